@@ -1,0 +1,120 @@
+// The operations that maths and samplers are written in. Here a value has one lane, so
+// dlrand_vf32 is a float. A SIMD backend defines DLRAND_CUSTOM_LANES and supplies the same names
+// on vector types, and the same source then gives the same bits many lanes at a time.
+//
+// Beyond these, lane code uses only + and - on floats; + - * & | ^ ~ << >> on unsigned integers;
+// and & | on masks. The 32-bit and 64-bit families never mix, as their lane counts may differ.
+#ifndef DLRAND_KERNEL_LANES_H
+#define DLRAND_KERNEL_LANES_H
+
+#include "portable.h"
+
+#ifndef DLRAND_CUSTOM_LANES
+
+typedef dlrand_u32 dlrand_vu32;
+typedef dlrand_u64 dlrand_vu64;
+typedef float dlrand_vf32;
+typedef int dlrand_mask32;
+typedef int dlrand_mask64;
+
+// Hides a product from the compiler, which could otherwise fuse it with a sum, whatever its flags.
+#if defined(DLRAND_OPENCL) || defined(__CUDA_ARCH__)
+#define DLRAND_KEEP_UNFUSED(product) (void)(product)
+#elif defined(__x86_64__)
+#define DLRAND_KEEP_UNFUSED(product) __asm__("" : "+x"(product))
+#else
+#define DLRAND_KEEP_UNFUSED(product) __asm__("" : "+w"(product))
+#endif
+
+// clang-format off
+DLRAND_FN dlrand_vu32 dlrand_splat_u32(dlrand_u32 x) { return x; }
+DLRAND_FN dlrand_vf32 dlrand_splat_f32(float x) { return x; }
+DLRAND_FN dlrand_vu64 dlrand_splat_u64(dlrand_u64 x) { return x; }
+
+// Shifts right, copying the top bit.
+DLRAND_FN dlrand_vu32 dlrand_shift_signed32(dlrand_vu32 x, int count) { return (dlrand_u32)((dlrand_i32)x >> count); }
+DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_u32)((dlrand_u64)a * b >> 32); }
+// Of the low 32 bits of each.
+DLRAND_FN dlrand_vu64 dlrand_mul_halves(dlrand_vu64 a, dlrand_vu64 b) { return (dlrand_u64)(dlrand_u32)a * (dlrand_u32)b; }
+DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return a < b ? a : b; }
+
+DLRAND_FN dlrand_mask32 dlrand_at_most_u32(dlrand_vu32 a, dlrand_vu32 b) { return a <= b; }
+DLRAND_FN dlrand_mask64 dlrand_at_most_u64(dlrand_vu64 a, dlrand_vu64 b) { return a <= b; }
+DLRAND_FN dlrand_mask32 dlrand_at_most_f32(dlrand_vf32 a, dlrand_vf32 b) { return a <= b; }
+DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return mask ? yes : no; }
+DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return mask ? yes : no; }
+// By the top bit of `x`.
+DLRAND_FN dlrand_vu32 dlrand_select_top32(dlrand_vu32 x, dlrand_vu32 yes, dlrand_vu32 no) { return x >> 31 ? yes : no; }
+DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand_vu64 no) { return x >> 63 ? yes : no; }
+
+// Both give `b` if either is NaN.
+DLRAND_FN dlrand_vf32 dlrand_min32(dlrand_vf32 a, dlrand_vf32 b) { return a < b ? a : b; }
+DLRAND_FN dlrand_vf32 dlrand_max32(dlrand_vf32 a, dlrand_vf32 b) { return a > b ? a : b; }
+DLRAND_FN dlrand_vf32 dlrand_f32_from_i32(dlrand_vu32 x) { return (float)(dlrand_i32)x; }
+DLRAND_FN dlrand_vf32 dlrand_f32_from_u32(dlrand_vu32 x) { return (float)x; }
+
+#if defined(DLRAND_OPENCL)
+DLRAND_FN dlrand_vu32 dlrand_bits32(dlrand_vf32 x) { return as_uint(x); }
+DLRAND_FN dlrand_vf32 dlrand_as_f32(dlrand_vu32 x) { return as_float(x); }
+DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) { return fma(a, b, c); }
+// Needs -cl-fp32-correctly-rounded-divide-sqrt.
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrt(x); }
+#else
+DLRAND_FN dlrand_vu32 dlrand_bits32(dlrand_vf32 x) { dlrand_vu32 y; memcpy(&y, &x, sizeof y); return y; }
+DLRAND_FN dlrand_vf32 dlrand_as_f32(dlrand_vu32 x) { dlrand_vf32 y; memcpy(&y, &x, sizeof y); return y; }
+DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) { return fmaf(a, b, c); }
+#endif
+
+#if defined(__CUDA_ARCH__)
+DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { return __fmul_rn(a, b); }
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return __fsqrt_rn(x); }
+#else
+DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { float y = a * b; DLRAND_KEEP_UNFUSED(y); return y; }
+#ifndef DLRAND_OPENCL
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrtf(x); }
+#endif
+#endif
+
+#ifndef DLRAND_NO_F64
+typedef double dlrand_vf64;
+
+DLRAND_FN dlrand_vf64 dlrand_splat_f64(double x) { return x; }
+DLRAND_FN dlrand_mask64 dlrand_at_most_f64(dlrand_vf64 a, dlrand_vf64 b) { return a <= b; }
+DLRAND_FN dlrand_vf64 dlrand_min64(dlrand_vf64 a, dlrand_vf64 b) { return a < b ? a : b; }
+DLRAND_FN dlrand_vf64 dlrand_max64(dlrand_vf64 a, dlrand_vf64 b) { return a > b ? a : b; }
+// For x below 2^53.
+DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) { return (double)(dlrand_i64)x; }
+DLRAND_FN dlrand_vf64 dlrand_fma64(dlrand_vf64 a, dlrand_vf64 b, dlrand_vf64 c) { return fma(a, b, c); }
+DLRAND_FN dlrand_vf64 dlrand_div64(dlrand_vf64 a, dlrand_vf64 b) { return a / b; }
+DLRAND_FN dlrand_vf64 dlrand_sqrt64(dlrand_vf64 x) { return sqrt(x); }
+
+#if defined(DLRAND_OPENCL)
+DLRAND_FN dlrand_vu64 dlrand_bits64(dlrand_vf64 x) { return as_ulong(x); }
+DLRAND_FN dlrand_vf64 dlrand_as_f64(dlrand_vu64 x) { return as_double(x); }
+#else
+DLRAND_FN dlrand_vu64 dlrand_bits64(dlrand_vf64 x) { dlrand_vu64 y; memcpy(&y, &x, sizeof y); return y; }
+DLRAND_FN dlrand_vf64 dlrand_as_f64(dlrand_vu64 x) { dlrand_vf64 y; memcpy(&y, &x, sizeof y); return y; }
+#endif
+
+#if defined(__CUDA_ARCH__)
+DLRAND_FN dlrand_vf64 dlrand_mul64(dlrand_vf64 a, dlrand_vf64 b) { return __dmul_rn(a, b); }
+#else
+DLRAND_FN dlrand_vf64 dlrand_mul64(dlrand_vf64 a, dlrand_vf64 b) { double y = a * b; DLRAND_KEEP_UNFUSED(y); return y; }
+#endif
+#endif // DLRAND_NO_F64
+// clang-format on
+
+#endif // DLRAND_CUSTOM_LANES
+
+// One step of Horner's rule.
+DLRAND_FN dlrand_vf32 dlrand_horner32(dlrand_vf32 sum, dlrand_vf32 x, float coefficient) {
+  return dlrand_fma32(sum, x, dlrand_splat_f32(coefficient));
+}
+
+#ifndef DLRAND_NO_F64
+DLRAND_FN dlrand_vf64 dlrand_horner64(dlrand_vf64 sum, dlrand_vf64 x, double coefficient) {
+  return dlrand_fma64(sum, x, dlrand_splat_f64(coefficient));
+}
+#endif
+
+#endif
