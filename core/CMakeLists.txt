@@ -1,0 +1,10 @@
+add_library(dlrand SHARED backends.c context.c draw.c key_form.c keys.c plugins.c samplers.c system.c)
+add_library(dlrand::dlrand ALIAS dlrand)
+target_include_directories(dlrand PUBLIC include)
+target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE dlrand_build_options ${CMAKE_DL_LIBS})
+# Calls between the library's own functions then skip the PLT.
+target_link_options(dlrand PRIVATE LINKER:-Bsymbolic-functions)
+set_target_properties(dlrand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+install(TARGETS dlrand LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(FILES include/dlrand.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")

@@ -1,0 +1,141 @@
+// Opening devices, by name or for the device that a tensor is on.
+#include "context.h"
+#include "system.h"
+
+#include <dlrand/error.h>
+
+#include <stdlib.h>
+
+struct open_backend {
+  dlrand_backend view; // First, so that callers' pointers convert back.
+  dlrand_device_info info;
+  dlrand_context *context;
+  open_backend *next;
+};
+
+static dlrand_status describe(const dlrand_plugin *plugin, uint32_t index, dlrand_device_info *info,
+                              dlrand_error *error) {
+  *info = (dlrand_device_info){.size = sizeof *info};
+  const dlrand_status status = plugin->describe_device(index, info, error);
+  info->name[sizeof info->name - 1] = '\0';
+  return status;
+}
+
+static dlrand_status open_device(dlrand_context *context, const dlrand_plugin *plugin,
+                                 uint32_t index, void *native_context, open_backend **result,
+                                 dlrand_error *error) {
+  void *memory = NULL;
+  DLRAND_TRY(dlrand_allocate(&context->host, sizeof(open_backend), &memory, error));
+  open_backend *backend = memory;
+  backend->view = (dlrand_backend){.plugin = plugin, .info = &backend->info};
+  backend->context = context;
+  const dlrand_open_args args = {.size = sizeof args,
+                                 .device_index = index,
+                                 .max_threads = context->max_threads,
+                                 .native_context = native_context,
+                                 .host = &context->host};
+  dlrand_status status = describe(plugin, index, &backend->info, error);
+  if (status == DLRAND_OK) status = plugin->open(&args, &backend->view.device, error);
+  if (status == DLRAND_OK)
+    *result = backend;
+  else
+    dlrand_release(&context->host, backend);
+  return status;
+}
+
+dlrand_status dlrand_open_backend(dlrand_context *context, const char *name, void *native_context,
+                                  const dlrand_backend **backend, dlrand_error *error) {
+  if (!name) return DLRAND_INVALID(error, "name is NULL");
+  if (!backend) return DLRAND_INVALID(error, "backend is NULL; it is where the result goes");
+  char plugin_name[PATH_CAPACITY];
+  if (snprintf(plugin_name, sizeof plugin_name, "%s", name) >= PATH_CAPACITY)
+    return DLRAND_INVALID(error, "name is longer than %d bytes", PATH_CAPACITY - 1);
+  uint32_t index = 0;
+  char *colon = strrchr(plugin_name, ':');
+  const size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+  if (digits && digits < 10 && !colon[digits + 1]) {
+    index = (uint32_t)strtoul(colon + 1, NULL, 10);
+    *colon = '\0';
+  }
+  const dlrand_plugin *plugin = NULL;
+  DLRAND_TRY(dlrand_load_plugin(context, plugin_name, &plugin, error));
+  open_backend *opened = NULL;
+  DLRAND_TRY(open_device(context, plugin, index, native_context, &opened, error));
+  *backend = &opened->view;
+  return DLRAND_OK;
+}
+
+void dlrand_close_backend(const dlrand_backend *backend) {
+  if (!backend) return;
+  backend->plugin->close(backend->device);
+  open_backend *whole = (open_backend *)backend;
+  dlrand_release(&whole->context->host, whole);
+}
+
+static const char *usual_plugin(DLDevice device) {
+  if (dlrand_can_access((DLDevice){kDLCPU, 0}, device)) return "cpu";
+  if (device.device_type == kDLCUDA || device.device_type == kDLCUDAManaged) return "cuda";
+  return device.device_type == kDLOpenCL ? "opencl" : NULL;
+}
+
+// Pinned memory belongs to the CPU and managed memory to the first GPU, whatever else is open.
+static DLDevice usual_device(DLDevice memory) {
+  if (dlrand_can_access((DLDevice){kDLCPU, 0}, memory)) return (DLDevice){kDLCPU, 0};
+  return memory.device_type == kDLCUDAManaged ? (DLDevice){kDLCUDA, 0} : memory;
+}
+
+static bool serves(const dlrand_device_info *info, DLDevice device) {
+  return info->device.device_type == device.device_type &&
+         info->device.device_id == device.device_id;
+}
+
+static open_backend *find_open(open_backend *list, DLDevice device) {
+  while (list && !serves(&list->info, device)) list = list->next;
+  return list;
+}
+
+static dlrand_status open_default(dlrand_context *context, DLDevice device, open_backend **result,
+                                  dlrand_error *error) {
+  const char *name = usual_plugin(device);
+  if (!name)
+    return DLRAND_INVALID(error,
+                          "out is on device %s, which has no default backend; set one in "
+                          "options.backend",
+                          dlrand_device_text(device).text);
+  const dlrand_plugin *plugin = NULL;
+  dlrand_error cause = DLRAND_ERROR_INIT;
+  dlrand_status status = dlrand_load_plugin(context, name, &plugin, &cause);
+  for (uint32_t index = 0; status == DLRAND_OK; index++) {
+    dlrand_device_info info;
+    status = describe(plugin, index, &info, &cause);
+    if (status == DLRAND_OK && serves(&info, device))
+      return open_device(context, plugin, index, NULL, result, error);
+  }
+  return DLRAND_FAIL(error, status, "no backend serves device %s: %.900s",
+                     dlrand_device_text(device).text, cause.message);
+}
+
+dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
+                                     const dlrand_backend **backend, dlrand_error *error) {
+  device = usual_device(device);
+  open_backend *head = atomic_load(&context->default_backends), *mine = NULL;
+  open_backend *found = find_open(head, device);
+  if (!found) DLRAND_TRY(open_default(context, device, &mine, error));
+  while (!found) {
+    mine->next = head;
+    if (atomic_compare_exchange_strong(&context->default_backends, &head, mine))
+      found = mine;
+    else
+      found = find_open(head, device);
+  }
+  if (mine && mine != found) dlrand_close_backend(&mine->view); // Another thread was first.
+  *backend = &found->view;
+  return DLRAND_OK;
+}
+
+void dlrand_close_default_backends(dlrand_context *context) {
+  for (open_backend *backend = context->default_backends, *next = NULL; backend; backend = next) {
+    next = backend->next;
+    dlrand_close_backend(&backend->view);
+  }
+}

@@ -1,0 +1,36 @@
+// The inside of a context.
+#ifndef DLRAND_CORE_CONTEXT_H
+#define DLRAND_CORE_CONTEXT_H
+
+#include <dlrand.h>
+
+#include <stdatomic.h>
+
+typedef struct open_backend open_backend;
+
+struct dlrand_context {
+  dlrand_host host;
+  uint32_t max_threads;
+  // Only ever pushed to, so calls take no lock, and a fork cannot catch one held.
+  _Atomic(open_backend *) default_backends;
+  char search_path[]; // Absolute folders, each ending in NUL, then one more NUL.
+};
+
+// Zeroed memory from the host's allocator, or from the C library's.
+dlrand_status dlrand_allocate(const dlrand_host *host, size_t bytes, void **memory,
+                              dlrand_error *error);
+void dlrand_release(const dlrand_host *host, void *memory);
+
+// The backend for tensors on `device`, opened on first use.
+dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
+                                     const dlrand_backend **backend, dlrand_error *error);
+void dlrand_close_default_backends(dlrand_context *context);
+
+// Checks that the options can be read.
+dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error);
+
+// Like dlrand_find_generator, but says what the plugin has instead.
+dlrand_status dlrand_require_generator(const dlrand_plugin *plugin, const char *name,
+                                       const dlrand_generator **generator, dlrand_error *error);
+
+#endif

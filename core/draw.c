@@ -1,0 +1,105 @@
+// Turning a call into a request. The plugin runs the validator, so this checks only what it must
+// read itself, and the shard, which a request no longer shows.
+#include "context.h"
+
+#include <dlrand/philox.h>
+
+enum { OPTIONS_MIN_SIZE = 96 };
+
+dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error) {
+  DLRAND_TRY(dlrand_check_struct("options", options, OPTIONS_MIN_SIZE, sizeof *options, error));
+  if (options->reserved)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "options.reserved must be 0");
+  if (!options->key_batch) return DLRAND_OK;
+  DLRAND_TRY(dlrand_check_shape("key_batch", options->key_batch, error));
+  if (options->key_batch->ndim) return DLRAND_OK;
+  return DLRAND_INVALID(error, "key_batch has rank 0; it needs a last axis for each key's words");
+}
+
+static dlrand_status check_box(const dlrand_options *options, const int64_t *shape, int rank,
+                               dlrand_error *error) {
+  static const int64_t zeros[DLRAND_MAX_RANK];
+  const int64_t *global = options->global_shape,
+                *offset = options->offset ? options->offset : zeros;
+  if (options->shard_rank != rank)
+    return DLRAND_INVALID(error, "shard_rank is %d, but out's run has %d axes, of shape %s",
+                          options->shard_rank, rank, dlrand_list_text(shape, rank).text);
+  if (rank && !global)
+    return DLRAND_INVALID(error, "global_shape is NULL, but shard_rank is %d", rank);
+  if (options->index_origin || options->index_strides || options->run_length)
+    return DLRAND_INVALID(error, "options has both a global_shape and an index map; give one");
+  for (int axis = 0; axis < rank; axis++)
+    if (offset[axis] < 0 || global[axis] < shape[axis] || offset[axis] > global[axis] - shape[axis])
+      return DLRAND_INVALID(
+          error, "a shard of shape %s at offset %s lies outside global_shape %s, on axis %d",
+          dlrand_list_text(shape, rank).text, dlrand_list_text(offset, rank).text,
+          dlrand_list_text(global, rank).text, axis);
+  return DLRAND_OK;
+}
+
+// Sets the request's index map to the options' box. `strides` is storage for it.
+static dlrand_status map_box(const dlrand_options *options, const dlrand_op_info *op,
+                             dlrand_request *request, int64_t *strides, dlrand_error *error) {
+  const int rank = request->out->ndim - dlrand_event_rank(op) - request->batch_rank;
+  if (rank < 0) return DLRAND_OK; // The validator says why.
+  const int64_t *shape = rank ? request->out->shape + request->batch_rank : NULL;
+  DLRAND_TRY(check_box(options, shape, rank, error));
+  if (dlrand_has_zero(options->global_shape, rank)) return DLRAND_OK;
+  uint64_t length = 1;
+  for (int axis = rank - 1; axis >= 0; axis--) {
+    strides[axis] = (int64_t)length;
+    if (options->offset) request->index_origin += (uint64_t)options->offset[axis] * length;
+    if (__builtin_mul_overflow(length, (uint64_t)options->global_shape[axis], &length) ||
+        length > DLRAND_INDEX_LIMIT)
+      return DLRAND_INVALID(error, "global_shape is %s, which overflows the limit of 2^63 elements",
+                            dlrand_list_text(options->global_shape, rank).text);
+  }
+  request->index_strides = strides;
+  request->run_length = length;
+  return DLRAND_OK;
+}
+
+dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,
+                          const DLTensor *out, const dlrand_param *params, uint32_t param_count,
+                          const dlrand_options *options, dlrand_error *error) {
+  static const dlrand_options defaults = {.size = sizeof defaults};
+  static const dlrand_key philox = DLRAND_PHILOX_ZERO_KEY;
+  if (!context) return DLRAND_INVALID(error, "context is NULL");
+  if (options) DLRAND_TRY(dlrand_check_options(options, error));
+  if (!options) options = &defaults;
+  if (!key && !options->key_batch)
+    return DLRAND_INVALID(error, "key is NULL, and there is no options.key_batch");
+  const dlrand_op_info *info = dlrand_describe_op(op);
+  if (!info)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "op %" PRIu32 " is unknown to this library", op);
+  DLRAND_TRY(dlrand_check_shape("out", out, error));
+
+  dlrand_request request = {.size = sizeof request,
+                            .op = op,
+                            .key = key ? *key : philox,
+                            .out = out,
+                            .flags = options->flags,
+                            .batch_rank = options->key_batch ? options->key_batch->ndim - 1 : 0,
+                            .key_batch = options->key_batch,
+                            .param_count = param_count,
+                            .input_count = 0,
+                            .params = params,
+                            .inputs = NULL,
+                            .index_origin = options->index_origin,
+                            .index_strides = options->index_strides,
+                            .run_length = options->run_length,
+                            .counter_xor = 0,
+                            .scratch = options->scratch,
+                            .stream = options->stream};
+  int64_t strides[DLRAND_MAX_RANK];
+  if (options->global_shape || options->offset || options->shard_rank)
+    DLRAND_TRY(map_box(options, info, &request, strides, error));
+
+  const dlrand_backend *backend = options->backend;
+  if (!backend) DLRAND_TRY(dlrand_default_backend(context, out->device, &backend, error));
+  const dlrand_generator *generator = NULL;
+  DLRAND_TRY(dlrand_require_generator(backend->plugin, request.key.generator, &generator, error));
+  if (options->prepare_only)
+    return generator->prepare(backend->device, &request, options->prepare_only, error);
+  return generator->generate(backend->device, &request, error);
+}

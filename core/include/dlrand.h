@@ -1,0 +1,182 @@
+// libdlrand: finds plugins, and turns typed calls into their requests. docs/library.md is the
+// guide.
+//
+// Every function is safe from many threads, and `config`, `options` and `error` may be NULL. A call
+// that is refused writes nothing but `error`.
+#ifndef DLRAND_H
+#define DLRAND_H
+
+#include <dlrand/abi.h>
+#include <dlrand/params.h>
+#include <dlrand/tensor.h>
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DLRAND_API __attribute__((visibility("default")))
+
+// Such as "0.1.0".
+DLRAND_API const char *dlrand_version(void);
+
+// ---- Contexts ----
+
+typedef struct dlrand_context dlrand_context;
+
+typedef struct dlrand_config {
+  uint32_t size;
+  uint32_t flags;          // None yet.
+  const char *plugin_path; // Absolute folders, joined by ':', to search first. Copied.
+  // For the context and its plugins. It is copied; its services must last until dlrand_close.
+  const dlrand_host *host;
+  uint32_t max_threads; // For one call; 0 for DLRAND_NUM_THREADS, or else every usable CPU.
+  uint32_t reserved;
+} dlrand_config;
+
+// Loads no plugin: each is loaded when a call first needs it.
+DLRAND_API dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
+                                     dlrand_error *error);
+
+// No other call on the context may be running, and backends from dlrand_open_backend must have been
+// closed. NULL is ignored.
+DLRAND_API void dlrand_close(dlrand_context *context);
+
+// ---- Plugins and backends ----
+
+// Calls `found` for each plugin file on the search path, but for those hidden by an earlier file of
+// the same name. It loads none of them.
+DLRAND_API void dlrand_find_plugins(const dlrand_context *context,
+                                    void (*found)(void *user, const char *name, const char *path),
+                                    void *user);
+
+// `name` is a plugin's name, such as "cpu", or a path with a '/' in it. The table lasts as long as
+// the process, since plugins are never unloaded.
+DLRAND_API dlrand_status dlrand_load_plugin(const dlrand_context *context, const char *name,
+                                            const dlrand_plugin **plugin, dlrand_error *error);
+
+// The plugin's vtable for a generator such as "philox", or NULL.
+DLRAND_API const dlrand_generator *dlrand_find_generator(const dlrand_plugin *plugin,
+                                                         const char *name);
+
+// An open device of a plugin. The library owns it, and may add fields at the end.
+typedef struct dlrand_backend {
+  const dlrand_plugin *plugin;
+  dlrand_device *device;
+  const dlrand_device_info *info;
+} dlrand_backend;
+
+// `name` is as for dlrand_load_plugin, optionally with a device index, as in "cuda:1".
+// `native_context` is the caller's CUcontext or cl_context, or NULL.
+DLRAND_API dlrand_status dlrand_open_backend(dlrand_context *context, const char *name,
+                                             void *native_context, const dlrand_backend **backend,
+                                             dlrand_error *error);
+
+// No other call on the backend may be running. NULL is ignored.
+DLRAND_API void dlrand_close_backend(const dlrand_backend *backend);
+
+// ---- Keys ----
+
+// `generator` is NULL for "philox".
+DLRAND_API dlrand_status dlrand_make_key(dlrand_context *context, const char *generator,
+                                         uint64_t seed, dlrand_key *key, dlrand_error *error);
+
+// Here and in the folds, a result may overwrite `key`.
+DLRAND_API dlrand_status dlrand_split(dlrand_context *context, const dlrand_key *key, size_t count,
+                                      dlrand_key *children, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_fold_in(dlrand_context *context, const dlrand_key *key,
+                                        uint64_t data, dlrand_key *child, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_fold_in_string(dlrand_context *context, const dlrand_key *key,
+                                               const char *text, size_t length, dlrand_key *child,
+                                               dlrand_error *error);
+
+// Room for any key's text form with its NUL, and for any key's byte form.
+enum { DLRAND_KEY_TEXT_SIZE = 128, DLRAND_KEY_BYTES_SIZE = 72 };
+
+DLRAND_API dlrand_status dlrand_key_to_text(const dlrand_key *key, char *text, size_t capacity,
+                                            dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_key_from_text(const char *text, dlrand_key *key,
+                                              dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_key_to_bytes(const dlrand_key *key, void *bytes, size_t capacity,
+                                             size_t *length, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length, dlrand_key *key,
+                                               dlrand_error *error);
+
+// ---- Filling tensors ----
+
+// Zero is the default for every field but `size`.
+typedef struct dlrand_options {
+  uint32_t size;
+  uint32_t flags; // A request's flags, such as DLRAND_INCLUSIVE_HIGH.
+  // By default the output's device picks the backend. There is never a fallback to another.
+  const dlrand_backend *backend;
+  // Keys of shape (batch, words) for the output's leading axes. The call's key then only names the
+  // generator, and may be NULL for "philox".
+  const DLTensor *key_batch;
+  // Makes the output the box at `offset` (NULL for zeros) of a run of `global_shape`. Each has
+  // `shard_rank` entries, which must be one for each axis of the run.
+  const int64_t *global_shape;
+  const int64_t *offset;
+  int32_t shard_rank;
+  uint32_t reserved;
+  // Instead of a box, an index map as in dlrand_request.
+  uint64_t index_origin;
+  const int64_t *index_strides;
+  uint64_t run_length;
+  const DLTensor *scratch;
+  void *stream;
+  // If set, the call fills nothing: it prepares the backend, and writes the scratch size here.
+  uint64_t *prepare_only;
+} dlrand_options;
+
+// Any op, by its code. The typed calls below are this with their parameters spelled out.
+DLRAND_API dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,
+                                     const DLTensor *out, const dlrand_param *params,
+                                     uint32_t param_count, const dlrand_options *options,
+                                     dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_bits(dlrand_context *context, const dlrand_key *key,
+                                     const DLTensor *out, const dlrand_options *options,
+                                     dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_uniform(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param low, dlrand_param high,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_normal(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param mean, dlrand_param std,
+                                       const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_randint(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param low, dlrand_param high,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param p,
+                                          const dlrand_options *options, dlrand_error *error);
+
+// These write key batches: the output's last axis holds each key's words.
+
+DLRAND_API dlrand_status dlrand_make_key_batch(dlrand_context *context, const char *generator,
+                                               const DLTensor *out, dlrand_param seed,
+                                               const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_split_batch(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, const dlrand_options *options,
+                                            dlrand_error *error);
+
+// `data` is an integer, an integer tensor or a string.
+DLRAND_API dlrand_status dlrand_fold_in_batch(dlrand_context *context, const dlrand_key *key,
+                                              const DLTensor *out, dlrand_param data,
+                                              const dlrand_options *options, dlrand_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,144 @@
+// A key's text and byte forms, as docs/abi.md defines them.
+#include "key_form.h"
+
+#include <dlrand.h>
+#include <dlrand/philox.h>
+
+#define WHITE_SPACE " \t\r\n\v\f"
+#define EXAMPLE "philox:000000000000002a:0000000000000000"
+
+static const char MAGIC[4] = {'D', 'L', 'R', 'K'};
+enum { FORMAT_VERSION = 1, HEADER_BYTES = 8 };
+enum { VERSION_AT = 4, WORD_BITS_AT = 5, WORD_COUNT_AT = 6, NAME_LENGTH_AT = 7 };
+
+// Knowing these lets a parser refuse a key that has lost a whole word.
+static const dlrand_key KNOWN_FORMS[] = {DLRAND_PHILOX_ZERO_KEY};
+
+static size_t word_bytes(const dlrand_key *key) {
+  return (size_t)key->word_count * key->word_bits / 8;
+}
+
+static bool has_valid_name(const dlrand_key *key) {
+  const size_t length = strnlen(key->generator, sizeof key->generator);
+  if (!length || length == sizeof key->generator) return false;
+  for (size_t i = 0; i < sizeof key->generator; i++) {
+    const char c = key->generator[i];
+    const bool allowed = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+    if (i < length ? !allowed : c != '\0') return false;
+  }
+  return true;
+}
+
+dlrand_status dlrand_check_key_form(const dlrand_key *key, dlrand_error *error) {
+  if (!key) return DLRAND_INVALID(error, "key is NULL");
+  if (!has_valid_name(key))
+    return DLRAND_INVALID(error, "key's generator is not a name of 1 to 13 of a-z, 0-9 and _");
+  if ((key->word_bits != 32 && key->word_bits != 64) || !key->word_count ||
+      word_bytes(key) > sizeof key->words)
+    return DLRAND_INVALID(error,
+                          "key has %d words of %d bits; it can have 1 to 12 of 32, or 1 to "
+                          "6 of 64",
+                          key->word_count, key->word_bits);
+  const dlrand_key *form = key;
+  for (size_t i = 0; i < sizeof KNOWN_FORMS / sizeof *KNOWN_FORMS; i++)
+    if (strcmp(key->generator, KNOWN_FORMS[i].generator) == 0) form = &KNOWN_FORMS[i];
+  return dlrand_check_key(key, form, error);
+}
+
+dlrand_status dlrand_key_to_text(const dlrand_key *key, char *text, size_t capacity,
+                                 dlrand_error *error) {
+  DLRAND_TRY(dlrand_check_key_form(key, error));
+  char whole[DLRAND_KEY_TEXT_SIZE];
+  size_t length = (size_t)snprintf(whole, sizeof whole, "%s", key->generator);
+  for (int i = 0; i < key->word_count; i++)
+    length +=
+        (size_t)snprintf(whole + length, sizeof whole - length, ":%0*" PRIx64, key->word_bits / 4,
+                         key->word_bits == 64 ? key->words.u64[i] : key->words.u32[i]);
+  if (!text || capacity <= length)
+    return DLRAND_INVALID(error, "text has room for %zu bytes; this key needs %zu",
+                          text ? capacity : 0, length + 1);
+  memcpy(text, whole, length + 1);
+  return DLRAND_OK;
+}
+
+// Returns what is wrong with the text, or NULL.
+static const char *parse_text(const char *text, dlrand_key *key) {
+  text += strspn(text, WHITE_SPACE);
+  const size_t name_length = strcspn(text, ":");
+  if (!text[name_length]) return "it has no ':'";
+  if (name_length >= sizeof key->generator) return "the generator's name is too long";
+  for (size_t i = 0; i < name_length; i++) // tolower would depend on the locale.
+    key->generator[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);
+  for (text += name_length; *text == ':'; key->word_count++) {
+    const size_t digits = strspn(++text, "0123456789abcdefABCDEF");
+    if ((digits != 8 && digits != 16) || (key->word_count && 4 * digits != key->word_bits))
+      return "the words must each have 16 hex digits, or each 8";
+    key->word_bits = (uint8_t)(4 * digits);
+    if (word_bytes(key) == sizeof key->words) return "it has too many words";
+    const uint64_t word = strtoull(text, NULL, 16);
+    memcpy((char *)&key->words + word_bytes(key), &word, digits / 2);
+    text += digits;
+  }
+  return text[strspn(text, WHITE_SPACE)] ? "there is more after the last word" : NULL;
+}
+
+dlrand_status dlrand_key_from_text(const char *text, dlrand_key *key, dlrand_error *error) {
+  if (!text) return DLRAND_INVALID(error, "text is NULL");
+  if (!key) return DLRAND_INVALID(error, "key is NULL; it is where the result goes");
+  dlrand_key parsed = {0};
+  dlrand_error form = DLRAND_ERROR_INIT;
+  const char *problem = parse_text(text, &parsed);
+  if (!problem && dlrand_check_key_form(&parsed, &form) != DLRAND_OK) problem = form.message;
+  if (problem)
+    return DLRAND_INVALID(error, "\"%.160s\" is not a key: %.400s. A key looks like " EXAMPLE, text,
+                          problem);
+  *key = parsed;
+  return DLRAND_OK;
+}
+
+dlrand_status dlrand_key_to_bytes(const dlrand_key *key, void *bytes, size_t capacity,
+                                  size_t *length, dlrand_error *error) {
+  DLRAND_TRY(dlrand_check_key_form(key, error));
+  if (!length) return DLRAND_INVALID(error, "length is NULL; it is where the byte count goes");
+  const size_t name_length = strlen(key->generator);
+  const size_t total = HEADER_BYTES + name_length + word_bytes(key);
+  if (!bytes || capacity < total)
+    return DLRAND_INVALID(error, "bytes has room for %zu; this key needs %zu", bytes ? capacity : 0,
+                          total);
+  uint8_t *out = bytes;
+  memcpy(out, MAGIC, sizeof MAGIC);
+  out[VERSION_AT] = FORMAT_VERSION;
+  out[WORD_BITS_AT] = key->word_bits;
+  out[WORD_COUNT_AT] = key->word_count;
+  out[NAME_LENGTH_AT] = (uint8_t)name_length;
+  memcpy(out + HEADER_BYTES, key->generator, name_length);
+  memcpy(out + HEADER_BYTES + name_length, &key->words, word_bytes(key));
+  *length = total;
+  return DLRAND_OK;
+}
+
+dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length, dlrand_key *key,
+                                    dlrand_error *error) {
+  if (!key) return DLRAND_INVALID(error, "key is NULL; it is where the result goes");
+  const uint8_t *in = bytes;
+  if (!in || length < HEADER_BYTES || memcmp(in, MAGIC, sizeof MAGIC) != 0)
+    return DLRAND_INVALID(error, "these %zu bytes are not a key: they lack its 8-byte DLRK header",
+                          length);
+  if (in[VERSION_AT] != FORMAT_VERSION)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
+                       "the key has format version %d; this library reads version %d",
+                       in[VERSION_AT], FORMAT_VERSION);
+  dlrand_key parsed = {.word_bits = in[WORD_BITS_AT], .word_count = in[WORD_COUNT_AT]};
+  const size_t name_length = in[NAME_LENGTH_AT];
+  const size_t total = HEADER_BYTES + name_length + word_bytes(&parsed);
+  if (length != total)
+    return DLRAND_INVALID(error, "the key has %zu bytes, but its header says %zu", length, total);
+  if (name_length >= sizeof parsed.generator || word_bytes(&parsed) > sizeof parsed.words ||
+      memchr(in + HEADER_BYTES, 0, name_length))
+    return DLRAND_INVALID(error, "the key is damaged: its name or its words do not fit a key");
+  memcpy(parsed.generator, in + HEADER_BYTES, name_length);
+  memcpy(&parsed.words, in + HEADER_BYTES + name_length, word_bytes(&parsed));
+  DLRAND_TRY(dlrand_check_key_form(&parsed, error));
+  *key = parsed;
+  return DLRAND_OK;
+}

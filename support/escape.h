@@ -1,0 +1,17 @@
+// Printing text that came from a plugin or a user, so that it stays text. Bytes that are not valid
+// UTF-8 become U+FFFD, and so do control characters where the format cannot spell them.
+#ifndef DLRAND_SUPPORT_ESCAPE_H
+#define DLRAND_SUPPORT_ESCAPE_H
+
+#include <stdio.h>
+
+// With its quotes.
+void print_json_string(FILE *stream, const char *text);
+
+// For element content or a quoted attribute.
+void print_xml_text(FILE *stream, const char *text);
+
+// On one line, with nothing that a terminal would act on.
+void print_terminal_text(FILE *stream, const char *text);
+
+#endif

@@ -1,0 +1,25 @@
+// A file that appears under its name only when it is whole.
+#ifndef DLRAND_SUPPORT_OUTPUT_FILE_H
+#define DLRAND_SUPPORT_OUTPUT_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct output_file {
+  FILE *stream;
+  const char *name;   // For messages.
+  char *destination;  // NULL if the stream is written in place.
+  char *staging_path; // NULL while the staged data has no name.
+} output_file;
+
+// `path` is NULL or "-" for standard output. Devices and pipes are written in place. Functions here
+// that return false have printed why.
+bool output_open(output_file *file, const char *path);
+
+// Publishes the file and closes it. If any write failed, an earlier file of that name is kept.
+bool output_commit(output_file *file);
+
+// Closes the file and leaves no trace of it.
+void output_discard(output_file *file);
+
+#endif
