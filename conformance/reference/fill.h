@@ -1,0 +1,49 @@
+// A whole output: "Which key, index and parameters an element has" in docs/streams.md.
+#ifndef DLRAND_REFERENCE_FILL_H
+#define DLRAND_REFERENCE_FILL_H
+
+#include "ops.h"
+
+#define REF_MAX_RANK 32
+
+// A tensor in host memory. One without `memory` stands for no tensor.
+typedef struct ref_tensor {
+  unsigned char *memory;
+  uint64_t byte_offset;
+  ref_type type;
+  int rank;
+  int64_t shape[REF_MAX_RANK];
+  bool has_strides; // else dense and row-major
+  int64_t strides[REF_MAX_RANK];
+} ref_tensor;
+
+typedef struct ref_request {
+  ref_op *op;
+  bool writes_keys;
+  bool inclusive_high;
+  ref_stream stream;
+  ref_tensor out;
+  int batch_rank;
+  ref_tensor keys; // the batch axes, then one for a key's words
+  uint64_t index_origin;
+  bool has_index_strides; // else dense and row-major
+  int64_t index_strides[REF_MAX_RANK];
+  ref_param scalars[REF_MAX_PARAMS];
+  ref_tensor tensors[REF_MAX_PARAMS]; // each takes the place of its scalar
+} ref_request;
+
+// Elements are numbered in row-major order of their coordinates, whatever the strides.
+int64_t ref_element_count(const ref_tensor *tensor);
+void ref_coordinates(const ref_tensor *tensor, int64_t number, int64_t *coordinates);
+int64_t ref_position(const ref_tensor *tensor,
+                     const int64_t *coordinates); // in bytes from `memory`
+uint64_t ref_load(const ref_tensor *tensor, const int64_t *coordinates);
+void ref_store(const ref_tensor *tensor, const int64_t *coordinates, uint64_t bits);
+
+// The logical index of the output's element at these coordinates.
+ref_integer ref_logical_index(const ref_request *request, const int64_t *coordinates);
+
+// Writes the output of a valid request, and returns how many elements had bad parameters.
+int64_t ref_fill(const ref_request *request);
+
+#endif

@@ -1,0 +1,94 @@
+#include "maths.h"
+
+#include <float.h>
+#include <math.h>
+
+_Static_assert(FLT_EVAL_METHOD == 0, "each operation must round to its own type");
+
+double ref_add(ref_type a, double x, double y) {
+  return a == REF_FLOAT64 ? x + y : (double)((float)x + (float)y);
+}
+double ref_subtract(ref_type a, double x, double y) {
+  return a == REF_FLOAT64 ? x - y : (double)((float)x - (float)y);
+}
+double ref_multiply(ref_type a, double x, double y) {
+  return a == REF_FLOAT64 ? x * y : (double)((float)x * (float)y);
+}
+double ref_sqrt(ref_type a, double x) {
+  return a == REF_FLOAT64 ? sqrt(x) : (double)sqrtf((float)x);
+}
+
+double ref_fma(ref_type a, double x, double y, double z) {
+  return a == REF_FLOAT64 ? fma(x, y, z) : (double)fmaf((float)x, (float)y, (float)z);
+}
+
+static double horner(ref_type a, double x, const double *c, size_t count) {
+  double s = c[count - 1];
+  for (size_t k = count - 1; k-- > 0;) s = ref_fma(a, s, x, c[k]);
+  return s;
+}
+
+#define HORNER(a, x, ...)                                                                          \
+  horner(a, x, (const double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+
+static double log_float32(double e, double f) {
+  const ref_type a = REF_FLOAT32;
+  double p = HORNER(a, f, -0x1.fffff8p-2, 0x1.55555p-2, -0x1.000432p-2, 0x1.99a41ap-3,
+                    -0x1.5425c4p-3, 0x1.226dfcp-3, -0x1.0f3fa8p-3, 0x1.0860d4p-3, -0x1.38472ep-4);
+  return ref_fma(a, e, 0x1.62e43p-1, ref_fma(a, ref_multiply(a, f, f), p, f));
+}
+
+static double log_float64(double e, double f) {
+  double s = f / (f + 2);
+  double v = s * s;
+  double p = HORNER(REF_FLOAT64, v, 0x1.5555555555592p-1, 0x1.999999997ff58p-2,
+                    0x1.24924941dc60dp-2, 0x1.c71c5218e11f5p-3, 0x1.74663bf27dcf1p-3,
+                    0x1.39a2024d18ee6p-3, 0x1.2f02bc1b2f46bp-3);
+  double d = fma(s, fma(v, p, -f), e * 0x1.abc9e3b39803fp-56);
+  return fma(e, 0x1.62e42fefa39efp-1, f + d);
+}
+
+double ref_log(ref_type a, double u) {
+  double root_half = a == REF_FLOAT64 ? 0x1.6a09e667f3bcdp-1 : 0x1.6a09e6p-1;
+  int e = 0;
+  double g = frexp(u, &e);
+  if (g < root_half) {
+    g *= 2;
+    e--;
+  }
+  double f = ref_subtract(a, g, 1);
+  return a == REF_FLOAT64 ? log_float64(e, f) : log_float32(e, f);
+}
+
+static ref_point near_axis_float32(double x) {
+  const ref_type a = REF_FLOAT32;
+  double v = ref_multiply(a, x, x);
+  double p = HORNER(a, v, -0x1.9e5eep-24, -0x1.4abbbap2, 0x1.465edcp1, -0x1.2d9e5ap-1);
+  double s = ref_fma(a, x, 0x1.921fb6p1, ref_multiply(a, x, p));
+  double c = HORNER(a, v, 1, -0x1.3bd3ccp2, 0x1.03c1b8p2, -0x1.55b7cep0, 0x1.d684aap-3);
+  return (ref_point){c, s};
+}
+
+static ref_point near_axis_float64(double x) {
+  double v = x * x;
+  double p = HORNER(REF_FLOAT64, v, 0x1.0361ce856c821p-53, -0x1.4abbce625be41p2,
+                    0x1.466bc67758771p1, -0x1.32d2cce2dbc1cp-1, 0x1.50782fcfe9cddp-4,
+                    -0x1.e300684df2caep-8, 0x1.e3f04d5116526p-12);
+  double s = fma(x, 0x1.921fb54442d18p1, x * p);
+  double c = HORNER(REF_FLOAT64, v, 1, -0x1.3bd3cc9be45dep2, 0x1.03c1f081b5a67p2,
+                    -0x1.55d3c7e3c325cp0, 0x1.e1f5067b90e22p-3, -0x1.a6d1e7297d362p-6,
+                    0x1.f9c89cce8e2d6p-10, -0x1.b1673f09c727ap-14);
+  return (ref_point){c, s};
+}
+
+ref_point ref_cos_sin(ref_type a, uint64_t t) {
+  int n = a == REF_FLOAT64 ? 53 : 24;
+  int64_t quarter = INT64_C(1) << (n - 2);
+  int64_t q = ((int64_t)t + quarter / 2) / quarter;
+  double x = ldexp((double)((int64_t)t - q * quarter), 1 - n);
+  ref_point rest = a == REF_FLOAT64 ? near_axis_float64(x) : near_axis_float32(x);
+  double c = rest.cosine;
+  double s = rest.sine;
+  const ref_point turned[4] = {{c, s}, {-s, c}, {-c, -s}, {s, -c}};
+  return turned[q % 4];
+}

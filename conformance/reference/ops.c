@@ -1,0 +1,143 @@
+#include "ops.h"
+
+#include <math.h>
+
+#include "maths.h"
+
+#define STRING_DOMAIN UINT32_C(0x00040000)
+#define LAST_RANDINT_ATTEMPT 127
+
+static ref_key child(ref_stream stream, uint64_t j, uint32_t domain) {
+  return ref_block_as_key(ref_stream_block(stream, j, 0, domain));
+}
+
+ref_value ref_make_key(const ref_element *element) {
+  return (ref_value){.key = {(uint64_t)element->params[0].integer, 0}};
+}
+
+ref_value ref_split(const ref_element *element) {
+  return (ref_value){.key = child(element->stream, element->index, 0)};
+}
+
+ref_value ref_fold_in(const ref_element *element) {
+  return (ref_value){.key = child(element->stream, (uint64_t)element->params[0].integer, 0)};
+}
+
+static ref_block digest(const char *text, uint64_t n) {
+  ref_block h = {{(uint32_t)n, (uint32_t)(n >> 32), 0, STRING_DOMAIN}};
+  uint64_t padded = n + 8 - n % 8;
+  for (uint64_t start = 0; start < padded; start += 8) {
+    uint64_t m = 0;
+    for (uint64_t k = 0; k < 8 && start + k < n; k++)
+      m += (uint64_t)(unsigned char)text[start + k] << (8 * k);
+    ref_block mixed = ref_philox(m, h);
+    for (int k = 0; k < 4; k++) h.w[k] ^= mixed.w[k];
+  }
+  return h;
+}
+
+ref_value ref_fold_in_string(const ref_element *element) {
+  ref_block h = digest(element->params[0].text, element->params[0].text_size);
+  ref_stream inner = element->stream;
+  inner.key = child(element->stream, h.w[0] + ((uint64_t)h.w[1] << 32), STRING_DOMAIN + 1);
+  return (ref_value){.key = child(inner, h.w[2] + ((uint64_t)h.w[3] << 32), STRING_DOMAIN + 2)};
+}
+
+// long(i, attempt) for a 64-bit dtype, else word(i, attempt).
+static uint64_t draw(const ref_element *element, uint64_t i, uint32_t attempt) {
+  if (ref_type_size(element->type) == 8) return ref_long(element->stream, i, attempt, 0);
+  return ref_word(element->stream, i, attempt, 0);
+}
+
+ref_value ref_bits(const ref_element *element) {
+  return (ref_value){.bits = ref_integer_to_bits(element->type, draw(element, element->index, 0))};
+}
+
+static ref_type arithmetic_type(ref_type t) {
+  return t == REF_FLOAT64 ? REF_FLOAT64 : REF_FLOAT32;
+}
+static ref_value float_value(ref_type t, double value) {
+  return (ref_value){.bits = ref_float_to_bits(t, value)};
+}
+static ref_value nan_marker(ref_type t) {
+  return (ref_value){.bits = ref_float_to_bits(t, (double)NAN), .bad = true};
+}
+
+ref_value ref_uniform(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = arithmetic_type(t);
+  double l = ref_round(a, element->params[0].real);
+  double h = ref_round(a, element->params[1].real);
+  double low = ref_round(t, l);
+  double high = ref_round(t, h);
+  double span = ref_round(t, ref_subtract(a, high, low));
+  if (!isfinite(low) || !isfinite(high) || !isfinite(span) || l > h) return nan_marker(t);
+
+  int p = ref_precision(t);
+  uint64_t m = draw(element, element->index, 0) % (UINT64_C(1) << p);
+  double u = ldexp((double)m, -p);
+  double r = ref_round(t, ref_add(a, ref_multiply(a, u, span), low));
+  return float_value(t, low < high && r >= high ? ref_next_below(t, high) : r);
+}
+
+static double standard_normal(const ref_element *element) {
+  ref_type a = arithmetic_type(element->type);
+  uint64_t k = element->index / 2;
+  uint64_t radius_draw = draw(element, 2 * k, 0);
+  uint64_t angle_draw = draw(element, 2 * k + 1, 0);
+  double u = a == REF_FLOAT64
+                 ? ldexp((double)(2 * (ref_integer)radius_draw + 1), -65)
+                 : ref_add(a, ref_multiply(a, ref_round(a, (double)radius_draw), 0x1p-32), 0x1p-33);
+  double radius = ref_sqrt(a, ref_multiply(a, ref_log(a, u), -2));
+  ref_point point = ref_cos_sin(a, a == REF_FLOAT64 ? angle_draw >> 11 : angle_draw >> 8);
+  return ref_multiply(a, radius, element->index % 2 == 0 ? point.cosine : point.sine);
+}
+
+ref_value ref_normal(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = arithmetic_type(t);
+  double mean = ref_round(a, element->params[0].real);
+  double std = ref_round(a, element->params[1].real);
+  if (!isfinite(ref_round(t, mean)) || !isfinite(ref_round(t, std)) || std < 0)
+    return nan_marker(t);
+
+  double y = ref_round(t, ref_fma(a, standard_normal(element), std, mean));
+  return float_value(t, isinf(y) ? copysign(ref_largest_finite(t), y) : y);
+}
+
+ref_value ref_randint(const ref_element *element) {
+  ref_type t = element->type;
+  ref_integer low = element->params[0].integer;
+  ref_integer last =
+      element->inclusive_high ? element->params[1].integer : element->params[1].integer - 1;
+  ref_integer n = last - low + 1;
+  if (n < 1 || low < ref_integer_min(t) || last > ref_integer_max(t)) {
+    return (ref_value){.bits = ref_integer_to_bits(t, low), .bad = true};
+  }
+
+  ref_integer w = (ref_integer)1 << (ref_type_size(t) == 8 ? 64 : 32);
+  for (uint32_t attempt = 0;; attempt++) {
+    ref_integer x = draw(element, element->index, attempt);
+    if (x < w - w % n || attempt == LAST_RANDINT_ATTEMPT) {
+      return (ref_value){.bits = ref_integer_to_bits(t, low + x % n)};
+    }
+  }
+}
+
+static bool falls_below(const ref_element *element, double p) {
+  double r = p;
+  for (uint32_t attempt = 0;; attempt++) {
+    double d = 0;
+    r = modf(r * 65536, &d);
+    double digit = ref_digit(element->stream, element->index, attempt, REF_BERNOULLI_DOMAIN);
+    if (digit < d) return true;
+    if (digit > d || r == 0) return false;
+  }
+}
+
+ref_value ref_bernoulli(const ref_element *element) {
+  double p = element->params[0].real;
+  if (isnan(p) || p < 0 || p > 1) return (ref_value){.bits = 0, .bad = true};
+  if (!falls_below(element, p)) return (ref_value){.bits = 0};
+  return ref_is_float(element->type) ? float_value(element->type, 1) : (ref_value){.bits = 1};
+}

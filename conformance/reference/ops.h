@@ -1,0 +1,43 @@
+// The value of one element, for each op of docs/streams.md.
+//
+// The reference is a second reading of the specification. It shares no code with the ABI's helpers
+// or any backend, so that a mistake there cannot vouch for itself, and it favours the
+// specification's own wording over speed.
+#ifndef DLRAND_REFERENCE_OPS_H
+#define DLRAND_REFERENCE_OPS_H
+
+#include "blocks.h"
+#include "types.h"
+
+#define REF_MAX_PARAMS 2
+#define REF_BERNOULLI_DOMAIN UINT32_C(0x00090000)
+
+// An op reads the member that suits the parameter.
+typedef struct ref_param {
+  ref_integer integer;
+  double real;
+  const char *text;
+  size_t text_size;
+} ref_param;
+
+// Everything that an element's value depends on.
+typedef struct ref_element {
+  ref_stream stream;
+  uint64_t index;
+  ref_type type;
+  bool inclusive_high;
+  ref_param params[REF_MAX_PARAMS];
+} ref_element;
+
+typedef struct ref_value {
+  uint64_t bits; // from an op that writes numbers
+  ref_key key;   // from an op that writes keys
+  bool bad;      // the parameters are bad, and `bits` is the marker
+} ref_value;
+
+typedef ref_value ref_op(const ref_element *element);
+
+ref_op ref_make_key, ref_split, ref_fold_in, ref_fold_in_string;
+ref_op ref_bits, ref_uniform, ref_normal, ref_randint, ref_bernoulli;
+
+#endif

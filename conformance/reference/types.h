@@ -1,0 +1,48 @@
+// The dtypes of docs/streams.md, and rounding to them.
+#ifndef DLRAND_REFERENCE_TYPES_H
+#define DLRAND_REFERENCE_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Wide enough for every integer parameter, and for the difference of two.
+__extension__ typedef __int128 ref_integer;
+
+typedef enum ref_type {
+  REF_BOOL,
+  REF_INT8,
+  REF_INT16,
+  REF_INT32,
+  REF_INT64,
+  REF_UINT8,
+  REF_UINT16,
+  REF_UINT32,
+  REF_UINT64,
+  REF_FLOAT16,
+  REF_BFLOAT16,
+  REF_FLOAT32,
+  REF_FLOAT64,
+  REF_TYPE_COUNT
+} ref_type;
+
+const char *ref_type_name(ref_type type);
+size_t ref_type_size(ref_type type);
+bool ref_is_float(ref_type type);
+
+// For the integer types.
+ref_integer ref_integer_min(ref_type type);
+ref_integer ref_integer_max(ref_type type);
+uint64_t ref_integer_to_bits(ref_type type, ref_integer value); // keeps the low bits
+ref_integer ref_integer_from_bits(ref_type type, uint64_t bits);
+
+// For the float types. A double holds any of their values exactly.
+int ref_precision(ref_type type);
+double ref_smallest_subnormal(ref_type type);
+double ref_largest_finite(ref_type type);
+double ref_round(ref_type type, double value);           // rnd_T
+double ref_next_below(ref_type type, double value);      // `value` is a finite value of the type
+uint64_t ref_float_to_bits(ref_type type, double value); // rounds; any NaN becomes the marker
+double ref_float_from_bits(ref_type type, uint64_t bits);
+
+#endif

@@ -1,0 +1,177 @@
+// The reference against the worked examples and the stated edge cases of docs/streams.md.
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <math.h>
+#include <string.h>
+
+#include "reference/fill.h"
+#include "reference/maths.h"
+
+static const ref_stream key_42 = {.key = {42, 0}};
+
+static void assert_block(ref_block actual, ref_block expected) {
+  assert_memory_equal(actual.w, expected.w, 16);
+}
+
+static void blocks_match_the_examples(void **state) {
+  (void)state;
+  assert_block(ref_stream_block((ref_stream){0}, 0, 0, 0),
+               (ref_block){{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}});
+  assert_block(ref_stream_block(key_42, 0, 0, 0),
+               (ref_block){{0x9ceaf053, 0x77f5493b, 0x12bf50ad, 0x5742b3d7}});
+  assert_block(ref_stream_block(key_42, 1, 0, 0),
+               (ref_block){{0xfcdb2127, 0x53ba6cfd, 0x838f5a6e, 0x744e06fb}});
+  assert_block(ref_stream_block(key_42, 0, 1, 0),
+               (ref_block){{0x02933769, 0x2051e913, 0x3b68b038, 0xb62c409c}});
+  assert_block(ref_stream_block(key_42, 0, 0, 0x90000),
+               (ref_block){{0xe84b13fe, 0x40baeaff, 0xe9887dd5, 0x98f5dc77}});
+}
+
+static void any_block_can_be_forced(void **state) {
+  (void)state;
+  ref_block wanted = {{0, 0xffffffff, 1, 0x80000000}};
+  assert_block(
+      ref_stream_block(ref_stream_giving(wanted, UINT64_MAX - 5, 9, 2, 0x90000), 9, 2, 0x90000),
+      wanted);
+}
+
+static void assert_key(ref_op *op, const char *text, ref_key expected) {
+  ref_element element = {.stream = key_42, .params = {{.text = text, .text_size = strlen(text)}}};
+  ref_key actual = op(&element).key;
+  assert_int_equal(actual.seed, expected.seed);
+  assert_int_equal(actual.offset, expected.offset);
+}
+
+static void keys_match_the_examples(void **state) {
+  (void)state;
+  assert_key(ref_split, "", (ref_key){0x77f5493b9ceaf053, 0x5742b3d712bf50ad});
+  assert_key(ref_fold_in, "", (ref_key){0x77f5493b9ceaf053, 0x5742b3d712bf50ad});
+  assert_key(ref_fold_in_string, "", (ref_key){0x13304d3dd1eecbe9, 0xd7269ac2e821658a});
+  assert_key(ref_fold_in_string, "encoder.weight",
+             (ref_key){0x56389b7bb9f17959, 0xdfcf83f561d77d99});
+}
+
+static void numbers_match_the_examples(void **state) {
+  (void)state;
+  static const struct {
+    ref_op *op;
+    ref_type type;
+    unsigned count;
+    double first, second;
+    uint64_t bits[8];
+  } examples[] = {
+      {ref_bits, REF_UINT8, 4, 0, 0, {0x53, 0x3b, 0xad, 0xd7}},
+      {ref_bits, REF_UINT64, 2, 0, 0, {0x9ceaf05377f5493b, 0x12bf50ad5742b3d7}},
+      {ref_uniform, REF_FLOAT32, 4, 0, 1, {0x3f6af053, 0x3f75493b, 0x3f3f50ad, 0x3e8567ae}},
+      {ref_uniform, REF_FLOAT32, 4, 2, 5, {0x40981a1f, 0x409bfb76, 0x4087be41, 0x403206e1}},
+      {ref_uniform, REF_BFLOAT16, 4, 100, 101, {0x42c9, 0x42c8, 0x42c9, 0x42c9}},
+      {ref_uniform, REF_FLOAT64, 2, 0, 1, {0x3fd5e0a6efea9276, 0x3fef50ad5742b3d7}},
+      {ref_normal, REF_FLOAT32, 4, 0, 1, {0xbf785e5b, 0x3e46aced, 0xbf9e28ce, 0x3ff64340}},
+      {ref_normal, REF_FLOAT16, 4, 0, 1, {0xbbc3, 0x3235, 0xbcf1, 0x3fb2}},
+      {ref_normal,
+       REF_FLOAT64,
+       4,
+       0,
+       1,
+       {0x3fec5e30047aa1d9, 0x3fdc1e68eb623d70, 0xbfc40bc8bc52b056, 0xbf8c1889e75c5396}},
+      {ref_randint, REF_INT32, 4, 0, 1000, {643, 771, 917, 207}},
+      {ref_randint, REF_INT64, 4, 0, 1000, {99, 639, 213, 475}},
+      {ref_randint, REF_UINT32, 2, 0, 2500000000, {43202409, 2012563771}},
+      {ref_bernoulli, REF_BOOL, 8, 0.3, 0, {1, 0, 0, 1, 0, 0, 0, 0}},
+  };
+  for (size_t k = 0; k < sizeof examples / sizeof *examples; k++) {
+    ref_element element = {.stream = key_42, .type = examples[k].type};
+    element.params[0] =
+        (ref_param){.real = examples[k].first, .integer = (ref_integer)examples[k].first};
+    element.params[1] =
+        (ref_param){.real = examples[k].second, .integer = (ref_integer)examples[k].second};
+    for (; element.index < examples[k].count; element.index++) {
+      assert_int_equal(examples[k].op(&element).bits, examples[k].bits[element.index]);
+    }
+  }
+}
+
+static void the_first_normal_pair_has_the_stated_steps(void **state) {
+  (void)state;
+  assert_true(ref_log(REF_FLOAT32, 0x1.39d5ep-1) == -0x1.f533e8p-2);
+  ref_point point = ref_cos_sin(REF_FLOAT32, 0x77f549);
+  assert_true(point.cosine == -0x1.f60f26p-1);
+  assert_true(point.sine == 0x1.919bb2p-3);
+  assert_int_equal(ref_float_to_bits(REF_FLOAT32, ref_log(REF_FLOAT32, 1)), 0);
+  assert_int_equal(ref_float_to_bits(REF_FLOAT64, ref_log(REF_FLOAT64, 1)), 0);
+}
+
+static void nan_markers_are_as_stated(void **state) {
+  (void)state;
+  assert_int_equal(ref_float_to_bits(REF_FLOAT16, (double)NAN), 0x7e00);
+  assert_int_equal(ref_float_to_bits(REF_BFLOAT16, (double)NAN), 0x7fc0);
+  assert_int_equal(ref_float_to_bits(REF_FLOAT32, (double)NAN), 0x7fc00000);
+  assert_int_equal(ref_float_to_bits(REF_FLOAT64, (double)NAN), 0x7ff8000000000000);
+}
+
+static void every_16_bit_midpoint_rounds_to_even(void **state) {
+  (void)state;
+  for (ref_type type = REF_FLOAT16; type <= REF_BFLOAT16; type++) {
+    uint64_t largest = type == REF_FLOAT16 ? 0x7bff : 0x7f7f;
+    for (uint64_t bits = 0; bits < largest; bits++) {
+      double middle = (ref_float_from_bits(type, bits) + ref_float_from_bits(type, bits + 1)) / 2;
+      assert_int_equal(ref_float_to_bits(type, middle), bits + bits % 2);
+      assert_int_equal(ref_float_to_bits(type, nextafter(middle, 0)), bits);
+      assert_int_equal(ref_float_to_bits(type, -nextafter(middle, 1e300)), 0x8000 + bits + 1);
+    }
+  }
+  assert_int_equal(ref_float_to_bits(REF_FLOAT16, 65519.9), 0x7bff);
+  assert_int_equal(ref_float_to_bits(REF_FLOAT16, 65520), 0x7c00);
+}
+
+static void float32_rounding_agrees_with_the_processor(void **state) {
+  (void)state;
+  for (uint64_t i = 0; i < 100000; i++) {
+    double value = ldexp((double)(int32_t)ref_word(key_42, i, 0, 0), (int)(i % 285) - 185);
+    float narrow = (float)value;
+    uint32_t bits = 0;
+    memcpy(&bits, &narrow, sizeof bits);
+    assert_int_equal(ref_float_to_bits(REF_FLOAT32, value), bits);
+  }
+}
+
+// The box [0:2, 1:3] of a 2 x 3 run holds indices 1, 2, 4 and 5. It is stored transposed, with a
+// bound for each row.
+static void a_fill_follows_strides_index_maps_and_broadcasts(void **state) {
+  (void)state;
+  uint32_t out[4] = {0};
+  uint32_t highs[2] = {256, 16};
+  ref_request request = {
+      .op = ref_randint,
+      .stream = key_42,
+      .out = {(unsigned char *)out, 0, REF_UINT32, 2, {2, 2}, true, {1, 2}},
+      .index_origin = 1,
+      .has_index_strides = true,
+      .index_strides = {3, 1},
+      .tensors[1] = {.memory = (unsigned char *)highs,
+                     .type = REF_UINT32,
+                     .rank = 2,
+                     .shape = {2, 1}},
+  };
+  assert_int_equal(ref_fill(&request), 0);
+  assert_memory_equal(out, ((uint32_t[]){0x3b, 0x7, 0xad, 0xd}), sizeof out);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(blocks_match_the_examples),
+      cmocka_unit_test(any_block_can_be_forced),
+      cmocka_unit_test(keys_match_the_examples),
+      cmocka_unit_test(numbers_match_the_examples),
+      cmocka_unit_test(the_first_normal_pair_has_the_stated_steps),
+      cmocka_unit_test(nan_markers_are_as_stated),
+      cmocka_unit_test(every_16_bit_midpoint_rounds_to_even),
+      cmocka_unit_test(float32_rounding_agrees_with_the_processor),
+      cmocka_unit_test(a_fill_follows_strides_index_maps_and_broadcasts),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
