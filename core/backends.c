@@ -39,7 +39,7 @@ static dlrand_status open_device(dlrand_context *context, const dlrand_plugin *p
   if (status == DLRAND_OK)
     *result = backend;
   else
-    dlrand_release(&context->host, backend);
+    dlrand_host_release(&context->host, backend);
   return status;
 }
 
@@ -69,7 +69,7 @@ void dlrand_close_backend(const dlrand_backend *backend) {
   if (!backend) return;
   backend->plugin->close(backend->device);
   open_backend *whole = (open_backend *)backend;
-  dlrand_release(&whole->context->host, whole);
+  dlrand_host_release(&whole->context->host, whole);
 }
 
 static const char *usual_plugin(DLDevice device) {

@@ -4,8 +4,6 @@
 
 #include <dlrand/validate.h>
 
-#include <stdlib.h>
-
 enum { CONFIG_MIN_SIZE = 32 };
 
 const char *dlrand_version(void) {
@@ -14,17 +12,10 @@ const char *dlrand_version(void) {
 
 dlrand_status dlrand_allocate(const dlrand_host *host, size_t bytes, void **memory,
                               dlrand_error *error) {
-  *memory = host->allocate ? host->allocate(host->user, bytes) : malloc(bytes);
+  *memory = dlrand_host_allocate(host, bytes);
   if (!*memory) return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
   memset(*memory, 0, bytes);
   return DLRAND_OK;
-}
-
-void dlrand_release(const dlrand_host *host, void *memory) {
-  if (host->release)
-    host->release(host->user, memory);
-  else
-    free(memory);
 }
 
 // To a shell an empty or relative entry means the working directory, which is never searched.
@@ -83,5 +74,5 @@ dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
 void dlrand_close(dlrand_context *context) {
   if (!context) return;
   dlrand_close_default_backends(context);
-  dlrand_release(&context->host, context);
+  dlrand_host_release(&context->host, context);
 }

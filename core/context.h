@@ -3,6 +3,7 @@
 #define DLRAND_CORE_CONTEXT_H
 
 #include <dlrand.h>
+#include <dlrand/host.h>
 
 #include <stdatomic.h>
 
@@ -16,10 +17,9 @@ struct dlrand_context {
   char search_path[]; // Absolute folders, each ending in NUL, then one more NUL.
 };
 
-// Zeroed memory from the host's allocator, or from the C library's.
+// Zeroed memory, for dlrand_host_release to free.
 dlrand_status dlrand_allocate(const dlrand_host *host, size_t bytes, void **memory,
                               dlrand_error *error);
-void dlrand_release(const dlrand_host *host, void *memory);
 
 // The backend for tensors on `device`, opened on first use.
 dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,

@@ -1,0 +1,21 @@
+dlrand_add_plugin(cpu device.c gather.c isa.c plan.c plugin.c pool.c scatter.c tile.c)
+target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
+install(TARGETS dlrand_cpu LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+
+# Compiles path/ for one instruction set. The other arguments are its compiler flags.
+function(add_cpu_path name)
+  add_library(dlrand_cpu_${name} OBJECT
+    path/bernoulli.c path/bits.c path/blocks.c path/keys.c path/normal.c path/randint.c
+    path/samplers.c path/uniform.c)
+  target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
+  target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
+  target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
+  target_link_libraries(dlrand_cpu PRIVATE dlrand_cpu_${name})
+  set(DLRAND_CPU_PATHS ${DLRAND_CPU_PATHS} ${name} PARENT_SCOPE)
+endfunction()
+
+add_cpu_path(scalar)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  add_cpu_path(avx2 -mavx2 -mfma -mf16c)
+  add_cpu_path(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
+endif()

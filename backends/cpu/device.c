@@ -1,0 +1,67 @@
+#include "device.h"
+
+#include <dlrand/host.h>
+#include <dlrand/validate.h>
+
+enum { MOST_THREADS = 1024 };
+
+static dlrand_status find_device(uint32_t index, const isa **path, dlrand_error *error) {
+  if (index == 0) return choose_isa(path, error);
+  return DLRAND_FAIL(error, DLRAND_NO_DEVICE, "there is no cpu device %" PRIu32 "; it has only 0",
+                     index);
+}
+
+dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
+  if (!info || info->size < DLRAND_DEVICE_INFO_MIN_SIZE)
+    return DLRAND_INVALID(error, "info is NULL, or its size is not the struct's sizeof");
+  const isa *path = NULL;
+  DLRAND_TRY(find_device(index, &path, error));
+  info->flags = 0;
+  info->device = (DLDevice){kDLCPU, 0};
+  (void)snprintf(info->name, sizeof info->name, "%s (%s)", processor_name().text, path->name);
+  return DLRAND_OK;
+}
+
+// Leaves `limit` alone if the variable is unset.
+static dlrand_status read_thread_variable(uint32_t *limit, dlrand_error *error) {
+  const char *text = secure_getenv("DLRAND_NUM_THREADS");
+  if (!text || !*text) return DLRAND_OK;
+  char *end = NULL;
+  const long long count = strtoll(text, &end, 10);
+  if (*end || count < 1 || count > MOST_THREADS)
+    return DLRAND_INVALID(error, "DLRAND_NUM_THREADS is \"%.64s\"; it must be from 1 to %d", text,
+                          MOST_THREADS);
+  *limit = (uint32_t)count;
+  return DLRAND_OK;
+}
+
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
+                          dlrand_error *error) {
+  DLRAND_TRY(dlrand_validate_open(args, error));
+  if (!device) return DLRAND_INVALID(error, "device is NULL; it is where the result goes");
+  if (args->native_context)
+    return DLRAND_INVALID(error, "native_context is set, but the cpu backend has no such thing");
+  const isa *path = NULL;
+  DLRAND_TRY(find_device(args->device_index, &path, error));
+  const dlrand_host host = args->host ? *args->host : (dlrand_host){0};
+
+  const uint32_t most =
+      host.parallel_for && host.thread_count < MOST_THREADS ? host.thread_count : MOST_THREADS;
+  uint32_t threads = args->max_threads;
+  if (!threads) DLRAND_TRY(read_thread_variable(&threads, error));
+  if (!threads) threads = host.parallel_for ? most : usable_cpus();
+
+  dlrand_device *opened = dlrand_host_allocate(&host, sizeof *opened);
+  if (!opened)
+    return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %zu bytes", sizeof *opened);
+  *opened = (dlrand_device){
+      path, host, {.host = &opened->host, .max_threads = threads < most ? threads : most}};
+  *device = opened;
+  return DLRAND_OK;
+}
+
+void close_device(dlrand_device *device) {
+  if (!device) return;
+  pool_stop(&device->workers);
+  dlrand_host_release(&device->host, device);
+}

@@ -1,0 +1,141 @@
+#include "gather.h"
+
+#include <dlrand/values.h>
+
+typedef struct source {
+  const dlrand_param *param;
+  const char *first; // For a scalar, any address that is never read.
+  int64_t along, across;
+} source;
+
+static source find_source(const tile *piece, int param) {
+  const plan *layout = piece->layout;
+  const dlrand_param *given = &layout->request->params[param];
+  const char *base = given->kind == DLRAND_PARAM_TENSOR ? dlrand_first_element(given->value.tensor)
+                                                        : (const char *)given;
+  return (source){given, base + piece->area.start.at[AT_PARAM + param],
+                  layout->along.step.at[AT_PARAM + param],
+                  layout->across.step.at[AT_PARAM + param]};
+}
+
+double tile_real(const tile *piece, int param) {
+  const source from = find_source(piece, param);
+  return dlrand_real_value(from.param, from.first);
+}
+
+static void clear_gaps(const tile *piece, void *slots, size_t bytes) {
+  const int64_t padded = tile_padded_slots(piece);
+  if (piece->area.rows * piece->area.length != padded) memset(slots, 0, (size_t)padded * bytes);
+}
+
+DLRAND_FN void put_real(void *slots, int64_t slot, double value, bool wide) {
+  if (wide)
+    ((double *)slots)[slot] = value;
+  else
+    ((float *)slots)[slot] = (float)value;
+}
+
+DLRAND_FN void convert_reals(const tile *piece, source from, dlrand_type type, void *slots,
+                             bool wide) {
+  const int64_t length = piece->area.length;
+  const DLDataType dtype = dlrand_dtype(type);
+  for (int64_t row = 0; row < piece->area.rows; row++) {
+    const int64_t slot = tile_row_slot(piece, row);
+    const char *first = from.first + row * from.across;
+    if (!from.along) {
+      const double value = dlrand_load_real(first, dtype);
+      for (int64_t i = 0; i < length; i++) put_real(slots, slot + i, value, wide);
+    } else if (from.along == dtype.bits / 8) { // A constant stride lets the loop be vectorised.
+      for (int64_t i = 0; i < length; i++)
+        put_real(slots, slot + i, dlrand_load_real(first + i * (dtype.bits / 8), dtype), wide);
+    } else {
+      for (int64_t i = 0; i < length; i++)
+        put_real(slots, slot + i, dlrand_load_real(first + i * from.along, dtype), wide);
+    }
+  }
+}
+
+DLRAND_FN void gather_reals(const tile *piece, int param, void *slots, bool wide) {
+  const source from = find_source(piece, param);
+  if (!from.along && !from.across) {
+    const double value = tile_real(piece, param);
+    const int64_t padded = tile_padded_slots(piece);
+    for (int64_t slot = 0; slot < padded; slot++) put_real(slots, slot, value, wide);
+    return;
+  }
+  clear_gaps(piece, slots, wide ? sizeof(double) : sizeof(float));
+  switch (dlrand_type_of(from.param->value.tensor->dtype)) {
+    case DLRAND_FLOAT16: convert_reals(piece, from, DLRAND_FLOAT16, slots, wide); break;
+    case DLRAND_BFLOAT16: convert_reals(piece, from, DLRAND_BFLOAT16, slots, wide); break;
+    case DLRAND_FLOAT32: convert_reals(piece, from, DLRAND_FLOAT32, slots, wide); break;
+    default: convert_reals(piece, from, DLRAND_FLOAT64, slots, wide); break;
+  }
+}
+
+void gather_f32(const tile *piece, int param, float *slots) {
+  gather_reals(piece, param, slots, false);
+}
+
+void gather_f64(const tile *piece, int param, double *slots) {
+  gather_reals(piece, param, slots, true);
+}
+
+void gather_integers(const tile *piece, int param, uint64_t *slots) {
+  const source from = find_source(piece, param);
+  for (int64_t row = 0; row < piece->area.rows; row++)
+    slots[row] = dlrand_integer_value(from.param, from.first + row * from.across).bits;
+}
+
+typedef struct range {
+  uint64_t low, size, reciprocal;
+} range;
+
+// `last` is the range before, whose reciprocal saves a division if the size is the same.
+DLRAND_FN range read_range(const dlrand_request *request, const char *low_element,
+                           const char *high_element, range last) {
+  const DLDataType dtype = request->out->dtype;
+  const dlrand_integer low = dlrand_integer_value(&request->params[0], low_element);
+  const uint64_t size =
+      dlrand_range_size(low, dlrand_integer_value(&request->params[1], high_element),
+                        request->flags & DLRAND_INCLUSIVE_HIGH, dtype.bits, dtype.code == kDLInt);
+  if (size == last.size) return (range){low.bits, size, last.reciprocal};
+  return (range){low.bits, size,
+                 dtype.bits == 64 ? dlrand_reciprocal64(size)
+                                  : dlrand_reciprocal32((uint32_t)size)};
+}
+
+DLRAND_FN void put_range(ranges *slots, int64_t slot, range value, bool wide) {
+  if (wide) {
+    slots->low.u64[slot] = value.low;
+    slots->size.u64[slot] = value.size;
+    slots->reciprocal.u64[slot] = value.reciprocal;
+  } else {
+    slots->low.u32[slot] = (uint32_t)value.low;
+    slots->size.u32[slot] = (uint32_t)value.size;
+    slots->reciprocal.u32[slot] = (uint32_t)value.reciprocal;
+  }
+}
+
+void gather_ranges(const tile *piece, ranges *slots) {
+  const dlrand_request *request = piece->layout->request;
+  const bool wide = request->out->dtype.bits == 64;
+  const source low = find_source(piece, 0), high = find_source(piece, 1);
+  range value = read_range(request, low.first, high.first, (range){0});
+  if (!piece->params_vary) {
+    for (int slot = 0; slot < TILE_GRAIN; slot++) put_range(slots, slot, value, wide);
+    return;
+  }
+  const size_t bytes = wide ? sizeof(uint64_t) : sizeof(uint32_t);
+  clear_gaps(piece, &slots->low, bytes);
+  clear_gaps(piece, &slots->size, bytes);
+  clear_gaps(piece, &slots->reciprocal, bytes);
+  for (int64_t row = 0; row < piece->area.rows; row++) {
+    const int64_t slot = tile_row_slot(piece, row);
+    for (int64_t i = 0; i < piece->area.length; i++) {
+      if (!i || low.along || high.along)
+        value = read_range(request, low.first + row * low.across + i * low.along,
+                           high.first + row * high.across + i * high.along, value);
+      put_range(slots, slot + i, value, wide);
+    }
+  }
+}

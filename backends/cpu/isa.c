@@ -1,0 +1,69 @@
+#include "isa.h"
+
+#include <dlrand/error.h>
+
+#include <strings.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+// The built-in also checks that the system saves the registers.
+static bool has_avx2(void) {
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_F16C;
+}
+
+static bool has_avx512(void) {
+  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && has_avx2();
+}
+
+dlrand_text processor_name(void) {
+  unsigned words[13] = {0};
+  for (size_t i = 0; i < 12; i += 4)
+    __get_cpuid(0x80000002U + (unsigned)i / 4, words + i, words + i + 1, words + i + 2,
+                words + i + 3);
+  const char *brand = (const char *)words + strspn((const char *)words, " ");
+  int length = (int)strlen(brand);
+  while (length && brand[length - 1] == ' ') length--;
+  dlrand_text name = {"x86-64"};
+  if (length) (void)snprintf(name.text, sizeof name.text, "%.*s", length, brand);
+  return name;
+}
+#else
+dlrand_text processor_name(void) {
+  return (dlrand_text){"AArch64"};
+}
+#endif
+
+static bool always(void) {
+  return true;
+}
+
+// Best first.
+static const isa ISAS[] = {
+#ifdef __x86_64__
+    {"avx512", has_avx512, avx512_find_sampler},
+    {"avx2", has_avx2, avx2_find_sampler},
+#endif
+    {"scalar", always, scalar_find_sampler},
+};
+
+dlrand_status choose_isa(const isa **chosen, dlrand_error *error) {
+  const char *wanted = secure_getenv("DLRAND_CPU_ISA");
+  char available[64] = "";
+  size_t used = 0;
+  for (const isa *each = ISAS; each < ISAS + sizeof ISAS / sizeof *ISAS; each++) {
+    if (!each->runs_here()) continue;
+    if (!wanted || !*wanted || strcasecmp(wanted, each->name) == 0) {
+      *chosen = each;
+      return DLRAND_OK;
+    }
+    used += (size_t)snprintf(available + used, sizeof available - used, "%s%s", used ? ", " : "",
+                             each->name);
+  }
+  return DLRAND_FAIL(error, DLRAND_NO_DEVICE,
+                     "DLRAND_CPU_ISA is \"%.64s\", but this processor runs only: %s", wanted,
+                     available);
+}

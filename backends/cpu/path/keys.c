@@ -1,0 +1,53 @@
+// The ops that write keys. Only split has rows longer than one slot.
+#include "../gather.h"
+#include "blocks.h"
+
+static void fill_key(const tile *piece) {
+  uint64_t seeds[TILE_BLOCKS];
+  gather_integers(piece, 0, seeds);
+  for (int64_t i = 0; i < piece->blocks; i++)
+    memcpy(piece->values + i * (int64_t)sizeof(block_address), &(block_address){seeds[i], 0},
+           sizeof(block_address));
+}
+
+static void fill_split(const tile *piece) {
+  draw_tile(piece, DLRAND_DOMAIN_PLAIN, piece->values);
+}
+
+// The tile's keys as a list that can be changed.
+static block_address *list_keys(const tile *piece) {
+  if (piece->is_run) {
+    memset(piece->addresses, 0, LANES * sizeof *piece->addresses);
+    piece->addresses[0] = piece->first;
+  }
+  return piece->addresses;
+}
+
+static void fill_fold_in(const tile *piece) {
+  uint64_t data[TILE_BLOCKS];
+  gather_integers(piece, 0, data);
+  block_address *keys = list_keys(piece);
+  for (int64_t i = 0; i < piece->blocks; i++) keys[i].counter += data[i];
+  draw_listed(keys, piece->blocks, tile_counter_high(piece, 0, DLRAND_DOMAIN_PLAIN), piece->values);
+}
+
+// A block has the layout of an address, so the first fold's results are the second's keys.
+static void fill_fold_in_string(const tile *piece) {
+  block_address *keys = list_keys(piece);
+  for (int half = 0; half < 2; half++) {
+    const uint64_t data = dlrand_block_half(piece->layout->digest, half);
+    for (int64_t i = 0; i < piece->blocks; i++) keys[i].counter += data;
+    draw_listed(keys, piece->blocks,
+                tile_counter_high(piece, 0, DLRAND_DOMAIN_STRING + 1 + (uint32_t)half),
+                half ? (void *)piece->values : keys);
+  }
+}
+
+sampler PATH_SYMBOL(key_sampler)(uint32_t op) {
+  switch (op) {
+    case DLRAND_OP_KEY: return (sampler){fill_key, 0, false};
+    case DLRAND_OP_SPLIT: return (sampler){fill_split, 0, true};
+    case DLRAND_OP_FOLD_IN: return (sampler){fill_fold_in, 0, false};
+    default: return (sampler){fill_fold_in_string, 0, false};
+  }
+}

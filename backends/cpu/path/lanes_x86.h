@@ -1,0 +1,70 @@
+// The lane operations that AVX2 and AVX-512 spell alike but for their width. Define X86(name) as
+// the intrinsic of that name, and the type `integers`, first.
+#ifndef DLRAND_CPU_LANES_X86_H
+#define DLRAND_CPU_LANES_X86_H
+
+#include "lanes_vector.h"
+
+// clang-format off
+DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(min_epu32)((integers)a, (integers)b); }
+DLRAND_FN dlrand_vu64 dlrand_mul_halves(dlrand_vu64 a, dlrand_vu64 b) { return (dlrand_vu64)X86(mul_epu32)((integers)a, (integers)b); }
+DLRAND_FN dlrand_vu64 swap_halves(dlrand_vu64 x) { return (dlrand_vu64)X86(shuffle_epi32)((integers)x, 0xb1); }
+
+DLRAND_FN dlrand_vf32 dlrand_min32(dlrand_vf32 a, dlrand_vf32 b) { return X86(min_ps)(a, b); }
+DLRAND_FN dlrand_vf32 dlrand_max32(dlrand_vf32 a, dlrand_vf32 b) { return X86(max_ps)(a, b); }
+DLRAND_FN dlrand_vf64 dlrand_min64(dlrand_vf64 a, dlrand_vf64 b) { return X86(min_pd)(a, b); }
+DLRAND_FN dlrand_vf64 dlrand_max64(dlrand_vf64 a, dlrand_vf64 b) { return X86(max_pd)(a, b); }
+DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) { return X86(fmadd_ps)(a, b, c); }
+DLRAND_FN dlrand_vf64 dlrand_fma64(dlrand_vf64 a, dlrand_vf64 b, dlrand_vf64 c) { return X86(fmadd_pd)(a, b, c); }
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return X86(sqrt_ps)(x); }
+DLRAND_FN dlrand_vf64 dlrand_sqrt64(dlrand_vf64 x) { return X86(sqrt_pd)(x); }
+
+// From each 128 bits, words 0 and 2 (or 1 and 3) of a, then those of b.
+DLRAND_FN dlrand_vu32 even_words(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(shuffle_ps)((dlrand_vf32)a, (dlrand_vf32)b, 0x88); }
+DLRAND_FN dlrand_vu32 odd_words(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(shuffle_ps)((dlrand_vf32)a, (dlrand_vf32)b, 0xdd); }
+// clang-format on
+
+DLRAND_FN void unzip32(dlrand_vu32 x[2]) {
+  const dlrand_vu32 a = x[0], b = x[1];
+  x[0] = even_words(a, b);
+  x[1] = odd_words(a, b);
+}
+
+DLRAND_FN void zip32(dlrand_vu32 x[2]) {
+  const integers a = (integers)x[0], b = (integers)x[1];
+  x[0] = (dlrand_vu32)X86(unpacklo_epi32)(a, b);
+  x[1] = (dlrand_vu32)X86(unpackhi_epi32)(a, b);
+}
+
+DLRAND_FN void zip64(dlrand_vu64 x[2]) {
+  const integers a = (integers)x[0], b = (integers)x[1];
+  x[0] = (dlrand_vu64)X86(unpacklo_epi64)(a, b);
+  x[1] = (dlrand_vu64)X86(unpackhi_epi64)(a, b);
+}
+
+DLRAND_FN void unzip64(dlrand_vu64 x[2]) {
+  zip64(x);
+}
+
+// It stays within each 128 bits, and lane_blocks makes up for that.
+DLRAND_FN void transpose_group(dlrand_vu32 x[4]) {
+  zip32(x);
+  zip32(x + 2);
+  dlrand_vu64 lower[2] = {(dlrand_vu64)x[0], (dlrand_vu64)x[2]};
+  dlrand_vu64 upper[2] = {(dlrand_vu64)x[1], (dlrand_vu64)x[3]};
+  zip64(lower);
+  zip64(upper);
+  x[0] = (dlrand_vu32)lower[0];
+  x[1] = (dlrand_vu32)lower[1];
+  x[2] = (dlrand_vu32)upper[0];
+  x[3] = (dlrand_vu32)upper[1];
+}
+
+// The 64-bit products of the even lanes, and of the odd ones.
+DLRAND_FN void multiply_alternate(dlrand_vu32 a, dlrand_vu32 b_even, dlrand_vu32 b_odd,
+                                  dlrand_vu32 *even, dlrand_vu32 *odd) {
+  *even = (dlrand_vu32)dlrand_mul_halves((dlrand_vu64)a, (dlrand_vu64)b_even);
+  *odd = (dlrand_vu32)dlrand_mul_halves((dlrand_vu64)a >> 32, (dlrand_vu64)b_odd);
+}
+
+#endif

@@ -1,0 +1,64 @@
+// The files in this folder are compiled once for each instruction set. PATH is its name, and
+// PATH_LANES its header, which supplies the kernel's lane operations and a few of our own.
+#ifndef DLRAND_CPU_PATH_H
+#define DLRAND_CPU_PATH_H
+
+#include PATH_LANES
+
+#include "../tile.h"
+
+#include <dlrand/kernel/narrow.h>
+
+#define PATH_PASTE(path, name) path##_##name
+#define PATH_EXPAND(path, name) PATH_PASTE(path, name)
+// Keeps the copies of an external function apart.
+#define PATH_SYMBOL(name) PATH_EXPAND(PATH, name)
+
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// LANES is the 32-bit lanes of a vector. A group is LANES blocks: four vectors of words.
+enum { LONG_LANES = sizeof(dlrand_vu64) / sizeof(uint64_t), GROUP_WORDS = 4 * LANES };
+_Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");
+
+static inline int64_t tile_groups(const tile *piece) {
+  return (piece->blocks + LANES - 1) / LANES;
+}
+
+// clang-format off
+DLRAND_FN dlrand_vu32 load32(const void *from) { dlrand_vu32 x; memcpy(&x, from, sizeof x); return x; }
+DLRAND_FN dlrand_vu64 load64(const void *from) { dlrand_vu64 x; memcpy(&x, from, sizeof x); return x; }
+DLRAND_FN dlrand_vf32 load_f32(const float *from) { return dlrand_as_f32(load32(from)); }
+DLRAND_FN dlrand_vf64 load_f64(const double *from) { return dlrand_as_f64(load64(from)); }
+DLRAND_FN void store32(void *to, dlrand_vu32 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN void store64(void *to, dlrand_vu64 x) { memcpy(to, &x, sizeof x); }
+// clang-format on
+
+// Pairs of words as long words, even word high.
+DLRAND_FN dlrand_vu64 load_longs(const uint32_t *words) {
+  return swap_halves(load64(words));
+}
+
+// Rounds two vectors to `format`, and writes them from `slot` on.
+DLRAND_FN void store_floats(char *values, int64_t slot, dlrand_vf32 first, dlrand_vf32 second,
+                            dlrand_format format) {
+  if (format == DLRAND_FORMAT_F32) {
+    store32(values + 4 * slot, dlrand_bits32(first));
+    store32(values + 4 * (slot + LANES), dlrand_bits32(second));
+  } else {
+    store_low16(values + 2 * slot, dlrand_narrow(first, format), dlrand_narrow(second, format));
+  }
+}
+
+// Each op's sampler for an output type that it can write.
+sampler PATH_SYMBOL(key_sampler)(uint32_t op);
+sampler PATH_SYMBOL(bits_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(normal_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(randint_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type);
+
+#endif

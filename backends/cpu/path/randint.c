@@ -1,0 +1,107 @@
+// Every slot gets attempt 0. The slots that must redraw are then packed together, so that later
+// attempts fill whole vectors too. `wide` says that the words are long ones.
+#include "../gather.h"
+#include "blocks.h"
+#include "narrow_words.h"
+
+#include <dlrand/kernel/randint.h>
+
+typedef struct slot_list {
+  int64_t count;
+  uint16_t slots[TILE_SLOTS];
+} slot_list;
+
+// Writes a vector of values from `slot` on, and returns a bit for each lane that must redraw.
+DLRAND_FN uint64_t put_vector(char *values, int64_t slot, const tile_words *words,
+                              const ranges *bounds, int64_t at, bool wide) {
+  if (wide) {
+    const dlrand_vu64 word = load_longs(words->at + 2 * slot), size = load64(bounds->size.u64 + at);
+    const dlrand_vu64 rest = dlrand_remainder64(word, size, load64(bounds->reciprocal.u64 + at));
+    store64(values + 8 * slot, load64(bounds->low.u64 + at) + rest);
+    return mask_bits64(dlrand_whole_cycle64(word, rest, size)) ^ ((1U << LONG_LANES) - 1);
+  }
+  const dlrand_vu32 word = load32(words->at + slot), size = load32(bounds->size.u32 + at);
+  const dlrand_vu32 rest = dlrand_remainder32(word, size, load32(bounds->reciprocal.u32 + at));
+  store32(values + 4 * slot, load32(bounds->low.u32 + at) + rest);
+  return mask_bits32(dlrand_whole_cycle32(word, rest, size)) ^ ((1U << LANES) - 1);
+}
+
+DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
+                             char *values, slot_list *pending, bool wide) {
+  const int64_t lanes = wide ? LONG_LANES : LANES, group_slots = GROUP_WORDS >> wide;
+  const int64_t slots = tile_groups(piece) * group_slots, varying = -(int64_t)piece->params_vary;
+  int64_t count = 0;
+  for (int64_t slot = 0; slot < slots; slot += group_slots) {
+    uint64_t rejected = 0;
+    UNROLL
+    for (int64_t i = 0; i < group_slots; i += lanes)
+      rejected |= put_vector(values, slot + i, words, bounds, (slot + i) & varying, wide) << i;
+    for (; rejected; rejected &= rejected - 1)
+      pending->slots[count++] = (uint16_t)(slot + __builtin_ctzll(rejected));
+  }
+  pending->count = count;
+}
+
+// Writes the value that `block` gives the slot, and returns whether it stands.
+DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, const ranges *bounds,
+                           int64_t at, bool wide) {
+  if (wide) {
+    const uint64_t word = (uint64_t)block[slot % 2 * 2] << 32 | block[slot % 2 * 2 + 1];
+    const uint64_t size = bounds->size.u64[at], rest = word % size;
+    memcpy(values + 8 * slot, &(uint64_t){bounds->low.u64[at] + rest}, 8);
+    return word - rest <= 0 - size;
+  }
+  const uint32_t word = block[slot % 4], size = bounds->size.u32[at], rest = word % size;
+  memcpy(values + 4 * slot, &(uint32_t){bounds->low.u32[at] + rest}, 4);
+  return word - rest <= 0 - size;
+}
+
+// Makes one more attempt for each pending slot, and keeps in the list those that fail again.
+DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, const ranges *bounds,
+                      char *values, slot_list *pending, bool wide) {
+  VECTOR_ALIGNED block_address addresses[TILE_BLOCKS];
+  const int64_t varying = -(int64_t)piece->params_vary;
+  int64_t kept = 0;
+  for (int64_t start = 0; start < pending->count; start += TILE_BLOCKS) {
+    const uint16_t *slots = pending->slots + start;
+    const int64_t count =
+        pending->count - start < TILE_BLOCKS ? pending->count - start : TILE_BLOCKS;
+    for (int64_t i = 0; i < count; i++) addresses[i] = tile_address(piece, slots[i] >> (2 - wide));
+    memset(addresses + count, 0, (size_t)(-count & (LANES - 1)) * sizeof *addresses);
+    draw_listed(addresses, count, tile_counter_high(piece, attempt, DLRAND_DOMAIN_PLAIN),
+                words->at);
+    for (int64_t i = 0; i < count; i++) {
+      const uint16_t slot = slots[i];
+      pending->slots[kept] = slot;
+      kept += !put_redrawn(values, slot, words->at + 4 * i, bounds, slot & varying, wide);
+    }
+  }
+  pending->count = kept;
+}
+
+DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
+  tile_words words;
+  ranges bounds;
+  slot_list pending;
+  gather_ranges(piece, &bounds);
+  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
+  first_attempt(piece, &words, &bounds, values, &pending, wide);
+  for (uint32_t attempt = 1; pending.count && attempt < DLRAND_RANDINT_ATTEMPTS; attempt++)
+    redraw(piece, attempt, &words, &bounds, values, &pending, wide);
+}
+
+static void fill_longs(const tile *piece) {
+  draw_integers(piece, piece->values, true);
+}
+
+static void fill_words(const tile *piece) {
+  tile_words whole;
+  const bool narrows = piece->layout->request->out->dtype.bits < 32;
+  draw_integers(piece, narrows ? (char *)whole.at : piece->values, false);
+  if (narrows) narrow_words(piece, whole.at);
+}
+
+sampler PATH_SYMBOL(randint_sampler)(dlrand_type type) {
+  return dlrand_dtype(type).bits == 64 ? (sampler){fill_longs, 1, false}
+                                       : (sampler){fill_words, 2, false};
+}

@@ -1,0 +1,93 @@
+// Philox on groups, with one vector for each of a block's four words.
+//
+// Between rounds, words 0 and 2 have one lane order, and words 1 and 3 its swizzle. A round swaps
+// the two orders, which is just what multiply_words gives, so no round spends a shuffle on them.
+#ifndef DLRAND_CPU_ROUNDS_H
+#define DLRAND_CPU_ROUNDS_H
+
+#include "path.h"
+
+typedef struct group {
+  dlrand_vu32 x[4];
+} group;
+
+// The keys have the lane order of words 1 and 3. After the last round all words have one order.
+DLRAND_FN group philox_round(group in, dlrand_vu32 k0, dlrand_vu32 k1, int round) {
+  const bool last = round == DLRAND_PHILOX_ROUNDS - 1;
+  dlrand_vu32 p_high, p_low, q_high, q_low;
+  multiply_words(in.x[0], DLRAND_PHILOX_M0, last, &p_high, &p_low);
+  multiply_words(in.x[2], DLRAND_PHILOX_M1, last, &q_high, &q_low);
+  return (group){{xor3(q_high, in.x[1], k0), q_low, xor3(p_high, in.x[3], k1), p_low}};
+}
+
+// What a run's blocks share. Only counter word 0 varies, so one product of each of the first two
+// rounds is the same for all, and is folded into these keys.
+typedef struct run_keys {
+  dlrand_vu32 round[DLRAND_PHILOX_ROUNDS][2];
+} run_keys;
+
+DLRAND_FN void schedule_run(block_address first, uint64_t counter_high, run_keys *keys) {
+  const uint32_t k0 = (uint32_t)first.seed, k1 = (uint32_t)(first.seed >> 32);
+  const uint64_t q = (uint64_t)DLRAND_PHILOX_M1 * (uint32_t)counter_high;
+  const uint64_t p =
+      (uint64_t)DLRAND_PHILOX_M0 * ((uint32_t)(q >> 32) ^ (uint32_t)(first.counter >> 32) ^ k0);
+  const uint32_t folded[DLRAND_PHILOX_ROUNDS][2] = {
+      {0, (uint32_t)(counter_high >> 32)}, {(uint32_t)q, (uint32_t)(p >> 32)}, {0, (uint32_t)p}};
+  UNROLL
+  for (uint32_t round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
+    keys->round[round][0] = dlrand_splat_u32((k0 + round * DLRAND_PHILOX_W0) ^ folded[round][0]);
+    keys->round[round][1] = dlrand_splat_u32((k1 + round * DLRAND_PHILOX_W1) ^ folded[round][1]);
+  }
+}
+
+// The first three rounds, from counter word 0.
+DLRAND_FN group start_run_group(dlrand_vu32 counters, const run_keys *keys) {
+  dlrand_vu32 p_high, p_low, q_high, q_low;
+  multiply_words(counters, DLRAND_PHILOX_M0, false, &p_high, &p_low);
+  multiply_words(p_high ^ keys->round[0][1], DLRAND_PHILOX_M1, false, &q_high, &q_low);
+  const group second = {
+      {q_high ^ keys->round[1][0], q_low, p_low ^ keys->round[1][1], dlrand_splat_u32(0)}};
+  return philox_round(second, keys->round[2][0], keys->round[2][1], 2);
+}
+
+// Takes a group's words, in memory order. `block` is the tile's block that it starts at.
+typedef void group_sink(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
+
+DLRAND_FN void finish_group(group done, group_sink *sink, const void *context, int64_t block) {
+  transpose_group(done.x);
+  uint32_t words[GROUP_WORDS];
+  UNROLL
+  for (size_t i = 0; i < 4; i++) store32(words + i * LANES, done.x[i]);
+  sink(context, block, words);
+}
+
+DLRAND_FN void run_groups(dlrand_vu32 counters, const run_keys *keys, int count, group_sink *sink,
+                          const void *context, int64_t block) {
+  group state[IN_FLIGHT];
+  UNROLL
+  for (int i = 0; i < count; i++) state[i] = start_run_group(counters + (uint32_t)i * LANES, keys);
+  UNROLL
+  for (int round = 3; round < DLRAND_PHILOX_ROUNDS; round++) {
+    UNROLL
+    for (int i = 0; i < count; i++)
+      state[i] = philox_round(state[i], keys->round[round][0], keys->round[round][1], round);
+  }
+  UNROLL
+  for (int i = 0; i < count; i++) finish_group(state[i], sink, context, block + (int64_t)i * LANES);
+}
+
+// Feeds a run's groups to `sink`, which is inlined, so that the words never leave the registers.
+DLRAND_FN void stream_run(const tile *piece, uint64_t counter_high, group_sink *sink,
+                          const void *context) {
+  run_keys keys;
+  schedule_run(piece->first, counter_high, &keys);
+  const int64_t end = tile_groups(piece) * LANES, step = (int64_t)IN_FLIGHT * LANES;
+  dlrand_vu32 counters = lane_blocks() + (uint32_t)piece->first.counter;
+  int64_t block = 0;
+  for (; block + step <= end; block += step, counters += (uint32_t)step)
+    run_groups(counters, &keys, IN_FLIGHT, sink, context, block);
+  for (; block < end; block += LANES, counters += (uint32_t)LANES)
+    run_groups(counters, &keys, 1, sink, context, block);
+}
+
+#endif

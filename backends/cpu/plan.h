@@ -1,0 +1,63 @@
+// Reduces a request of any rank and layout to patches: rectangles whose rows each have one key and
+// consecutive logical indices, and so read consecutive blocks.
+#ifndef DLRAND_CPU_PLAN_H
+#define DLRAND_CPU_PLAN_H
+
+#include <dlrand/kernel/philox.h>
+#include <dlrand/ops.h>
+
+#include <stdlib.h>
+
+// What moves as coordinates do: the logical index, and byte offsets into each tensor.
+enum { AT_INDEX, AT_OUT, AT_KEY, AT_PARAM, AT_COUNT = AT_PARAM + DLRAND_MAX_PARAMS };
+
+typedef struct position {
+  int64_t at[AT_COUNT];
+} position;
+
+typedef struct plan_axis {
+  int64_t extent;
+  position step;
+} plan_axis;
+
+typedef struct patch {
+  position start;
+  int64_t rows, length;
+} patch;
+
+typedef struct plan {
+  const dlrand_request *request;
+  int lane_shift;      // log2 of the elements that a block gives.
+  dlrand_block digest; // Of fold_in_string's text.
+  position start;
+  plan_axis along, across; // Within a row, and from row to row.
+  int outer_count;
+  plan_axis outer[DLRAND_MAX_RANK];
+  int64_t patch_rows, patch_length;
+  int64_t patches_along, patches_across, patch_count;
+  int64_t block_count; // Roughly, in the whole request.
+} plan;
+
+// The request is valid and not empty.
+void plan_request(const dlrand_request *request, int lane_shift, plan *result);
+
+patch plan_patch(const plan *layout, int64_t number);
+
+// The most blocks that a row of `length` elements spans, where the first row starts at `index`.
+static inline int64_t plan_row_blocks(const plan *layout, int64_t index, int64_t length) {
+  const int64_t last_lane = (1 << layout->lane_shift) - 1;
+  const int64_t skip = layout->across.step.at[AT_INDEX] & last_lane ? last_lane : index & last_lane;
+  return (skip + length + last_lane) >> layout->lane_shift;
+}
+
+// Whether neighbours in memory lie in different rows.
+static inline bool is_transposed(const plan *layout) {
+  return layout->across.extent > 1 &&
+         llabs(layout->across.step.at[AT_OUT]) < llabs(layout->along.step.at[AT_OUT]);
+}
+
+static inline void advance(position *place, const plan_axis *direction, int64_t steps) {
+  for (int i = 0; i < AT_COUNT; i++) place->at[i] += steps * direction->step.at[i];
+}
+
+#endif

@@ -1,0 +1,78 @@
+#include "scatter.h"
+
+#include <string.h>
+
+// Rows of a few values are common, and a call to memcpy would cost more than making them.
+static inline void copy_row(char *to, const char *from, size_t bytes) {
+  if (bytes > 64) {
+    memcpy(to, from, bytes);
+  } else if (bytes >= 16) {
+    for (size_t done = 0; done + 16 < bytes; done += 16) memcpy(to + done, from + done, 16);
+    memcpy(to + bytes - 16, from + bytes - 16, 16);
+  } else if (bytes >= 8) {
+    memcpy(to, from, 8);
+    memcpy(to + bytes - 8, from + bytes - 8, 8);
+  } else if (bytes >= 4) {
+    memcpy(to, from, 4);
+    memcpy(to + bytes - 4, from + bytes - 4, 4);
+  } else {
+    to[0] = from[0];
+    to[bytes / 2] = from[bytes / 2];
+    to[bytes - 1] = from[bytes - 1];
+  }
+}
+
+// `slots` has each row's first slot. Values lie `pitch` bytes apart, and `bytes` of each are
+// copied.
+DLRAND_FN void copy_values(const tile *piece, const int32_t *slots, char *out, const char *values,
+                           int64_t pitch, size_t bytes) {
+  const int64_t rows = piece->area.rows, length = piece->area.length;
+  const int64_t along = piece->layout->along.step.at[AT_OUT];
+  const int64_t across = piece->layout->across.step.at[AT_OUT];
+  if (rows > 1 && is_transposed(piece->layout)) {
+    for (int64_t column = 0; column < length; column++)
+      for (int64_t row = 0; row < rows; row++)
+        memcpy(out + column * along + row * across, values + (slots[row] + column) * pitch, bytes);
+    return;
+  }
+  for (int64_t row = 0; row < rows; row++) {
+    const char *from = values + slots[row] * pitch;
+    for (int64_t column = 0; column < length; column++)
+      memcpy(out + row * across + column * along, from + column * pitch, bytes);
+  }
+}
+
+static void copy_strided(const tile *piece, char *out, const char *values, int64_t pitch,
+                         int64_t bytes) {
+  int32_t slots[TILE_BLOCKS];
+  for (int64_t row = 0; row < piece->area.rows; row++)
+    slots[row] = (int32_t)tile_row_slot(piece, row);
+  switch (bytes) {
+    case 1: copy_values(piece, slots, out, values, 1, 1); break;
+    case 2: copy_values(piece, slots, out, values, 2, 2); break;
+    case 4: copy_values(piece, slots, out, values, pitch, 4); break;
+    case 8: copy_values(piece, slots, out, values, pitch, 8); break;
+    default: copy_values(piece, slots, out, values, 16, 16); break;
+  }
+}
+
+void scatter(const tile *piece) {
+  // Local copies: the compiler must assume that a store through `out` changes anything else.
+  const tile local = *piece;
+  const dlrand_request *request = local.layout->request;
+  char *out = dlrand_first_element(request->out) + local.area.start.at[AT_OUT];
+  const int64_t bytes = value_bytes(request), across = local.layout->across.step.at[AT_OUT];
+  if (!has_packed_values(request)) {
+    const int64_t word_bytes = dlrand_element_bytes(request->out);
+    const int64_t word_step = dlrand_byte_stride(request->out, request->out->ndim - 1);
+    for (int64_t word = 0; word * word_bytes < bytes; word++)
+      copy_strided(piece, out + word * word_step, local.values + word * word_bytes, bytes,
+                   word_bytes);
+  } else if (local.layout->along.step.at[AT_OUT] == bytes) {
+    for (int64_t row = 0; row < local.area.rows; row++)
+      copy_row(out + row * across, local.values + tile_row_slot(&local, row) * bytes,
+               (size_t)(local.area.length * bytes));
+  } else {
+    copy_strided(piece, out, local.values, bytes, bytes);
+  }
+}

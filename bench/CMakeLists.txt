@@ -1,0 +1,29 @@
+# The timing harness, which `dlrand bench` uses too. Only dlrand_bench sees the peers.
+add_library(dlrand_timing STATIC race.c workloads.c)
+target_link_libraries(dlrand_timing PUBLIC dlrand_support PRIVATE dlrand_build_options)
+
+if(NOT DLRAND_BENCH)
+  return()
+endif()
+
+add_executable(dlrand_bench main.c shapes.c)
+target_link_libraries(dlrand_bench PRIVATE dlrand_timing dlrand_build_options)
+
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+if(RANDOM123_INCLUDE_DIR)
+  target_sources(dlrand_bench PRIVATE random123.c)
+  target_include_directories(dlrand_bench SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
+  target_compile_definitions(dlrand_bench PRIVATE HAVE_RANDOM123)
+endif()
+
+set(mkl_roots $ENV{MKLROOT} "${PROJECT_SOURCE_DIR}/build/mkl")
+find_path(MKL_INCLUDE_DIR mkl_vsl.h HINTS ${mkl_roots} PATH_SUFFIXES include mkl)
+find_library(MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.2 HINTS ${mkl_roots} PATH_SUFFIXES lib)
+if(MKL_INCLUDE_DIR AND MKL_LIBRARY)
+  target_sources(dlrand_bench PRIVATE mkl.c)
+  target_include_directories(dlrand_bench SYSTEM PRIVATE "${MKL_INCLUDE_DIR}")
+  target_compile_definitions(dlrand_bench PRIVATE HAVE_MKL)
+  target_link_libraries(dlrand_bench PRIVATE "${MKL_LIBRARY}")
+  # MKL must see mkl.c's answers to its vendor check.
+  set_target_properties(dlrand_bench PROPERTIES ENABLE_EXPORTS ON)
+endif()

@@ -1,0 +1,26 @@
+// Timing contenders in alternation, so that a busy or throttled machine slows them all alike.
+#ifndef DLRAND_BENCH_RACE_H
+#define DLRAND_BENCH_RACE_H
+
+#include <stddef.h>
+
+enum { RACE_ROUNDS = 31 };
+
+typedef struct contender {
+  void (*run)(const void *task);
+  const void *task;
+  double seconds[RACE_ROUNDS]; // For one call, in each round.
+} contender;
+
+typedef struct spread {
+  double lower, median, upper; // The quartiles.
+} spread;
+
+void race(contender *field, size_t count);
+
+double median_seconds(const contender *one);
+
+// How many times faster `one` is than `other`, over the rounds.
+spread speed_ratio(const contender *one, const contender *other);
+
+#endif

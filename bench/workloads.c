@@ -1,0 +1,50 @@
+#include "workloads.h"
+
+#include <dlrand/philox.h>
+
+// clang-format off
+#define REAL(x) {DLRAND_PARAM_DOUBLE, 0, {.f64 = (x)}}
+#define INTEGER(x) {DLRAND_PARAM_INT64, 0, {.i64 = (x)}}
+// clang-format on
+
+const workload WORKLOADS[] = {
+    {"bits uint32", DLRAND_OP_BITS, DLRAND_UINT32, {{0}}},
+    {"uniform float32", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
+    {"uniform float32 [-3, 7)", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, {REAL(-3), REAL(7)}},
+    {"uniform float64", DLRAND_OP_UNIFORM, DLRAND_FLOAT64, {REAL(0), REAL(1)}},
+    {"normal float32", DLRAND_OP_NORMAL, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
+    {"normal float64", DLRAND_OP_NORMAL, DLRAND_FLOAT64, {REAL(0), REAL(1)}},
+    {"normal bfloat16", DLRAND_OP_NORMAL, DLRAND_BFLOAT16, {REAL(0), REAL(1)}},
+    {"randint int32 1000", DLRAND_OP_RANDINT, DLRAND_INT32, {INTEGER(0), INTEGER(1000)}},
+    {"randint int32 10^9", DLRAND_OP_RANDINT, DLRAND_INT32, {INTEGER(0), INTEGER(1000000000)}},
+    {"bernoulli bool", DLRAND_OP_BERNOULLI, DLRAND_BOOL, {REAL(0.3)}},
+    {0},
+};
+
+void make_task(dlrand_context *context, const buffer *memory, const workload *work,
+               int64_t elements, task *result) {
+  *result = (task){work,
+                   context,
+                   memory,
+                   elements,
+                   buffer_tensor(memory, work->type, 1, &result->elements),
+                   {work->params[0], work->params[1]},
+                   {.size = sizeof(dlrand_options), .backend = memory->backend}};
+}
+
+void run_dlrand(const void *argument) {
+  static const dlrand_key key = {"philox", 64, 2, {{BENCH_SEED}}};
+  static dlrand_error error = DLRAND_ERROR_INIT;
+  const task *job = argument;
+  const uint32_t op = job->work->op;
+  if (dlrand_draw(job->context, op, &key, &job->out, job->params,
+                  dlrand_describe_op(op)->param_count, &job->options, &error) == DLRAND_OK &&
+      buffer_wait(job->memory, &error) == DLRAND_OK)
+    return;
+  (void)fprintf(stderr, "dlrand: %s: %s\n", job->work->name, error.message);
+  exit(EXIT_FAILURE);
+}
+
+double task_bytes(const task *job) {
+  return (double)dlrand_element_count(&job->out) * (double)dlrand_element_bytes(&job->out);
+}
