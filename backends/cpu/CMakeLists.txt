@@ -14,6 +14,14 @@ function(add_cpu_path name)
   set(DLRAND_CPU_PATHS ${DLRAND_CPU_PATHS} ${name} PARENT_SCOPE)
 endfunction()
 
+# GCC must leave the rounds in their hand-interleaved order, and must interleave normal's chains.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set_source_files_properties(path/blocks.c path/uniform.c PROPERTIES
+    COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
+  set_source_files_properties(path/normal.c PROPERTIES
+    COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+endif()
+
 add_cpu_path(scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   add_cpu_path(avx2 -mavx2 -mfma -mf16c)

@@ -32,7 +32,6 @@ DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlran
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return (dlrand_vu32)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT)); }
 DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128((__m256i)x), _mm256_extracti128_si256((__m256i)x, 1))); }
 
-DLRAND_FN dlrand_vu32 swizzle(dlrand_vu32 x) { return (dlrand_vu32)_mm256_shuffle_epi32((__m256i)x, 0xd8); }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 2, 4, 6, 1, 3, 5, 7}; }
 // clang-format on
 
@@ -49,18 +48,11 @@ DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) {
   return high - (0x1p84 + 0x1p52) + (dlrand_vf64)low;
 }
 
-DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {
-  dlrand_vu32 even, odd;
-  multiply_alternate(a, b, (dlrand_vu32)((dlrand_vu64)b >> 32), &even, &odd);
-  return swizzle(odd_words(even, odd));
-}
-
-DLRAND_FN void multiply_words(dlrand_vu32 x, uint32_t factor, bool swizzle_low, dlrand_vu32 *high,
-                              dlrand_vu32 *low) {
-  dlrand_vu32 factors = dlrand_splat_u32(factor), even, odd;
-  multiply_alternate(x, factors, factors, &even, &odd);
-  *high = odd_words(even, odd);
-  *low = swizzle_low ? even_words(even, odd) : x * factors;
+DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 even,
+                                dlrand_vu32 odd) {
+  (void)even;
+  (void)odd;
+  return x * factors;
 }
 
 // The barrier stops the compiler from regrouping the XORs, which would make both wait for `late`.

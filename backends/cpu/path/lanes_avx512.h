@@ -35,39 +35,22 @@ DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) { return _mm512_cvtepi6
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return (dlrand_vu32)_mm512_cvtepu16_epi32(_mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEAREST_INT)); }
 DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)x)); }
 
-DLRAND_FN dlrand_vu32 swizzle(dlrand_vu32 x) { return x; }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}; }
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) { return (dlrand_vu32)_mm512_ternarylogic_epi32((__m512i)late, (__m512i)b, (__m512i)c, 0x96); }
-
-// The high words of alternate products, in lane order, and the low ones.
-DLRAND_FN dlrand_vu32 merge_high(dlrand_vu32 even, dlrand_vu32 odd) { return (dlrand_vu32)_mm512_mask_shuffle_epi32((__m512i)odd, 0x5555, (__m512i)even, _MM_PERM_CDAB); }
-DLRAND_FN dlrand_vu32 merge_low(dlrand_vu32 even, dlrand_vu32 odd) { return (dlrand_vu32)_mm512_mask_shuffle_epi32((__m512i)even, 0xaaaa, (__m512i)odd, _MM_PERM_CDAB); }
 // clang-format on
 
-DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {
-  dlrand_vu32 even, odd;
-  multiply_alternate(a, b, (dlrand_vu32)((dlrand_vu64)b >> 32), &even, &odd);
-  return merge_high(even, odd);
-}
-
-// A shuffle for the low words, since vpmulld is two micro-ops on Intel's cores.
-DLRAND_FN void multiply_words(dlrand_vu32 x, uint32_t factor, bool swizzle_low, dlrand_vu32 *high,
-                              dlrand_vu32 *low) {
-  (void)swizzle_low;
-  dlrand_vu32 factors = dlrand_splat_u32(factor), even, odd;
-  multiply_alternate(x, factors, factors, &even, &odd);
-  *high = merge_high(even, odd);
-  *low = merge_low(even, odd);
-}
-
-// Packing interleaves its operands by 64 bits, and this undoes that.
-DLRAND_FN void store_packed(void *to, __m512i packed) {
-  const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
-  _mm512_storeu_si512(to, _mm512_permutexvar_epi64(order, packed));
+// A shuffle, since vpmulld is two micro-ops on Intel's cores.
+DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 even,
+                                dlrand_vu32 odd) {
+  (void)x;
+  (void)factors;
+  return (dlrand_vu32)_mm512_mask_shuffle_epi32((__m512i)even, 0xaaaa, (__m512i)odd, _MM_PERM_CDAB);
 }
 
 DLRAND_FN void store_low16(void *to, dlrand_vu32 first, dlrand_vu32 second) {
-  store_packed(to, _mm512_packus_epi32((__m512i)first, (__m512i)second));
+  const __m512i packed = _mm512_packus_epi32((__m512i)first, (__m512i)second);
+  const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+  _mm512_storeu_si512(to, _mm512_permutexvar_epi64(order, packed));
 }
 
 DLRAND_FN void store_low8(void *to, const dlrand_vu32 x[4]) {

@@ -8,6 +8,7 @@
 // clang-format off
 DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(min_epu32)((integers)a, (integers)b); }
 DLRAND_FN dlrand_vu64 dlrand_mul_halves(dlrand_vu64 a, dlrand_vu64 b) { return (dlrand_vu64)X86(mul_epu32)((integers)a, (integers)b); }
+DLRAND_FN dlrand_vu32 swizzle(dlrand_vu32 x) { return (dlrand_vu32)X86(shuffle_epi32)((integers)x, 0xd8); }
 DLRAND_FN dlrand_vu64 swap_halves(dlrand_vu64 x) { return (dlrand_vu64)X86(shuffle_epi32)((integers)x, 0xb1); }
 
 DLRAND_FN dlrand_vf32 dlrand_min32(dlrand_vf32 a, dlrand_vf32 b) { return X86(min_ps)(a, b); }
@@ -60,11 +61,31 @@ DLRAND_FN void transpose_group(dlrand_vu32 x[4]) {
   x[3] = (dlrand_vu32)upper[1];
 }
 
-// The 64-bit products of the even lanes, and of the odd ones.
-DLRAND_FN void multiply_alternate(dlrand_vu32 a, dlrand_vu32 b_even, dlrand_vu32 b_odd,
-                                  dlrand_vu32 *even, dlrand_vu32 *odd) {
-  *even = (dlrand_vu32)dlrand_mul_halves((dlrand_vu64)a, (dlrand_vu64)b_even);
-  *odd = (dlrand_vu32)dlrand_mul_halves((dlrand_vu64)a >> 32, (dlrand_vu64)b_odd);
+// The 64-bit products of the even lanes.
+DLRAND_FN dlrand_vu32 even_products(dlrand_vu32 a, dlrand_vu32 b) {
+  return (dlrand_vu32)dlrand_mul_halves((dlrand_vu64)a, (dlrand_vu64)b);
+}
+
+DLRAND_FN dlrand_vu32 odd_lanes_down(dlrand_vu32 x) {
+  return (dlrand_vu32)((dlrand_vu64)x >> 32);
+}
+
+DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {
+  return swizzle(
+      odd_words(even_products(a, b), even_products(odd_lanes_down(a), odd_lanes_down(b))));
+}
+
+// The low words of x * factors in lane order, from the operands or from the 64-bit products.
+DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 even,
+                                dlrand_vu32 odd);
+
+DLRAND_FN void multiply_words(dlrand_vu32 x, uint32_t factor, bool swizzle_low, dlrand_vu32 *high,
+                              dlrand_vu32 *low) {
+  const dlrand_vu32 factors = dlrand_splat_u32(factor);
+  const dlrand_vu32 even = even_products(x, factors),
+                    odd = even_products(odd_lanes_down(x), factors);
+  *high = odd_words(even, odd);
+  *low = swizzle_low ? even_words(even, odd) : low_words(x, factors, even, odd);
 }
 
 #endif

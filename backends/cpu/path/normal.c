@@ -1,47 +1,61 @@
-// Radii and angles take a pass each over the tile's words. Each pass is then a short chain, and the
-// processor overlaps many of them.
+// Radii and angles take a pass each over the tile's words. Each pass is a chain of dependent
+// operations, so a step does several vectors, which the compiler interleaves.
 #include "../gather.h"
 #include "blocks.h"
 
 #include <dlrand/kernel/normal.h>
 
-// Leaves alternate vectors of radii and angle words.
-static void draw_radii32(const tile *piece, tile_words *words) {
+// Two vectors of words make a chain, and two groups a step.
+enum { CHAINS = 4, CHAIN_WORDS = 2 * LANES, STEP_WORDS = CHAINS * CHAIN_WORDS };
+
+// Draws whole steps, and returns how many words they have.
+static int64_t draw_steps(const tile *piece, tile_words *words) {
   draw_tile(piece, DLRAND_DOMAIN_PLAIN, words->at);
-  const uint32_t *end = words->at + tile_groups(piece) * GROUP_WORDS;
-  for (uint32_t *next = words->at; next < end; next += GROUP_WORDS) {
+  const int64_t count = tile_groups(piece) * GROUP_WORDS;
+  if (count % STEP_WORDS == 0) return count;
+  memset(words->at + count, 0, GROUP_WORDS * sizeof *words->at);
+  return count + GROUP_WORDS;
+}
+
+// Leaves alternate vectors of radii and angle words.
+static void take_radii32(tile_words *words, int64_t count) {
+  for (uint32_t *step = words->at; step < words->at + count; step += STEP_WORDS) {
     UNROLL
-    for (uint32_t *at = next; at < next + GROUP_WORDS; at += 2L * LANES) {
-      dlrand_vu32 pairs[2] = {load32(at), load32(at + LANES)};
+    for (int64_t i = 0; i < STEP_WORDS; i += CHAIN_WORDS) {
+      dlrand_vu32 pairs[2] = {load32(step + i), load32(step + i + LANES)};
       unzip32(pairs);
-      store32(at, dlrand_bits32(dlrand_radius32(pairs[0])));
-      store32(at + LANES, pairs[1]);
+      store32(step + i, dlrand_bits32(dlrand_radius32(pairs[0])));
+      store32(step + i + LANES, pairs[1]);
     }
   }
 }
 
-// Writes two vectors from `slot` on, each with its own law.
-DLRAND_FN void put32(char *values, int64_t slot, const tile_words *words, dlrand_normal32 first,
-                     dlrand_normal32 second, dlrand_format format) {
+// The standard normals of the chain at `slot`, in slot order.
+DLRAND_FN dlrand_pair32 standard32(const tile_words *words, int64_t slot) {
   const dlrand_pair32 z = dlrand_box_muller32(dlrand_as_f32(load32(words->at + slot)),
                                               load32(words->at + slot + LANES));
   dlrand_vu32 ordered[2] = {dlrand_bits32(z.first), dlrand_bits32(z.second)};
   zip32(ordered);
-  store_floats(values, slot, dlrand_scale_normal32(dlrand_as_f32(ordered[0]), first, format),
-               dlrand_scale_normal32(dlrand_as_f32(ordered[1]), second, format), format);
+  return (dlrand_pair32){dlrand_as_f32(ordered[0]), dlrand_as_f32(ordered[1])};
+}
+
+DLRAND_FN void put32(char *values, int64_t slot, dlrand_pair32 z, dlrand_normal32 first,
+                     dlrand_normal32 second, dlrand_format format) {
+  store_floats(values, slot, dlrand_scale_normal32(z.first, first, format),
+               dlrand_scale_normal32(z.second, second, format), format);
 }
 
 DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
   tile_words words;
-  draw_radii32(piece, &words);
+  const int64_t slots = draw_steps(piece, &words);
+  take_radii32(&words, slots);
   char *values = piece->values;
-  const int64_t slots = tile_groups(piece) * GROUP_WORDS;
   if (piece->params_vary) {
     VECTOR_ALIGNED float mean[TILE_SLOTS], std[TILE_SLOTS];
     gather_f32(piece, 0, mean);
     gather_f32(piece, 1, std);
-    for (int64_t slot = 0; slot < slots; slot += 2L * LANES)
-      put32(values, slot, &words,
+    for (int64_t slot = 0; slot < slots; slot += CHAIN_WORDS)
+      put32(values, slot, standard32(&words, slot),
             dlrand_prepare_normal32(load_f32(mean + slot), load_f32(std + slot), format),
             dlrand_prepare_normal32(load_f32(mean + slot + LANES), load_f32(std + slot + LANES),
                                     format),
@@ -51,9 +65,13 @@ DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
   const dlrand_normal32 law =
       dlrand_prepare_normal32(dlrand_splat_f32((float)tile_real(piece, 0)),
                               dlrand_splat_f32((float)tile_real(piece, 1)), format);
-  for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
-    put32(values, slot, &words, law, law, format);
-    put32(values, slot + 2L * LANES, &words, law, law, format);
+  for (int64_t slot = 0; slot < slots; slot += STEP_WORDS) {
+    dlrand_pair32 z[CHAINS]; // All loads come first, or a store would hold the next chain back.
+    UNROLL
+    for (int64_t i = 0; i < CHAINS; i++) z[i] = standard32(&words, slot + i * CHAIN_WORDS);
+    UNROLL
+    for (int64_t i = 0; i < CHAINS; i++)
+      put32(values, slot + i * CHAIN_WORDS, z[i], law, law, format);
   }
 }
 
@@ -69,41 +87,45 @@ static void fill_bfloat16(const tile *piece) {
   fill32(piece, DLRAND_FORMAT_BF16);
 }
 
-static void draw_radii64(const tile *piece, tile_words *words) {
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words->at);
-  const uint32_t *end = words->at + tile_groups(piece) * GROUP_WORDS;
-  for (uint32_t *at = words->at; at < end; at += 4L * LONG_LANES) {
-    dlrand_vu64 pairs[2] = {load_longs(at), load_longs(at + 2L * LONG_LANES)};
-    unzip64(pairs);
-    store64(at, dlrand_bits64(dlrand_radius64(pairs[0])));
-    store64(at + 2L * LONG_LANES, pairs[1]);
+static void take_radii64(tile_words *words, int64_t count) {
+  for (uint32_t *step = words->at; step < words->at + count; step += STEP_WORDS) {
+    UNROLL
+    for (int64_t i = 0; i < STEP_WORDS; i += 4L * LONG_LANES) {
+      uint32_t *at = step + i;
+      dlrand_vu64 pairs[2] = {load_longs(at), load_longs(at + 2L * LONG_LANES)};
+      unzip64(pairs);
+      store64(at, dlrand_bits64(dlrand_radius64(pairs[0])));
+      store64(at + 2L * LONG_LANES, pairs[1]);
+    }
   }
 }
 
-DLRAND_FN void put64(char *values, int64_t slot, const tile_words *words, dlrand_normal64 first,
-                     dlrand_normal64 second) {
-  const int64_t next = slot + LONG_LANES;
+DLRAND_FN dlrand_pair64 standard64(const tile_words *words, int64_t slot) {
   const dlrand_pair64 z = dlrand_box_muller64(dlrand_as_f64(load64(words->at + 2 * slot)),
-                                              load64(words->at + 2 * next));
+                                              load64(words->at + 2 * (slot + LONG_LANES)));
   dlrand_vu64 ordered[2] = {dlrand_bits64(z.first), dlrand_bits64(z.second)};
   zip64(ordered);
-  store64(values + 8 * slot,
-          dlrand_bits64(dlrand_scale_normal64(dlrand_as_f64(ordered[0]), first)));
-  store64(values + 8 * next,
-          dlrand_bits64(dlrand_scale_normal64(dlrand_as_f64(ordered[1]), second)));
+  return (dlrand_pair64){dlrand_as_f64(ordered[0]), dlrand_as_f64(ordered[1])};
+}
+
+DLRAND_FN void put64(char *values, int64_t slot, dlrand_pair64 z, dlrand_normal64 first,
+                     dlrand_normal64 second) {
+  store64(values + 8 * slot, dlrand_bits64(dlrand_scale_normal64(z.first, first)));
+  store64(values + 8 * (slot + LONG_LANES), dlrand_bits64(dlrand_scale_normal64(z.second, second)));
 }
 
 static void fill_float64(const tile *piece) {
+  enum { CHAIN_SLOTS = 2 * LONG_LANES, STEP_CHAINS = STEP_WORDS / 2 / CHAIN_SLOTS };
   tile_words words;
-  draw_radii64(piece, &words);
+  const int64_t slots = draw_steps(piece, &words) / 2;
+  take_radii64(&words, 2 * slots);
   char *values = piece->values;
-  const int64_t slots = tile_groups(piece) * GROUP_WORDS / 2;
   if (piece->params_vary) {
     VECTOR_ALIGNED double mean[TILE_SLOTS / 2], std[TILE_SLOTS / 2];
     gather_f64(piece, 0, mean);
     gather_f64(piece, 1, std);
-    for (int64_t slot = 0; slot < slots; slot += 2L * LONG_LANES)
-      put64(values, slot, &words,
+    for (int64_t slot = 0; slot < slots; slot += CHAIN_SLOTS)
+      put64(values, slot, standard64(&words, slot),
             dlrand_prepare_normal64(load_f64(mean + slot), load_f64(std + slot)),
             dlrand_prepare_normal64(load_f64(mean + slot + LONG_LANES),
                                     load_f64(std + slot + LONG_LANES)));
@@ -111,8 +133,13 @@ static void fill_float64(const tile *piece) {
   }
   const dlrand_normal64 law = dlrand_prepare_normal64(dlrand_splat_f64(tile_real(piece, 0)),
                                                       dlrand_splat_f64(tile_real(piece, 1)));
-  for (int64_t slot = 0; slot < slots; slot += 2L * LONG_LANES)
-    put64(values, slot, &words, law, law);
+  for (int64_t slot = 0; slot < slots; slot += STEP_WORDS / 2) {
+    dlrand_pair64 z[STEP_CHAINS];
+    UNROLL
+    for (int64_t i = 0; i < STEP_CHAINS; i++) z[i] = standard64(&words, slot + i * CHAIN_SLOTS);
+    UNROLL
+    for (int64_t i = 0; i < STEP_CHAINS; i++) put64(values, slot + i * CHAIN_SLOTS, z[i], law, law);
+  }
 }
 
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type) {

@@ -40,14 +40,17 @@ DLRAND_FN void schedule_run(block_address first, uint64_t counter_high, run_keys
   }
 }
 
-// The first three rounds, from counter word 0.
-DLRAND_FN group start_run_group(dlrand_vu32 counters, const run_keys *keys) {
-  dlrand_vu32 p_high, p_low, q_high, q_low;
-  multiply_words(counters, DLRAND_PHILOX_M0, false, &p_high, &p_low);
-  multiply_words(p_high ^ keys->round[0][1], DLRAND_PHILOX_M1, false, &q_high, &q_low);
-  const group second = {
-      {q_high ^ keys->round[1][0], q_low, p_low ^ keys->round[1][1], dlrand_splat_u32(0)}};
-  return philox_round(second, keys->round[2][0], keys->round[2][1], 2);
+// Before round 0 only word 0 is set. Words that are folded into the keys are left as zeros.
+DLRAND_FN group run_round(group in, const run_keys *keys, int round) {
+  const dlrand_vu32 k0 = keys->round[round][0], k1 = keys->round[round][1], zero = {0};
+  if (round > 1) return philox_round(in, k0, k1, round);
+  dlrand_vu32 high, low;
+  if (round == 0) {
+    multiply_words(in.x[0], DLRAND_PHILOX_M0, false, &high, &low);
+    return (group){{zero, zero, high ^ k1, low}};
+  }
+  multiply_words(in.x[2], DLRAND_PHILOX_M1, false, &high, &low);
+  return (group){{high ^ k0, low, in.x[3] ^ k1, zero}};
 }
 
 // Takes a group's words, in memory order. `block` is the tile's block that it starts at.
@@ -65,12 +68,11 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const run_keys *keys, int count,
                           const void *context, int64_t block) {
   group state[IN_FLIGHT];
   UNROLL
-  for (int i = 0; i < count; i++) state[i] = start_run_group(counters + (uint32_t)i * LANES, keys);
+  for (int i = 0; i < count; i++) state[i] = (group){{counters + (uint32_t)i * LANES}};
   UNROLL
-  for (int round = 3; round < DLRAND_PHILOX_ROUNDS; round++) {
+  for (int round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
     UNROLL
-    for (int i = 0; i < count; i++)
-      state[i] = philox_round(state[i], keys->round[round][0], keys->round[round][1], round);
+    for (int i = 0; i < count; i++) state[i] = run_round(state[i], keys, round);
   }
   UNROLL
   for (int i = 0; i < count; i++) finish_group(state[i], sink, context, block + (int64_t)i * LANES);
