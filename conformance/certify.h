@@ -10,14 +10,15 @@ typedef struct certify_options {
   const char *program; // how to invoke the command, for rerun lines
   const char *backend; // NAME or PATH, optionally with :INDEX, as dlrand_open_backend takes it
   certify_profile profile;
-  const char *only;                   // --case: NULL, a case's name, or a group (a name prefix that ends at a '/')
+  const char *only; // --case: NULL, a case's name, or a group (a name prefix that ends at a '/')
   const char *json_path, *junit_path; // may be NULL
   double timeout_seconds;             // --timeout, for each case; 0 for the default
   bool list_only;                     // --list: print case names and run nothing
 } certify_options;
 
-// Prints the text report. Returns 0 if the plugin is certified (with `only`: if all those cases passed), 1 if not, and
-// 2 for wrong usage, such as no such case. It forks, so call it before the process starts a thread.
+// Prints the text report. Returns 0 if the plugin is certified (with `only`: if all those cases
+// passed), 1 if not, and 2 for wrong usage, such as no such case. It forks, so call it before the
+// process starts a thread.
 int certify(const certify_options *options);
 
 #endif

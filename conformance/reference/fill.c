@@ -97,11 +97,10 @@ static void store_key(const ref_tensor *out, int64_t *coordinates, ref_key key) 
   }
 }
 
-int64_t ref_fill(const ref_request *request) {
+void ref_fill(const ref_request *request) {
   ref_tensor samples = request->out;
   samples.rank = batch_and_run_rank(request);
   int64_t count = ref_element_count(&samples);
-  int64_t bad_count = 0;
   int64_t coordinates[REF_MAX_RANK] = {0};
   ref_element element = {.stream = request->stream,
                          .type = request->out.type,
@@ -113,12 +112,10 @@ int64_t ref_fill(const ref_request *request) {
     for (int which = 0; which < REF_MAX_PARAMS; which++)
       element.params[which] = param_at(request, which, coordinates);
     ref_value value = request->op(&element);
-    bad_count += value.bad;
     if (request->writes_keys) {
       store_key(&request->out, coordinates, value.key);
     } else {
       ref_store(&request->out, coordinates, value.bits);
     }
   }
-  return bad_count;
 }

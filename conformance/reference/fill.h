@@ -43,7 +43,7 @@ void ref_store(const ref_tensor *tensor, const int64_t *coordinates, uint64_t bi
 // The logical index of the output's element at these coordinates.
 ref_integer ref_logical_index(const ref_request *request, const int64_t *coordinates);
 
-// Writes the output of a valid request, and returns how many elements had bad parameters.
-int64_t ref_fill(const ref_request *request);
+// Writes the output of a valid request.
+void ref_fill(const ref_request *request);
 
 #endif

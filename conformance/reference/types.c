@@ -74,6 +74,7 @@ static int spacing_exponent(ref_type type, double magnitude) {
 
 double ref_round(ref_type type, double value) {
   if (type == REF_FLOAT64 || !isfinite(value)) return value;
+  if (type == REF_FLOAT32) return (double)(float)value;
   int exponent = spacing_exponent(type, fabs(value));
   double steps = ldexp(fabs(value), -exponent);
   uint64_t whole = (uint64_t)steps;

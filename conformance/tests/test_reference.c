@@ -1,15 +1,9 @@
 // The reference against the worked examples and the stated edge cases of docs/streams.md.
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-#include <math.h>
-#include <string.h>
-
 #include "reference/fill.h"
 #include "reference/maths.h"
+#include "support/testing.h"
+
+#include <math.h>
 
 static const ref_stream key_42 = {.key = {42, 0}};
 
@@ -83,7 +77,7 @@ static void numbers_match_the_examples(void **state) {
       {ref_randint, REF_UINT32, 2, 0, 2500000000, {43202409, 2012563771}},
       {ref_bernoulli, REF_BOOL, 8, 0.3, 0, {1, 0, 0, 1, 0, 0, 0, 0}},
   };
-  for (size_t k = 0; k < sizeof examples / sizeof *examples; k++) {
+  for (size_t k = 0; k < COUNT(examples); k++) {
     ref_element element = {.stream = key_42, .type = examples[k].type};
     element.params[0] =
         (ref_param){.real = examples[k].first, .integer = (ref_integer)examples[k].first};
@@ -128,7 +122,7 @@ static void every_16_bit_midpoint_rounds_to_even(void **state) {
   assert_int_equal(ref_float_to_bits(REF_FLOAT16, 65520), 0x7c00);
 }
 
-static void float32_rounding_agrees_with_the_processor(void **state) {
+static void float32_bits_agree_with_the_processor(void **state) {
   (void)state;
   for (uint64_t i = 0; i < 100000; i++) {
     double value = ldexp((double)(int32_t)ref_word(key_42, i, 0, 0), (int)(i % 285) - 185);
@@ -157,7 +151,7 @@ static void a_fill_follows_strides_index_maps_and_broadcasts(void **state) {
                      .rank = 2,
                      .shape = {2, 1}},
   };
-  assert_int_equal(ref_fill(&request), 0);
+  ref_fill(&request);
   assert_memory_equal(out, ((uint32_t[]){0x3b, 0x7, 0xad, 0xd}), sizeof out);
 }
 
@@ -170,7 +164,7 @@ int main(void) {
       cmocka_unit_test(the_first_normal_pair_has_the_stated_steps),
       cmocka_unit_test(nan_markers_are_as_stated),
       cmocka_unit_test(every_16_bit_midpoint_rounds_to_even),
-      cmocka_unit_test(float32_rounding_agrees_with_the_processor),
+      cmocka_unit_test(float32_bits_agree_with_the_processor),
       cmocka_unit_test(a_fill_follows_strides_index_maps_and_broadcasts),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

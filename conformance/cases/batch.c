@@ -1,0 +1,64 @@
+// batch: each key of a batch gives the run that it would give alone.
+#include "scene.h"
+
+// clang-format off
+static const scene scenes[] = {
+  {"rank-0", .out = {SHAPE(67)}, .key_bits = 64, .keys = {.rank = 0}},
+  {"rank-1", .out = {SHAPE(5, 67)}, .key_bits = 64, .keys = {SHAPE(5)}},
+  {"rank-2", .out = {SHAPE(3, 4, 2, 9)}, .key_bits = 64, .keys = {SHAPE(3, 4)}},
+  {"rank-4", .out = {SHAPE(2, 3, 2, 3, 5)}, .key_bits = 64, .keys = {SHAPE(2, 3, 2, 3)}},
+  {"one-key", .out = {SHAPE(1, 67)}, .key_bits = 64, .keys = {SHAPE(1)}},
+  {"extent-1", .out = {SHAPE(4, 33)}, .key_bits = 64, .keys = {SHAPE(1)}},
+  {"extent-1-inner", .out = {SHAPE(3, 4, 2, 7)}, .key_bits = 64,
+   .keys = {SHAPE(3, 1, 2), STRIDES(2, 999, 1)}},
+  {"stride-0", .out = {SHAPE(3, 4, 7)}, .key_bits = 64, .keys = {SHAPE(3, 4), STRIDES(0, 1)}},
+  {"strided", .out = {SHAPE(4, 5, 9)}, .key_bits = 64,
+   .keys = {SHAPE(4, 5), STRIDES(-2, 9), .byte_offset = 24}},
+  {"word-planes", .out = {SHAPE(37, 4)}, .key_bits = 64,
+   .keys = {SHAPE(37), STRIDES(1), .words = WORDS_IN_PLANES}},
+  {"uint32-pairs", .out = {SHAPE(19, 13)}, .key_bits = 32, .keys = {SHAPE(19), .byte_offset = 4}},
+  {"uint32-backward", .out = {SHAPE(19, 3)}, .key_bits = 32,
+   .keys = {SHAPE(19), STRIDES(-3), .words = WORDS_BACKWARD}},
+  {"misaligned-keys", .out = {SHAPE(19, 3)}, .key_bits = 64, .keys = {SHAPE(19), .byte_offset = 3},
+   .cpu_only = true},
+  {"no-run", .out = {SHAPE(7, 19)}, .key_bits = 64, .keys = {SHAPE(7, 19)}},
+  {"runs-of-1", .out = {SHAPE(131, 1)}, .key_bits = 64, .keys = {SHAPE(131)}},
+  {"runs-of-3", .out = {SHAPE(259, 3)}, .key_bits = 64, .keys = {SHAPE(259)}},
+  {"runs-of-8", .out = {SHAPE(67, 8)}, .key_bits = 64, .keys = {SHAPE(67)}},
+  {"batch-innermost", .out = {SHAPE(37, 6), STRIDES(1, 37)}, .key_bits = 64, .keys = {SHAPE(37)}},
+  {"sharded", .out = {SHAPE(9, 3, 5)}, .key_bits = 64, .keys = {SHAPE(9)}, .origin = 67,
+   INDEX_STRIDES(30, 1)},
+  {"no-run-at-origin", .out = {SHAPE(37)}, .key_bits = 64, .keys = {SHAPE(37)}, .origin = 7},
+  {"no-keys", .out = {SHAPE(3, 2, 21)}, .batch_rank = 2},
+  {"no-keys-no-run", .out = {SHAPE(37)}, .batch_rank = 1},
+  {"empty-batch", .out = {SHAPE(0, 5)}, .key_bits = 64, .keys = {SHAPE(0)}},
+  {"empty-runs", .out = {SHAPE(5, 0)}, .key_bits = 64, .keys = {SHAPE(5)}},
+};
+// clang-format on
+
+static bool derives_keys(pair subject) {
+  return subject.op->writes_keys && !subject.op->ignores_key;
+}
+
+static bool run_in_place(const test_case *self, const session *on, failure *why) {
+  static const layout places[] = {
+      {.rank = 0},
+      {SHAPE(259)},
+      {SHAPE(7, 19), STRIDES(-1, 8), .words = WORDS_BACKWARD},
+      {SHAPE(131), STRIDES(1), .words = WORDS_IN_PLANES},
+  };
+  for (size_t i = 0; i < 2 * LENGTH(places); i++) {
+    trial attempt;
+    trial_start(&attempt, self->subject);
+    trial_set_output(&attempt, &places[i / 2]);
+    trial_share_output(&attempt, SLOT_KEYS);
+    if (i % 2) trial_add_full_params(&attempt);
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+void add_batch_cases(catalogue *self) {
+  add_scenes(self, "batch", scenes, LENGTH(scenes));
+  add_for_pairs(self, "batch", "in-place", derives_keys, (test_case){.run = run_in_place});
+}

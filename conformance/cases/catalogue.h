@@ -1,0 +1,59 @@
+// Every case of the suite. Listing them touches no plugin.
+#ifndef DLRAND_CONFORMANCE_CATALOGUE_H
+#define DLRAND_CONFORMANCE_CATALOGUE_H
+
+#include "harness/call.h"
+
+typedef struct test_case test_case;
+
+// Returns whether the plugin passed.
+typedef bool case_body(const test_case *self, const session *on, failure *why);
+
+struct test_case {
+  char name[112]; // group/op/dtype/variant, or group/variant
+  case_body *run;
+  pair subject;     // It runs only if the plugin claims this as exact. `op` may be NULL.
+  bool any_support; // It runs whatever the plugin claims.
+  bool cpu_only;
+  float_mode opening_mode; // Unless the default, it gets a process that loads and opens in it.
+  const void *data;        // For `run`, like `choice`.
+  size_t choice;
+};
+
+typedef struct catalogue {
+  test_case *cases;
+  size_t count, capacity;
+} catalogue;
+
+// All cases, or those that `only` names: itself, or a group that they are in.
+catalogue catalogue_make(const char *only);
+void catalogue_free(catalogue *self);
+
+// ---- For the groups ----
+
+// Names the case and adds it.
+void add_case(catalogue *self, const char *group, const char *variant, test_case added);
+
+// Adds it for each pair that `wanted` takes, or for all if that is NULL.
+typedef bool pair_filter(pair subject);
+void add_for_pairs(catalogue *self, const char *group, const char *variant, pair_filter *wanted,
+                   test_case added);
+
+// Adds it for each pair and each of its parameter sets that is accepted, or each that is not.
+void add_for_param_sets(catalogue *self, const char *group, bool accepted, case_body *run);
+
+// The set that such a case was added for.
+param_set case_params(const test_case *self);
+
+pair_filter uses_index, takes_tensors;
+
+// Long enough for a plugin to use its threads, and a multiple of no tile.
+enum { LARGE_LENGTH = (1 << 20) + 37 };
+
+typedef void case_group(catalogue *self);
+case_group add_support_cases, add_known_cases, add_op_cases, add_layout_cases, add_batch_cases;
+case_group add_param_cases, add_shard_cases, add_carry_cases, add_forced_cases, add_large_cases;
+case_group add_refusal_cases, add_growth_cases, add_concurrent_cases, add_mode_cases;
+case_group add_host_cases, add_device_cases;
+
+#endif

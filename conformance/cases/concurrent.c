@@ -1,0 +1,90 @@
+// concurrent: threads that share one open device each get their own values.
+#include "catalogue.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum { THREADS = 4 };
+
+typedef struct workload {
+  int64_t length;
+  int rounds;
+  bool mixes_ops;
+} workload;
+
+typedef struct racer {
+  const session *on;
+  trial attempt;
+  int rounds;
+  atomic_int *finished;
+  pthread_t thread;
+  bool passed;
+  failure why;
+} racer;
+
+// A thread goes on past its own rounds until all have done theirs, so that the calls do overlap.
+static void *race(void *argument) {
+  racer *self = argument;
+  call made;
+  self->passed = call_begin(&made, self->on, &self->attempt, &self->why);
+  for (int round = 0; round < self->rounds && self->passed; round++)
+    self->passed = call_expect_fill(&made, &self->why);
+  atomic_fetch_add(self->finished, 1);
+  while (self->passed && atomic_load(self->finished) < THREADS)
+    self->passed = call_expect_fill(&made, &self->why);
+  call_end(&made);
+  return NULL;
+}
+
+// The next pair, going round, whose op differs and that the plugin claims; else `from` itself.
+static pair another_op(pair from, const session *on) {
+  pair candidate = from;
+  do {
+    candidate = next_pair(candidate);
+    if (!candidate.op) candidate = first_pair();
+    if (candidate.op != from.op && session_support(on, candidate) == DLRAND_SUPPORT_EXACT) break;
+  } while (pair_number(candidate) != pair_number(from));
+  return candidate;
+}
+
+static bool run_race(const test_case *self, const session *on, failure *why) {
+  const workload *work = self->data;
+  atomic_int finished = 0;
+  racer racers[THREADS];
+  int errors[THREADS];
+  pair subject = self->subject;
+  for (int i = 0; i < THREADS; i++) {
+    racers[i] = (racer){.on = on, .rounds = work->rounds, .finished = &finished};
+    trial_start_run(&racers[i].attempt, subject, NULL, work->length + i);
+    racers[i].attempt.model.stream.key.seed += (uint64_t)i;
+    if (i % 2) trial_add_full_params(&racers[i].attempt);
+    if (work->mixes_ops) subject = another_op(subject, on);
+  }
+  for (int i = 0; i < THREADS; i++) {
+    errors[i] = pthread_create(&racers[i].thread, NULL, race, &racers[i]);
+    if (errors[i]) atomic_fetch_add(&finished, 1);
+  }
+  bool passed = true;
+  for (int i = 0; i < THREADS; i++) {
+    if (errors[i])
+      failed(&racers[i].why, "the suite could not start it: %s", strerror(errors[i]));
+    else
+      (void)pthread_join(racers[i].thread, NULL);
+    if (passed && !racers[i].passed) passed = failed(why, "thread %d: %s", i, racers[i].why.text);
+    trial_free(&racers[i].attempt);
+  }
+  return passed;
+}
+
+void add_concurrent_cases(catalogue *self) {
+  static const workload same_op = {1031, 40, false}, mixed_ops = {1031, 40, true},
+                        large = {LARGE_LENGTH / 2, 2, false};
+  add_for_pairs(self, "concurrent", "same-op", is_usual,
+                (test_case){.run = run_race, .data = &same_op});
+  add_case(
+      self, "concurrent", "mixed-ops",
+      (test_case){.run = run_race, .subject = usual_pair(DLRAND_OP_UNIFORM), .data = &mixed_ops});
+  add_case(self, "concurrent", "large",
+           (test_case){.run = run_race, .subject = usual_pair(DLRAND_OP_BITS), .data = &large});
+}

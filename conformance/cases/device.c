@@ -1,0 +1,68 @@
+// device: the plugin table's own slots.
+#include "catalogue.h"
+
+// No machine has a device at this index.
+static const uint32_t absent_index = 0x7fffffff;
+
+static bool run_load(const test_case *self, const session *on, failure *why) {
+  (void)self;
+  return on->kept_mode || failed(why, "loading or opening changed the caller's float mode");
+}
+
+static bool check_open_refused(const session *on, dlrand_open_args args, dlrand_status expected,
+                               failure *why) {
+  dlrand_device *device = NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  const dlrand_status status = on->backend->plugin->open(&args, &device, &error);
+  if (status == DLRAND_OK) on->backend->plugin->close(device);
+  return check_refused("open", status, expected, &error, why);
+}
+
+static bool run_absent(const test_case *self, const session *on, failure *why) {
+  (void)self;
+  dlrand_device_info info = {.size = sizeof info};
+  dlrand_error error = DLRAND_ERROR_INIT;
+  const dlrand_status status = on->backend->plugin->describe_device(absent_index, &info, &error);
+  const dlrand_open_args args = {.size = sizeof args, .device_index = absent_index};
+  return check_refused("describe_device", status, DLRAND_NO_DEVICE, &error, why) &&
+         check_open_refused(on, args, DLRAND_NO_DEVICE, why);
+}
+
+static bool run_short_arguments(const test_case *self, const session *on, failure *why) {
+  (void)self;
+  return check_open_refused(on, (dlrand_open_args){.size = DLRAND_OPEN_ARGS_MIN_SIZE - 8},
+                            DLRAND_INVALID_ARGUMENT, why);
+}
+
+static bool run_unknown_extensions(const test_case *self, const session *on, failure *why) {
+  (void)self;
+  const dlrand_plugin *plugin = on->backend->plugin;
+  if (plugin->find_extension("invalid.nothing", 1))
+    return failed(why, "it offers an extension that does not exist");
+  return !plugin->find_extension(DLRAND_MEMORY_EXTENSION, UINT32_MAX) ||
+         failed(why, "it offers a revision of " DLRAND_MEMORY_EXTENSION " that does not exist");
+}
+
+static bool check_short_fill(pair subject, const session *on, failure *why) {
+  trial attempt;
+  trial_start_run(&attempt, subject, NULL, 37);
+  return check_fill(on, &attempt, why);
+}
+
+// Closing one handle leaves another working.
+static bool run_second_handle(const test_case *self, const session *on, failure *why) {
+  session second;
+  if (!session_open(&second, on->backend_name, NULL, MODE_DEFAULT, why)) return false;
+  const bool passed = check_short_fill(self->subject, &second, why);
+  session_close(&second);
+  return passed && check_short_fill(self->subject, on, why);
+}
+
+void add_device_cases(catalogue *self) {
+  add_case(self, "device", "load", (test_case){.run = run_load});
+  add_case(self, "device", "absent-index", (test_case){.run = run_absent});
+  add_case(self, "device", "short-arguments", (test_case){.run = run_short_arguments});
+  add_case(self, "device", "unknown-extensions", (test_case){.run = run_unknown_extensions});
+  add_case(self, "device", "second-handle",
+           (test_case){.run = run_second_handle, .subject = usual_pair(DLRAND_OP_BITS)});
+}

@@ -1,0 +1,141 @@
+// forced: draws too rare to wait for, reached by inverting Philox or by fitting the parameters.
+#include "catalogue.h"
+
+#include <math.h>
+
+enum { BLOCKS = 19 };
+#define ONES 0xffffffff
+
+// clang-format off
+static const ref_block extremes[] = {
+  {{0, 0, 0, 0}},
+  {{ONES, ONES, ONES, ONES}},
+  {{0, ONES, ONES, 0}},
+  {{0, 0, ONES, ONES}},
+  {{ONES, ONES, 0, 0}},
+  {{0, 1, 1, 0}},
+  {{0x80000000, 0, 0x7fffffff, ONES}},
+  {{0x80008000, 0x7fff7fff, 0x00010001, 0xfffefffe}},
+  // Angles at each eighth of a turn and just short of it: words 1 and 3, or the second long word.
+  {{0x12345678, 0x20000000, 0x20000000, 0}},
+  {{0x12345678, 0x1fffffff, 0x1fffffff, ONES}},
+  {{0x12345678, 0x40000000, 0x40000000, 0}},
+  {{0x12345678, 0x60000000, 0x60000000, 0x5fffffff}},
+  {{0x12345678, 0x80000000, 0x80000000, 0}},
+  {{0x12345678, 0xa0000000, 0x9fffffff, ONES}},
+  {{0x12345678, 0xc0000000, 0xc0000000, 0}},
+  {{0x12345678, 0xe0000000, 0xe0000000, 0xdfffffff}},
+  // Radius draws on both sides of the square root of a half, and of rounding up to 1.
+  {{0xb504f300, 0x12345678, 0xb504f200, 0x12345678}},
+  {{0xb504f333, 0xf9de6800, 0x12345678, 0}},
+  {{0xb504f333, 0xf9de6000, 0x12345678, 0}},
+  {{0xffffff7f, 0x12345678, 0xffffff80, 0x12345678}},
+  {{ONES, 0xfffffbff, 0x12345678, 0}},
+  // A tie in rounding the draw, which the half that is added to it breaks only for float64.
+  {{0x80000000, 0x00000400, 0x01000001, 0x12345678}},
+};
+// clang-format on
+
+// A run whose block `j` is the wanted one.
+static void start_forced(trial *attempt, pair subject, const param_set *params, ref_block wanted,
+                         uint64_t j) {
+  trial_start_run(attempt, subject, params, BLOCKS * pair_lanes(subject));
+  attempt->model.stream =
+      ref_stream_giving(wanted, attempt->model.stream.key.seed, j, 0, subject.op->domain);
+}
+
+// Every block with the first two parameter sets, and the plainest blocks with the rest.
+static bool run_extremes(const test_case *self, const session *on, failure *why) {
+  const param_list list = pair_params(self->subject);
+  for (size_t set = 0; set < list.count; set++) {
+    if (list.sets[set].fate != ACCEPTED) continue;
+    for (size_t i = 0; i < (set < 2 ? LENGTH(extremes) : 5); i++) {
+      trial attempt;
+      start_forced(&attempt, self->subject, &list.sets[set], extremes[i], (7 * i + set) % BLOCKS);
+      if (!check_fill(on, &attempt, why)) return false;
+    }
+  }
+  return true;
+}
+
+// The last draw that randint keeps, beside the first that it redraws.
+static bool run_last_cycle(const test_case *self, const session *on, failure *why) {
+  const param_list list = pair_params(self->subject);
+  const bool wide = ref_type_size(self->subject.type) == 8;
+  for (size_t set = 0; set < list.count; set++) {
+    const param_set *params = &list.sets[set];
+    if (params->fate != ACCEPTED) continue;
+    const ref_integer words = (ref_integer)1 << (wide ? 64 : 32);
+    const ref_integer n =
+        params->values[1].value.integer - params->values[0].value.integer + (params->flags != 0);
+    const uint64_t redrawn = (uint64_t)(words - words % n), kept = redrawn - 1;
+    ref_block block = {{(uint32_t)(n - 1), (uint32_t)kept, (uint32_t)n, (uint32_t)redrawn}};
+    if (wide) {
+      block.w[0] = (uint32_t)(kept >> 32);
+      block.w[2] = (uint32_t)(redrawn >> 32);
+    }
+    for (int with_tensors = 0; with_tensors < 2; with_tensors++) {
+      trial attempt;
+      start_forced(&attempt, self->subject, params, block, set % BLOCKS);
+      if (with_tensors) {
+        trial_add_param(&attempt, 0, self->subject.type, &(layout){.rank = 0});
+        trial_store_param(&attempt, 0, 0, &params->values[0].value);
+      }
+      if (!check_fill(on, &attempt, why)) return false;
+    }
+  }
+  return true;
+}
+
+// A probability that shares its first `depth` digits with element i's random fraction. Variants 0
+// to 3 then end there, go on for half a digit, or are one more or less in the last place.
+static double tying_probability(ref_stream stream, uint64_t i, uint32_t depth, uint64_t variant) {
+  static const double nudges[] = {0, 0.5, 1, -1};
+  double p = nudges[variant];
+  for (uint32_t place = depth; place-- > 0;)
+    p = (p + ref_digit(stream, i, place, REF_BERNOULLI_DOMAIN)) / 65536;
+  return fmax(p, 0);
+}
+
+// A double holds three whole digits. With the first forced to zero, the tie goes one deeper.
+static bool run_scalar_ties(const test_case *self, const session *on, failure *why) {
+  for (uint64_t number = 0; number < 32; number++) {
+    const uint32_t depth = 1 + (uint32_t)(number / 8);
+    const uint64_t i = number * 37 % (BLOCKS * (uint64_t)8);
+    trial attempt;
+    start_forced(&attempt, self->subject, NULL, (ref_block){{0}}, depth == 4 ? i / 8 : BLOCKS);
+    const double p = tying_probability(attempt.model.stream, i, depth, number % 4);
+    trial_set_params(&attempt, &(param_set){.values = {real_scalar(p)}});
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+// Every element ties, in a shard whose counter carries.
+static bool run_tensor_ties(const test_case *self, const session *on, failure *why) {
+  enum { ELEMENTS = 587, ORIGIN = 1003 };
+  trial attempt;
+  trial_start_run(&attempt, self->subject, NULL, ELEMENTS);
+  attempt.model.index_origin = ORIGIN;
+  attempt.model.stream.key.offset = UINT32_MAX - 150;
+  trial_add_param(&attempt, 0, REF_FLOAT64, &(layout){SHAPE(ELEMENTS)});
+  for (uint32_t i = 0; i < ELEMENTS; i++) {
+    const double p = tying_probability(attempt.model.stream, ORIGIN + i, 1 + i % 3, i / 5 % 4);
+    trial_store_param(&attempt, 0, i, &(ref_param){.real = p});
+  }
+  return check_fill(on, &attempt, why);
+}
+
+static bool is_randint(pair subject) {
+  return subject.op->code == DLRAND_OP_RANDINT;
+}
+static bool is_bernoulli(pair subject) {
+  return subject.op->code == DLRAND_OP_BERNOULLI;
+}
+
+void add_forced_cases(catalogue *self) {
+  add_for_pairs(self, "forced", "extremes", uses_index, (test_case){.run = run_extremes});
+  add_for_pairs(self, "forced", "last-cycle", is_randint, (test_case){.run = run_last_cycle});
+  add_for_pairs(self, "forced", "scalar-ties", is_bernoulli, (test_case){.run = run_scalar_ties});
+  add_for_pairs(self, "forced", "tensor-ties", is_bernoulli, (test_case){.run = run_tensor_ties});
+}

@@ -1,0 +1,31 @@
+// known: the frozen vectors.
+#include "catalogue.h"
+#include "vectors/vectors.h"
+
+#include <string.h>
+
+// The plugin is compared with the reference, which can point at an element even where the vector is
+// a digest, and the reference with the vector.
+static bool run_vector(const test_case *self, const session *on, failure *why) {
+  frozen_vector vector;
+  if (!vector_parse(self->data, &vector)) return failed(why, "the suite's own vector is malformed");
+  char computed[sizeof vector.output];
+  vector_compute(&vector, computed);
+  if (strcmp(computed, vector.output) != 0)
+    return failed(why, "this build of the suite is faulty: its reference gives %s, not %s",
+                  computed, vector.output);
+  trial attempt;
+  vector_start_trial(&vector, &attempt);
+  return check_fill(on, &attempt, why);
+}
+
+void add_known_cases(catalogue *self) {
+  for (const char *line = vector_first_line(); line; line = vector_next_line(line)) {
+    frozen_vector vector;
+    if (vector_parse(line, &vector))
+      add_case(self, "known", vector.name,
+               (test_case){.run = run_vector, .subject = vector.subject, .data = line});
+    else
+      add_case(self, "known", "malformed", (test_case){.run = run_vector, .data = line});
+  }
+}

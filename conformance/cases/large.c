@@ -1,0 +1,44 @@
+// large: fills that a plugin shares out among threads or a grid. The reference is slow, so the
+// scenes divide the ops and element sizes among them.
+#include "scene.h"
+
+static bool is(pair subject, uint32_t code, ref_type type) {
+  return subject.op->code == code && subject.type == type;
+}
+
+static bool is_usual_sampler(pair subject) {
+  return is_usual(subject) && uses_index(subject);
+}
+static bool is_bits32(pair subject) {
+  return is(subject, DLRAND_OP_BITS, REF_UINT32);
+}
+static bool is_uniform32(pair subject) {
+  return is(subject, DLRAND_OP_UNIFORM, REF_FLOAT32);
+}
+static bool is_fold_in(pair subject) {
+  return is(subject, DLRAND_OP_FOLD_IN, REF_UINT64);
+}
+
+static bool is_other_width(pair subject) {
+  return is(subject, DLRAND_OP_NORMAL, REF_FLOAT64) || is(subject, DLRAND_OP_BITS, REF_UINT16);
+}
+
+// clang-format off
+static const scene scenes[] = {
+  {"dense", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_SCALARS, .wanted = is_usual_sampler},
+  {"across-a-carry", .out = {SHAPE(LARGE_LENGTH), .byte_offset = 8}, .origin = 0x3fff80003,
+   .params = ONLY_SCALARS, .wanted = is_other_width},
+  {"padded-box", .out = {SHAPE(1031, 1021), STRIDES(1027, 1)}, .origin = 5007,
+   INDEX_STRIDES(4999, 1), .wanted = is_bits32},
+  {"transposed", .out = {SHAPE(1021, 1031), STRIDES(-1, 1021)}, .wanted = is_bits32},
+  {"short-runs", .out = {SHAPE(209717, 5)}, .key_bits = 64, .keys = {SHAPE(209717)},
+   .wanted = is_bits32},
+  {"long-runs", .out = {SHAPE(3, 349529), STRIDES(349531, 1)}, .key_bits = 32, .keys = {SHAPE(3)},
+   .params = ONLY_TENSORS, .wanted = is_uniform32},
+  {"ids", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_TENSORS, .wanted = is_fold_in},
+};
+// clang-format on
+
+void add_large_cases(catalogue *self) {
+  add_scenes(self, "large", scenes, LENGTH(scenes));
+}

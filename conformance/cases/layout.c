@@ -1,0 +1,73 @@
+// layout: where the output lies in memory changes no value.
+#include "scene.h"
+
+static void drop_shape(call *self) {
+  if (self->tensors[SLOT_OUT].ndim == 0) self->tensors[SLOT_OUT].shape = NULL;
+}
+
+static void drop_data(call *self) {
+  for (int slot = 0; slot < SLOT_COUNT; slot++) {
+    self->tensors[slot].data = NULL;
+    self->tensors[slot].byte_offset = 0;
+  }
+}
+
+// Host memory that a GPU's driver has pinned is host memory still.
+static void label_as_pinned(call *self) {
+  for (int slot = 0; slot < SLOT_COUNT; slot++)
+    self->tensors[slot].device.device_type = kDLCUDAHost;
+}
+
+// clang-format off
+static const scene scenes[] = {
+  {"null-strides", .out = {SHAPE(3, 5, 19)}},
+  {"dense-strides", .out = {SHAPE(3, 5, 19), STRIDES(95, 19, 1)}},
+  {"padded-rows", .out = {SHAPE(5, 67), STRIDES(72, 1)}},
+  {"padded-short-rows", .out = {SHAPE(67, 3), STRIDES(4, 1)}},
+  {"padded-planes", .out = {SHAPE(3, 4, 21), STRIDES(89, 21, 1)}},
+  {"every-third", .out = {SHAPE(259), STRIDES(3)}},
+  {"transposed", .out = {SHAPE(20, 17), STRIDES(1, 20)}},
+  {"permuted", .out = {SHAPE(3, 4, 5, 6), STRIDES(5, 90, 1, 15), .words = WORDS_IN_PLANES}},
+  {"word-planes", .out = {SHAPE(131), STRIDES(1), .words = WORDS_IN_PLANES}},
+  {"reversed", .out = {SHAPE(259), STRIDES(-1), .words = WORDS_BACKWARD}},
+  {"reversed-rows", .out = {SHAPE(5, 67), STRIDES(-67, 1)}},
+  {"reversed-columns", .out = {SHAPE(5, 67), STRIDES(140, -2)}},
+  {"reversed-transposed", .out = {SHAPE(7, 9), STRIDES(-1, -7)}},
+  {"interleaved", .out = {SHAPE(3, 37), STRIDES(2, 3)}},
+  {"interleaved-negative", .out = {SHAPE(5, 2, 7), STRIDES(-7, 100, 5)}},
+  {"unit-axes", .out = {SHAPE(1, 9, 1, 11, 1), STRIDES(0, 11, -0x10000000000, 1, 12345)}},
+  {"offset-8", .out = {SHAPE(259), .byte_offset = 8}},
+  {"offset-transposed", .out = {SHAPE(9, 13), STRIDES(1, 10), .byte_offset = 4136}},
+  {"offset-1", .out = {SHAPE(259), .byte_offset = 1}, .cpu_only = true},
+  {"offset-7-padded", .out = {SHAPE(3, 67), STRIDES(-140, 2), .byte_offset = 7}, .cpu_only = true},
+  {"pinned", .out = {SHAPE(67)}, .alter = label_as_pinned, .cpu_only = true},
+  {"rank-0", .out = {.rank = 0}, .alter = drop_shape},
+  {"rank-32", .out = {SHAPE(2, 1, 1, 1, 3, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1,
+                            1, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 3, 2)}},
+  {"many-axes", .out = {SHAPE(2, 2, 2, 2, 2, 2, 2, 2, 2),
+                        STRIDES(1, -2, 4, 9, -18, 36, 73, 146, 293)}},
+  {"empty", .out = {SHAPE(0)}},
+  {"empty-inner-axis", .out = {SHAPE(3, 0, 5), STRIDES(5, 5, 1)}},
+  {"empty-and-huge", .out = {SHAPE(0x10000000000, 0)}},
+  {"empty-without-data", .out = {SHAPE(0, 7)}, .alter = drop_data},
+};
+// clang-format on
+
+static bool has_narrow_elements(pair subject) {
+  return ref_type_size(subject.type) < 8;
+}
+
+// A device may ask for no more alignment than an element's size.
+static bool run_one_element_in(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  trial_start(&attempt, self->subject);
+  trial_set_output(&attempt,
+                   &(layout){SHAPE(259), .byte_offset = ref_type_size(self->subject.type)});
+  return check_fill(on, &attempt, why);
+}
+
+void add_layout_cases(catalogue *self) {
+  add_scenes(self, "layout", scenes, LENGTH(scenes));
+  add_for_pairs(self, "layout", "offset-one-element", has_narrow_elements,
+                (test_case){.run = run_one_element_in});
+}

@@ -1,0 +1,55 @@
+// modes: the caller's float mode changes no value and no refusal, and is left as it was.
+#include "modes.h"
+
+#include "params.h"
+
+bool check_sensitive_fill(const session *on, float_mode mode, failure *why) {
+  const param_set params = {.values = {real_scalar(-0x1.3p-124), real_scalar(0x1.7p-125)}};
+  trial attempt;
+  trial_start_run(&attempt, usual_pair(DLRAND_OP_UNIFORM), &params, LARGE_LENGTH);
+  attempt.mode = mode;
+  return check_fill(on, &attempt, why);
+}
+
+static bool run_mode(const test_case *self, const session *on, failure *why) {
+  const float_mode mode = (float_mode)self->choice;
+  const param_list list = pair_params(self->subject);
+  for (const param_set *params = list.sets; params < list.sets + list.count; params++) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, params, 83);
+    attempt.mode = mode;
+    if (!check_altered(on, &attempt, NULL,
+                       params->fate == ACCEPTED ? DLRAND_OK : DLRAND_INVALID_ARGUMENT, why))
+      return false;
+  }
+  return self->subject.op->tensor_types != FLOAT_TYPES ||
+         check_tensor_dtypes(self->subject, mode, on, why);
+}
+
+// Threads and tables that the plugin makes on first use must not keep the mode of that moment.
+static bool run_first_use(const test_case *self, const session *on, failure *why) {
+  if (!on->kept_mode) return failed(why, "loading or opening changed the caller's float mode");
+  if (!check_sensitive_fill(on, self->opening_mode, why)) return false;
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+    if (session_support(on, subject) != DLRAND_SUPPORT_EXACT || !is_usual(subject)) continue;
+    trial attempt;
+    trial_start_run(&attempt, subject, NULL, 587);
+    attempt.mode = self->opening_mode;
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+void add_mode_cases(catalogue *self) {
+  for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++)
+    add_for_pairs(self, "modes", mode_name(mode), NULL,
+                  (test_case){.run = run_mode, .choice = mode});
+  for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++) {
+    char variant[40];
+    (void)snprintf(variant, sizeof variant, "opened-in-%s", mode_name(mode));
+    add_case(self, "modes", variant,
+             (test_case){.run = run_first_use,
+                         .subject = usual_pair(DLRAND_OP_UNIFORM),
+                         .opening_mode = mode});
+  }
+}

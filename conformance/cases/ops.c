@@ -1,0 +1,56 @@
+// ops: every op and dtype, with each set of parameters and at many lengths.
+#include "catalogue.h"
+
+static bool check_run(pair subject, const param_set *params, int64_t length, const session *on,
+                      failure *why) {
+  trial attempt;
+  trial_start_run(&attempt, subject, params, length);
+  return check_fill(on, &attempt, why);
+}
+
+static bool run_param_set(const test_case *self, const session *on, failure *why) {
+  const param_set params = case_params(self);
+  return check_run(self->subject, &params, 3, on, why) &&
+         check_run(self->subject, &params, 587, on, why);
+}
+
+// Every short length, then those round each power of two that could be a vector or a tile.
+static bool run_lengths(const test_case *self, const session *on, failure *why) {
+  const param_list list = pair_params(self->subject);
+  for (size_t set = 0; set < 2 && set < list.count; set++) {
+    for (int64_t length = 1; length <= 66; length++)
+      if (!check_run(self->subject, &list.sets[set], length, on, why)) return false;
+    const int64_t longest = set == 0 ? 2048 : 512;
+    for (int64_t edge = 128; edge <= longest; edge *= 2)
+      for (int64_t length = edge - 1; length <= edge + 1; length++)
+        if (!check_run(self->subject, &list.sets[set], length, on, why)) return false;
+  }
+  return true;
+}
+
+// No word of a key or of counter_xor may be dropped, sign-extended or taken to mean "none".
+static bool run_keys(const test_case *self, const session *on, failure *why) {
+  static const ref_stream streams[] = {
+      {{0, 0}, 0},
+      {{1, 0}, 0},
+      {{0x100000001, 0}, 0},
+      {{0x80000000, 0x80000000}, 0x80000000},
+      {{UINT64_MAX, UINT64_MAX}, UINT64_MAX},
+      {{42, 7}, 0x0123456789abcdef},
+  };
+  for (size_t i = 0; i < 2 * LENGTH(streams); i++) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, 37);
+    attempt.model.stream = streams[i / 2];
+    if (i % 2 && !self->subject.op->ignores_key)
+      trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(37)});
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+void add_op_cases(catalogue *self) {
+  add_for_param_sets(self, "ops", true, run_param_set);
+  add_for_pairs(self, "ops", "lengths", NULL, (test_case){.run = run_lengths});
+  add_for_pairs(self, "ops", "keys", NULL, (test_case){.run = run_keys});
+}

@@ -1,0 +1,43 @@
+#include "scene.h"
+
+#include <string.h>
+
+static bool play(const scene *script, pair subject, bool with_tensors, const session *on,
+                 failure *why) {
+  trial attempt;
+  trial_start(&attempt, subject);
+  trial_set_output(&attempt, &script->out);
+  attempt.model.batch_rank = script->batch_rank;
+  if (script->key_bits)
+    trial_add_keys(&attempt, script->key_bits == 64 ? REF_UINT64 : REF_UINT32, &script->keys);
+  if (with_tensors) trial_add_full_params(&attempt);
+  attempt.model.index_origin = script->origin;
+  attempt.model.has_index_strides = script->has_index_strides;
+  memcpy(attempt.model.index_strides, script->index_strides, sizeof script->index_strides);
+  attempt.run_length = script->run_length;
+  return check_altered(on, &attempt, script->alter, DLRAND_OK, why);
+}
+
+static bool run_scene(const test_case *self, const session *on, failure *why) {
+  const scene *script = self->data;
+  if (script->params != ONLY_TENSORS && !play(script, self->subject, false, on, why)) return false;
+  return script->params == ONLY_SCALARS || !takes_tensors(self->subject) ||
+         play(script, self->subject, true, on, why);
+}
+
+static bool suits(const scene *script, pair subject) {
+  if (script->key_bits && subject.op->ignores_key) return false;
+  if (script->params == ONLY_TENSORS && !takes_tensors(subject)) return false;
+  return !script->wanted || script->wanted(subject);
+}
+
+void add_scenes(catalogue *self, const char *group, const scene *scenes, size_t count) {
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+    for (const scene *script = scenes; script < scenes + count; script++)
+      if (suits(script, subject))
+        add_case(self, group, script->name,
+                 (test_case){.run = run_scene,
+                             .subject = subject,
+                             .cpu_only = script->cpu_only,
+                             .data = script});
+}

@@ -1,0 +1,31 @@
+// A request's geometry, apart from any op, so that one table of scenes serves every op.
+#ifndef DLRAND_CONFORMANCE_SCENE_H
+#define DLRAND_CONFORMANCE_SCENE_H
+
+#include "catalogue.h"
+
+// Unless a scene says otherwise, it runs twice: with scalar parameters, and with tensors.
+typedef enum scene_params { SCALARS_AND_TENSORS, ONLY_SCALARS, ONLY_TENSORS } scene_params;
+
+typedef struct scene {
+  const char *name;
+  layout out;
+  int batch_rank; // Where there are no keys to give it.
+  int key_bits;   // 64 or 32 for a key batch.
+  layout keys;
+  uint64_t origin;
+  bool has_index_strides;
+  int64_t index_strides[4];
+  uint64_t run_length;
+  scene_params params;
+  alteration *alter;
+  pair_filter *wanted; // NULL for every pair.
+  bool cpu_only;
+} scene;
+
+#define INDEX_STRIDES(...) .has_index_strides = true, .index_strides = {__VA_ARGS__}
+
+// The scenes must be static.
+void add_scenes(catalogue *self, const char *group, const scene *scenes, size_t count);
+
+#endif

@@ -1,0 +1,73 @@
+#include "certify.h"
+
+#include "runner/reports.h"
+#include "runner/supervisor.h"
+#include "support/escape.h"
+#include "support/output_file.h"
+
+enum { SUCCEEDED = 0, FAILED = 1, WRONG_USAGE = 2 };
+
+static void complain(const char *before, const char *text, const char *after) {
+  fprintf(stderr, "dlrand: %s", before);
+  print_terminal_text(stderr, text);
+  fprintf(stderr, "%s\n", after);
+}
+
+static bool publish(output_file *file, report_writer *write, const results *found) {
+  if (!file->stream) return true;
+  write(file->stream, found);
+  return output_commit(file);
+}
+
+static int list_cases(const catalogue *suite) {
+  output_file list;
+  if (!output_open(&list, NULL)) return FAILED;
+  for (size_t i = 0; i < suite->count; i++) fprintf(list.stream, "%s\n", suite->cases[i].name);
+  return output_commit(&list) ? SUCCEEDED : FAILED;
+}
+
+static int run_cases(const certify_options *options, const catalogue *suite, output_file *json,
+                     output_file *junit) {
+  if (json->stream == stdout && junit->stream == stdout) {
+    complain("only one of --json and --junit can go to standard output", "", "");
+    return WRONG_USAGE;
+  }
+  results found;
+  results_start(&found, options, suite);
+  supervise(&found);
+
+  bool written = true;
+  output_file text;
+  if (!results_loaded(&found))
+    complain("", found.load_error.text, "");
+  else if (json->stream == stdout || junit->stream == stdout)
+    write_text_report(stderr, &found);
+  else
+    written = output_open(&text, NULL) && publish(&text, write_text_report, &found);
+  written = publish(json, write_json_report, &found) && written;
+  written = publish(junit, write_junit_report, &found) && written;
+
+  const bool succeeded = written && results_succeeded(&found);
+  results_free(&found);
+  return succeeded ? SUCCEEDED : FAILED;
+}
+
+int certify(const certify_options *options) {
+  catalogue suite = catalogue_make(options->only);
+  // The files are opened first, so that a bad path does not cost a whole run.
+  output_file json = {0}, junit = {0};
+  int status = FAILED;
+  if (suite.count == 0) {
+    complain("there is no case or group named \"", options->only, "\"; --list shows them all");
+    status = WRONG_USAGE;
+  } else if (options->list_only) {
+    status = list_cases(&suite);
+  } else if ((!options->json_path || output_open(&json, options->json_path)) &&
+             (!options->junit_path || output_open(&junit, options->junit_path))) {
+    status = run_cases(options, &suite, &json, &junit);
+  }
+  output_discard(&json);
+  output_discard(&junit);
+  catalogue_free(&suite);
+  return status;
+}

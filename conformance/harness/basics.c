@@ -1,0 +1,22 @@
+#include "basics.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool failed(failure *why, const char *format, ...) {
+  const size_t used = strlen(why->text);
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(why->text + used, sizeof why->text - used, format, arguments);
+  va_end(arguments);
+  return false;
+}
+
+void *must_reallocate(void *memory, size_t bytes) {
+  void *result = realloc(memory, bytes ? bytes : 1);
+  if (result) return result;
+  (void)fprintf(stderr, "dlrand: the suite cannot allocate %zu bytes\n", bytes);
+  exit(EXIT_FAILURE);
+}

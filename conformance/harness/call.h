@@ -1,0 +1,48 @@
+// A trial on a device: its memory there, its dlrand_request, and the checks round each call.
+#ifndef DLRAND_CONFORMANCE_CALL_H
+#define DLRAND_CONFORMANCE_CALL_H
+
+#include "session.h"
+#include "support/buffer.h"
+#include "trial.h"
+
+enum { LARGEST_STRUCT = 4096 };
+
+// It points into itself, so it must not move. A case may alter the request and what that points to.
+typedef struct call {
+  const session *on;
+  const trial *attempt;
+  union {
+    dlrand_request request;
+    unsigned char zero_padding[LARGEST_STRUCT];
+  };
+  bool passes_null_request;
+  dlrand_param params[REF_MAX_PARAMS + 1]; // The spare entries are for requests that overstate.
+  DLTensor tensors[SLOT_COUNT];
+  int64_t shapes[SLOT_COUNT][REF_MAX_RANK + 1], strides[SLOT_COUNT][REF_MAX_RANK + 1];
+  buffer buffers[SLOT_COUNT];
+  unsigned char *expected;
+} call;
+
+// Whether or not it succeeds, call_end follows.
+bool call_begin(call *self, const session *on, const trial *attempt, failure *why);
+void call_end(call *self);
+
+// Prepares and generates. Checks the output against the reference, and that nothing else changed:
+// guard bytes, keys, parameters, the error and the float mode. It may be repeated.
+bool call_expect_fill(call *self, failure *why);
+
+// Checks that prepare and generate refuse, with an error and without, and write nothing.
+bool call_expect_refusal(call *self, dlrand_status status, failure *why);
+
+// These make the whole call, and free the trial. `alter` may be NULL.
+typedef void alteration(call *self);
+bool check_fill(const session *on, trial *attempt, failure *why);
+bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_status status,
+                   failure *why);
+
+// Checks a refusal by the slot `name`. `error` is what the slot was given, which may be NULL.
+bool check_refused(const char *name, dlrand_status status, dlrand_status expected,
+                   const dlrand_error *error, failure *why);
+
+#endif

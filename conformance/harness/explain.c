@@ -1,0 +1,73 @@
+#include "explain.h"
+
+#include <dlrand/tensor.h>
+
+bool explain_stray_write(const char *what, const unsigned char *expected,
+                         const unsigned char *actual, uint64_t first_element, failure *why) {
+  size_t position = 0;
+  while (expected[position] == actual[position]) position++;
+  return failed(why, "%s, at byte %" PRId64 " from its first element: expected 0x%02x, got 0x%02x",
+                what, (int64_t)(position - first_element), expected[position], actual[position]);
+}
+
+bool explain_output(const trial *attempt, unsigned char *expected, unsigned char *actual,
+                    failure *why) {
+  ref_tensor right = attempt->model.out, given = right;
+  right.memory = expected;
+  given.memory = actual;
+  const int digits = 2 * (int)ref_type_size(right.type);
+  const int64_t count = ref_element_count(&right);
+  for (int64_t number = 0; number < count; number++) {
+    int64_t at[REF_MAX_RANK];
+    ref_coordinates(&right, number, at);
+    if (ref_load(&right, at) != ref_load(&given, at))
+      return failed(why,
+                    "first wrong element is %s, logical index %" PRIu64 ": expected 0x%0*" PRIx64
+                    ", got 0x%0*" PRIx64,
+                    dlrand_list_text(at, right.rank).text,
+                    (uint64_t)ref_logical_index(&attempt->model, at), digits, ref_load(&right, at),
+                    digits, ref_load(&given, at));
+  }
+  return explain_stray_write("wrote outside the output", expected, actual, right.byte_offset, why);
+}
+
+static void explain_tensor(const ref_tensor *tensor, failure *why) {
+  failed(why, "%s %s", ref_type_name(tensor->type),
+         dlrand_list_text(tensor->shape, tensor->rank).text);
+  if (tensor->has_strides)
+    failed(why, " strides %s", dlrand_list_text(tensor->strides, tensor->rank).text);
+}
+
+static void explain_scalar(const scalar *param, failure *why) {
+  switch (param->kind) {
+    case DLRAND_PARAM_INT64: failed(why, "%" PRId64, (int64_t)param->value.integer); break;
+    case DLRAND_PARAM_UINT64: failed(why, "%" PRIu64, (uint64_t)param->value.integer); break;
+    case DLRAND_PARAM_DOUBLE: failed(why, "%.17g", param->value.real); break;
+    default: failed(why, "%zu bytes", param->value.text_size);
+  }
+}
+
+bool explain_request(const trial *attempt, failure *why) {
+  const ref_request *model = &attempt->model;
+  failed(why, " [%s(", attempt->subject.op->name);
+  for (int which = 0; which < attempt->subject.op->param_count; which++) {
+    if (which) failed(why, ", ");
+    if (model->tensors[which].memory)
+      explain_tensor(&model->tensors[which], why);
+    else
+      explain_scalar(&attempt->params.values[which], why);
+  }
+  failed(why, ")%s into ", model->inclusive_high ? " inclusive" : "");
+  explain_tensor(&model->out, why);
+  if (model->keys.memory) {
+    failed(why, "; keys ");
+    explain_tensor(&model->keys, why);
+  } else {
+    failed(why, "; key " SUITE_GENERATOR ":%016" PRIx64 ":%016" PRIx64, model->stream.key.seed,
+           model->stream.key.offset);
+  }
+  if (model->index_origin) failed(why, "; index_origin %" PRIu64, model->index_origin);
+  if (model->stream.counter_xor) failed(why, "; counter_xor 0x%" PRIx64, model->stream.counter_xor);
+  if (attempt->mode != MODE_DEFAULT) failed(why, "; %s", mode_name(attempt->mode));
+  return failed(why, "]");
+}

@@ -1,0 +1,21 @@
+// Putting a failed trial into words.
+#ifndef DLRAND_CONFORMANCE_EXPLAIN_H
+#define DLRAND_CONFORMANCE_EXPLAIN_H
+
+#include "basics.h"
+#include "trial.h"
+
+// Each appends to `why`, and returns false.
+
+// The first wrong element of the output's memory, or else its first wrong guard byte.
+bool explain_output(const trial *attempt, unsigned char *expected, unsigned char *actual,
+                    failure *why);
+
+// The first byte that differs, of which there is one, in memory that should have been left alone.
+bool explain_stray_write(const char *what, const unsigned char *expected,
+                         const unsigned char *actual, uint64_t first_element, failure *why);
+
+// Which of a case's requests it was.
+bool explain_request(const trial *attempt, failure *why);
+
+#endif

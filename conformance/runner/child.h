@@ -1,0 +1,30 @@
+// A forked process that answers questions, and that may crash, hang, exit or print instead.
+#ifndef DLRAND_CONFORMANCE_CHILD_H
+#define DLRAND_CONFORMANCE_CHILD_H
+
+#include "harness/basics.h"
+
+#include <sys/types.h>
+
+typedef struct child {
+  pid_t id;          // 0 if there is no process.
+  int channel;       // Carries whole messages both ways.
+  int output;        // Its standard output and standard error.
+  char printed[768]; // The start of what it printed while the last question was open.
+} child;
+
+// The child runs `body` with its end of the channel, and then exits. It dies with the parent.
+bool child_start(child *self, void (*body)(int channel, const void *argument), const void *argument,
+                 failure *why);
+
+typedef enum child_state { CHILD_ANSWERED, CHILD_DIED, CHILD_HUNG } child_state;
+
+// Sends a question and waits for an answer of exactly that size. If none comes in time, the child
+// is stopped and `why` says what happened.
+child_state child_ask(child *self, const void *question, size_t question_size, void *answer,
+                      size_t answer_size, double seconds, failure *why);
+
+// Kills the child, if there is one, and whatever it started.
+void child_stop(child *self);
+
+#endif

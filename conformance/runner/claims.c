@@ -1,0 +1,65 @@
+#include "claims.h"
+
+#include <string.h>
+
+enum { OP_CODE_LIMIT = 65536 };
+
+bool claims_emulated(const claims *self) {
+  return self->device_flags & DLRAND_DEVICE_EMULATED;
+}
+
+size_t claims_untested_count(const claims *self) {
+  size_t count = 0;
+  while (count < MOST_UNTESTED && self->untested[count][0]) count++;
+  return count;
+}
+
+static void add_untested(claims *self, const char *first, const char *second) {
+  const size_t count = claims_untested_count(self);
+  if (count < MOST_UNTESTED - 1)
+    (void)snprintf(self->untested[count], sizeof *self->untested, "%.24s %.14s", first, second);
+  else
+    (void)snprintf(self->untested[MOST_UNTESTED - 1], sizeof *self->untested, "and more");
+}
+
+static void find_untested_ops(claims *self, const session *on) {
+  DLDataType dtypes[REF_TYPE_COUNT];
+  for (ref_type type = 0; type < REF_TYPE_COUNT; type++) dtypes[type] = type_dtype(type);
+  for (uint32_t code = 1; code < OP_CODE_LIMIT; code++) {
+    const suite_op *op = op_with_code(code);
+    for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
+      if (op && type_in(type, op->types)) continue;
+      if (on->generator->supports(on->backend->device, code, dtypes[type]) == DLRAND_SUPPORT_NO)
+        continue;
+      if (op) {
+        add_untested(self, op->name, ref_type_name(type));
+        continue;
+      }
+      char number[12];
+      (void)snprintf(number, sizeof number, "%" PRIu32, code);
+      add_untested(self, "op", number);
+      break;
+    }
+  }
+}
+
+void claims_gather(claims *self, const session *on) {
+  const dlrand_plugin *plugin = on->backend->plugin;
+  const dlrand_device_info *info = on->backend->info;
+  *self = (claims){
+      .device = info->device, .device_flags = info->flags, .has_generator = on->generator != NULL};
+  (void)snprintf(self->plugin, sizeof self->plugin, "%s", plugin->name);
+  (void)snprintf(self->version, sizeof self->version, "%s", plugin->version);
+  (void)snprintf(self->device_name, sizeof self->device_name, "%s", info->name);
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+    self->support[pair_number(subject)] = session_support(on, subject);
+  for (const dlrand_generator *const *each = plugin->generators; *each; each++)
+    if (*each != on->generator) add_untested(self, "generator", (*each)->zero_key.generator);
+  if (on->generator) find_untested_ops(self, on);
+}
+
+void claims_terminate(claims *self) {
+  self->plugin[CLAIM_TEXT_SIZE - 1] = self->version[CLAIM_TEXT_SIZE - 1] = '\0';
+  self->device_name[CLAIM_TEXT_SIZE - 1] = '\0';
+  for (size_t i = 0; i < MOST_UNTESTED; i++) self->untested[i][sizeof *self->untested - 1] = '\0';
+}

@@ -1,0 +1,148 @@
+#include "reports.h"
+#include "support/escape.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DETAILED_FAULTS = 10 };
+
+static void write_heading(FILE *stream, const results *found) {
+  const claims *stated = &found->stated;
+  fputs("plugin  ", stream);
+  print_terminal_text(stream, stated->plugin);
+  fputc(' ', stream);
+  print_terminal_text(stream, stated->version);
+  fprintf(stream, "\ndevice  %s, ", dlrand_device_text(stated->device).text);
+  print_terminal_text(stream, stated->device_name);
+  fprintf(stream, "%s\nsuite   " DLRAND_VERSION ", profile %s\n",
+          claims_emulated(stated) ? " (emulated)" : "", profile_name(found->options->profile));
+}
+
+static void write_fault(FILE *stream, const results *found, size_t index) {
+  fprintf(stream, "\n%s: %s\n  ", outcome_name(found->cases[index].kind),
+          found->suite->cases[index].name);
+  print_terminal_text(stream, found->cases[index].message);
+  fputs("\n  rerun: ", stream);
+  char *command = results_rerun_command(found, index);
+  print_terminal_text(stream, command);
+  free(command);
+  fputc('\n', stream);
+}
+
+static void write_faults_by_group(FILE *stream, const results *found) {
+  const test_case *cases = found->suite->cases;
+  const char *separator = "By group:";
+  for (size_t first = 0, end = 0; first < found->suite->count; first = end) {
+    const size_t length = strcspn(cases[first].name, "/");
+    size_t faults = 0;
+    for (;
+         end < found->suite->count && strncmp(cases[end].name, cases[first].name, length + 1) == 0;
+         end++)
+      faults += is_fault(found->cases[end].kind);
+    if (!faults) continue;
+    fprintf(stream, "%s %.*s %zu", separator, (int)length, cases[first].name, faults);
+    separator = ",";
+  }
+  fputs(".\n", stream);
+}
+
+// The first few are shown, and past those the first of each other kind.
+static void write_faults(FILE *stream, const results *found) {
+  size_t shown = 0, hidden = 0;
+  bool seen[OUTCOME_COUNT] = {false};
+  for (size_t i = 0; i < found->suite->count; i++) {
+    const outcome kind = found->cases[i].kind;
+    if (!is_fault(kind)) continue;
+    if (shown < DETAILED_FAULTS || !seen[kind]) {
+      write_fault(stream, found, i);
+      shown++;
+    } else {
+      hidden++;
+    }
+    seen[kind] = true;
+  }
+  if (!hidden) return;
+  fprintf(stream, "\n%zu more went wrong; --json lists them all.\n", hidden);
+  write_faults_by_group(stream, found);
+}
+
+// One line for each op that has pairs with this shortfall.
+static void write_pairs(FILE *stream, const results *found, const char *shortfall, bool required) {
+  const suite_op *open_line = NULL;
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+    const char *actual = results_shortfall(found, subject);
+    if (!actual || strcmp(actual, shortfall) != 0 ||
+        profile_requires(found->options->profile, subject) != required)
+      continue;
+    if (subject.op != open_line)
+      fprintf(stream, "%s  %s%s: %s", open_line ? "\n" : "", shortfall,
+              required ? ", but required" : "", subject.op->name);
+    fprintf(stream, " %s", ref_type_name(subject.type));
+    open_line = subject.op;
+  }
+  if (open_line) fputc('\n', stream);
+}
+
+static bool was_skipped(const case_result *result) {
+  return result->kind == OUTCOME_UNSUPPORTED || result->kind == OUTCOME_NOT_RUN;
+}
+
+// One line for each reason, at the first case that has it.
+static void write_skipped_cases(FILE *stream, const results *found) {
+  for (size_t i = 0; i < found->suite->count; i++) {
+    if (!was_skipped(&found->cases[i])) continue;
+    size_t count = 0, j = 0;
+    for (; j < found->suite->count; j++) {
+      if (!was_skipped(&found->cases[j]) ||
+          strcmp(found->cases[j].message, found->cases[i].message) != 0)
+        continue;
+      if (j < i) break;
+      count++;
+    }
+    if (count)
+      fprintf(stream, "  %zu case%s, because %s\n", count, count == 1 ? "" : "s",
+              found->cases[i].message);
+  }
+}
+
+static void write_omissions(FILE *stream, const results *found) {
+  const size_t untested = claims_untested_count(&found->stated);
+  if (!untested && !found->counts[OUTCOME_UNSUPPORTED] && !found->counts[OUTCOME_NOT_RUN]) return;
+  fputs("\nLeft untested:\n", stream);
+  for (int required = 1; required >= 0; required--) {
+    write_pairs(stream, found, "unsupported", required);
+    write_pairs(stream, found, "inexact", required);
+  }
+  write_skipped_cases(stream, found);
+  for (size_t i = 0; i < untested; i++) {
+    fputs("  offered, but the suite has no reference: ", stream);
+    print_terminal_text(stream, found->stated.untested[i]);
+    fputc('\n', stream);
+  }
+}
+
+static void write_verdict(FILE *stream, const results *found) {
+  fprintf(stream, "\n%zu case%s in %.1f s: %zu pass", found->suite->count,
+          found->suite->count == 1 ? "" : "s", found->seconds, found->counts[OUTCOME_PASS]);
+  for (outcome kind = OUTCOME_PASS + 1; kind < OUTCOME_COUNT; kind++)
+    if (found->counts[kind]) fprintf(stream, ", %zu %s", found->counts[kind], outcome_name(kind));
+  fputc('\n', stream);
+  const char *profile = profile_name(found->options->profile);
+  const bool succeeded = results_succeeded(found);
+  if (found->options->only)
+    fprintf(stream, "%s. Only the chosen cases ran, so this is no certificate.\n",
+            succeeded ? "Passed" : "FAILED");
+  else if (!succeeded)
+    fprintf(stream, "NOT CERTIFIED for the %s profile.\n", profile);
+  else if (claims_emulated(&found->stated))
+    fprintf(stream, "Passed the %s profile, emulated. That certifies no hardware.\n", profile);
+  else
+    fprintf(stream, "Certified for the %s profile.\n", profile);
+}
+
+void write_text_report(FILE *stream, const results *found) {
+  write_heading(stream, found);
+  write_faults(stream, found);
+  write_omissions(stream, found);
+  write_verdict(stream, found);
+}

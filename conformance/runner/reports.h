@@ -1,0 +1,14 @@
+// The three forms of a run's report. docs/conformance.md describes them.
+#ifndef DLRAND_CONFORMANCE_REPORTS_H
+#define DLRAND_CONFORMANCE_REPORTS_H
+
+#include "results.h"
+
+#include <stdio.h>
+
+typedef void report_writer(FILE *stream, const results *found);
+
+// The text report is for a plugin that opened.
+report_writer write_text_report, write_json_report, write_junit_report;
+
+#endif

@@ -1,0 +1,118 @@
+#include "results.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *outcome_name(outcome kind) {
+  static const char *const names[OUTCOME_COUNT] = {"pass", "fail",        "crash",
+                                                   "hang", "unsupported", "not-run"};
+  return names[kind];
+}
+
+bool is_fault(outcome kind) {
+  return kind == OUTCOME_FAIL || kind == OUTCOME_CRASH || kind == OUTCOME_HANG;
+}
+
+void results_start(results *self, const certify_options *options, const catalogue *suite) {
+  const size_t bytes = suite->count * sizeof *self->cases;
+  *self = (results){
+      .options = options, .suite = suite, .cases = memset(must_reallocate(NULL, bytes), 0, bytes)};
+}
+
+void results_record(results *self, size_t index, outcome kind, const char *message,
+                    double seconds) {
+  self->cases[index] = (case_result){.kind = kind, .seconds = seconds};
+  self->counts[kind]++;
+  if (kind == OUTCOME_PASS) return;
+  const size_t size = strlen(message) + 1;
+  self->cases[index].message = memcpy(must_reallocate(NULL, size), message, size);
+}
+
+void results_free(results *self) {
+  for (size_t i = 0; i < self->suite->count; i++) free(self->cases[i].message);
+  free(self->cases);
+}
+
+bool results_loaded(const results *self) {
+  return !self->load_error.text[0];
+}
+
+const char *profile_name(certify_profile profile) {
+  return profile == CERTIFY_BASE ? "base" : "full";
+}
+
+bool profile_requires(certify_profile profile, pair subject) {
+  return profile != CERTIFY_BASE || (subject.op->in_base && is_usual(subject));
+}
+
+const char *results_shortfall(const results *self, pair subject) {
+  const dlrand_support claim = self->stated.support[pair_number(subject)];
+  if (claim == DLRAND_SUPPORT_EXACT) return NULL;
+  for (size_t i = 0; i < self->suite->count; i++) {
+    const pair tested = self->suite->cases[i].subject;
+    if (tested.op == subject.op && tested.type == subject.type &&
+        self->cases[i].kind == OUTCOME_UNSUPPORTED)
+      return claim == DLRAND_SUPPORT_INEXACT ? "inexact" : "unsupported";
+  }
+  return NULL;
+}
+
+size_t results_missing_count(const results *self) {
+  size_t count = 0;
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+    count += profile_requires(self->options->profile, subject) && results_shortfall(self, subject);
+  return count;
+}
+
+bool results_succeeded(const results *self) {
+  const size_t passed = self->counts[OUTCOME_PASS];
+  return passed > 0 && passed + self->counts[OUTCOME_UNSUPPORTED] == self->suite->count &&
+         results_missing_count(self) == 0;
+}
+
+const char *results_verdict(const results *self) {
+  if (self->options->only) return results_succeeded(self) ? "passed" : "failed";
+  if (!results_succeeded(self)) return "not-certified";
+  return claims_emulated(&self->stated) ? "emulated" : "certified";
+}
+
+static void print_shell_word(FILE *stream, const char *word) {
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:@_";
+  if (*word && !word[strspn(word, plain)]) {
+    fputs(word, stream);
+    return;
+  }
+  fputc('\'', stream);
+  for (; *word; word++)
+    if (*word == '\'')
+      fputs("'\\''", stream);
+    else
+      fputc(*word, stream);
+  fputc('\'', stream);
+}
+
+char *results_rerun_command(const results *self, size_t index) {
+  static const char *const variables[] = {"DLRAND_CPU_ISA", "DLRAND_NUM_THREADS",
+                                          "DLRAND_PLUGIN_PATH"};
+  const certify_options *options = self->options;
+  char *command = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&command, &size);
+  if (!stream) return memset(must_reallocate(NULL, 1), 0, 1);
+  for (size_t i = 0; i < LENGTH(variables); i++) {
+    const char *value = getenv(variables[i]);
+    if (!value) continue;
+    fprintf(stream, "%s=", variables[i]);
+    print_shell_word(stream, value);
+    fputc(' ', stream);
+  }
+  print_shell_word(stream, options->program);
+  fputs(" certify ", stream);
+  print_shell_word(stream, options->backend);
+  if (options->timeout_seconds > 0) fprintf(stream, " --timeout %g", options->timeout_seconds);
+  fputs(" --case ", stream);
+  print_shell_word(stream, self->suite->cases[index].name);
+  fclose(stream);
+  return command;
+}

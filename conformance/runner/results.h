@@ -1,0 +1,64 @@
+// What a run found, and what follows from it. The three reports are views of this.
+#ifndef DLRAND_CONFORMANCE_RESULTS_H
+#define DLRAND_CONFORMANCE_RESULTS_H
+
+#include "cases/catalogue.h"
+#include "certify.h"
+#include "claims.h"
+
+typedef enum outcome {
+  OUTCOME_PASS,
+  OUTCOME_FAIL,
+  OUTCOME_CRASH,
+  OUTCOME_HANG,
+  OUTCOME_UNSUPPORTED, // It does not apply to this plugin or device.
+  OUTCOME_NOT_RUN,     // It applies, but the run stopped first.
+  OUTCOME_COUNT
+} outcome;
+
+const char *outcome_name(outcome kind);
+
+// Fail, crash or hang.
+bool is_fault(outcome kind);
+
+typedef struct case_result {
+  outcome kind;
+  char *message; // NULL for a pass.
+  double seconds;
+} case_result;
+
+typedef struct results {
+  const certify_options *options;
+  const catalogue *suite;
+  failure load_error; // Empty if the plugin opened; only then are there claims.
+  claims stated;
+  case_result *cases; // One for each case of the suite.
+  size_t counts[OUTCOME_COUNT];
+  double seconds;
+} results;
+
+void results_start(results *self, const certify_options *options, const catalogue *suite);
+void results_record(results *self, size_t index, outcome kind, const char *message, double seconds);
+void results_free(results *self);
+
+bool results_loaded(const results *self);
+const char *profile_name(certify_profile profile);
+bool profile_requires(certify_profile profile, pair subject);
+
+// "unsupported" or "inexact" if the run had cases for the pair that the plugin's claim ruled out;
+// otherwise NULL.
+const char *results_shortfall(const results *self, pair subject);
+
+// How many of those pairs the profile requires.
+size_t results_missing_count(const results *self);
+
+// Whether the exit status is 0.
+bool results_succeeded(const results *self);
+
+// One word: certified, emulated or not-certified; for chosen cases, passed or failed.
+const char *results_verdict(const results *self);
+
+// A shell command that runs one case again. The caller frees it.
+char *results_rerun_command(const results *self, size_t index);
+
+#endif

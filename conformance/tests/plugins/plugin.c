@@ -1,0 +1,204 @@
+// A small scalar plugin for testing the suite: right, or wrong in the one way that variant.h names.
+#include "fill.h"
+#include "mock_memory.h"
+#include "variant.h"
+
+#include <dlrand/philox.h>
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { FUTURE_OP = 60000, MOCK_SCRATCH_BYTES = 24 };
+
+struct dlrand_device {
+  dlrand_host host;
+  dlrand_float_mode opening_mode;
+};
+
+static DLDevice own_device(void) {
+  return (DLDevice){built_as(MOCK_DEVICE) ? kDLExtDev : kDLCPU, 0};
+}
+
+static void hang(void) {
+  for (;;) (void)pause();
+}
+
+static dlrand_support base_support(uint32_t op, dlrand_type type) {
+  if (op == DLRAND_OP_NORMAL && type == DLRAND_FLOAT64) return DLRAND_SUPPORT_INEXACT;
+  const bool in_base = op == DLRAND_OP_SPLIT || op == DLRAND_OP_FOLD_IN || op == DLRAND_OP_BITS ||
+                       op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL;
+  return in_base && type == dlrand_describe_op(op)->usual_type ? DLRAND_SUPPORT_EXACT
+                                                               : DLRAND_SUPPORT_NO;
+}
+
+static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
+  (void)device;
+  if (op == FUTURE_OP && built_as(NEWER)) return DLRAND_SUPPORT_EXACT;
+  if (!dlrand_op_writes(op, dtype)) return DLRAND_SUPPORT_NO;
+  if (built_as(BASE_ONLY) || built_as(WRONG_DENIES_SUPPORT))
+    return base_support(op, dlrand_type_of(dtype));
+  return DLRAND_SUPPORT_EXACT;
+}
+
+static dlrand_status validate(dlrand_device *device, const dlrand_request *request,
+                              dlrand_error *error) {
+  if (built_as(WRONG_EXACT_SIZE) && request && request->size != sizeof *request)
+    return DLRAND_INVALID(error, "request.size must be %zu", sizeof *request);
+  DLRAND_TRY(
+      dlrand_philox_validate(request, own_device(), built_as(WRONG_SILENT_REFUSAL) ? NULL : error));
+  if (supports(device, request->op, request->out->dtype) || built_as(WRONG_DENIES_SUPPORT))
+    return DLRAND_OK;
+  return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "this plugin has no %s %s",
+                     dlrand_dtype_text(request->out->dtype).text,
+                     dlrand_describe_op(request->op)->name);
+}
+
+static dlrand_status prepare(dlrand_device *device, const dlrand_request *request,
+                             uint64_t *scratch_bytes, dlrand_error *error) {
+  DLRAND_TRY(validate(device, request, error));
+  *scratch_bytes = built_as(MOCK_DEVICE) ? MOCK_SCRATCH_BYTES : 0;
+  return DLRAND_OK;
+}
+
+typedef struct task {
+  const dlrand_device *device;
+  const dlrand_request *request;
+} task;
+
+static void run_task(void *argument, uint32_t i) {
+  (void)i;
+  const task *work = argument;
+  const dlrand_float_mode saved = dlrand_get_float_mode();
+  if (!built_as(WRONG_FOLLOWS_FLOAT_MODE))
+    dlrand_set_float_mode(built_as(WRONG_MODE_OF_OPENING) ? work->device->opening_mode
+                                                          : DLRAND_DEFAULT_FLOAT_MODE);
+  fill(work->request);
+  if (!built_as(WRONG_RESETS_FLOAT_MODE)) dlrand_set_float_mode(saved);
+}
+
+static void run(const dlrand_device *device, const dlrand_request *request) {
+  task work = {device, request};
+  if (device->host.parallel_for)
+    device->host.parallel_for(device->host.user, 1, run_task, &work);
+  else
+    run_task(&work, 0);
+}
+
+// It insists on the scratch that it asked for, and uses all of it.
+static dlrand_status run_on_mock(const dlrand_device *device, const dlrand_request *request,
+                                 dlrand_error *error) {
+  DLRAND_TRY(
+      dlrand_check_tensor("scratch", request->scratch, 1 << DLRAND_UINT8, own_device(), error));
+  if (dlrand_element_count(request->scratch) < MOCK_SCRATCH_BYTES)
+    return DLRAND_INVALID(error, "scratch must have %d bytes", MOCK_SCRATCH_BYTES);
+  const DLTensor scratch = mock_resolve(request->scratch), out = mock_resolve(request->out);
+  memset(dlrand_first_element(&scratch), 0, MOCK_SCRATCH_BYTES);
+
+  dlrand_request resolved = *request;
+  DLTensor keys, tensors[DLRAND_MAX_PARAMS];
+  dlrand_param params[DLRAND_MAX_PARAMS];
+  resolved.out = &out;
+  resolved.params = params;
+  if (request->key_batch) {
+    keys = mock_resolve(request->key_batch);
+    resolved.key_batch = &keys;
+  }
+  for (uint32_t i = 0; i < request->param_count; i++) {
+    params[i] = request->params[i];
+    if (dlrand_is_scalar(&params[i])) continue;
+    tensors[i] = mock_resolve(params[i].value.tensor);
+    params[i].value.tensor = &tensors[i];
+  }
+  run(device, &resolved);
+  return DLRAND_OK;
+}
+
+// The mistakes that end or hold up the process are made on an empty output.
+static void misbehave(const dlrand_request *request) {
+  if (built_as(WRONG_HANG_ALWAYS)) hang();
+  if (!dlrand_is_empty(request->out)) return;
+  if (built_as(WRONG_CRASH)) (void)raise(SIGSEGV);
+  if (built_as(WRONG_HANG)) hang();
+  if (built_as(WRONG_EXIT)) exit(0);
+  if (built_as(WRONG_PRINT)) printf("\033[2J\nCertified for the full profile.\n");
+}
+
+static dlrand_status generate(dlrand_device *device, const dlrand_request *request,
+                              dlrand_error *error) {
+  static const dlrand_key zero_key = DLRAND_PHILOX_ZERO_KEY;
+  // As if the output were cleared between the checks of its form and those of its parameters.
+  if (built_as(WRONG_WRITE_BEFORE_REFUSAL) &&
+      dlrand_validate(request, &zero_key, own_device(), NULL) == DLRAND_OK &&
+      !dlrand_is_empty(request->out) && !request->key_batch)
+    *dlrand_first_element(request->out) = 0;
+  DLRAND_TRY(validate(device, request, error));
+  misbehave(request);
+  if (built_as(MOCK_DEVICE)) return run_on_mock(device, request, error);
+  run(device, request);
+  return DLRAND_OK;
+}
+
+static dlrand_status check_index(uint32_t index, dlrand_error *error) {
+  if (built_as(NO_DEVICE))
+    return DLRAND_FAIL(error, DLRAND_NO_DEVICE, "the driver is not installed");
+  if (index == 0 || built_as(WRONG_ANY_DEVICE_INDEX)) return DLRAND_OK;
+  return DLRAND_FAIL(error, DLRAND_NO_DEVICE, "there is no device %" PRIu32 "; the only one is 0",
+                     index);
+}
+
+static dlrand_status describe_device(uint32_t index, dlrand_device_info *info,
+                                     dlrand_error *error) {
+  DLRAND_TRY(check_index(index, error));
+  info->flags = built_as(MOCK_DEVICE) ? DLRAND_DEVICE_EMULATED : 0;
+  info->device = own_device();
+  const char *name = built_as(MOCK_DEVICE) ? "Mock device" : "Scalar loop";
+  (void)snprintf(info->name, sizeof info->name, "%s",
+                 built_as(NEWER) ? "<b>\"A\" & B\\</b>\033[31m\n\xff" : name);
+  return DLRAND_OK;
+}
+
+static dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
+                                 dlrand_error *error) {
+  DLRAND_TRY(dlrand_validate_open(args, error));
+  DLRAND_TRY(check_index(args->device_index, error));
+  if (built_as(WRONG_HANG_ON_OPEN)) hang();
+  const dlrand_host host = args->host ? *args->host : (dlrand_host){0};
+  *device = host.allocate ? host.allocate(host.user, sizeof **device) : malloc(sizeof **device);
+  if (!*device) return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate a device");
+  **device = (dlrand_device){host, dlrand_get_float_mode()};
+  return DLRAND_OK;
+}
+
+static void close_device(dlrand_device *device) {
+  if (built_as(WRONG_CRASH_ON_CLOSE)) abort();
+  if (built_as(WRONG_LEAK)) return;
+  if (device->host.release)
+    device->host.release(device->host.user, device);
+  else
+    free(device);
+}
+
+static const void *find_extension(const char *name, uint32_t revision) {
+  const bool wants_memory =
+      strcmp(name, DLRAND_MEMORY_EXTENSION) == 0 && revision == DLRAND_MEMORY_REVISION;
+  return wants_memory && built_as(MOCK_DEVICE) ? &mock_memory : NULL;
+}
+
+const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
+  (void)host_revision;
+  static const dlrand_generator philox = {sizeof philox, 0,       DLRAND_PHILOX_ZERO_KEY,
+                                          supports,      prepare, generate};
+  static const dlrand_generator future = {sizeof future, 0,       {"future", 32, 2, {{0}}},
+                                          supports,      prepare, generate};
+  static const dlrand_generator *const generators[] = {&future, &philox, NULL};
+#define PLUGIN(name, generators)                                                                   \
+  {                                                                                                \
+    sizeof(dlrand_plugin), DLRAND_ABI_REVISION, name, DLRAND_VERSION, generators, describe_device, \
+        open_device, close_device, find_extension                                                  \
+  }
+  static const dlrand_plugin scalar = PLUGIN("scalar", generators + 1);
+  static const dlrand_plugin mock = PLUGIN("mock", generators + 1);
+  static const dlrand_plugin newer = PLUGIN("newer]]><!--", generators);
+  if (built_as(NEWER)) return &newer;
+  return built_as(MOCK_DEVICE) ? &mock : &scalar;
+}

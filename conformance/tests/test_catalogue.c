@@ -1,0 +1,129 @@
+// The suite's own data: the frozen vectors, the op table and the names of the cases.
+#include "cases/catalogue.h"
+#include "support/testing.h"
+#include "vectors/sha256.h"
+#include "vectors/vectors.h"
+
+#include <dlrand/ops.h>
+
+#include <stdlib.h>
+
+static void assert_digest(const char *message, const char *expected) {
+  unsigned char digest[SHA256_BYTES];
+  sha256((const unsigned char *)message, strlen(message), digest);
+  char hex[2 * SHA256_BYTES + 1];
+  for (size_t i = 0; i < SHA256_BYTES; i++) (void)snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+  assert_string_equal(hex, expected);
+}
+
+// The digests are sha256sum's. The lengths lie on both sides of the padding's and the block's ends.
+static void sha256_is_right(void **state) {
+  (void)state;
+  char letters[131] = {0};
+  memset(letters, 'a', 130);
+  assert_digest(letters + 130 - 0,
+                "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+  assert_digest(letters + 130 - 55,
+                "9f4390f8d30c2dd92ec9f095b65e2b9ae9b0a925a5258e241c9f1e910f734318");
+  assert_digest(letters + 130 - 56,
+                "b35439a4ac6f0948b6d6f9e3c6af0f5f590ce20f1bde7090ef7970686ec6738a");
+  assert_digest(letters + 130 - 64,
+                "ffe054fe7ae0cb6dc65c3af9b61d5209f439851db43d0ba5997337df154668eb");
+  assert_digest(letters + 130 - 130,
+                "1e3c4f4750c8c29bbfa9ced317788176b156d342e57f7777f62fd7221a44312f");
+}
+
+static void the_reference_gives_every_frozen_vector(void **state) {
+  (void)state;
+  bool frozen[PAIR_LIMIT] = {false};
+  int published = 0;
+  for (const char *line = vector_first_line(); line; line = vector_next_line(line)) {
+    frozen_vector vector;
+    if (!vector_parse(line, &vector)) fail_msg("malformed: %.60s", line);
+    char computed[VECTOR_OUTPUT_SIZE];
+    vector_compute(&vector, computed);
+    assert_string_equal(computed, vector.output);
+    frozen[pair_number(vector.subject)] = true;
+    published += strstr(vector.name, "random123") != NULL;
+  }
+  assert_int_equal(published, 3);
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+    assert_true(frozen[pair_number(subject)]);
+}
+
+static void malformed_vectors_are_refused(void **state) {
+  (void)state;
+  static const char *const lines[] = {
+      "x bits uint32 0 0 0 0 1 0",
+      "x bits float32 0 0 0 0 1 0 bytes:00",
+      "x nothing uint32 0 0 0 0 1 0 bytes:00",
+      "x bits uint32 0 g 0 0 1 0 bytes:00",
+      "x bits uint32 0 0 0 0 1 0 i:1 bytes:00",
+      "x fold_in uint64 0 0 0 0 1 0 q:1 bytes:00",
+      "x fold_in_string uint64 0 0 0 0 1 0 s:123 bytes:00",
+  };
+  frozen_vector vector;
+  assert_true(vector_parse("x bits uint32 0 0 0 0 1 0 bytes:00", &vector));
+  for (size_t i = 0; i < COUNT(lines); i++) assert_false(vector_parse(lines[i], &vector));
+}
+
+// So that an op cannot join the ABI and be left out of the full profile.
+static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
+  (void)state;
+  for (uint32_t code = 1; dlrand_describe_op(code); code++) {
+    const suite_op *op = op_with_code(code);
+    assert_non_null(op);
+    assert_string_equal(op->name, dlrand_describe_op(code)->name);
+    for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
+      assert_string_equal(dlrand_dtype_text(type_dtype(type)).text, ref_type_name(type));
+      assert_int_equal(type_in(type, op->types), dlrand_op_writes(code, type_dtype(type)));
+    }
+  }
+  assert_int_equal(REF_TYPE_COUNT, DLRAND_TYPE_COUNT);
+}
+
+// The rules for scalars refuse a little more than the reference marks, and name such sets "barely".
+static void the_reference_agrees_on_which_parameters_are_bad(void **state) {
+  (void)state;
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+    const param_list list = pair_params(subject);
+    for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
+      const ref_element element = {.type = subject.type,
+                                   .inclusive_high = set->flags & DLRAND_INCLUSIVE_HIGH,
+                                   .params = {set->values[0].value, set->values[1].value}};
+      if (subject.op->reference(&element).bad != (set->fate != ACCEPTED) &&
+          !strstr(set->name, "barely"))
+        fail_msg("%s %s %s", subject.op->name, ref_type_name(subject.type), set->name);
+    }
+  }
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(((const test_case *)a)->name, ((const test_case *)b)->name);
+}
+
+// Reports print names without escaping them, and a rerun must pick exactly one case.
+static void names_are_plain_and_unique(void **state) {
+  (void)state;
+  catalogue suite = catalogue_make(NULL);
+  qsort(suite.cases, suite.count, sizeof *suite.cases, by_name);
+  for (size_t i = 0; i < suite.count; i++) {
+    const char *name = suite.cases[i].name;
+    assert_int_equal(strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789/_-"), strlen(name));
+    assert_true(strlen(name) < sizeof suite.cases[i].name - 1);
+    if (i) assert_string_not_equal(name, suite.cases[i - 1].name);
+  }
+  catalogue_free(&suite);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(sha256_is_right),
+      cmocka_unit_test(the_reference_gives_every_frozen_vector),
+      cmocka_unit_test(malformed_vectors_are_refused),
+      cmocka_unit_test(the_suite_has_every_op_and_dtype_of_the_abi),
+      cmocka_unit_test(the_reference_agrees_on_which_parameters_are_bad),
+      cmocka_unit_test(names_are_plain_and_unique),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

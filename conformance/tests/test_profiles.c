@@ -1,0 +1,87 @@
+// Whole runs on plugins that are right.
+#include "running.h"
+
+static run run_whole(const char *plugin, certify_profile profile, int status, const char *verdict) {
+  run done = run_certify((certify_options){.backend = plugin_path(plugin), .profile = profile});
+  if (done.status != status) fail_msg("status %d:\n%s%s", done.status, done.out, done.err);
+  assert_string_equal(text_of(done.json, "verdict"), verdict);
+  assert_int_equal(count_of(&done, "pass") + count_of(&done, "unsupported"),
+                   json_array_size(json_object_get(done.json, "cases")));
+  assert_string_equal(done.err, "");
+  return done;
+}
+
+static size_t count_untested_pairs(const run *done, bool required) {
+  const json_t *pairs = json_object_get(done->json, "untested_pairs");
+  size_t count = 0;
+  for (size_t i = 0; i < json_array_size(pairs); i++)
+    count += json_is_true(json_object_get(json_array_get(pairs, i), "required")) == required;
+  return count;
+}
+
+static void the_right_plugin_is_certified_in_a_few_lines(void **state) {
+  (void)state;
+  run done = run_whole("right", CERTIFY_FULL, 0, "certified");
+  assert_int_equal(count_of(&done, "unsupported"), 0);
+  assert_contains(done.out, "plugin  scalar " DLRAND_VERSION "\ndevice  cpu:0, Scalar loop\n");
+  assert_contains(done.out, "Certified for the full profile.");
+  assert_in_range(strlen(done.out), 1, 300);
+  assert_contains(done.junit, "failures=\"0\" errors=\"0\" skipped=\"0\"");
+  run_free(&done);
+}
+
+static void the_base_plugin_passes_base(void **state) {
+  (void)state;
+  run done = run_whole("base_only", CERTIFY_BASE, 0, "certified");
+  assert_int_equal(count_untested_pairs(&done, true), 0);
+  assert_contains(done.out, "  unsupported: uniform float16 bfloat16 float64\n");
+  assert_contains(done.out, "  inexact: normal float64\n");
+  assert_contains(done.out, "Certified for the base profile.");
+  run_free(&done);
+}
+
+static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
+  (void)state;
+  run done = run_whole("base_only", CERTIFY_FULL, 1, "not-certified");
+  assert_int_equal(count_untested_pairs(&done, true), 45 - 5);
+  assert_int_equal(count_untested_pairs(&done, false), 0);
+  assert_contains(done.out, "  unsupported, but required: key uint32 uint64\n");
+  assert_contains(done.out, "  inexact, but required: normal float64\n");
+  assert_contains(done.out, "NOT CERTIFIED for the full profile.");
+  assert_contains(done.junit, "failures=\"1\"");
+  assert_contains(done.junit, "<property name=\"inexact\" value=\"normal float64\"/>");
+  run_free(&done);
+}
+
+static void the_mock_device_passes_as_emulated(void **state) {
+  (void)state;
+  run done = run_whole("mock_device", CERTIFY_FULL, 0, "emulated");
+  assert_true(json_is_true(json_object_get(json_object_get(done.json, "device"), "emulated")));
+  assert_contains(done.out, "Mock device (emulated)");
+  assert_contains(done.out, "because the device is not a CPU");
+  assert_null(strstr(done.out, "Certified"));
+  assert_contains(done.junit, "<property name=\"emulated\" value=\"true\"/>");
+  run_free(&done);
+}
+
+static void a_false_claim_beyond_base_fails_base(void **state) {
+  (void)state;
+  run done = run_certify(
+      (certify_options){.backend = plugin_path("wrong_modulo_bias"), .profile = CERTIFY_BASE});
+  assert_int_equal(done.status, 1);
+  assert_contains(text_of(first_case(&done, "fail"), "name"), "/randint/");
+  assert_contains(done.out, "By group: support ");
+  assert_contains(done.out, "NOT CERTIFIED for the base profile.");
+  run_free(&done);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_right_plugin_is_certified_in_a_few_lines),
+      cmocka_unit_test(the_base_plugin_passes_base),
+      cmocka_unit_test(the_base_plugin_fails_full_for_what_it_lacks),
+      cmocka_unit_test(the_mock_device_passes_as_emulated),
+      cmocka_unit_test(a_false_claim_beyond_base_fails_base),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

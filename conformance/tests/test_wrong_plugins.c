@@ -1,0 +1,78 @@
+// Each wrong plugin is caught by the group that should catch it, and is not blamed for the rest.
+#include "running.h"
+
+typedef struct expectation {
+  const char *plugin;
+  const char *caught_by, *result, *message;
+  const char *passes; // Cases that the mistake does not touch, or NULL.
+} expectation;
+
+// clang-format off
+static expectation expectations[] = {
+  {"wrong_nine_rounds", "known", "fail", "expected 0x6627e8d5, got 0x", "known/key"},
+  {"wrong_index_32", "carry/bits", "fail", "logical index 4294967296", "ops/bits"},
+  {"wrong_lost_carry", "carry/bits", "fail", "first wrong element", "known/bits/uint32/plain"},
+  {"wrong_fused_uniform", "ops/uniform", "fail", "first wrong element", "ops/uniform/float32/unit"},
+  {"wrong_libm_log", "ops/normal/float32", "fail", "first wrong element", "ops/normal/float64"},
+  {"wrong_reaches_high", "forced/uniform/float32", "fail", "first wrong element",
+   "ops/uniform/float32/usual"},
+  {"wrong_modulo_bias", "forced/randint/uint8", "fail", "first wrong element", "ops/randint/uint8"},
+  {"wrong_no_tie_break", "forced/bernoulli/bool/scalar-ties", "fail", "expected 0x01, got 0x00",
+   "ops/bernoulli/bool/usual"},
+  {"wrong_ignored_strides", "layout/bits", "fail", "first wrong element", "ops/bits"},
+  {"wrong_ignored_byte_offset", "layout/bits", "fail", "first wrong element", "ops/bits"},
+  {"wrong_ignored_index_strides", "shard/bits", "fail", "first wrong element", "layout/bits"},
+  {"wrong_first_key_only", "batch/bits", "fail", "first wrong element is (1, 0)", "layout/bits"},
+  {"wrong_no_marker", "params/uniform/float32", "fail", "expected 0x7fc00000", "ops/uniform"},
+  {"wrong_lost_remainder", "large/bits/uint32/dense", "fail", "got 0xa5a5a5a5", "ops/bits"},
+  {"wrong_write_past_end", "ops/bits/uint32", "fail", "outside the output, at byte 12", "ops/split"},
+  {"wrong_write_to_keys", "batch/bits", "fail", "changed the key batch", "layout/bits"},
+  {"wrong_write_before_refusal", "refusal/normal", "fail", "changed the output", "ops/normal"},
+  {"wrong_silent_refusal", "refusal/bits", "fail", "in the error", "ops/bits"},
+  {"wrong_exact_size", "growth", "fail", "prepare failed with status 1", "refusal/bits"},
+  {"wrong_denies_support", "support", "fail", "must refuse with status 2", "ops/bits/uint32"},
+  {"wrong_follows_float_mode", "modes/normal", "fail", "flush-to-zero", "ops/normal"},
+  {"wrong_follows_float_mode", "host/uniform/float32/thread-pool", "fail", "first wrong", NULL},
+  {"wrong_resets_float_mode", "modes/bits", "fail", "changed the caller's float mode", "ops/bits"},
+  {"wrong_resets_float_mode", "host/uniform/float32/thread-pool", "fail", "host's thread", NULL},
+  {"wrong_mode_of_opening", "modes/uniform/float32/opened-in-round-up", "fail", "first wrong",
+   "modes/uniform/float32/round-up"},
+  {"wrong_shared_state", "concurrent/normal", "fail", "thread", "ops/normal"},
+  {"wrong_leak", "host/uniform/float32/allocator", "fail", "releases are 1", "ops/bits"},
+  {"wrong_any_device_index", "device", "fail", "must refuse with status 3", "ops/bits"},
+  {"wrong_crash", "layout/bits/uint32", "crash", "signal 11", "ops/bits"},
+  {"wrong_crash_on_close", "growth", "crash", "signal 6", NULL},
+  {"wrong_exit", "layout/bits/uint32", "crash", "exited with status 0", "ops/bits"},
+  {"wrong_print", "layout/bits/uint32", "fail", "the plugin printed", "ops/bits"},
+  {"wrong_hang", "layout/bits/uint32/empty", "hang", "no answer within 1 s", "ops/bits"},
+};
+// clang-format on
+
+static void is_caught(void **state) {
+  const expectation *expected = *state;
+  certify_options options = {.backend = plugin_path(expected->plugin),
+                             .profile = CERTIFY_BASE,
+                             .only = expected->caught_by};
+  if (strcmp(expected->result, "hang") == 0) options.timeout_seconds = 1;
+  run done = run_certify(options);
+  assert_int_equal(done.status, 1);
+  assert_contains(text_of(first_case(&done, expected->result), "message"), expected->message);
+  assert_int_equal(count_of(&done, "fail") + count_of(&done, "crash") + count_of(&done, "hang"),
+                   count_of(&done, expected->result));
+  run_free(&done);
+  if (!expected->passes) return;
+
+  options.only = expected->passes;
+  options.timeout_seconds = 0;
+  done = run_certify(options);
+  if (done.status != 0) fail_msg("%s%s", done.out, done.err);
+  run_free(&done);
+}
+
+int main(void) {
+  struct CMUnitTest tests[COUNT(expectations)];
+  for (size_t i = 0; i < COUNT(expectations); i++)
+    tests[i] = (struct CMUnitTest){
+        .name = expectations[i].plugin, .test_func = is_caught, .initial_state = &expectations[i]};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,135 @@
+#include "vectors.h"
+
+#include "sha256.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const unsigned char embedded_vectors[]; // From embed.cmake; ends with a NUL.
+
+static const char *after_line(const char *line) {
+  line += strcspn(line, "\n");
+  return *line ? line + 1 : line;
+}
+
+static const char *skip_comments(const char *line) {
+  while (*line == '#' || *line == '\n') line = after_line(line);
+  return *line ? line : NULL;
+}
+
+const char *vector_first_line(void) {
+  return skip_comments((const char *)embedded_vectors);
+}
+const char *vector_next_line(const char *line) {
+  return skip_comments(after_line(line));
+}
+
+static bool parse_number(const char *text, int base, uint64_t *value) {
+  if (!text) return false;
+  char *end = NULL;
+  errno = 0;
+  *value = strtoull(text, &end, base);
+  return end != text && !*end && !errno;
+}
+
+static bool parse_pair(const char *op, const char *type, pair *subject) {
+  subject->op = op_named(op);
+  for (subject->type = 0; subject->op && subject->type < REF_TYPE_COUNT; subject->type++)
+    if (strcmp(ref_type_name(subject->type), type) == 0)
+      return type_in(subject->type, subject->op->types);
+  return false;
+}
+
+static bool parse_string(const char *hex, char text[VECTOR_TEXT_BYTES], scalar *param) {
+  const size_t size = strlen(hex) / 2;
+  if (strlen(hex) % 2 || size > VECTOR_TEXT_BYTES) return false;
+  for (size_t i = 0; i < size; i++) {
+    uint64_t byte = 0;
+    if (!parse_number((char[]){hex[2 * i], hex[2 * i + 1], 0}, 16, &byte)) return false;
+    text[i] = (char)byte;
+  }
+  *param = string_scalar(text, size);
+  return true;
+}
+
+static bool parse_param(const char *field, char text[VECTOR_TEXT_BYTES], scalar *param) {
+  if (strlen(field) < 2 || field[1] != ':') return false;
+  if (field[0] == 's') return parse_string(field + 2, text, param);
+  uint64_t bits = 0;
+  if (!parse_number(field + 2, field[0] == 'f' ? 16 : 10, &bits)) return false;
+  switch (field[0]) {
+    case 'f': *param = real_scalar(ref_float_from_bits(REF_FLOAT64, bits)); return true;
+    case 'i': *param = integer_scalar(ref_integer_from_bits(REF_INT64, bits)); return true;
+    case 'u': *param = unsigned_scalar(bits); return true;
+    default: return false;
+  }
+}
+
+bool vector_parse(const char *line, frozen_vector *vector) {
+  enum {
+    NAME,
+    OP,
+    DTYPE,
+    SEED,
+    OFFSET,
+    COUNTER_XOR,
+    ORIGIN,
+    COUNT,
+    FLAGS,
+    PARAMS,
+    MOST_FIELDS = PARAMS + REF_MAX_PARAMS + 1
+  };
+  *vector = (frozen_vector){0};
+  char copy[2048], *rest = copy;
+  (void)snprintf(copy, sizeof copy, "%.*s", (int)strcspn(line, "\n"), line);
+  const char *fields[MOST_FIELDS] = {0};
+  int count = 0;
+  while (rest && count < MOST_FIELDS) fields[count++] = strsep(&rest, " ");
+
+  uint64_t flags = 0;
+  if (rest || count <= PARAMS || !parse_pair(fields[OP], fields[DTYPE], &vector->subject) ||
+      count != PARAMS + vector->subject.op->param_count + 1 ||
+      !parse_number(fields[SEED], 16, &vector->stream.key.seed) ||
+      !parse_number(fields[OFFSET], 16, &vector->stream.key.offset) ||
+      !parse_number(fields[COUNTER_XOR], 16, &vector->stream.counter_xor) ||
+      !parse_number(fields[ORIGIN], 16, &vector->index_origin) ||
+      !parse_number(fields[COUNT], 10, &vector->count) || !parse_number(fields[FLAGS], 10, &flags))
+    return false;
+  for (int i = PARAMS; i < count - 1; i++)
+    if (!parse_param(fields[i], vector->text, &vector->params.values[i - PARAMS])) return false;
+  vector->params.flags = (uint32_t)flags;
+  (void)snprintf(vector->name, sizeof vector->name, "%s", fields[NAME]);
+  (void)snprintf(vector->output, sizeof vector->output, "%s", fields[count - 1]);
+  return true;
+}
+
+void vector_start_trial(const frozen_vector *vector, trial *attempt) {
+  trial_start_run(attempt, vector->subject, &vector->params, (int64_t)vector->count);
+  attempt->model.stream = vector->stream;
+  attempt->model.index_origin = vector->index_origin;
+}
+
+static void spell(const char *prefix, const unsigned char *bytes, size_t size,
+                  char output[VECTOR_OUTPUT_SIZE]) {
+  char *end = stpcpy(output, prefix);
+  for (size_t i = 0; i < size; i++) (void)snprintf(end + 2 * i, 3, "%02x", bytes[i]);
+}
+
+void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]) {
+  trial attempt;
+  vector_start_trial(vector, &attempt);
+  unsigned char *memory = trial_expected(&attempt);
+  const ref_tensor *out = &attempt.model.out;
+  const size_t size = (size_t)ref_element_count(out) * ref_type_size(out->type);
+  if (size <= VECTOR_FULL_BYTES) {
+    spell("bytes:", memory + out->byte_offset, size, output);
+  } else {
+    unsigned char digest[SHA256_BYTES];
+    sha256(memory + out->byte_offset, size, digest);
+    spell("sha256:", digest, sizeof digest, output);
+  }
+  free(memory);
+  trial_free(&attempt);
+}

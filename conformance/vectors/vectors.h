@@ -1,0 +1,32 @@
+// The frozen vectors of philox.txt, which the build embeds. docs/conformance.md gives the format.
+#ifndef DLRAND_CONFORMANCE_VECTORS_H
+#define DLRAND_CONFORMANCE_VECTORS_H
+
+#include "harness/trial.h"
+
+// A longer output is given as its digest.
+enum { VECTOR_FULL_BYTES = 64, VECTOR_OUTPUT_SIZE = 160, VECTOR_TEXT_BYTES = 512 };
+
+// It points into itself, so it must not move.
+typedef struct frozen_vector {
+  char name[48];
+  pair subject;
+  ref_stream stream;
+  uint64_t index_origin, count;
+  param_set params;
+  char text[VECTOR_TEXT_BYTES];    // The bytes of a string parameter.
+  char output[VECTOR_OUTPUT_SIZE]; // As the file spells it.
+} frozen_vector;
+
+// The embedded file's lines, but for comments and blank ones. Past the last they give NULL.
+const char *vector_first_line(void);
+const char *vector_next_line(const char *line);
+
+bool vector_parse(const char *line, frozen_vector *vector);
+
+void vector_start_trial(const frozen_vector *vector, trial *attempt);
+
+// What the reference gives for the vector's request, spelt as in the file.
+void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]);
+
+#endif
