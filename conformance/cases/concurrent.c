@@ -14,11 +14,11 @@ typedef struct workload {
 } workload;
 
 typedef struct racer {
-  const session *on;
   trial attempt;
-  int rounds;
+  const session *on;
   atomic_int *finished;
   pthread_t thread;
+  int rounds;
   bool passed;
   failure why;
 } racer;

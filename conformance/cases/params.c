@@ -13,7 +13,8 @@ static void store_edges(trial *attempt, int which, const param_list *list) {
   }
 }
 
-static bool check_edges(pair subject, const param_list *list, const ref_type types[REF_MAX_PARAMS],
+// The parameters take the two types in turn.
+static bool check_edges(pair subject, const param_list *list, const ref_type types[2],
                         float_mode mode, const session *on, failure *why) {
   for (int flagged = 0; flagged <= (subject.op->flags != 0); flagged++) {
     param_set params = list->sets[0];
@@ -22,7 +23,7 @@ static bool check_edges(pair subject, const param_list *list, const ref_type typ
     trial_start_run(&attempt, subject, &params, EDGE_LENGTH);
     attempt.mode = mode;
     for (int which = 0; which < subject.op->param_count; which++) {
-      trial_add_param(&attempt, which, types[which], &(layout){SHAPE(EDGE_LENGTH)});
+      trial_add_param(&attempt, which, types[which % 2], &(layout){SHAPE(EDGE_LENGTH)});
       store_edges(&attempt, which, list);
     }
     if (!check_fill(on, &attempt, why)) return false;
@@ -37,8 +38,7 @@ bool check_tensor_dtypes(pair subject, float_mode mode, const session *on, failu
     for (ref_type second = 0; second < REF_TYPE_COUNT; second++) {
       if (!type_in(first, allowed) || !type_in(second, allowed)) continue;
       if (subject.op->param_count == 1 && second != first) continue;
-      if (!check_edges(subject, &list, (ref_type[REF_MAX_PARAMS]){first, second}, mode, on, why))
-        return false;
+      if (!check_edges(subject, &list, (ref_type[]){first, second}, mode, on, why)) return false;
     }
   return true;
 }

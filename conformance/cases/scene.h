@@ -9,17 +9,16 @@ typedef enum scene_params { SCALARS_AND_TENSORS, ONLY_SCALARS, ONLY_TENSORS } sc
 
 typedef struct scene {
   const char *name;
-  layout out;
-  int batch_rank; // Where there are no keys to give it.
+  layout out, keys;
   int key_bits;   // 64 or 32 for a key batch.
-  layout keys;
+  int batch_rank; // Where there are no keys to give it.
   uint64_t origin;
-  bool has_index_strides;
   int64_t index_strides[4];
   uint64_t run_length;
-  scene_params params;
   alteration *alter;
   pair_filter *wanted; // NULL for every pair.
+  scene_params params;
+  bool has_index_strides;
   bool cpu_only;
 } scene;
 

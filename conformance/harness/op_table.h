@@ -22,19 +22,19 @@ typedef enum draw_kind { DRAWS_NO_INDEX, DRAWS_KEYS, DRAWS_WORDS, DRAWS_DIGITS }
 
 typedef struct suite_op {
   const char *name;
-  uint32_t code;
   ref_op *reference;
   param_source *list_params;
+  uint32_t code;
   uint32_t types;      // Of the output.
   ref_type usual_type; // For cases that would gain little from trying every type.
-  bool in_base;        // The base profile requires the usual type.
   int param_count;
   uint32_t tensor_types; // What its parameters may be as tensors; 0 if they cannot.
   uint32_t flags;        // The request flags that it takes.
-  bool writes_keys;
-  bool ignores_key;
   draw_kind draws;
   uint32_t domain;
+  bool in_base; // The base profile requires the usual type.
+  bool writes_keys;
+  bool ignores_key;
 } suite_op;
 
 // NULL if the suite has no such op.

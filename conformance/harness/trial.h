@@ -15,12 +15,12 @@ typedef enum word_order { WORDS_FORWARD, WORDS_BACKWARD, WORDS_IN_PLANES } word_
 // How a tensor lies in memory. For a tensor of keys it leaves out the axis of words, and strides
 // count whole keys. Write one as {SHAPE(5, 7), STRIDES(1, 5)}.
 typedef struct layout {
-  int rank;
   int64_t shape[REF_MAX_RANK];
-  bool has_strides;
   int64_t strides[REF_MAX_RANK];
   uint64_t byte_offset; // Without one, the first element is aligned to 64 bytes.
-  word_order words;     // Only with strides.
+  int rank;
+  word_order words; // Only with strides.
+  bool has_strides;
 } layout;
 
 #define SHAPE(...)                                                                                 \

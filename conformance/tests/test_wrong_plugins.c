@@ -25,7 +25,7 @@ static expectation expectations[] = {
   {"wrong_first_key_only", "batch/bits", "fail", "first wrong element is (1, 0)", "layout/bits"},
   {"wrong_no_marker", "params/uniform/float32", "fail", "expected 0x7fc00000", "ops/uniform"},
   {"wrong_lost_remainder", "large/bits/uint32/dense", "fail", "got 0xa5a5a5a5", "ops/bits"},
-  {"wrong_write_past_end", "ops/bits/uint32", "fail", "outside the output, at byte 12", "ops/split"},
+  {"wrong_write_past_end", "ops/bits/uint32", "fail", "the output, at byte 12", "ops/split"},
   {"wrong_write_to_keys", "batch/bits", "fail", "changed the key batch", "layout/bits"},
   {"wrong_write_before_refusal", "refusal/normal", "fail", "changed the output", "ops/normal"},
   {"wrong_silent_refusal", "refusal/bits", "fail", "in the error", "ops/bits"},

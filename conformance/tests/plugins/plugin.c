@@ -42,10 +42,10 @@ static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dt
 
 static dlrand_status validate(dlrand_device *device, const dlrand_request *request,
                               dlrand_error *error) {
-  if (built_as(WRONG_EXACT_SIZE) && request && request->size != sizeof *request)
-    return DLRAND_INVALID(error, "request.size must be %zu", sizeof *request);
   DLRAND_TRY(
       dlrand_philox_validate(request, own_device(), built_as(WRONG_SILENT_REFUSAL) ? NULL : error));
+  if (built_as(WRONG_EXACT_SIZE) && request->size != sizeof *request)
+    return DLRAND_INVALID(error, "request.size must be %zu", sizeof *request);
   if (supports(device, request->op, request->out->dtype) || built_as(WRONG_DENIES_SUPPORT))
     return DLRAND_OK;
   return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "this plugin has no %s %s",
