@@ -15,3 +15,7 @@ target_include_directories(dlrand_abi SYSTEM INTERFACE "${DLPACK_INCLUDE_DIR}")
 
 install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/dlrand"
         FILES_MATCHING PATTERN "*.h" PATTERN tests EXCLUDE)
+
+if(DLRAND_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -46,6 +46,10 @@ static inline int64_t dlrand_floor_divide(int64_t dividend, int64_t divisor) {
   return dividend / divisor - (dividend % divisor < 0);
 }
 
+static inline int64_t dlrand_common_divisor(int64_t a, int64_t b) {
+  return b ? dlrand_common_divisor(b, a % b) : a;
+}
+
 // Whether the terms from `first` on can add up to `target`; with `nonzero`, not by all being 0.
 static inline dlrand_overlap dlrand_solve_sum(dlrand_sum *sum, int first, int64_t target,
                                               bool nonzero) {
@@ -86,13 +90,20 @@ static inline dlrand_overlap dlrand_mutual_overlap(const DLTensor *a, const DLTe
                                                    int64_t distance) {
   dlrand_sum difference;
   dlrand_start_sum(&difference);
-  dlrand_add_term(&difference, 1, 1 - dlrand_element_bytes(b), dlrand_element_bytes(a) - 1);
   for (int axis = 0; axis < a->ndim; axis++)
     if (dlrand_stride(a, axis))
       dlrand_add_term(&difference, dlrand_byte_stride(a, axis), 0, a->shape[axis] - 1);
   for (int axis = 0; axis < b->ndim; axis++)
     if (dlrand_stride(b, axis))
       dlrand_add_term(&difference, dlrand_byte_stride(b, axis), 1 - b->shape[axis], 0);
+  // Interleaved slices are told apart at once: the strides only reach multiples of their divisor.
+  int64_t divisor = 0;
+  for (int i = 0; i < difference.count; i++)
+    divisor = dlrand_common_divisor(difference.terms[i].step, divisor);
+  const int64_t least = 1 - dlrand_element_bytes(b), most = dlrand_element_bytes(a) - 1;
+  if (divisor && dlrand_floor_divide(distance - least, divisor) * divisor < distance - most)
+    return DLRAND_DISJOINT;
+  dlrand_add_term(&difference, 1, least, most);
   return dlrand_solve_sum(&difference, 0, distance, false);
 }
 

@@ -41,13 +41,6 @@ static inline dlrand_text dlrand_real_text(double value) {
   return result;
 }
 
-static inline dlrand_text dlrand_integer_text(dlrand_integer value) {
-  dlrand_text result;
-  (void)snprintf(result.text, sizeof result.text, "%s%" PRIu64, value.negative ? "-" : "",
-                 value.negative ? 0 - value.bits : value.bits);
-  return result;
-}
-
 static inline dlrand_status dlrand_check_finite(const dlrand_request *request,
                                                 dlrand_error *error) {
   const DLDataType dtype = request->out->dtype;

@@ -27,6 +27,13 @@ static inline dlrand_integer dlrand_load_integer(const void *address, DLDataType
                                dtype.code == kDLInt);
 }
 
+static inline dlrand_text dlrand_integer_text(dlrand_integer value) {
+  dlrand_text result;
+  (void)snprintf(result.text, sizeof result.text, "%s%" PRIu64, value.negative ? "-" : "",
+                 value.negative ? 0 - value.bits : value.bits);
+  return result;
+}
+
 // The format of a float dtype other than float64.
 static inline dlrand_format dlrand_format_of(DLDataType dtype) {
   if (dtype.code == kDLBfloat) return DLRAND_FORMAT_BF16;

@@ -1,21 +1,36 @@
 enable_testing()
+enable_language(CXX)
 
-find_path(CMOCKA_INCLUDE_DIR cmocka.h)
-find_library(CMOCKA_LIBRARY cmocka)
-if(NOT CMOCKA_INCLUDE_DIR OR NOT CMOCKA_LIBRARY)
-  message(FATAL_ERROR "The tests need cmocka (libcmocka-dev). Run ./dev setup, or configure with "
-                      "-DDLRAND_TESTS=OFF.")
-endif()
+# Makes the target dlrand_NAME for a library that only tests use.
+function(find_test_library name)
+  string(TOUPPER ${name} upper)
+  find_path(${upper}_INCLUDE_DIR ${name}.h)
+  find_library(${upper}_LIBRARY ${name})
+  if(NOT ${upper}_INCLUDE_DIR OR NOT ${upper}_LIBRARY)
+    message(FATAL_ERROR "The tests need ${name} (lib${name}-dev). Run ./dev setup, or configure "
+                        "with -DDLRAND_TESTS=OFF.")
+  endif()
+  add_library(dlrand_${name} INTERFACE)
+  target_include_directories(dlrand_${name} SYSTEM INTERFACE "${${upper}_INCLUDE_DIR}")
+  target_link_libraries(dlrand_${name} INTERFACE "${${upper}_LIBRARY}")
+endfunction()
 
-# dlrand_add_test(NAME SOURCES... [LIBRARIES ...]) makes the cmocka program test_NAME and the test
-# NAME. A program that cannot run here says why and exits with 77, which CTest reports as skipped.
-function(dlrand_add_test name)
+find_test_library(cmocka)
+find_test_library(jansson)
+
+# dlrand_add_test_program(TARGET SOURCES... [LIBRARIES ...]) builds a cmocka program.
+function(dlrand_add_test_program target)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
-  add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
-  target_include_directories(test_${name} PRIVATE "${PROJECT_SOURCE_DIR}")
-  target_include_directories(test_${name} SYSTEM PRIVATE "${CMOCKA_INCLUDE_DIR}")
-  target_link_libraries(test_${name} PRIVATE
-    dlrand_abi dlrand_build_options "${CMOCKA_LIBRARY}" m ${test_LIBRARIES})
+  add_executable(${target} ${test_UNPARSED_ARGUMENTS})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${target} PRIVATE
+    dlrand_abi dlrand_build_options dlrand_cmocka m ${test_LIBRARIES})
+endfunction()
+
+# dlrand_add_test(NAME ...) builds test_NAME likewise, and runs it as the test NAME. A test that
+# cannot run here says why and exits with 77, which CTest reports as skipped.
+function(dlrand_add_test name)
+  dlrand_add_test_program(test_${name} ${ARGN})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
@@ -26,4 +41,10 @@ function(dlrand_add_test_plugin name)
   dlrand_add_plugin(${name} ${ARGN})
   set_target_properties(dlrand_${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+endfunction()
+
+# dlrand_skip_test(NAME REASON) stands in for a test whose tool is missing.
+function(dlrand_skip_test name reason)
+  add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()

@@ -1,0 +1,44 @@
+dlrand_add_test(abi_layout test_layout.c)
+dlrand_add_test(abi_overlap test_overlap.c)
+dlrand_add_test(kernel_accuracy test_accuracy.c)
+dlrand_add_test(kernel test_kernel.c)
+set_source_files_properties(test_kernel.c PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
+
+dlrand_add_test(abi_cpp test_cpp.cpp LIBRARIES dlrand)
+set_target_properties(test_abi_cpp PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+add_dependencies(test_abi_cpp dlrand_cpu)
+
+# Each header compiles alone as strict C11, with no feature macro.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/abi" ../*.h ../kernel/*.h)
+add_library(dlrand_headers_alone OBJECT)
+target_link_libraries(dlrand_headers_alone PRIVATE dlrand_abi)
+target_compile_options(dlrand_headers_alone PRIVATE ${DLRAND_WARNINGS})
+foreach(header IN LISTS headers)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/alone/${header}.c")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "#include <dlrand/${header}>\n")
+  target_sources(dlrand_headers_alone PRIVATE "${source}")
+endforeach()
+
+set(include_abi "-I${PROJECT_BINARY_DIR}/include")
+find_program(NVCC nvcc HINTS /usr/local/cuda/bin)
+if(NVCC)
+  add_test(NAME kernel_compiles_as_cuda
+    COMMAND "${NVCC}" --Werror all-warnings -Wno-deprecated-gpu-targets -cubin ${include_abi}
+            "${CMAKE_CURRENT_SOURCE_DIR}/device_kernel.cu" -o device_kernel.cubin)
+else()
+  dlrand_skip_test(kernel_compiles_as_cuda "nvcc is not installed")
+endif()
+
+find_program(CLANG clang)
+foreach(float64 with without)
+  set(name kernel_compiles_as_opencl_${float64}_float64)
+  if(CLANG)
+    add_test(NAME ${name}
+      COMMAND "${CLANG}" -target spir64 -cl-std=CL1.2 -Xclang -finclude-default-header
+              -Xclang -cl-ext=$<IF:$<STREQUAL:${float64},with>,+,->cl_khr_fp64
+              -Wall -Werror -emit-llvm -c ${include_abi}
+              "${CMAKE_CURRENT_SOURCE_DIR}/device_kernel.cl" -o ${name}.bc)
+  else()
+    dlrand_skip_test(${name} "clang is not installed")
+  endif()
+endforeach()

@@ -1,0 +1,23 @@
+// Calls every sampler, so that compiling this for a device generates code for all of them.
+#include <dlrand/kernel/elements.h>
+
+DLRAND_FN dlrand_u64 use_every_sampler(dlrand_u64 seed, dlrand_u64 index, float low, float high) {
+  const dlrand_stream stream = {seed, 0, 0};
+  const dlrand_format format = (dlrand_format)(seed % 3);
+  const char text[] = {(char)index};
+  const dlrand_u64 size =
+      dlrand_range_size(dlrand_decode_integer(seed, 64, true),
+                        dlrand_decode_integer(index, 64, false), false, 64, true);
+  dlrand_u64 sum = dlrand_block_half(dlrand_fold_integer(stream, index), 0) +
+                   dlrand_block_half(dlrand_fold_digest(stream, dlrand_digest_string(text, 1)), 1) +
+                   dlrand_randint32_at(stream, index, 0, (dlrand_u32)size) +
+                   dlrand_randint64_at(stream, index, 0, size) +
+                   dlrand_bernoulli_at(stream, index, seed) +
+                   dlrand_narrow(dlrand_uniform32_at(stream, index, low, high, format), format) +
+                   dlrand_narrow(dlrand_normal32_at(stream, index, low, high, format), format);
+#ifndef DLRAND_NO_F64
+  sum += dlrand_bits64(dlrand_uniform64_at(stream, index, low, high)) +
+         dlrand_bits64(dlrand_normal64_at(stream, index, low, high));
+#endif
+  return sum;
+}

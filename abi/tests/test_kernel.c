@@ -1,0 +1,119 @@
+// The kernel's building blocks. This file is built with contraction on, as a framework's may be.
+#include "support/testing.h"
+
+#include <dlrand/kernel/elements.h>
+
+// Published with Random123 (D. E. Shaw Research), in tests/kat_vectors.
+static void random123_known_answers_hold(void **state) {
+  (void)state;
+  static const struct {
+    dlrand_block counter;
+    uint64_t key;
+    dlrand_block answer;
+  } known[] = {
+      {{{0, 0, 0, 0}}, 0, {{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}}},
+      {{{~0U, ~0U, ~0U, ~0U}}, UINT64_MAX, {{0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd}}},
+      {{{0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}},
+       0x299f31d0a4093822,
+       {{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}}},
+  };
+  for (size_t i = 0; i < COUNT(known); i++) {
+    const dlrand_block block = dlrand_philox(known[i].key, known[i].counter);
+    assert_memory_equal(&block, &known[i].answer, sizeof block);
+  }
+}
+
+// Every pair of neighbours: each converts back, and their midpoint and its neighbours round right.
+static void check_narrowing(dlrand_format format, uint32_t infinity) {
+  const int fraction_bits = dlrand_precision(format) - 1;
+  const int bias = format == DLRAND_FORMAT_F16 ? 15 : 127;
+  for (uint32_t bits = 0; bits < infinity; bits++) {
+    const int exponent = (int)(bits >> fraction_bits);
+    const double place = ldexp(1, (exponent ? exponent : 1) - bias - fraction_bits);
+    const float value = (float)(place * ((bits & ((1U << fraction_bits) - 1)) +
+                                         (exponent ? 1U << fraction_bits : 0)));
+    const float middle = (float)(value + place / 2);
+    assert_int_equal(dlrand_bits32(dlrand_widen(bits | 0x8000, format)), dlrand_bits32(-value));
+    assert_int_equal(dlrand_narrow(value, format), bits);
+    assert_int_equal(dlrand_narrow(-nextafterf(middle, 0), format), bits | 0x8000);
+    assert_int_equal(dlrand_narrow(middle, format), bits + (bits & 1));
+    assert_int_equal(dlrand_narrow(nextafterf(middle, INFINITY), format), bits + 1);
+    assert_true(dlrand_fits32(nextafterf(middle, 0), format));
+    assert_int_equal(dlrand_fits32(middle, format), bits + 1 < infinity);
+  }
+  assert_true(isinf(dlrand_widen(infinity, format)));
+  assert_int_equal(dlrand_narrow(INFINITY, format), infinity);
+  assert_true(isnan(dlrand_round(dlrand_as_f32(DLRAND_NAN32), format)));
+}
+
+static void narrowing_rounds_to_nearest_even(void **state) {
+  (void)state;
+  check_narrowing(DLRAND_FORMAT_F16, 0x7c00);
+  check_narrowing(DLRAND_FORMAT_BF16, 0x7f80);
+}
+
+static void remainders_equal_division(void **state) {
+  (void)state;
+  const dlrand_stream stream = {1, 0, 0};
+  for (uint64_t i = 0; i < 300000; i++) {
+    const uint64_t noise = dlrand_bits64_at(stream, 2 * i), power = (uint64_t)1 << i % 64;
+    const uint64_t size = i % 3 ? (noise >> i % 64) + 1 : power + i % 2;
+    const uint64_t word = i % 5 ? dlrand_bits64_at(stream, 2 * i + 1) : UINT64_MAX - i % 7;
+    assert_int_equal(dlrand_remainder64(word, size, dlrand_reciprocal64(size)), word % size);
+    const uint32_t word32 = (uint32_t)word, size32 = (uint32_t)size;
+    assert_int_equal(dlrand_remainder32(word32, size32, dlrand_reciprocal32(size32)),
+                     size32 ? word32 % size32 : word32);
+  }
+}
+
+static void digits_spell_the_probability(void **state) {
+  (void)state;
+  const double samples[] = {0, 1, 0.5, 0.3, 1e-3, 0x1p-16, 0x1.fffffffffffffp-1, 1e-300, 0x1p-1074};
+  for (size_t i = 0; i < COUNT(samples); i++) {
+    double rest = samples[i], whole = 0;
+    for (uint32_t place = 0; place < 70; place++) {
+      rest = modf(rest * 65536, &whole);
+      const dlrand_digit digit = dlrand_probability_digit(dlrand_bits64(samples[i]), place);
+      assert_int_equal(digit.value, (uint32_t)whole);
+      assert_int_equal(digit.more, rest != 0);
+    }
+  }
+}
+
+#ifdef __x86_64__
+#define WITH_FMA __attribute__((target("fma")))
+#define HAS_FMA __builtin_cpu_supports("fma")
+#else
+#define WITH_FMA
+#define HAS_FMA true
+#endif
+
+WITH_FMA static float uniform_where_fusing_is_possible(uint64_t index, float low, float high) {
+  return dlrand_uniform32_at((dlrand_stream){42, 0, 0}, index, low, high, DLRAND_FORMAT_F32);
+}
+
+static void products_stay_unfused(void **state) {
+  (void)state;
+  if (!HAS_FMA) {
+    print_message("this processor has no FMA\n");
+    skip();
+  }
+  const float low = -3.3F, high = 7.1F;
+  int would_differ = 0;
+  for (uint64_t i = 0; i < 1000; i++) {
+    const float unit = uniform_where_fusing_is_possible(i, 0, 1);
+    const volatile float product = unit * (high - low);
+    assert_true(uniform_where_fusing_is_possible(i, low, high) == product + low);
+    would_differ += fmaf(unit, high - low, low) != product + low;
+  }
+  assert_true(would_differ > 100);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(random123_known_answers_hold),
+                                     cmocka_unit_test(narrowing_rounds_to_nearest_even),
+                                     cmocka_unit_test(remainders_equal_division),
+                                     cmocka_unit_test(digits_spell_the_probability),
+                                     cmocka_unit_test(products_stay_unfused)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
