@@ -8,3 +8,7 @@ set_target_properties(dlrand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 install(TARGETS dlrand LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(FILES include/dlrand.h DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+
+if(DLRAND_TESTS)
+  add_subdirectory(tests)
+endif()

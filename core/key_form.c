@@ -5,6 +5,7 @@
 #include <dlrand/philox.h>
 
 #define WHITE_SPACE " \t\r\n\v\f"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EXAMPLE "philox:000000000000002a:0000000000000000"
 
 static const char MAGIC[4] = {'D', 'L', 'R', 'K'};
@@ -63,6 +64,7 @@ dlrand_status dlrand_key_to_text(const dlrand_key *key, char *text, size_t capac
 
 // Returns what is wrong with the text, or NULL.
 static const char *parse_text(const char *text, dlrand_key *key) {
+  if (strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0) text += strlen(BYTE_ORDER_MARK);
   text += strspn(text, WHITE_SPACE);
   const size_t name_length = strcspn(text, ":");
   if (!text[name_length]) return "it has no ':'";

@@ -1,0 +1,19 @@
+function(add_core_test name)
+  dlrand_add_test(${name} test_${name}.c LIBRARIES dlrand ${ARGN})
+  add_dependencies(test_${name} dlrand_cpu)
+endfunction()
+
+add_core_test(bad_input)
+add_core_test(distributions dlrand_reference)
+add_core_test(invariance)
+add_core_test(keys)
+
+add_core_test(pytorch dlrand_jansson)
+target_compile_definitions(test_pytorch PRIVATE VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
+
+dlrand_add_test_plugin(odd odd_plugin.c)
+add_core_test(loading Threads::Threads)
+add_dependencies(test_loading dlrand_odd)
+target_compile_definitions(test_loading PRIVATE
+  LIBRARY="$<TARGET_FILE:dlrand>" CPU_PLUGIN="$<TARGET_FILE:dlrand_cpu>"
+  ODD_PLUGIN="$<TARGET_FILE:dlrand_odd>")

@@ -1,0 +1,218 @@
+// What must not change a value. Each of these does in some other library.
+#include "fixture.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const dlrand_key KEY = {"philox", 64, 2, {{42}}};
+
+typedef struct draw_kind {
+  uint32_t op;
+  dlrand_type type;
+  dlrand_param params[2];
+  size_t bytes;
+} draw_kind;
+
+// Calls `check` for every op that writes values, in every dtype.
+static void for_each_kind(void (*check)(const draw_kind *kind)) {
+  const draw_kind kinds[] = {
+      {.op = DLRAND_OP_BITS},
+      {.op = DLRAND_OP_UNIFORM, .params = {dlrand_real(-3.3), dlrand_real(7.1)}},
+      {.op = DLRAND_OP_NORMAL, .params = {dlrand_real(0.1), dlrand_real(0.02)}},
+      {.op = DLRAND_OP_RANDINT, .params = {dlrand_int(3), dlrand_int(100)}},
+      {.op = DLRAND_OP_BERNOULLI, .params = {dlrand_real(0.4)}}};
+  for (size_t i = 0; i < COUNT(kinds); i++) {
+    draw_kind kind = kinds[i];
+    for (kind.type = 0; kind.type < DLRAND_TYPE_COUNT; kind.type++) {
+      kind.bytes = dlrand_dtype(kind.type).bits / 8U;
+      if (dlrand_op_writes(kind.op, dlrand_dtype(kind.type))) check(&kind);
+    }
+  }
+}
+
+static void draw(const draw_kind *kind, const dlrand_key *key, DLTensor out,
+                 const dlrand_options *options) {
+  assert_ok(dlrand_draw(context, kind->op, key, &out, kind->params,
+                        dlrand_describe_op(kind->op)->param_count, options, &error));
+}
+
+static const dlrand_backend *paths[3];
+static size_t path_count;
+
+static void check_paths(const draw_kind *kind) {
+  enum { LENGTH = 1000000 };
+  static uint8_t first[LENGTH * 8], other[LENGTH * 8];
+  for (size_t i = 0; i < path_count; i++) {
+    draw(kind, &KEY, TENSOR(i ? other : first, kind->type, LENGTH), OPTIONS(.backend = paths[i]));
+    if (i) assert_int_equal(memcmp(first, other, LENGTH * kind->bytes), 0);
+  }
+}
+
+static void the_instruction_set(void **state) {
+  (void)state;
+  const char *const names[] = {"scalar", "avx2", "avx512"};
+  for (size_t i = 0; i < COUNT(names); i++) {
+    setenv("DLRAND_CPU_ISA", names[i], 1);
+    if (dlrand_open_backend(context, "cpu", NULL, &paths[path_count], &error) == DLRAND_OK)
+      assert_contains(paths[path_count++]->info->name, names[i]);
+    else
+      print_message("left out: %s\n", error.message);
+  }
+  unsetenv("DLRAND_CPU_ISA");
+  if (path_count > 1) for_each_kind(check_paths);
+  for (size_t i = 0; i < path_count; i++) dlrand_close_backend(paths[i]);
+  if (path_count < 2) skip();
+}
+
+static void check_layout(const draw_kind *kind) {
+  uint8_t dense[200 * 8], other[200 * 8];
+  draw(kind, &KEY, TENSOR(dense, kind->type, 20, 10), NULL);
+  DLTensor transposed = TENSOR(other, kind->type, 20, 10);
+  transposed.strides = LIST(1, 20);
+  draw(kind, &KEY, transposed, NULL);
+  for (size_t i = 0; i < 200; i++)
+    assert_memory_equal(dense + i * kind->bytes, other + (i % 10 * 20 + i / 10) * kind->bytes,
+                        kind->bytes);
+  for (int64_t length = 15; length <= 16; length++) {
+    draw(kind, &KEY, TENSOR(other, kind->type, length), NULL);
+    assert_memory_equal(dense, other, (size_t)length * kind->bytes);
+  }
+}
+
+static void layout_and_length(void **state) {
+  (void)state;
+  for_each_kind(check_layout);
+}
+
+static void check_shards(const draw_kind *kind) {
+  const int64_t *global = LIST(7, 30);
+  uint8_t whole[210 * 8], shard[210 * 8];
+  draw(kind, &KEY, TENSOR(whole, kind->type, 7, 30), NULL);
+  for (int axis = 0; axis < 2; axis++)
+    for (int64_t ranks = 1; ranks <= 4; ranks *= 2)
+      for (int64_t rank = 0; rank < ranks; rank++) {
+        int64_t shape[] = {7, 30}, offset[] = {0, 0};
+        offset[axis] = global[axis] * rank / ranks;
+        shape[axis] = global[axis] * (rank + 1) / ranks - offset[axis];
+        draw(kind, &KEY, TENSOR(shard, kind->type, shape[0], shape[1]),
+             OPTIONS(.global_shape = global, .offset = offset, .shard_rank = 2));
+        for (int64_t row = 0; row < shape[0]; row++)
+          assert_memory_equal(shard + (size_t)(row * shape[1]) * kind->bytes,
+                              whole + (size_t)((offset[0] + row) * 30 + offset[1]) * kind->bytes,
+                              (size_t)shape[1] * kind->bytes);
+      }
+}
+
+static void the_shard_split(void **state) {
+  (void)state;
+  for_each_kind(check_shards);
+}
+
+static void draw_for_ids(const draw_kind *kind, int64_t *ids, int64_t count, uint8_t *rows) {
+  uint64_t words[4][2];
+  const DLTensor data = TENSOR(ids, DLRAND_INT64, count),
+                 keys = TENSOR(words, DLRAND_UINT64, count, 2);
+  assert_ok(dlrand_fold_in_batch(context, &KEY, &keys, dlrand_tensor(&data), NULL, &error));
+  draw(kind, NULL, TENSOR(rows, kind->type, count, 25), OPTIONS(.key_batch = &keys));
+}
+
+static void check_batch_order(const draw_kind *kind) {
+  uint8_t four[4 * 25 * 8], two[2 * 25 * 8];
+  const size_t row = 25 * kind->bytes;
+  draw_for_ids(kind, LIST(7, 3, 9, 1), 4, four);
+  draw_for_ids(kind, LIST(9, 7), 2, two);
+  assert_memory_equal(two, four + 2 * row, row);
+  assert_memory_equal(two + row, four, row);
+  assert_memory_not_equal(two, two + row, row);
+}
+
+static void the_position_in_a_batch(void **state) {
+  (void)state;
+  for_each_kind(check_batch_order);
+}
+
+static void check_padding(const draw_kind *kind) {
+  uint8_t tight[25 * 8], padded[64 * 8] = {0}, expected[64 * 8] = {0};
+  draw(kind, &KEY, TENSOR(tight, kind->type, 5, 5), NULL);
+  DLTensor inside = TENSOR(padded, kind->type, 5, 5);
+  inside.strides = LIST(8, 1);
+  draw(kind, &KEY, inside, OPTIONS(.global_shape = LIST(5, 5), .shard_rank = 2));
+  for (size_t row = 0; row < 5; row++)
+    memcpy(expected + 8 * row * kind->bytes, tight + 5 * row * kind->bytes, 5 * kind->bytes);
+  assert_memory_equal(padded, expected, sizeof padded);
+}
+
+static void padding(void **state) {
+  (void)state;
+  for_each_kind(check_padding);
+}
+
+// Block 2^32 starts at index 2^33, 2^34 or 2^35, by the elements in a block.
+static void check_wraps(const draw_kind *kind) {
+  enum { HALF = 101 };
+  uint8_t window[2 * HALF * 8], half[HALF * 8];
+  const size_t half_bytes = HALF * kind->bytes;
+  for (uint64_t edge = 1ULL << 32; edge <= 1ULL << 35; edge *= 2) {
+    draw(kind, &KEY, TENSOR(window, kind->type, 2L * HALF), OPTIONS(.index_origin = edge - HALF));
+    draw(kind, &KEY, TENSOR(half, kind->type, HALF), OPTIONS(.index_origin = edge - HALF));
+    assert_memory_equal(window, half, half_bytes);
+    draw(kind, &KEY, TENSOR(half, kind->type, HALF), OPTIONS(.index_origin = edge));
+    assert_memory_equal(window + half_bytes, half, half_bytes);
+    draw(kind, &KEY, TENSOR(half, kind->type, HALF), NULL);
+    assert_memory_not_equal(window + half_bytes, half, half_bytes);
+  }
+}
+
+static void a_counter_that_carries(void **state) {
+  (void)state;
+  for_each_kind(check_wraps);
+}
+
+enum { MASK_ROWS = 12, MASK_ROW = 50, MASK_BYTES = MASK_ROWS * MASK_ROW };
+
+// One worker's rows of a step's mask, from a stored key.
+static dlrand_status draw_mask(const char *stored, uint64_t step, int64_t worker, int64_t workers,
+                               uint8_t *mask) {
+  dlrand_key key;
+  DLRAND_TRY(dlrand_key_from_text(stored, &key, &error));
+  DLRAND_TRY(dlrand_fold_in(context, &key, step, &key, &error));
+  const int64_t rows = MASK_ROWS / workers;
+  const DLTensor out = TENSOR(mask + worker * rows * MASK_ROW, DLRAND_BOOL, rows, MASK_ROW);
+  return dlrand_bernoulli(context, &key, &out, dlrand_real(0.5),
+                          OPTIONS(.global_shape = LIST(MASK_ROWS, MASK_ROW),
+                                  .offset = LIST(worker * rows, 0), .shard_rank = 2),
+                          &error);
+}
+
+static void resuming_on_other_forked_workers(void **state) {
+  (void)state;
+  char stored[DLRAND_KEY_TEXT_SIZE];
+  assert_ok(dlrand_key_to_text(&KEY, stored, sizeof stored, &error));
+  uint8_t alone[MASK_BYTES], next_step[MASK_BYTES];
+  assert_ok(draw_mask(stored, 17, 0, 1, alone));
+  assert_ok(draw_mask(stored, 18, 0, 1, next_step));
+  assert_memory_not_equal(alone, next_step, MASK_BYTES);
+  uint8_t *shared =
+      mmap(NULL, MASK_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  assert_true(shared != MAP_FAILED);
+  for (int64_t workers = 2; workers <= 4; workers += 2) {
+    memset(shared, 2, MASK_BYTES);
+    for (int64_t worker = 0; worker < workers; worker++)
+      if (fork() == 0) _exit(draw_mask(stored, 17, worker, workers, shared));
+    for (int status = 0; wait(&status) > 0;) assert_int_equal(status, 0);
+    assert_memory_equal(shared, alone, MASK_BYTES);
+  }
+  munmap(shared, MASK_BYTES);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(the_instruction_set),
+                                     cmocka_unit_test(layout_and_length),
+                                     cmocka_unit_test(the_shard_split),
+                                     cmocka_unit_test(the_position_in_a_batch),
+                                     cmocka_unit_test(padding),
+                                     cmocka_unit_test(a_counter_that_carries),
+                                     cmocka_unit_test(resuming_on_other_forked_workers)};
+  return cmocka_run_group_tests(tests, open_context, close_context);
+}
