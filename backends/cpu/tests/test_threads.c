@@ -1,0 +1,153 @@
+// When threads start, whose they are, and what a fork does to them.
+#include "support/testing.h"
+
+#include <dlrand.h>
+#include <dlrand/philox.h>
+
+#include <dirent.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LARGE = 1 << 21, SMALL = 1 << 16 };
+
+static float expected[LARGE], mine[LARGE], theirs[LARGE];
+static dlrand_error error = DLRAND_ERROR_INIT;
+
+// The plugin's threads in this process, known by their name.
+static int own_threads(void) {
+  int count = 0;
+  DIR *tasks = opendir("/proc/self/task");
+  for (const struct dirent *task = NULL; tasks && (task = readdir(tasks));) {
+    char path[300], name[32] = "";
+    (void)snprintf(path, sizeof path, "/proc/self/task/%s/comm", task->d_name);
+    FILE *file = fopen(path, "r");
+    count += file && fgets(name, sizeof name, file) && strcmp(name, "dlrand\n") == 0;
+    if (file) (void)fclose(file);
+  }
+  if (tasks) closedir(tasks);
+  return count;
+}
+
+// A joined thread can stay listed for a moment.
+static int no_threads_are_left(void **state) {
+  (void)state;
+  for (int tries = 0; own_threads() && tries < 5000; tries++) usleep(1000);
+  return own_threads();
+}
+
+static dlrand_context *open_with(uint32_t max_threads, const dlrand_host *host) {
+  const dlrand_config config = {.size = sizeof config, .host = host, .max_threads = max_threads};
+  dlrand_context *context = NULL;
+  assert_int_equal(dlrand_open(&config, &context, &error), DLRAND_OK);
+  return context;
+}
+
+static dlrand_status fill(dlrand_context *context, float *values, int64_t count) {
+  const dlrand_key key = dlrand_philox_key(42);
+  const DLTensor out = dlrand_host_tensor(values, DLRAND_FLOAT32, 1, &count);
+  return dlrand_normal(context, &key, &out, dlrand_real(0), dlrand_real(1), NULL, &error);
+}
+
+static bool fills_right(dlrand_context *context, float *values, int64_t count) {
+  const size_t bytes = (size_t)count * sizeof *values;
+  memset(values, 0, bytes);
+  return fill(context, values, count) == DLRAND_OK &&
+         memcmp((const char *)values, (const char *)expected, bytes) == 0;
+}
+
+static int fill_on_one_thread(void **state) {
+  (void)state;
+  unsetenv("DLRAND_NUM_THREADS");
+  dlrand_context *context = open_with(1, NULL);
+  const int failed = fill(context, expected, LARGE) || own_threads();
+  dlrand_close(context);
+  return failed;
+}
+
+static void threads_start_only_for_large_fills(void **state) {
+  (void)state;
+  dlrand_context *context = open_with(4, NULL);
+  assert_true(fills_right(context, mine, SMALL));
+  assert_int_equal(own_threads(), 0);
+  assert_true(fills_right(context, mine, LARGE));
+  assert_int_equal(own_threads(), 3);
+  dlrand_close(context);
+}
+
+static void the_environment_sets_the_thread_count(void **state) {
+  (void)state;
+  setenv("DLRAND_NUM_THREADS", "two", 1);
+  dlrand_context *context = open_with(0, NULL);
+  assert_int_equal(fill(context, mine, SMALL), DLRAND_INVALID_ARGUMENT);
+  assert_contains(error.message, "DLRAND_NUM_THREADS is \"two\"");
+  setenv("DLRAND_NUM_THREADS", "3", 1);
+  assert_true(fills_right(context, mine, LARGE));
+  assert_int_equal(own_threads(), 2);
+  dlrand_close(context);
+  unsetenv("DLRAND_NUM_THREADS");
+}
+
+static void count_tasks(void *user, uint32_t count, void (*task)(void *argument, uint32_t i),
+                        void *argument) {
+  *(uint32_t *)user += count;
+  while (count--) task(argument, count);
+}
+
+static void a_lent_pool_replaces_our_own(void **state) {
+  (void)state;
+  uint32_t tasks = 0;
+  const dlrand_host host = {sizeof host, 5, &tasks, NULL, NULL, count_tasks};
+  dlrand_context *context = open_with(0, &host);
+  assert_true(fills_right(context, mine, LARGE));
+  assert_int_equal(tasks, 5);
+  assert_int_equal(own_threads(), 0);
+  dlrand_close(context);
+}
+
+static atomic_bool stopping;
+
+static void *fill_until_stopped(void *context) {
+  while (!stopping)
+    if (!fills_right(context, theirs, LARGE)) return NULL;
+  return context;
+}
+
+// The child must give the right values, on threads of its own, and be able to close the context.
+static void run_child(dlrand_context *context) {
+  alarm(60);
+  const bool right = fills_right(context, mine, LARGE) && own_threads() == 2;
+  dlrand_close(context);
+  _exit(!right);
+}
+
+static void a_fork_during_a_fill_is_safe(void **state) {
+  (void)state;
+  dlrand_context *context = open_with(3, NULL);
+  assert_true(fills_right(context, mine, LARGE));
+  pthread_t busy;
+  assert_int_equal(pthread_create(&busy, NULL, fill_until_stopped, context), 0);
+  for (int i = 0; i < 30; i++) {
+    assert_true(fills_right(context, mine, LARGE)); // Two callers also contend for the pool.
+    const pid_t child = fork();
+    if (child == 0) run_child(context);
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+  }
+  stopping = true;
+  void *result = NULL;
+  pthread_join(busy, &result);
+  assert_non_null(result);
+  dlrand_close(context);
+}
+
+#define TEST(name) cmocka_unit_test_teardown(name, no_threads_are_left)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(threads_start_only_for_large_fills), TEST(the_environment_sets_the_thread_count),
+      TEST(a_lent_pool_replaces_our_own), TEST(a_fork_during_a_fill_is_safe)};
+  return cmocka_run_group_tests(tests, fill_on_one_thread, NULL);
+}

@@ -1,0 +1,14 @@
+add_executable(dlrand_cli
+  bench.c certify.c command.c draw.c list.c main.c parse.c stream.c writer.c)
+target_link_libraries(dlrand_cli PRIVATE dlrand_conformance dlrand_timing dlrand_build_options m)
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+set_target_properties(dlrand_cli PROPERTIES
+  OUTPUT_NAME dlrand
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+  INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+add_dependencies(dlrand_cli dlrand_cpu)
+install(TARGETS dlrand_cli RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
+
+if(DLRAND_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,73 @@
+// dlrand bench: a backend's speed on this machine.
+#include "command.h"
+#include "parse.h"
+
+#include "bench/race.h"
+#include "bench/workloads.h"
+#include "support/escape.h"
+
+#include <string.h>
+
+static void run_memset(const void *argument) {
+  const task *job = argument;
+  memset(job->memory->host, 1, (size_t)task_bytes(job));
+}
+
+static void time_workloads(dlrand_context *context, const buffer *memory, int64_t elements) {
+  const dlrand_backend *backend = memory->backend;
+  const dlrand_generator *philox = dlrand_find_generator(backend->plugin, "philox");
+  print_terminal_text(stdout, backend->info->name);
+  printf(", %" PRId64 " elements, the median of %d rounds\n\n", elements, RACE_ROUNDS);
+  printf("%-26s %8s %14s %18s\n", "", "GB/s", "M elements/s", "of host memset");
+  for (const workload *work = WORKLOADS; work->name; work++) {
+    if (!philox || !philox->supports(backend->device, work->op, dlrand_dtype(work->type))) {
+      printf("%-26s unsupported\n", work->name);
+      continue;
+    }
+    task job;
+    make_task(context, memory, work, elements, &job);
+    contender field[] = {{.run = run_dlrand, .task = &job}, {.run = run_memset, .task = &job}};
+    race(field, 2);
+    const double seconds = median_seconds(field);
+    printf("%-26s %8.2f %14.0f %17.2fx\n", work->name, task_bytes(&job) / seconds / 1e9,
+           (double)elements / seconds / 1e6, speed_ratio(&field[0], &field[1]).median);
+  }
+}
+
+static int run(command_line *given) {
+  const char *name = NULL, *elements_text = NULL, *threads_text = NULL;
+  const option known[] = {{"--backend", &name, false},
+                          {"--elements", &elements_text, false},
+                          {"--threads", &threads_text, false},
+                          {0}};
+  uint64_t elements = BENCH_ELEMENTS, threads = 0;
+  if (!read_options(given, known, 0) ||
+      (elements_text && !parse_count("--elements", elements_text, 1 << 30, &elements)) ||
+      (threads_text && !parse_count("--threads", threads_text, 1024, &threads)))
+    return EXIT_USAGE;
+  const dlrand_config config = {.size = sizeof config, .max_threads = (uint32_t)threads};
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_context *context = NULL;
+  const dlrand_backend *backend = NULL;
+  buffer memory = {0};
+  const bool failed = dlrand_open(&config, &context, &error) ||
+                      dlrand_open_backend(context, name ? name : "cpu", NULL, &backend, &error) ||
+                      buffer_allocate(backend, elements * sizeof(double), &memory, &error);
+  if (!failed) time_workloads(context, &memory, (int64_t)elements);
+  buffer_free(&memory);
+  dlrand_close_backend(backend);
+  dlrand_close(context);
+  return failed ? report_error(&error) : finish_output(0);
+}
+
+const command BENCH_COMMAND = {
+    "bench", "measure a backend's speed",
+    "Usage: dlrand bench [OPTION ...]\n"
+    "\n"
+    "Times the main ops through the public API, in turns with a memset of as many bytes.\n"
+    "\n"
+    "Options:\n"
+    "  --backend NAME|PATH      default cpu; add :N for another device\n"
+    "  --elements N             in each call; default 262144\n"
+    "  --threads N              the most for one call; default DLRAND_NUM_THREADS, or every CPU\n",
+    run};

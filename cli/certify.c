@@ -1,0 +1,55 @@
+// dlrand certify: the conformance suite's arguments.
+#include "command.h"
+#include "parse.h"
+
+#include "conformance/certify.h"
+
+enum { LONGEST_TIMEOUT = 86400 };
+
+static bool read_timeout(const char *text, double *seconds) {
+  if (!parse_real("--timeout", text, seconds)) return false;
+  return (*seconds > 0 && *seconds <= LONGEST_TIMEOUT) ||
+         complain("--timeout is \"%s\"; it must be above 0 and at most %d", text, LONGEST_TIMEOUT);
+}
+
+static int run(command_line *given) {
+  static const char *const profiles[] = {[CERTIFY_BASE] = "base", [CERTIFY_FULL] = "full", NULL};
+  certify_options options = {.program = given->program};
+  const char *profile_name = NULL, *timeout = NULL, *list = NULL;
+  const option known[] = {{"--profile", &profile_name, false},
+                          {"--case", &options.only, false},
+                          {"--list", &list, true},
+                          {"--timeout", &timeout, false},
+                          {"--json", &options.json_path, false},
+                          {"--junit", &options.junit_path, false},
+                          {0}};
+  int profile = CERTIFY_FULL;
+  if (!read_options(given, known, 1) ||
+      (profile_name && !parse_choice("--profile", profile_name, profiles, &profile)) ||
+      (timeout && !read_timeout(timeout, &options.timeout_seconds)))
+    return EXIT_USAGE;
+  if (!given->operand_count && !list) {
+    complain("name a plugin or its path, as in: dlrand certify cpu");
+    return EXIT_USAGE;
+  }
+  options.backend = given->operand_count ? given->operands[0] : "cpu";
+  options.profile = (certify_profile)profile;
+  options.list_only = list != NULL;
+  return finish_output(certify(&options));
+}
+
+const command CERTIFY_COMMAND = {
+    "certify", "check that a plugin gives the reference bits",
+    "Usage: dlrand certify NAME|PATH [OPTION ...]\n"
+    "\n"
+    "Runs the conformance suite on a plugin, in a child process. Add :N to the name for another\n"
+    "device.\n"
+    "\n"
+    "Options:\n"
+    "  --profile base|full      what the plugin must offer; default full\n"
+    "  --case NAME              run one case, or one group\n"
+    "  --list                   print the names of the cases\n"
+    "  --timeout SECONDS        for each case\n"
+    "  --json FILE              also write the report as JSON\n"
+    "  --junit FILE             also write it as JUnit XML\n",
+    run};

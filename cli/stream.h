@@ -1,0 +1,21 @@
+// Drawing a tensor of any size in bounded memory: each piece is a shard of the whole.
+#ifndef DLRAND_CLI_STREAM_H
+#define DLRAND_CLI_STREAM_H
+
+#include "writer.h"
+
+#include <dlrand.h>
+
+typedef struct drawing {
+  const dlrand_op_info *op;
+  dlrand_param params[DLRAND_MAX_PARAMS];
+  uint32_t flags;
+  dlrand_key key;
+  axis_list shape, global_shape, offset; // The first lies inside the second.
+} drawing;
+
+// Writes nothing if the request is refused, and stops early if a write fails.
+dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *backend,
+                             const drawing *what, writer *out, dlrand_error *error);
+
+#endif

@@ -1,0 +1,8 @@
+foreach(name commands draw)
+  dlrand_add_test(cli_${name} test_${name}.c LIBRARIES dlrand dlrand_jansson)
+  add_dependencies(test_cli_${name} dlrand_cli dlrand_mock_device dlrand_wrong_nine_rounds)
+  target_compile_definitions(test_cli_${name} PRIVATE
+    COMMAND_FOLDER="$<TARGET_FILE_DIR:dlrand_cli>"
+    MOCK_DEVICE="$<TARGET_FILE:dlrand_mock_device>"
+    WRONG_PLUGIN="$<TARGET_FILE:dlrand_wrong_nine_rounds>")
+endforeach()

@@ -1,0 +1,90 @@
+// The command as a whole, and list, certify and bench.
+#include "shell.h"
+
+#include <jansson.h>
+
+static void help_and_version(void **state) {
+  (void)state;
+  expect("dlrand --version", 0, "dlrand " DLRAND_VERSION);
+  expect("dlrand --help", 0, "certify");
+  expect("for c in list draw certify bench; do dlrand $c --help || exit; done", 0,
+         "Usage: dlrand bench");
+  expect("dlrand", 2, "Usage:");
+  expect("dlrand darw", 2, "no command \"darw\"");
+  expect("dlrand list extra", 2, "\"extra\"");
+}
+
+static void list_shows_devices_and_why_there_are_none(void **state) {
+  (void)state;
+  expect("dlrand list", 0, "normal           float16, float32, float64, bfloat16");
+  expect("DLRAND_CPU_ISA=sse9 dlrand list", 0, "no device: DLRAND_CPU_ISA is \"sse9\"");
+  expect("DLRAND_NUM_THREADS=0 dlrand list", 0, "cannot be opened: DLRAND_NUM_THREADS is \"0\"");
+  expect("DLRAND_PLUGIN_PATH=. dlrand list", 2, "relative folder");
+}
+
+static void list_gives_valid_json_whatever_it_finds(void **state) {
+  (void)state;
+  expect("ln -s " MOCK_DEVICE " libdlrand_mock.so && echo text > \"$(printf "
+         "'libdlrand_a\"\\033\\377.so')\" && DLRAND_PLUGIN_PATH=$PWD dlrand list --json",
+         0, "");
+  json_error_t problem;
+  json_t *listing = json_loads(printed, 0, &problem);
+  if (!listing) fail_msg("%s", problem.text);
+  const char *foreign = NULL, *why = NULL, *backend = NULL, *op = NULL, *dtype = NULL;
+  int emulated = 0;
+  if (json_unpack_ex(listing, &problem, 0,
+                     "{s:[{s:s, s:s}, {s:[{s:s, s:b, s:[{s:[{s:s, s:[s]}]}]}]}]}", "plugins",
+                     "name", &foreign, "error", &why, "devices", "backend", &backend, "emulated",
+                     &emulated, "generators", "ops", "name", &op, "exact", &dtype) != 0)
+    fail_msg("%s", problem.text);
+  assert_string_equal(foreign, "a\"\033\xef\xbf\xbd");
+  assert_contains(why, "cannot load the plugin");
+  assert_string_equal(backend, "mock:0");
+  assert_true(emulated);
+  assert_string_equal(op, "key");
+  assert_string_equal(dtype, "uint32");
+  json_decref(listing);
+  expect("DLRAND_PLUGIN_PATH=$PWD dlrand list", 0, "(emulated)");
+  assert_null(strchr(printed, '\033'));
+}
+
+static void certify_passes_its_options_on(void **state) {
+  (void)state;
+  expect("dlrand certify --list | grep -m 1 ^known/", 0, "known/");
+  expect("dlrand certify cpu --profile base --case known --json r.json --junit r.xml >/dev/null && "
+         "cat r.json | grep -m 1 -o '\"base\"' && grep -m 1 -o '<testsuite' r.xml",
+         0, "\"base\"\n<testsuite");
+  expect("dlrand certify", 2, "name a plugin");
+  expect("dlrand certify cpu --profile most", 2, "\"most\"");
+  expect("dlrand certify cpu --timeout 0", 2, "--timeout");
+  expect("dlrand certify cpu --case nonesuch", 2, "nonesuch");
+  expect("dlrand certify ./nonesuch.so", 1, "No such file");
+}
+
+static void a_failure_prints_a_command_that_repeats_it(void **state) {
+  (void)state;
+  expect("dlrand certify " WRONG_PLUGIN " --case known", 1, "--case known/");
+  char rerun[1024];
+  const char *line = strstr(printed, "dlrand certify ");
+  assert_non_null(line);
+  (void)snprintf(rerun, sizeof rerun, "%.*s", (int)strcspn(line, "\n"), line);
+  expect(rerun, 1, rerun);
+}
+
+static void bench_times_each_op(void **state) {
+  (void)state;
+  expect("dlrand bench --elements 4096 --threads 1 | awk '/^bernoulli bool/ && $3 > 0'", 0,
+         "bernoulli");
+  expect("dlrand bench --elements 0", 2, "--elements");
+  expect("dlrand bench --backend nonesuch", 1, "nonesuch");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(help_and_version),
+                                     cmocka_unit_test(list_shows_devices_and_why_there_are_none),
+                                     cmocka_unit_test(list_gives_valid_json_whatever_it_finds),
+                                     cmocka_unit_test(certify_passes_its_options_on),
+                                     cmocka_unit_test(a_failure_prints_a_command_that_repeats_it),
+                                     cmocka_unit_test(bench_times_each_op)};
+  return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+}

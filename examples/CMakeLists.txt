@@ -1,0 +1,17 @@
+# add_example(NAME LIBRARY OUTPUT ARGUMENTS...) builds NAME.c, and tests that it prints OUTPUT.
+function(add_example name library output)
+  add_executable(example_${name} ${name}.c)
+  target_link_libraries(example_${name} PRIVATE ${library} ${CMAKE_DL_LIBS})
+  target_compile_options(example_${name} PRIVATE ${DLRAND_WARNINGS})
+  add_dependencies(example_${name} dlrand_cpu)
+  add_test(NAME example_${name} COMMAND example_${name} ${ARGN})
+  set_tests_properties(example_${name} PROPERTIES PASS_REGULAR_EXPRESSION "${output}")
+endfunction()
+
+add_example(first dlrand::dlrand "^-0.970190 0.194019 -1.235620\n$")
+add_example(shards dlrand::dlrand "The shards equal the whole[^\n]*\n$")
+add_example(dlopen dlrand::abi "^0.958149 0.747325 0.260557\n$" $<TARGET_FILE:dlrand_cpu>)
+
+separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+add_test(NAME example_installed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installed.sh"
+  "${PROJECT_BINARY_DIR}" "${CMAKE_COMMAND}" "${CMAKE_C_COMPILER}" ${flags} "-I${DLPACK_INCLUDE_DIR}")
