@@ -10,6 +10,7 @@
 #include <string.h>
 
 __attribute__((cold, format(printf, 3, 4))) static inline void
+// NOLINTNEXTLINE(cert-dcl50-cpp): the header is C.
 dlrand_set_error(dlrand_error *error, dlrand_status status, const char *format, ...) {
   if (!error) return;
   va_list arguments;
@@ -36,8 +37,7 @@ static inline dlrand_status dlrand_check_struct(const char *name, const void *va
                                                 size_t min_size, size_t known_size,
                                                 dlrand_error *error) {
   if (!value) return DLRAND_INVALID(error, "%s is NULL", name);
-  uint32_t size = 0;
-  memcpy(&size, value, sizeof size);
+  const uint32_t size = *(const uint32_t *)value;
   if (size < min_size || size > 4096)
     return DLRAND_INVALID(error, "%s.size is %" PRIu32 "; set it to the struct's sizeof, %zu", name,
                           size, known_size);

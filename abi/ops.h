@@ -19,8 +19,8 @@ typedef struct dlrand_param_info {
 } dlrand_param_info;
 
 typedef struct dlrand_op_info {
-  uint32_t op;
   const char *name;
+  uint32_t op;
   uint32_t types; // The set of output types.
   dlrand_type usual_type;
   uint32_t flags;   // The request flags that apply.
@@ -33,23 +33,23 @@ typedef struct dlrand_op_info {
 static inline const dlrand_op_info *dlrand_describe_op(uint32_t op) {
   // clang-format off
   static const dlrand_op_info ops[] = {
-    {DLRAND_OP_KEY, "key", DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
+    {"key", DLRAND_OP_KEY, DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
      1, {{"seed", DLRAND_INTEGER_PARAM, NULL}}},
-    {DLRAND_OP_SPLIT, "split", DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
+    {"split", DLRAND_OP_SPLIT, DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
      0, {{NULL, DLRAND_REAL_PARAM, NULL}}},
-    {DLRAND_OP_FOLD_IN, "fold_in", DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
+    {"fold_in", DLRAND_OP_FOLD_IN, DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
      1, {{"data", DLRAND_INTEGER_PARAM, NULL}}},
-    {DLRAND_OP_FOLD_IN_STRING, "fold_in_string", DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
+    {"fold_in_string", DLRAND_OP_FOLD_IN_STRING, DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true,
      1, {{"text", DLRAND_STRING_PARAM, NULL}}},
-    {DLRAND_OP_BITS, "bits", DLRAND_INTEGER_TYPES, DLRAND_UINT32, 0, false,
+    {"bits", DLRAND_OP_BITS, DLRAND_INTEGER_TYPES, DLRAND_UINT32, 0, false,
      0, {{NULL, DLRAND_REAL_PARAM, NULL}}},
-    {DLRAND_OP_UNIFORM, "uniform", DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false,
+    {"uniform", DLRAND_OP_UNIFORM, DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false,
      2, {{"low", DLRAND_REAL_PARAM, "0"}, {"high", DLRAND_REAL_PARAM, "1"}}},
-    {DLRAND_OP_NORMAL, "normal", DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false,
+    {"normal", DLRAND_OP_NORMAL, DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false,
      2, {{"mean", DLRAND_REAL_PARAM, "0"}, {"std", DLRAND_REAL_PARAM, "1"}}},
-    {DLRAND_OP_RANDINT, "randint", DLRAND_INTEGER_TYPES, DLRAND_INT32, DLRAND_INCLUSIVE_HIGH, false,
+    {"randint", DLRAND_OP_RANDINT, DLRAND_INTEGER_TYPES, DLRAND_INT32, DLRAND_INCLUSIVE_HIGH, false,
      2, {{"low", DLRAND_INTEGER_PARAM, "0"}, {"high", DLRAND_INTEGER_PARAM, NULL}}},
-    {DLRAND_OP_BERNOULLI, "bernoulli", DLRAND_ALL_TYPES, DLRAND_BOOL, 0, false,
+    {"bernoulli", DLRAND_OP_BERNOULLI, DLRAND_ALL_TYPES, DLRAND_BOOL, 0, false,
      1, {{"p", DLRAND_REAL_PARAM, "0.5"}}},
   };
   // clang-format on

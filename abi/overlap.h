@@ -27,7 +27,12 @@ static inline void dlrand_start_sum(dlrand_sum *sum) {
 
 // Returns false if a term had that step already, and was widened instead.
 static inline bool dlrand_add_term(dlrand_sum *sum, int64_t step, int64_t least, int64_t most) {
-  if (step < 0) return dlrand_add_term(sum, -step, -most, -least);
+  if (step < 0) {
+    const int64_t mirrored = -most;
+    most = -least;
+    least = mirrored;
+    step = -step;
+  }
   int place = 0;
   while (place < sum->count && sum->terms[place].step > step) place++;
   if (place < sum->count && sum->terms[place].step == step) {
@@ -47,10 +52,16 @@ static inline int64_t dlrand_floor_divide(int64_t dividend, int64_t divisor) {
 }
 
 static inline int64_t dlrand_common_divisor(int64_t a, int64_t b) {
-  return b ? dlrand_common_divisor(b, a % b) : a;
+  while (b) {
+    const int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
 }
 
 // Whether the terms from `first` on can add up to `target`; with `nonzero`, not by all being 0.
+// NOLINTNEXTLINE(misc-no-recursion): one level a term.
 static inline dlrand_overlap dlrand_solve_sum(dlrand_sum *sum, int first, int64_t target,
                                               bool nonzero) {
   if (first == sum->count) return target == 0 && !nonzero ? DLRAND_OVERLAPPING : DLRAND_DISJOINT;

@@ -49,7 +49,7 @@ static inline const dlrand_type_info *dlrand_describe_type(dlrand_type type) {
       {"uint32", {kDLUInt, 32, 1}},       {"uint64", {kDLUInt, 64, 1}},
       {"float16", {kDLFloat, 16, 1}},     {"float32", {kDLFloat, 32, 1}},
       {"float64", {kDLFloat, 64, 1}},     {"bfloat16", {kDLBfloat, 16, 1}},
-      {"bool", {DLRAND_BOOL_CODE, 8, 1}}, {"unknown", {0, 0, 0}},
+      {"bool", {DLRAND_BOOL_CODE, 8, 1}}, {"unknown", {kDLOpaqueHandle, 8, 0}},
   };
   return &types[(unsigned)type < DLRAND_TYPE_COUNT ? type : DLRAND_TYPE_COUNT];
 }

@@ -44,7 +44,7 @@ static dlrand_status map_box(const dlrand_options *options, const dlrand_op_info
   if (rank < 0) return DLRAND_OK; // The validator says why.
   const int64_t *shape = rank ? request->out->shape + request->batch_rank : NULL;
   DLRAND_TRY(check_box(options, shape, rank, error));
-  if (dlrand_has_zero(options->global_shape, rank)) return DLRAND_OK;
+  if (!options->global_shape || dlrand_has_zero(options->global_shape, rank)) return DLRAND_OK;
   uint64_t length = 1;
   for (int axis = rank - 1; axis >= 0; axis--) {
     strides[axis] = (int64_t)length;

@@ -33,7 +33,7 @@ DLRAND_FN dlrand_block dlrand_make_block(dlrand_u64 low, dlrand_u64 high) {
 
 // Half 0 or 1 of a block, even word low: a key's seed or offset.
 DLRAND_FN dlrand_u64 dlrand_block_half(dlrand_block block, int which) {
-  return (dlrand_u64)block.words[2 * which + 1] << 32 | block.words[2 * which];
+  return (dlrand_u64)block.words[which ? 3 : 1] << 32 | block.words[which ? 2 : 0];
 }
 
 // Selects without indexing, which would put the block in a GPU's local memory.

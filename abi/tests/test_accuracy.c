@@ -18,7 +18,7 @@ static double worse(double worst, double error) {
 static double worst_radius_error(void) {
   double worst = relative_error(dlrand_radius32(UINT32_MAX), 0);
   for (uint64_t word = 0, step = 1; word <= UINT32_MAX; word += step) {
-    const float u = (float)((double)word * 0x1p-32 + 0x1p-33);
+    const double u = (float)((double)word * 0x1p-32 + 0x1p-33);
     worst = worse(worst, relative_error(dlrand_radius32((uint32_t)word), sqrt(-2 * log(u))));
     if (word == step << 24) step *= 2;
   }

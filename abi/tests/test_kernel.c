@@ -59,7 +59,8 @@ static void remainders_equal_division(void **state) {
     const uint64_t noise = dlrand_bits64_at(stream, 2 * i), power = (uint64_t)1 << i % 64;
     const uint64_t size = i % 3 ? (noise >> i % 64) + 1 : power + i % 2;
     const uint64_t word = i % 5 ? dlrand_bits64_at(stream, 2 * i + 1) : UINT64_MAX - i % 7;
-    assert_int_equal(dlrand_remainder64(word, size, dlrand_reciprocal64(size)), word % size);
+    assert_int_equal(dlrand_remainder64(word, size, dlrand_reciprocal64(size)),
+                     size ? word % size : word);
     const uint32_t word32 = (uint32_t)word, size32 = (uint32_t)size;
     assert_int_equal(dlrand_remainder32(word32, size32, dlrand_reciprocal32(size32)),
                      size32 ? word32 % size32 : word32);

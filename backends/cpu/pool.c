@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-enum { STACK_BYTES = 512 * 1024 };
+enum { LEAST_STACK_BYTES = 512 * 1024 };
 
 // The threads of one process. A forked child has none of them, and their lock may be held for good,
 // so it leaves the crew alone and makes its own.
@@ -55,7 +55,9 @@ static void *serve(void *argument) {
 static void start_threads(crew *team, uint32_t wanted) {
   pthread_attr_t attributes;
   if (team->started >= wanted || pthread_attr_init(&attributes) != 0) return;
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  size_t stack_bytes = 0;
+  pthread_attr_getstacksize(&attributes, &stack_bytes);
+  if (stack_bytes < LEAST_STACK_BYTES) pthread_attr_setstacksize(&attributes, LEAST_STACK_BYTES);
   sigset_t blocked, saved;
   sigfillset(&blocked);
   sigdelset(&blocked, SIGSEGV);

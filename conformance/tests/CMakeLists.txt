@@ -1,10 +1,3 @@
-find_path(JANSSON_INCLUDE_DIR jansson.h)
-find_library(JANSSON_LIBRARY jansson)
-if(NOT JANSSON_INCLUDE_DIR OR NOT JANSSON_LIBRARY)
-  message(FATAL_ERROR "The tests need Jansson (libjansson-dev). Run ./dev setup, or configure with "
-                      "-DDLRAND_TESTS=OFF.")
-endif()
-
 # One plugin for each constant in variant.h: WRONG_CRASH makes the target dlrand_wrong_crash.
 add_library(dlrand_test_plugin_body OBJECT plugins/fill.c plugins/mock_memory.c plugins/plugin.c)
 target_link_libraries(dlrand_test_plugin_body PRIVATE dlrand_abi dlrand_build_options)
@@ -22,10 +15,8 @@ endforeach()
 add_library(dlrand_conformance_running STATIC running.c)
 target_compile_definitions(dlrand_conformance_running PUBLIC
   PLUGIN_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-target_include_directories(dlrand_conformance_running SYSTEM PUBLIC
-  "${JANSSON_INCLUDE_DIR}" "${CMOCKA_INCLUDE_DIR}")
 target_link_libraries(dlrand_conformance_running
-  PUBLIC dlrand_conformance "${JANSSON_LIBRARY}" "${CMOCKA_LIBRARY}" ${CMAKE_DL_LIBS}
+  PUBLIC dlrand_conformance dlrand_cmocka dlrand_jansson ${CMAKE_DL_LIBS}
   PRIVATE dlrand_build_options)
 add_dependencies(dlrand_conformance_running dlrand_test_plugins)
 

@@ -20,7 +20,8 @@ static bool settle_tie(const tile *piece, int64_t slot, uint16_t digit, double p
   return dlrand_sample_bernoulli(stream, (uint64_t)slot % 8, digit, p_bits);
 }
 
-static void draw_flags(const tile *piece, uint8_t *flags) {
+// Returns how many flags it wrote.
+static int64_t draw_flags(const tile *piece, uint8_t *flags) {
   tile_words words;
   VECTOR_ALIGNED double p[TILE_SLOTS];
   VECTOR_ALIGNED uint16_t limits[TILE_SLOTS];
@@ -39,10 +40,14 @@ static void draw_flags(const tile *piece, uint8_t *flags) {
     if (!compare_digits(flags + slot, (dlrand_vu32[]){load32(random), load32(random + LANES)},
                         (dlrand_vu32[]){load32(limit), load32(limit + 2L * LANES)}))
       continue;
-    for (int64_t i = 0; i < STEP_SLOTS; i++)
-      if ((uint16_t)(random[i / 2] >> i % 2 * 16) == limit[i])
-        flags[slot + i] = settle_tie(piece, slot + i, limit[i], p[(slot + i) & varying]);
+    for (int64_t i = 0; i < STEP_SLOTS; i++) {
+      const uint16_t digit = (uint16_t)(random[i / 2] >> i % 2 * 16);
+      const double chance = p[(slot + i) & varying];
+      if (digit == first_digit(chance))
+        flags[slot + i] = settle_tie(piece, slot + i, digit, chance);
+    }
   }
+  return slots;
 }
 
 static void fill_bytes(const tile *piece) {
@@ -61,10 +66,9 @@ static uint64_t bits_of_one(dlrand_type type) {
 
 static void fill_wider(const tile *piece) {
   VECTOR_ALIGNED uint8_t flags[TILE_SLOTS];
-  draw_flags(piece, flags);
+  const int64_t slots = draw_flags(piece, flags);
   const DLDataType dtype = piece->layout->request->out->dtype;
   const uint64_t one = bits_of_one(dlrand_type_of(dtype));
-  const int64_t slots = piece->blocks * 8;
   char *values = piece->values;
   if (dtype.bits == 16)
     for (int64_t i = 0; i < slots; i++)

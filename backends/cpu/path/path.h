@@ -21,7 +21,7 @@
 #endif
 
 // LANES is the 32-bit lanes of a vector. A group is LANES blocks: four vectors of words.
-enum { LONG_LANES = sizeof(dlrand_vu64) / sizeof(uint64_t), GROUP_WORDS = 4 * LANES };
+enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES };
 _Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");
 
 static inline int64_t tile_groups(const tile *piece) {
