@@ -5,6 +5,8 @@
 
 #include "abi.h"
 
+#include <string.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -32,6 +34,11 @@ typedef struct dlrand_memory {
   // Returns when earlier work on `stream` is done, and reports its faults.
   dlrand_status (*wait)(dlrand_device *device, void *stream, dlrand_error *error);
 } dlrand_memory;
+
+// For a plugin's `find_extension`.
+static inline int dlrand_is_memory_extension(const char *name, uint32_t revision) {
+  return name && strcmp(name, DLRAND_MEMORY_EXTENSION) == 0 && revision == DLRAND_MEMORY_REVISION;
+}
 
 #ifdef __cplusplus
 }

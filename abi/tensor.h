@@ -85,6 +85,16 @@ static inline bool dlrand_type_in(dlrand_type type, uint32_t set) {
   return set >> type & 1;
 }
 
+static inline uint64_t dlrand_bits_of_one(dlrand_type type) {
+  switch (type) {
+    case DLRAND_FLOAT16: return 0x3c00;
+    case DLRAND_BFLOAT16: return 0x3f80;
+    case DLRAND_FLOAT32: return 0x3f800000;
+    case DLRAND_FLOAT64: return 0x3ff0000000000000;
+    default: return 1;
+  }
+}
+
 // Describes dense row-major host memory. `shape` is borrowed. The strides are NULL, which dlrand
 // accepts; fill them in before handing the tensor to a consumer of DLPack 1.2 or later.
 static inline DLTensor dlrand_host_tensor(void *data, dlrand_type type, int rank,

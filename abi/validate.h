@@ -168,6 +168,13 @@ static inline dlrand_status dlrand_validate(const dlrand_request *request,
   return dlrand_check_params(request, op, device, error);
 }
 
+// Checks the argument of `describe_device`.
+static inline dlrand_status dlrand_validate_info(const dlrand_device_info *info,
+                                                 dlrand_error *error) {
+  if (info && info->size >= DLRAND_DEVICE_INFO_MIN_SIZE) return DLRAND_OK;
+  return DLRAND_INVALID(error, "info is NULL, or its size is not the struct's sizeof");
+}
+
 // Checks the arguments of `open`, all but the device index and the native context.
 static inline dlrand_status dlrand_validate_open(const dlrand_open_args *args,
                                                  dlrand_error *error) {

@@ -25,7 +25,7 @@ static dlrand_status open_device(dlrand_context *context, const dlrand_plugin *p
                                  uint32_t index, void *native_context, open_backend **result,
                                  dlrand_error *error) {
   void *memory = NULL;
-  DLRAND_TRY(dlrand_allocate(&context->host, sizeof(open_backend), &memory, error));
+  DLRAND_TRY(dlrand_host_allocate(&context->host, sizeof(open_backend), &memory, error));
   open_backend *backend = memory;
   backend->view = (dlrand_backend){.plugin = plugin, .info = &backend->info};
   backend->context = context;

@@ -10,14 +10,6 @@ const char *dlrand_version(void) {
   return DLRAND_VERSION;
 }
 
-dlrand_status dlrand_allocate(const dlrand_host *host, size_t bytes, void **memory,
-                              dlrand_error *error) {
-  *memory = dlrand_host_allocate(host, bytes);
-  if (!*memory) return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %zu bytes", bytes);
-  memset(*memory, 0, bytes);
-  return DLRAND_OK;
-}
-
 // To a shell an empty or relative entry means the working directory, which is never searched.
 static dlrand_status append_folders(char **end, const char *source, const char *list,
                                     dlrand_error *error) {
@@ -55,7 +47,7 @@ dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
   const size_t path_bytes =
       (given ? strlen(given) : 0) + (variable ? strlen(variable) : 0) + strlen(beside) + 4;
   void *memory = NULL;
-  DLRAND_TRY(dlrand_allocate(&host, sizeof(dlrand_context) + path_bytes, &memory, error));
+  DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_context) + path_bytes, &memory, error));
   dlrand_context *opened = memory;
   opened->host = host;
   opened->max_threads = config->max_threads;

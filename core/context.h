@@ -17,10 +17,6 @@ struct dlrand_context {
   char search_path[]; // Absolute folders, each ending in NUL, then one more NUL.
 };
 
-// Zeroed memory, for dlrand_host_release to free.
-dlrand_status dlrand_allocate(const dlrand_host *host, size_t bytes, void **memory,
-                              dlrand_error *error);
-
 // The backend for tensors on `device`, opened on first use.
 dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
                                      const dlrand_backend **backend, dlrand_error *error);

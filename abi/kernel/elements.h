@@ -67,25 +67,38 @@ DLRAND_FN double dlrand_normal64_at(dlrand_stream stream, dlrand_u64 index, doub
 }
 #endif
 
-// `size` is dlrand_range_size's. For outputs of up to 32 bits.
+// randint's value less `low`, from attempt `first` on. `size` is dlrand_range_size's.
+DLRAND_FN dlrand_u32 dlrand_draw_remainder32(dlrand_stream stream, dlrand_u64 index,
+                                             dlrand_u32 first, dlrand_u32 size,
+                                             dlrand_u32 reciprocal) {
+  for (dlrand_u32 attempt = first;; attempt++) {
+    const dlrand_u32 word = dlrand_word_at(stream, index, attempt);
+    const dlrand_u32 rest = dlrand_remainder32(word, size, reciprocal);
+    if (dlrand_whole_cycle32(word, rest, size) || attempt == DLRAND_RANDINT_ATTEMPTS - 1)
+      return rest;
+  }
+}
+
+DLRAND_FN dlrand_u64 dlrand_draw_remainder64(dlrand_stream stream, dlrand_u64 index,
+                                             dlrand_u32 first, dlrand_u64 size,
+                                             dlrand_u64 reciprocal) {
+  for (dlrand_u32 attempt = first;; attempt++) {
+    const dlrand_u64 word = dlrand_long_at(stream, index, attempt);
+    const dlrand_u64 rest = dlrand_remainder64(word, size, reciprocal);
+    if (dlrand_whole_cycle64(word, rest, size) || attempt == DLRAND_RANDINT_ATTEMPTS - 1)
+      return rest;
+  }
+}
+
+// For outputs of up to 32 bits.
 DLRAND_FN dlrand_u32 dlrand_randint32_at(dlrand_stream stream, dlrand_u64 index, dlrand_u32 low,
                                          dlrand_u32 size) {
-  for (dlrand_u32 attempt = 0;; attempt++) {
-    const dlrand_u32 word = dlrand_word_at(stream, index, attempt);
-    const dlrand_u32 rest = dlrand_remainder32(word, size, dlrand_reciprocal32(size));
-    if (dlrand_whole_cycle32(word, rest, size) || attempt == DLRAND_RANDINT_ATTEMPTS - 1)
-      return low + rest;
-  }
+  return low + dlrand_draw_remainder32(stream, index, 0, size, dlrand_reciprocal32(size));
 }
 
 DLRAND_FN dlrand_u64 dlrand_randint64_at(dlrand_stream stream, dlrand_u64 index, dlrand_u64 low,
                                          dlrand_u64 size) {
-  for (dlrand_u32 attempt = 0;; attempt++) {
-    const dlrand_u64 word = dlrand_long_at(stream, index, attempt);
-    const dlrand_u64 rest = dlrand_remainder64(word, size, dlrand_reciprocal64(size));
-    if (dlrand_whole_cycle64(word, rest, size) || attempt == DLRAND_RANDINT_ATTEMPTS - 1)
-      return low + rest;
-  }
+  return low + dlrand_draw_remainder64(stream, index, 0, size, dlrand_reciprocal64(size));
 }
 
 // `p_bits` are the bits of p as a double.

@@ -57,8 +57,6 @@ DLRAND_FN dlrand_vf32 dlrand_f32_from_u32(dlrand_vu32 x) { return (float)x; }
 DLRAND_FN dlrand_vu32 dlrand_bits32(dlrand_vf32 x) { return as_uint(x); }
 DLRAND_FN dlrand_vf32 dlrand_as_f32(dlrand_vu32 x) { return as_float(x); }
 DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) { return fma(a, b, c); }
-// Needs -cl-fp32-correctly-rounded-divide-sqrt.
-DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrt(x); }
 #else
 DLRAND_FN dlrand_vu32 dlrand_bits32(dlrand_vf32 x) { dlrand_vu32 y; memcpy(&y, &x, sizeof y); return y; }
 DLRAND_FN dlrand_vf32 dlrand_as_f32(dlrand_vu32 x) { dlrand_vf32 y; memcpy(&y, &x, sizeof y); return y; }
@@ -67,12 +65,33 @@ DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) 
 
 #if defined(__CUDA_ARCH__)
 DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { return __fmul_rn(a, b); }
-DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return __fsqrt_rn(x); }
 #else
 DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { float y = a * b; DLRAND_KEEP_UNFUSED(y); return y; }
-#ifndef DLRAND_OPENCL
-DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrtf(x); }
 #endif
+
+// The correctly rounded root of x, which is 0 or from 2^-64 to 2^64, from an estimate within 8 ulp.
+// A Newton step leaves at most one place to go, and Tuckerman's test says which way.
+DLRAND_FN float dlrand_repair_sqrt32(float x, float estimate) {
+  const float root = dlrand_fma32(dlrand_fma32(-estimate, estimate, x), 0.5F / estimate, estimate);
+  const float below = dlrand_as_f32(dlrand_bits32(root) - 1), above = dlrand_as_f32(dlrand_bits32(root) + 1);
+  const float raised = dlrand_fma32(root, above, -x) < 0 ? above : root;
+  const float nearest = dlrand_fma32(root, below, -x) < 0 ? raised : below;
+  return x == 0 ? x : nearest;
+}
+
+// OpenCL's sqrt may be off by 3 ulp. Define DLRAND_ROUNDED_SQRT if the device reports
+// CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT and the program is built with that option.
+#if defined(__CUDA_ARCH__)
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return __fsqrt_rn(x); }
+#elif !defined(DLRAND_OPENCL)
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrtf(x); }
+#elif defined(DLRAND_ROUNDED_SQRT)
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrt(x); }
+#else
+#ifndef DLRAND_SQRT_ESTIMATE
+#define DLRAND_SQRT_ESTIMATE(x) sqrt(x)
+#endif
+DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return dlrand_repair_sqrt32(x, DLRAND_SQRT_ESTIMATE(x)); }
 #endif
 
 #ifndef DLRAND_NO_F64

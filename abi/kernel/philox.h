@@ -49,13 +49,22 @@ DLRAND_FN dlrand_u64 dlrand_block_long(dlrand_block block, dlrand_u32 lane) {
          dlrand_block_word(block, 2 * lane + 1);
 }
 
+// nvcc turns this and the low product into one instruction, but a 64-bit product into two.
+DLRAND_FN dlrand_u32 dlrand_product_high(dlrand_u32 a, dlrand_u32 b) {
+#ifdef __CUDA_ARCH__
+  return __umulhi(a, b);
+#else
+  return (dlrand_u32)((dlrand_u64)a * b >> 32);
+#endif
+}
+
 DLRAND_FN dlrand_block dlrand_philox(dlrand_u64 key, dlrand_block x) {
   dlrand_u32 k0 = (dlrand_u32)key, k1 = (dlrand_u32)(key >> 32);
   for (int round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
-    const dlrand_u64 p = (dlrand_u64)DLRAND_PHILOX_M0 * x.words[0];
-    const dlrand_u64 q = (dlrand_u64)DLRAND_PHILOX_M1 * x.words[2];
-    const dlrand_block next = {{(dlrand_u32)(q >> 32) ^ x.words[1] ^ k0, (dlrand_u32)q,
-                                (dlrand_u32)(p >> 32) ^ x.words[3] ^ k1, (dlrand_u32)p}};
+    const dlrand_block next = {{dlrand_product_high(DLRAND_PHILOX_M1, x.words[2]) ^ x.words[1] ^ k0,
+                                DLRAND_PHILOX_M1 * x.words[2],
+                                dlrand_product_high(DLRAND_PHILOX_M0, x.words[0]) ^ x.words[3] ^ k1,
+                                DLRAND_PHILOX_M0 * x.words[0]}};
     x = next;
     k0 += DLRAND_PHILOX_W0;
     k1 += DLRAND_PHILOX_W1;

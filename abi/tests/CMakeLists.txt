@@ -20,10 +20,9 @@ foreach(header IN LISTS headers)
 endforeach()
 
 set(include_abi "-I${PROJECT_BINARY_DIR}/include")
-find_program(NVCC nvcc HINTS /usr/local/cuda/bin)
-if(NVCC)
+if(DLRAND_NVCC)
   add_test(NAME kernel_compiles_as_cuda
-    COMMAND "${NVCC}" --Werror all-warnings -Wno-deprecated-gpu-targets -cubin ${include_abi}
+    COMMAND "${DLRAND_NVCC}" --Werror all-warnings -Wno-deprecated-gpu-targets -cubin ${include_abi}
             "${CMAKE_CURRENT_SOURCE_DIR}/device_kernel.cu" -o device_kernel.cubin)
 else()
   dlrand_skip_test(kernel_compiles_as_cuda "nvcc is not installed")

@@ -1,6 +1,7 @@
 // The kernel's building blocks. This file is built with contraction on, as a framework's may be.
 #include "support/testing.h"
 
+#include <dlrand/kernel/convert.h>
 #include <dlrand/kernel/elements.h>
 
 // Published with Random123 (D. E. Shaw Research), in tests/kat_vectors.
@@ -81,6 +82,38 @@ static void digits_spell_the_probability(void **state) {
   }
 }
 
+// Each float32, in steps that reach every exponent, and the doubles round its upper midpoint.
+static void conversions_on_bits_equal_the_processors(void **state) {
+  (void)state;
+  for (uint64_t bits = 0; bits < 0x7f800000; bits += bits < 4096 || bits > 0x7f7ff000 ? 1 : 1021) {
+    const float value = -dlrand_as_f32((uint32_t)bits);
+    assert_int_equal(dlrand_f64_bits_from_f32(dlrand_bits32(value)), dlrand_bits64(value));
+    const double next = bits == 0x7f7fffff ? -0x1p128 : nextafterf(value, -INFINITY);
+    for (uint64_t nudge = 0; nudge < 3; nudge++) {
+      const uint64_t wide = dlrand_bits64((value + next) / 2) + nudge - 1;
+      assert_int_equal(dlrand_f32_bits_from_f64(wide), dlrand_bits32((float)dlrand_as_f64(wide)));
+    }
+  }
+  const double others[] = {0, -0.0, 1e-300, 0x1p-1074, 1e300, -INFINITY};
+  for (size_t i = 0; i < COUNT(others); i++)
+    assert_int_equal(dlrand_f32_bits_from_f64(dlrand_bits64(others[i])),
+                     dlrand_bits32((float)others[i]));
+  assert_true(isnan(dlrand_as_f32(dlrand_f32_bits_from_f64(0x7ff0000000000001))));
+  assert_true(isnan(dlrand_as_f64(dlrand_f64_bits_from_f32(0x7f800001))));
+  assert_int_equal(dlrand_f64_bits_from_f32(0x7f800000), dlrand_bits64(INFINITY));
+}
+
+// Every significand at both parities of the exponent; the estimate's error cycles through -8 to 8.
+static void a_loose_square_root_is_repaired(void **state) {
+  (void)state;
+  for (uint32_t bits = 0x3f800000; bits < 0x40800000; bits++) {
+    const float x = dlrand_as_f32(bits), root = sqrtf(x);
+    const float estimate = dlrand_as_f32(dlrand_bits32(root) + bits % 17 - 8);
+    if (dlrand_repair_sqrt32(x, estimate) != root) fail_msg("the root of %a, from %a", x, estimate);
+  }
+  assert_int_equal(dlrand_bits32(dlrand_repair_sqrt32(-0.0F, -0.0F)), 0x80000000);
+}
+
 #ifdef __x86_64__
 #define WITH_FMA __attribute__((target("fma")))
 #define HAS_FMA __builtin_cpu_supports("fma")
@@ -115,6 +148,8 @@ int main(void) {
                                      cmocka_unit_test(narrowing_rounds_to_nearest_even),
                                      cmocka_unit_test(remainders_equal_division),
                                      cmocka_unit_test(digits_spell_the_probability),
+                                     cmocka_unit_test(conversions_on_bits_equal_the_processors),
+                                     cmocka_unit_test(a_loose_square_root_is_repaired),
                                      cmocka_unit_test(products_stay_unfused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

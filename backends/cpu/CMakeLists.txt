@@ -1,6 +1,7 @@
-dlrand_add_plugin(cpu device.c gather.c isa.c plan.c plugin.c pool.c scatter.c tile.c)
+dlrand_add_plugin(cpu
+  ../common/axes.c device.c gather.c isa.c plan.c plugin.c pool.c scatter.c tile.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
-install(TARGETS dlrand_cpu LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+dlrand_install_plugin(cpu)
 
 # Compiles path/ for one instruction set. The other arguments are its compiler flags.
 function(add_cpu_path name)

@@ -12,8 +12,7 @@ static dlrand_status find_device(uint32_t index, const isa **path, dlrand_error 
 }
 
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
-  if (!info || info->size < DLRAND_DEVICE_INFO_MIN_SIZE)
-    return DLRAND_INVALID(error, "info is NULL, or its size is not the struct's sizeof");
+  DLRAND_TRY(dlrand_validate_info(info, error));
   const isa *path = NULL;
   DLRAND_TRY(find_device(index, &path, error));
   info->flags = 0;
@@ -51,9 +50,9 @@ dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
   if (!threads) DLRAND_TRY(read_thread_variable(&threads, error));
   if (!threads) threads = host.parallel_for ? most : usable_cpus();
 
-  dlrand_device *opened = dlrand_host_allocate(&host, sizeof *opened);
-  if (!opened)
-    return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %zu bytes", sizeof *opened);
+  void *memory = NULL;
+  DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
+  dlrand_device *opened = memory;
   *opened = (dlrand_device){
       path, host, {.host = &opened->host, .max_threads = threads < most ? threads : most}};
   *device = opened;

@@ -3,22 +3,9 @@
 #ifndef DLRAND_CPU_PLAN_H
 #define DLRAND_CPU_PLAN_H
 
+#include "../common/axes.h"
+
 #include <dlrand/kernel/philox.h>
-#include <dlrand/ops.h>
-
-#include <stdlib.h>
-
-// What moves as coordinates do: the logical index, and byte offsets into each tensor.
-enum { AT_INDEX, AT_OUT, AT_KEY, AT_PARAM, AT_COUNT = AT_PARAM + DLRAND_MAX_PARAMS };
-
-typedef struct position {
-  int64_t at[AT_COUNT];
-} position;
-
-typedef struct plan_axis {
-  int64_t extent;
-  position step;
-} plan_axis;
 
 typedef struct patch {
   position start;
@@ -31,8 +18,7 @@ typedef struct plan {
   dlrand_block digest; // Of fold_in_string's text.
   position start;
   plan_axis along, across; // Within a row, and from row to row.
-  int outer_count;
-  plan_axis outer[DLRAND_MAX_RANK];
+  axis_set outer;
   int64_t patch_rows, patch_length;
   int64_t patches_along, patches_across, patch_count;
   int64_t block_count; // Roughly, in the whole request.
@@ -52,12 +38,7 @@ static inline int64_t plan_row_blocks(const plan *layout, int64_t index, int64_t
 
 // Whether neighbours in memory lie in different rows.
 static inline bool is_transposed(const plan *layout) {
-  return layout->across.extent > 1 &&
-         llabs(layout->across.step.at[AT_OUT]) < llabs(layout->along.step.at[AT_OUT]);
-}
-
-static inline void advance(position *place, const plan_axis *direction, int64_t steps) {
-  for (int i = 0; i < AT_COUNT; i++) place->at[i] += steps * direction->step.at[i];
+  return layout->across.extent > 1 && memory_step(&layout->across) < memory_step(&layout->along);
 }
 
 #endif

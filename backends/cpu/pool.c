@@ -75,9 +75,10 @@ static crew *current_crew(pool *workers) {
   const pid_t process = getpid();
   crew *known = atomic_load(&workers->crew);
   if (known && known->process == process) return known;
-  crew *made =
-      dlrand_host_allocate(workers->host, sizeof *made + workers->max_threads * sizeof(pthread_t));
-  if (!made) return NULL;
+  void *memory = NULL;
+  const size_t bytes = sizeof(crew) + workers->max_threads * sizeof(pthread_t);
+  if (dlrand_host_allocate(workers->host, bytes, &memory, NULL) != DLRAND_OK) return NULL;
+  crew *made = memory;
   *made = (crew){.process = process,
                  .inherited = known,
                  .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -54,21 +54,11 @@ static void fill_bytes(const tile *piece) {
   draw_flags(piece, (uint8_t *)piece->values);
 }
 
-static uint64_t bits_of_one(dlrand_type type) {
-  switch (type) {
-    case DLRAND_FLOAT16: return 0x3c00;
-    case DLRAND_BFLOAT16: return 0x3f80;
-    case DLRAND_FLOAT32: return 0x3f800000;
-    case DLRAND_FLOAT64: return 0x3ff0000000000000;
-    default: return 1;
-  }
-}
-
 static void fill_wider(const tile *piece) {
   VECTOR_ALIGNED uint8_t flags[TILE_SLOTS];
   const int64_t slots = draw_flags(piece, flags);
   const DLDataType dtype = piece->layout->request->out->dtype;
-  const uint64_t one = bits_of_one(dlrand_type_of(dtype));
+  const uint64_t one = dlrand_bits_of_one(dlrand_type_of(dtype));
   char *values = piece->values;
   if (dtype.bits == 16)
     for (int64_t i = 0; i < slots; i++)

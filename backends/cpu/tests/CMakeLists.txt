@@ -4,9 +4,6 @@ add_dependencies(test_cpu_threads dlrand_cpu)
 add_test(NAME cpu_self_contained COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/self_contained.sh"
   $<TARGET_FILE:dlrand_cpu> $<TARGET_FILE:dlrand>)
 
-dlrand_add_test_program(test_cpu_random_requests test_random_requests.c LIBRARIES dlrand)
-add_dependencies(test_cpu_random_requests dlrand_cpu)
-
 function(add_path_test name path threads)
   add_test(NAME ${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_isa.sh" ${path} ${ARGN})
   set_tests_properties(${name} PROPERTIES
@@ -14,7 +11,7 @@ function(add_path_test name path threads)
 endfunction()
 
 foreach(path IN LISTS DLRAND_CPU_PATHS)
-  add_path_test(cpu_${path}_random_requests ${path} 1 $<TARGET_FILE:test_cpu_random_requests>)
+  add_path_test(cpu_${path}_random_requests ${path} 1 $<TARGET_FILE:test_random_requests> cpu 4000)
   foreach(threads 1 4)
     add_path_test(cpu_${path}_certify_${threads}_threads ${path} ${threads}
       $<TARGET_FILE:dlrand_cli> certify cpu --profile full)

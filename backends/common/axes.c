@@ -1,0 +1,68 @@
+#include "axes.h"
+
+static bool uses_index(uint32_t op) {
+  return op != DLRAND_OP_KEY && op != DLRAND_OP_FOLD_IN && op != DLRAND_OP_FOLD_IN_STRING;
+}
+
+// An axis that runs backwards through the stream is visited from its other end.
+static plan_axis read_axis(const dlrand_request *request, int number, position *start) {
+  plan_axis result = {.extent = request->out->shape[number]};
+  result.step.at[AT_INDEX] = uses_index(request->op) ? dlrand_index_stride(request, number) : 0;
+  result.step.at[AT_OUT] = dlrand_byte_stride(request->out, number);
+  result.step.at[AT_KEY] = dlrand_key_byte_stride(request, number);
+  for (uint32_t i = 0; i < request->param_count; i++)
+    result.step.at[AT_PARAM + i] = dlrand_param_byte_stride(request, i, number);
+  if (result.step.at[AT_INDEX] < 0) {
+    advance(start, &result, result.extent - 1);
+    for (int i = 0; i < AT_COUNT; i++) result.step.at[i] = -result.step.at[i];
+  }
+  return result;
+}
+
+static void sort_axes(const dlrand_request *request, position *start, axis_set *axes) {
+  const int rank = dlrand_sample_rank(request);
+  axes->count = 0;
+  for (int number = rank - 1; number >= 0; number--) {
+    if (request->out->shape[number] == 1) continue;
+    const plan_axis next = read_axis(request, number, start);
+    int place = axes->count++;
+    for (; place > 0 && memory_step(&axes->at[place - 1]) > memory_step(&next); place--)
+      axes->at[place] = axes->at[place - 1];
+    axes->at[place] = next;
+  }
+}
+
+plan_axis take_axis(axis_set *axes, int place) {
+  const plan_axis taken = axes->at[place];
+  for (axes->count--; place < axes->count; place++) axes->at[place] = axes->at[place + 1];
+  return taken;
+}
+
+static bool continues(const plan_axis *inner, const plan_axis *outer) {
+  for (int i = 0; i < AT_COUNT; i++)
+    if ((uint64_t)outer->step.at[i] != (uint64_t)inner->step.at[i] * (uint64_t)inner->extent)
+      return false;
+  return true;
+}
+
+static void merge_axes(axis_set *axes) {
+  for (int place = 1; place < axes->count;)
+    if (continues(&axes->at[place - 1], &axes->at[place]))
+      axes->at[place - 1].extent *= take_axis(axes, place).extent;
+    else
+      place++;
+}
+
+static plan_axis take_along(axis_set *axes) {
+  for (int place = 0; place < axes->count; place++)
+    if (axes->at[place].step.at[AT_INDEX] == 1) return take_axis(axes, place);
+  return (plan_axis){.extent = 1};
+}
+
+void reduce_axes(const dlrand_request *request, position *start, plan_axis *along,
+                 axis_set *others) {
+  *start = (position){{uses_index(request->op) ? (int64_t)request->index_origin : 0}};
+  sort_axes(request, start, others);
+  merge_axes(others);
+  *along = take_along(others);
+}

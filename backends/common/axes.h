@@ -1,0 +1,43 @@
+// Reduces a request of any rank and layout to rows, each with one key and consecutive logical
+// indices, and the fewest axes that lead from row to row.
+#ifndef DLRAND_COMMON_AXES_H
+#define DLRAND_COMMON_AXES_H
+
+#include <dlrand/ops.h>
+
+#include <stdlib.h>
+
+// What moves as coordinates do: the logical index, and byte offsets into each tensor.
+enum { AT_INDEX, AT_OUT, AT_KEY, AT_PARAM, AT_COUNT = AT_PARAM + DLRAND_MAX_PARAMS };
+
+typedef struct position {
+  int64_t at[AT_COUNT];
+} position;
+
+typedef struct plan_axis {
+  int64_t extent;
+  position step;
+} plan_axis;
+
+typedef struct axis_set {
+  int count;
+  plan_axis at[DLRAND_MAX_RANK];
+} axis_set;
+
+// The request is valid and not empty. `along` runs within a row; it has extent 1 if no axis steps
+// through the stream. The others go from the closest in the output's memory to the furthest.
+void reduce_axes(const dlrand_request *request, position *start, plan_axis *along,
+                 axis_set *others);
+
+// Removes an axis, and keeps the order of the rest.
+plan_axis take_axis(axis_set *axes, int place);
+
+static inline int64_t memory_step(const plan_axis *direction) {
+  return llabs(direction->step.at[AT_OUT]);
+}
+
+static inline void advance(position *place, const plan_axis *direction, int64_t steps) {
+  for (int i = 0; i < AT_COUNT; i++) place->at[i] += steps * direction->step.at[i];
+}
+
+#endif
