@@ -6,6 +6,18 @@ if(NOT DLRAND_BENCH)
   return()
 endif()
 
+if(TARGET dlrand_cuda)
+  add_executable(dlrand_bench_gpu gpu.c)
+  target_link_libraries(dlrand_bench_gpu PRIVATE dlrand_timing dlrand_build_options)
+  dlrand_link_cuda_driver(dlrand_bench_gpu)
+  find_library(CURAND_LIBRARY NAMES curand libcurand.so.10
+               HINTS "${DLRAND_CUDA_ROOT}" PATH_SUFFIXES lib64 lib)
+  if(CURAND_LIBRARY)
+    target_compile_definitions(dlrand_bench_gpu PRIVATE HAVE_CURAND)
+    target_link_libraries(dlrand_bench_gpu PRIVATE "${CURAND_LIBRARY}")
+  endif()
+endif()
+
 add_executable(dlrand_bench main.c shapes.c)
 target_link_libraries(dlrand_bench PRIVATE dlrand_timing dlrand_build_options)
 

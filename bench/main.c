@@ -1,4 +1,5 @@
-// dlrand's CPU plugin beside its peers, on one thread. docs/performance.md has the method.
+// dlrand_bench [BACKEND]: a backend beside its peers, on one thread. docs/performance.md has the
+// method.
 #include "peers.h"
 #include "shapes.h"
 
@@ -25,6 +26,7 @@ static bool gives_our_bits(const peer *other, dlrand_context *context, const buf
   task job;
   make_task(context, memory, &WORKLOADS[0], sizeof ours / sizeof *ours, &job);
   run_dlrand(&job);
+  if (buffer_download(memory, sizeof ours, NULL) != DLRAND_OK) return false;
   memcpy(ours, memory->host, sizeof ours);
   memset(memory->host, 0, sizeof ours);
   contender methods[MOST_METHODS];
@@ -78,7 +80,7 @@ static dlrand_status compare(dlrand_context *context, const buffer *memory, dlra
   }
   make_task(context, memory, &WORKLOADS[1], SMALL_CALL, &job);
   time_row("uniform float32, 16 a call", &job);
-  time_shapes(context, memory);
+  if (!memory->memory) time_shapes(context, memory);
   return DLRAND_OK;
 }
 
@@ -91,20 +93,21 @@ static void stay_on_this_cpu(void) {
   (void)sched_setaffinity(0, sizeof one, &one);
 }
 
-int main(void) {
+int main(int count, char **words) {
   stay_on_this_cpu();
   dlrand_error error = DLRAND_ERROR_INIT;
   dlrand_context *context = NULL;
-  const dlrand_backend *cpu = NULL;
+  const dlrand_backend *backend = NULL;
   buffer memory = {0};
-  const bool failed = dlrand_open(&(dlrand_config){.size = sizeof(dlrand_config), .max_threads = 1},
-                                  &context, &error) ||
-                      dlrand_open_backend(context, "cpu", NULL, &cpu, &error) ||
-                      buffer_allocate(cpu, BENCH_ELEMENTS * sizeof(double), &memory, &error) ||
-                      compare(context, &memory, &error);
+  const bool failed =
+      dlrand_open(&(dlrand_config){.size = sizeof(dlrand_config), .max_threads = 1}, &context,
+                  &error) ||
+      dlrand_open_backend(context, count > 1 ? words[1] : "cpu", NULL, &backend, &error) ||
+      buffer_allocate(backend, BENCH_ELEMENTS * sizeof(double), &memory, &error) ||
+      compare(context, &memory, &error);
   if (failed) (void)fprintf(stderr, "%s\n", error.message);
   buffer_free(&memory);
-  dlrand_close_backend(cpu);
+  dlrand_close_backend(backend);
   dlrand_close(context);
   return failed;
 }

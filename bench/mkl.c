@@ -61,7 +61,7 @@ static dlrand_text start(const char *device) {
 static void bernoulli(const task *job) {
   enum { PIECE = 2048 };
   int wide[PIECE];
-  uint8_t *out = job->out.data;
+  uint8_t *out = host_output(job);
   for (int64_t done = 0; done < job->elements; done += PIECE) {
     const int count = job->elements - done < PIECE ? (int)(job->elements - done) : PIECE;
     check(viRngBernoulli(VSL_RNG_METHOD_BERNOULLI_ICDF, stream, count, wide,
@@ -74,16 +74,16 @@ static void normal(const task *job, int method) {
   const double mean = job->params[0].value.f64, std = job->params[1].value.f64;
   const int count = (int)job->elements;
   check(job->work->type == DLRAND_FLOAT64
-            ? vdRngGaussian(method, stream, count, job->out.data, mean, std)
-            : vsRngGaussian(method, stream, count, job->out.data, (float)mean, (float)std));
+            ? vdRngGaussian(method, stream, count, host_output(job), mean, std)
+            : vsRngGaussian(method, stream, count, host_output(job), (float)mean, (float)std));
 }
 
 static void uniform(const task *job) {
   const double low = job->params[0].value.f64, high = job->params[1].value.f64;
   const int count = (int)job->elements, method = VSL_RNG_METHOD_UNIFORM_STD;
   check(job->work->type == DLRAND_FLOAT64
-            ? vdRngUniform(method, stream, count, job->out.data, low, high)
-            : vsRngUniform(method, stream, count, job->out.data, (float)low, (float)high));
+            ? vdRngUniform(method, stream, count, host_output(job), low, high)
+            : vsRngUniform(method, stream, count, host_output(job), (float)low, (float)high));
 }
 
 static void run(const void *argument) {
@@ -94,17 +94,18 @@ static void run(const void *argument) {
     case DLRAND_OP_NORMAL: normal(job, VSL_RNG_METHOD_GAUSSIAN_ICDF); break;
     case DLRAND_OP_BERNOULLI: bernoulli(job); break;
     case DLRAND_OP_RANDINT:
-      check(viRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, job->out.data,
+      check(viRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, host_output(job),
                          (int)job->params[0].value.i64, (int)job->params[1].value.i64));
       break;
-    default: check(viRngUniformBits(VSL_RNG_METHOD_UNIFORMBITS_STD, stream, count, job->out.data));
+    default:
+      check(viRngUniformBits(VSL_RNG_METHOD_UNIFORMBITS_STD, stream, count, host_output(job)));
   }
 }
 
 static void run_bits32(const void *argument) {
   const task *job = argument;
   check(viRngUniformBits32(VSL_RNG_METHOD_UNIFORMBITS32_STD, stream, (int)job->elements,
-                           job->out.data));
+                           host_output(job)));
 }
 
 static void run_box_muller(const void *job) {

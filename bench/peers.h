@@ -16,6 +16,11 @@ typedef struct peer {
   size_t (*enter)(const task *job, contender *field);
 } peer;
 
+// Where a peer writes, whatever device dlrand is on.
+static inline void *host_output(const task *job) {
+  return job->memory->host;
+}
+
 extern const peer MKL_PEER, RANDOM123_PEER;
 
 #endif

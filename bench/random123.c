@@ -13,7 +13,7 @@ static philox4x32_ctr_t block_at(int64_t element) {
 // Both loops round the length down to whole blocks.
 static void run_bits(const void *argument) {
   const task *job = argument;
-  uint32_t *out = job->out.data;
+  uint32_t *out = host_output(job);
   for (int64_t i = 0, count = job->elements; i + 4 <= count; i += 4)
     memcpy(out + i, block_at(i).v, 4 * sizeof *out);
 }
@@ -21,7 +21,7 @@ static void run_bits(const void *argument) {
 static void run_uniform(const void *argument) {
   const task *job = argument;
   const float low = (float)job->params[0].value.f64, span = (float)job->params[1].value.f64 - low;
-  float *out = job->out.data;
+  float *out = host_output(job);
   for (int64_t i = 0, count = job->elements; i + 4 <= count; i += 4) {
     const philox4x32_ctr_t block = block_at(i);
     for (int lane = 0; lane < 4; lane++)

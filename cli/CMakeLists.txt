@@ -6,7 +6,7 @@ set_target_properties(dlrand_cli PROPERTIES
   OUTPUT_NAME dlrand
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
   INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-add_dependencies(dlrand_cli dlrand_cpu)
+add_dependencies(dlrand_cli dlrand_plugins)
 install(TARGETS dlrand_cli RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
 
 if(DLRAND_TESTS)

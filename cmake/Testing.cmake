@@ -45,6 +45,6 @@ endfunction()
 
 # dlrand_skip_test(NAME REASON) stands in for a test whose tool is missing.
 function(dlrand_skip_test name reason)
-  add_test(NAME ${name} COMMAND sh -c "echo 'skipped: ${reason}'; exit 77")
+  add_test(NAME ${name} COMMAND sh -c [[echo "skipped: $0" && exit 77]] "${reason}")
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()

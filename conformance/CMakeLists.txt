@@ -4,10 +4,7 @@ add_library(dlrand_reference OBJECT
 target_link_libraries(dlrand_reference PRIVATE dlrand_build_options)
 
 set(vectors "${CMAKE_CURRENT_SOURCE_DIR}/vectors/philox.txt")
-set(embed "${CMAKE_CURRENT_SOURCE_DIR}/vectors/embed.cmake")
-add_custom_command(OUTPUT embedded_vectors.c
-  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${vectors}" -DOUTPUT=embedded_vectors.c -P "${embed}"
-  DEPENDS "${vectors}" "${embed}" VERBATIM)
+dlrand_embed(embedded_vectors "${vectors}")
 install(FILES "${vectors}" DESTINATION "${CMAKE_INSTALL_DATADIR}/dlrand/vectors")
 
 add_library(dlrand_conformance STATIC

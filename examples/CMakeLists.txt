@@ -11,6 +11,23 @@ endfunction()
 add_example(first dlrand::dlrand "^-0.970190 0.194019 -1.235620\n$")
 add_example(shards dlrand::dlrand "The shards equal the whole[^\n]*\n$")
 add_example(dlopen dlrand::abi "^0.958149 0.747325 0.260557\n$" $<TARGET_FILE:dlrand_cpu>)
+add_example(fused_kernel dlrand::dlrand "^All [0-9]+ values equal the plugin's[^\n]*\n$")
+target_link_libraries(example_fused_kernel PRIVATE m)
+
+if(TARGET dlrand_cuda)
+  add_example(cuda_graph dlrand::dlrand "Each replay drew the CPU's values for its step.\n$")
+  dlrand_link_cuda_driver(example_cuda_graph)
+  add_dependencies(example_cuda_graph dlrand_cuda)
+  if(TARGET dlrand_test_driver)
+    set_tests_properties(example_cuda_graph PROPERTIES
+      ENVIRONMENT LD_LIBRARY_PATH=$<TARGET_FILE_DIR:dlrand_test_driver>)
+  endif()
+endif()
+
+# Built here only so that the compilers' and the linter's checks reach it.
+add_library(example_plugin OBJECT plugin/plugin.c)
+target_link_libraries(example_plugin PRIVATE dlrand::abi)
+target_compile_options(example_plugin PRIVATE ${DLRAND_WARNINGS})
 
 separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
 add_test(NAME example_installed COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installed.sh"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const unsigned char embedded_vectors[]; // From embed.cmake; ends with a NUL.
+extern const unsigned char embedded_vectors[]; // From philox.txt; ends with a NUL.
 
 static const char *after_line(const char *line) {
   line += strcspn(line, "\n");

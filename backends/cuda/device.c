@@ -1,0 +1,121 @@
+#include "device.h"
+
+#include <dlrand/host.h>
+#include <dlrand/validate.h>
+
+const char BACKEND_NAME[] = "cuda";
+
+extern const unsigned char kernel_image[]; // The fatbin of kernels.cu.
+
+static dlrand_status find_gpu(uint32_t index, CUdevice *gpu, dlrand_error *error) {
+  DLRAND_TRY(start_driver(error));
+  int count = 0;
+  CUDA_TRY(cuDeviceGetCount, &count);
+  if (index < (uint32_t)count) return CUDA_CALL(cuDeviceGet, gpu, (int)index);
+  return DLRAND_FAIL(error, DLRAND_NO_DEVICE,
+                     "there is no CUDA device %" PRIu32 "; the driver has %d", index, count);
+}
+
+dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
+  DLRAND_TRY(dlrand_validate_info(info, error));
+  CUdevice gpu = 0;
+  DLRAND_TRY(find_gpu(index, &gpu, error));
+  char name[200] = "";
+  int major = 0, minor = 0;
+  CUDA_TRY(cuDeviceGetName, name, sizeof name - 1, gpu);
+  CUDA_TRY(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu);
+  CUDA_TRY(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu);
+  info->flags = cuda.emulated ? DLRAND_DEVICE_EMULATED : 0;
+  info->device = (DLDevice){kDLCUDA, (int)index};
+  (void)snprintf(info->name, sizeof info->name, "%s (sm_%d%d)", name, major, minor);
+  return DLRAND_OK;
+}
+
+dlrand_status enter_context(const dlrand_device *device, dlrand_error *error) {
+  if (!device) return DLRAND_INVALID(error, "device is NULL");
+  DLRAND_TRY(start_driver(error));
+  return CUDA_CALL(cuCtxPushCurrent, device->context);
+}
+
+dlrand_status leave_context(dlrand_status status) {
+  CUcontext ours = NULL;
+  (void)cuda.cuCtxPopCurrent(&ours);
+  return status;
+}
+
+dlrand_status find_stream(const dlrand_device *device, void *given, CUstream *stream,
+                          dlrand_error *error) {
+  *stream = given ? given : CU_STREAM_LEGACY; // NOLINT(performance-no-int-to-ptr)
+  if (!given) return DLRAND_OK;
+  CUcontext owner = NULL;
+  CUDA_TRY(cuStreamGetCtx, *stream, &owner);
+  if (owner == device->context) return DLRAND_OK;
+  return DLRAND_INVALID(error,
+                        "stream belongs to another context than this backend's on %s; open "
+                        "the backend on that context, as its native_context",
+                        dlrand_device_text(device->label).text);
+}
+
+// Every kernel is looked up now, which also loads it: graph capture would forbid that later.
+static dlrand_status load_kernels(dlrand_device *device, dlrand_error *error) {
+  CUdevice owner = 0;
+  CUDA_TRY(cuCtxGetDevice, &owner);
+  if (owner != device->gpu)
+    return DLRAND_INVALID(error, "native_context is not a context of device %s",
+                          dlrand_device_text(device->label).text);
+  CUmodule module = NULL;
+  CUDA_TRY(cuModuleLoadData, &module, kernel_image);
+  device->module = module;
+  for (int i = 0; i < KERNEL_COUNT; i++)
+    CUDA_TRY(cuModuleGetFunction, &device->kernels[i], module, describe_kernel(i)->name);
+  return DLRAND_OK;
+}
+
+static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device,
+                             dlrand_error *error) {
+  DLRAND_TRY(find_gpu(args->device_index, &device->gpu, error));
+  int processors = 0, threads = 0;
+  CUDA_TRY(cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+           device->gpu);
+  CUDA_TRY(cuDeviceGetAttribute, &threads, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+           device->gpu);
+  device->resident_threads = (uint64_t)processors * (uint64_t)threads;
+  device->context = args->native_context;
+  if (!device->context) {
+    CUDA_TRY(cuDevicePrimaryCtxRetain, &device->context, device->gpu);
+    device->retains_primary = true;
+  }
+  DLRAND_TRY(enter_context(device, error));
+  return leave_context(load_kernels(device, error));
+}
+
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
+                          dlrand_error *error) {
+  DLRAND_TRY(dlrand_validate_open(args, error));
+  if (!device) return DLRAND_INVALID(error, "device is NULL; it is where the result goes");
+  const dlrand_host host = args->host ? *args->host : (dlrand_host){0};
+  void *memory = NULL;
+  DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
+  dlrand_device *opened = memory;
+  opened->host = host;
+  opened->label = (DLDevice){kDLCUDA, (int)args->device_index};
+  const dlrand_status status = connect(args, opened, error);
+  if (status == DLRAND_OK)
+    *device = opened;
+  else
+    close_device(opened);
+  return status;
+}
+
+// In a forked child the driver's objects are the parent's, and are left alone.
+void close_device(dlrand_device *device) {
+  if (!device) return;
+  if (device->module && enter_context(device, NULL) == DLRAND_OK) {
+    (void)cuda.cuCtxSynchronize(); // Kernels of the module may still be queued.
+    (void)cuda.cuModuleUnload(device->module);
+    leave_context(DLRAND_OK);
+  }
+  if (device->retains_primary && start_driver(NULL) == DLRAND_OK)
+    (void)cuda.cuDevicePrimaryCtxRelease(device->gpu);
+  dlrand_host_release(&device->host, device);
+}

@@ -1,0 +1,31 @@
+// Listing GPUs, and an open one.
+#ifndef DLRAND_CUDA_DEVICE_H
+#define DLRAND_CUDA_DEVICE_H
+
+#include "../device/backend.h"
+#include "../device/planner.h"
+#include "driver.h"
+
+// Nothing in it changes after `open`, so calls need no lock.
+struct dlrand_device {
+  dlrand_host host;
+  DLDevice label;
+  CUdevice gpu;
+  CUcontext context;
+  bool retains_primary;
+  CUmodule module;
+  uint64_t resident_threads;
+  CUfunction kernels[KERNEL_COUNT];
+};
+
+// Makes the device's context current. After a success, leave_context puts the caller's back, and
+// passes on the status of the work done in between.
+dlrand_status enter_context(const dlrand_device *device, dlrand_error *error);
+dlrand_status leave_context(dlrand_status status);
+
+// Checks that `given` is a stream of the device's context. NULL is the legacy default stream.
+// The context is current.
+dlrand_status find_stream(const dlrand_device *device, void *given, CUstream *stream,
+                          dlrand_error *error);
+
+#endif

@@ -1,0 +1,29 @@
+// Every kernel. The test driver compiles this same file for the host, so it must stay free of
+// barriers, warp operations and inline PTX.
+#include <dlrand/kernel/portable.h>
+
+#define GLOBAL
+#define DEVICE_FN static __device__ __forceinline__
+#define VECTOR_BLOCKS 0
+
+#include "../device/units.h"
+#include "grid.h"
+
+// A block's threads take neighbouring units, so that a warp's stores coalesce.
+DEVICE_FN void run_thread(flavour kind, const launch *job, buffers data) {
+  run_units(kind, job, data, (dlrand_u64)blockIdx.x * BLOCK_THREADS + threadIdx.x, job->units,
+            (dlrand_u64)gridDim.x * BLOCK_THREADS);
+}
+
+// Asking for only 2 resident blocks lets the compiler keep round keys in registers, and not spill.
+#define DEFINE_KERNEL(name, op, bytes, format, dense)                                              \
+  extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 2)                                   \
+      name(const __grid_constant__ launch job, const buffers data) {                               \
+    run_thread(flavour{KERNEL_##op, bytes, DLRAND_FORMAT_##format, dense, 0}, &job, data);         \
+  }
+
+#define DEFINE_KERNELS(op, bytes, format)                                                          \
+  DEFINE_KERNEL(general_##op##_##bytes##_##format, op, bytes, format, false)                       \
+  DEFINE_KERNEL(dense_##op##_##bytes##_##format, op, bytes, format, true)
+
+EACH_KERNEL(DEFINE_KERNELS)

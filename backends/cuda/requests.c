@@ -1,0 +1,90 @@
+// Checking a request's memory, and launching it. A stray address would break all later CUDA work
+// in the process, so the driver is asked about every tensor first.
+#include "device.h"
+#include "grid.h"
+
+#include <dlrand/philox.h>
+
+dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
+  (void)device;
+  return dlrand_op_writes(op, dtype) ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
+}
+
+typedef struct allocation {
+  unsigned memory_type, is_managed; // The type is 0 for an address that CUDA does not know.
+  int ordinal;
+  CUdeviceptr start, on_device;
+  size_t bytes;
+} allocation;
+
+static dlrand_status find_allocation(CUdeviceptr address, allocation *found, dlrand_error *error) {
+  CUpointer_attribute questions[] = {
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE,    CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+      CU_POINTER_ATTRIBUTE_DEVICE_POINTER, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  *found = (allocation){0};
+  void *answers[] = {&found->memory_type, &found->is_managed, &found->ordinal,
+                     &found->start,       &found->on_device,  &found->bytes};
+  return CUDA_CALL(cuPointerGetAttributes, sizeof questions / sizeof *questions, questions, answers,
+                   address);
+}
+
+// Memory that a graph under capture allocates does not exist yet.
+static dlrand_status check_unknown(const launch_buffer *buffer, CUstream stream,
+                                   dlrand_error *error) {
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  CUDA_TRY(cuStreamIsCapturing, stream, &capture);
+  if (capture == CU_STREAM_CAPTURE_STATUS_ACTIVE) return DLRAND_OK;
+  return DLRAND_INVALID(error, "%s is labelled %s, but %p is not device, managed or pinned memory",
+                        buffer->name, dlrand_device_text(buffer->tensor->device).text,
+                        (void *)dlrand_first_element(buffer->tensor));
+}
+
+// Gives the address that kernels know the tensor's `data` by. For pinned memory it may differ.
+static dlrand_status locate_buffer(const dlrand_device *device, const launch_buffer *buffer,
+                                   CUstream stream, CUdeviceptr *data, dlrand_error *error) {
+  *data = (CUdeviceptr)buffer->tensor->data;
+  const CUdeviceptr first_element = *data + buffer->tensor->byte_offset;
+  allocation found;
+  DLRAND_TRY(find_allocation(first_element, &found, error));
+  if (!found.memory_type) return check_unknown(buffer, stream, error);
+  if (found.memory_type == CU_MEMORYTYPE_DEVICE && !found.is_managed &&
+      found.ordinal != device->label.device_id)
+    return DLRAND_INVALID(error, "%s is in the memory of cuda:%d, but the backend runs on %s",
+                          buffer->name, found.ordinal, dlrand_device_text(device->label).text);
+  const int64_t start = (int64_t)(found.start - *data);
+  if (first_element - found.start < found.bytes)
+    DLRAND_TRY(check_buffer_bounds(buffer, start, start + (int64_t)found.bytes, error));
+  if (found.on_device) *data += found.on_device - first_element;
+  return DLRAND_OK;
+}
+
+static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_request *request,
+                                      bool prepare_only, dlrand_error *error) {
+  CUstream stream = NULL;
+  DLRAND_TRY(find_stream(device, request->stream, &stream, error));
+  if (dlrand_is_empty(request->out)) return DLRAND_OK;
+  launch_plan plan;
+  plan_launches(request, 0, &plan);
+  CUdeviceptr data[BUFFER_COUNT] = {0};
+  for (int i = 0; i < BUFFER_COUNT; i++)
+    if (plan.buffers[i].tensor)
+      DLRAND_TRY(locate_buffer(device, &plan.buffers[i], stream, &data[i], error));
+  if (prepare_only) return DLRAND_OK;
+  const uint32_t blocks = gpu_groups(plan.job.units, device->resident_threads, BLOCK_THREADS);
+  void *arguments[] = {&plan.job, data};
+  for (int64_t number = 0; number < plan.launch_count; number++) {
+    select_launch(&plan, number);
+    const dlrand_status status = CUDA_CALL(cuLaunchKernel, device->kernels[plan.kernel], blocks, 1,
+                                           1, BLOCK_THREADS, 1, 1, 0, stream, arguments, NULL);
+    DLRAND_TRY(after_launch(number, status, error));
+  }
+  return DLRAND_OK;
+}
+
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+                    dlrand_error *error) {
+  DLRAND_TRY(dlrand_philox_validate(request, device->label, error));
+  DLRAND_TRY(enter_context(device, error));
+  return leave_context(serve_in_context(device, request, prepare_only, error));
+}

@@ -1,0 +1,36 @@
+# It lands in a folder of its own, which only tests put on the library path.
+add_library(dlrand_test_driver SHARED driver/contexts.c driver/kernels.cpp driver/launches.c driver/memory.c)
+target_link_libraries(dlrand_test_driver
+  PUBLIC dlrand_cuda_headers PRIVATE dlrand_abi dlrand_build_options Threads::Threads m)
+target_compile_options(dlrand_test_driver PRIVATE -fno-strict-aliasing)
+set_target_properties(dlrand_test_driver PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden LINKER_LANGUAGE C
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/driver")
+set(on_test_driver "${CMAKE_COMMAND}" -E env LD_LIBRARY_PATH=$<TARGET_FILE_DIR:dlrand_test_driver>)
+set(dlrand $<TARGET_FILE:dlrand_cli>)
+
+dlrand_add_test(cuda test_cuda.c LIBRARIES dlrand_support dlrand_test_driver)
+add_dependencies(test_cuda dlrand_plugins)
+
+add_test(NAME cuda_emulated_certify COMMAND ${on_test_driver}
+  sh -c [["$0" certify cuda --profile full --json - | grep '"verdict": "emulated"']] ${dlrand})
+add_test(NAME cuda_emulated_random_requests COMMAND ${on_test_driver}
+  $<TARGET_FILE:test_random_requests> cuda 1000)
+
+add_test(NAME cuda_says_why_it_has_no_device
+  COMMAND ${on_test_driver} TEST_DRIVER_HAS_NO_DEVICE=1 ${dlrand} list)
+set_tests_properties(cuda_says_why_it_has_no_device PROPERTIES
+  PASS_REGULAR_EXPRESSION "no device: the NVIDIA driver did not start: cuInit gave CUDA_ERROR_NO_DEVICE")
+
+add_test(NAME cuda_ptx COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_ptx.sh" "${kernels}" ${nvcc})
+set_tests_properties(cuda_ptx PROPERTIES LABELS device_compiler)
+
+# The system's own driver: the suite on the GPU if there is one, and otherwise the reason why not.
+add_test(NAME cuda_certify COMMAND sh -c [[
+  why=$("$0" list | sed -n '/^cuda /{n;s/^  no device: //p}')
+  case $why in
+    "") exec "$0" certify cuda --profile full ;;
+    "the NVIDIA driver "*) echo "skipped: $why" && exit 77 ;;
+    *) echo "$why" && exit 1 ;;
+  esac]] ${dlrand})
+set_tests_properties(cuda_certify PROPERTIES SKIP_RETURN_CODE 77)

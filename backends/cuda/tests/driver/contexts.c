@@ -1,0 +1,138 @@
+// Devices, contexts and injected failures.
+#include "state.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DEVICES = 2, MOST_DEPTH = 4 };
+
+const int dlrand_driver_is_emulated = 1;
+atomic_int live_objects;
+
+static struct CUctx_st primaries[DEVICES] = {{.device = 0}, {.device = 1}};
+static _Thread_local CUcontext stack[MOST_DEPTH];
+static _Thread_local int depth;
+static atomic_bool initialised;
+static atomic_int calls_before_failure = -1, failure, processors = 2;
+
+_Noreturn void misuse(const char *what) {
+  (void)fprintf(stderr, "test driver: %s\n", what);
+  abort();
+}
+
+int test_driver_fail(int skipped, CUresult result) {
+  const bool happened = atomic_exchange(&calls_before_failure, skipped) < 0;
+  failure = (int)result;
+  return happened;
+}
+
+int test_driver_live_objects(void) {
+  return live_objects;
+}
+
+int test_driver_context_depth(void) {
+  return depth;
+}
+
+void test_driver_set_processors(int count) {
+  processors = count;
+}
+
+CUcontext current_context(void) {
+  return depth ? stack[depth - 1] : NULL;
+}
+
+CUresult injected(void) {
+  if (!initialised) return CUDA_ERROR_NOT_INITIALIZED;
+  return calls_before_failure >= 0 && calls_before_failure-- == 0 ? (CUresult)failure
+                                                                  : CUDA_SUCCESS;
+}
+
+CUresult in_context(void) {
+  if (!depth) misuse("a call that needs a context has none");
+  return injected();
+}
+
+CUresult cuInit(unsigned int Flags) {
+  (void)Flags;
+  initialised = !getenv("TEST_DRIVER_HAS_NO_DEVICE");
+  return initialised ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuGetErrorName(CUresult error, const char **pStr) {
+  if (error != CUDA_ERROR_OUT_OF_MEMORY && error != CUDA_ERROR_NO_DEVICE)
+    return CUDA_ERROR_INVALID_VALUE;
+  *pStr = error == CUDA_ERROR_NO_DEVICE ? "CUDA_ERROR_NO_DEVICE" : "CUDA_ERROR_OUT_OF_MEMORY";
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **pStr) {
+  return cuGetErrorName(error, pStr);
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  *count = DEVICES;
+  return injected();
+}
+
+CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  *device = ordinal;
+  return ordinal < DEVICES ? injected() : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDeviceGetName(char *name, int len, CUdevice dev) {
+  (void)snprintf(name, (size_t)len, "Test driver %d", dev);
+  return injected();
+}
+
+CUresult cuDeviceGetAttribute(int *pi, CUdevice_attribute attrib, CUdevice dev) {
+  (void)dev;
+  switch (attrib) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *pi = 7; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *pi = 5; break;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *pi = processors; break;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: *pi = 256; break;
+    default: return CUDA_ERROR_INVALID_VALUE;
+  }
+  return injected();
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *pctx, CUdevice dev) {
+  RETURN_IF_FAILED(injected());
+  *pctx = &primaries[dev];
+  primaries[dev].retains++;
+  live_objects++;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease(CUdevice dev) {
+  const int before = primaries[dev].retains--;
+  if (before < 1) misuse("a context is released more often than retained");
+  if (before == 1 && current_context() == &primaries[dev]) misuse("a context is left pushed");
+  live_objects--;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent(CUcontext ctx) {
+  RETURN_IF_FAILED(injected());
+  if (!ctx || ctx->retains < 1) return CUDA_ERROR_INVALID_CONTEXT;
+  if (depth == MOST_DEPTH) misuse("contexts are pushed and not popped");
+  stack[depth++] = ctx;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPopCurrent(CUcontext *pctx) {
+  if (!depth) misuse("a context is popped that was not pushed");
+  *pctx = stack[--depth];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device) {
+  RETURN_IF_FAILED(in_context());
+  *device = current_context()->device;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize(void) {
+  return outside_capture();
+}

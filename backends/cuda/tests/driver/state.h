@@ -1,0 +1,37 @@
+// What the test driver's parts share.
+#ifndef DLRAND_CUDA_TEST_DRIVER_STATE_H
+#define DLRAND_CUDA_TEST_DRIVER_STATE_H
+
+#include "test_driver.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct CUctx_st {
+  CUdevice device;
+  atomic_int retains;
+};
+
+extern atomic_int live_objects;
+
+// NULL if the thread has none.
+CUcontext current_context(void);
+
+// The result that a call must give before it does anything: an injected failure, or success.
+CUresult injected(void);
+
+// Likewise for a call that needs a current context.
+CUresult in_context(void);
+
+// Likewise for a call that is forbidden while any stream is captured, and spoils the capture.
+CUresult outside_capture(void);
+
+_Noreturn void misuse(const char *what);
+
+#define RETURN_IF_FAILED(call)                                                                     \
+  do {                                                                                             \
+    const CUresult checked = (call);                                                               \
+    if (checked != CUDA_SUCCESS) return checked;                                                   \
+  } while (0)
+
+#endif

@@ -1,0 +1,137 @@
+// The CUDA plugin's dealings with contexts, streams and memory, on the test driver.
+#include "driver/test_driver.h"
+
+#include "backends/device/tests/device_fixture.h"
+
+enum { BYTES = LENGTH * sizeof(float) };
+
+// The application works on GPU 1 while the backend is on GPU 0.
+static CUcontext contexts[2];
+static int objects_at_start;
+
+static int start(void **state) {
+  if (cuInit(0) || cuDevicePrimaryCtxRetain(&contexts[0], 0) ||
+      cuDevicePrimaryCtxRetain(&contexts[1], 1) || cuCtxPushCurrent(contexts[1]) ||
+      open_fixture(state, "cuda"))
+    return 1;
+  objects_at_start = test_driver_live_objects();
+  return 0;
+}
+
+static int is_as_it_was(void **state) {
+  (void)state;
+  CUdevice current = -1;
+  return test_driver_context_depth() != 1 || cuCtxGetDevice(&current) || current != 1 ||
+         test_driver_live_objects() != objects_at_start;
+}
+
+static DLTensor vector_at(CUdeviceptr address, DLDeviceType type, int id) {
+  DLTensor tensor = buffer_tensor(&values, DLRAND_FLOAT32, 1, &length);
+  memcpy(&tensor.data, &address, sizeof address);
+  tensor.device = (DLDevice){type, id};
+  return tensor;
+}
+
+static void takes_managed_and_pinned_memory(void **state) {
+  (void)state;
+  CUdeviceptr managed = 0;
+  void *pinned = NULL;
+  assert_int_equal(cuMemAllocManaged(&managed, BYTES, CU_MEM_ATTACH_GLOBAL) ||
+                       cuMemAllocHost(&pinned, BYTES),
+                   0);
+  const DLTensor tensors[] = {vector_at(managed, kDLCUDAManaged, 0),
+                              vector_at((CUdeviceptr)pinned, kDLCUDAHost, 0)};
+  for (size_t i = 0; i < COUNT(tensors); i++) {
+    const long launches = test_driver_launches();
+    assert_ok(fill(backend, tensors[i], NULL));
+    assert_int_equal(test_driver_launches(), launches + 1);
+    assert_memory_equal(tensors[i].data, expected, BYTES);
+  }
+  assert_int_equal(cuMemFree(managed) || cuMemFreeHost(pinned), 0);
+}
+
+static void uses_the_callers_context_and_stream(void **state) {
+  (void)state;
+  const dlrand_backend *second = NULL;
+  assert_invalid(dlrand_open_backend(context, "cuda:0", contexts[1], &second, &error),
+                 "not a context of device cuda:0");
+  assert_ok(dlrand_open_backend(context, "cuda:1", contexts[1], &second, &error));
+  CUstream stream = NULL;
+  CUdeviceptr address = 0;
+  assert_int_equal(cuStreamCreate(&stream, 0) || cuMemAlloc(&address, BYTES), 0);
+  const DLTensor out = vector_at(address, kDLCUDA, 1);
+  assert_ok(fill(second, out, stream));
+  assert_memory_equal(out.data, expected, BYTES);
+  assert_refused(fill(backend, whole_vector(), stream), "stream belongs to another context");
+  assert_refused(fill(backend, vector_at(address, kDLCUDA, 0), NULL), "in the memory of cuda:1");
+  assert_int_equal(cuStreamDestroy(stream) || cuMemFree(address), 0);
+  dlrand_close_backend(second);
+}
+
+static void refuses_ordinary_host_memory(void **state) {
+  (void)state;
+  assert_refused(fill(backend, vector_at((CUdeviceptr)values.host, kDLCUDA, 0), NULL),
+                 "not device, managed or pinned memory");
+}
+
+static void values_do_not_depend_on_the_grid(void **state) {
+  (void)state;
+  for (int processors = 1; processors <= 1000; processors *= 10) {
+    test_driver_set_processors(processors);
+    const dlrand_backend *other = NULL;
+    assert_ok(dlrand_open_backend(context, "cuda", NULL, &other, &error));
+    assert_fills(other);
+    dlrand_close_backend(other);
+  }
+}
+
+static void is_found_by_the_outputs_device(void **state) {
+  (void)state;
+  clear_values(&values);
+  assert_ok(fill(NULL, whole_vector(), NULL));
+  assert_memory_equal(values.data, expected, BYTES);
+  assert_fails(fill(NULL, vector_at((CUdeviceptr)values.data, kDLCUDA, 2), NULL), DLRAND_NO_DEVICE,
+               "no CUDA device 2");
+}
+
+// Opens a backend, and takes it through each slot. It stops at the first failure.
+static dlrand_status use_everything(const dlrand_backend **opened, buffer *memory) {
+  DLRAND_TRY(dlrand_open_backend(context, "cuda", NULL, opened, &error));
+  DLRAND_TRY(buffer_allocate(*opened, BYTES, memory, &error));
+  DLRAND_TRY(fill(*opened, buffer_tensor(memory, DLRAND_FLOAT32, 1, &length), (void *)2));
+  DLRAND_TRY(buffer_download(memory, BYTES, &error));
+  return buffer_upload(memory, BYTES, &error);
+}
+
+static void each_driver_failure_is_an_error_and_no_leak(void **state) {
+  int skipped = 0;
+  for (bool failed = true; failed; skipped++) {
+    const dlrand_backend *opened = NULL;
+    buffer memory = {0};
+    test_driver_fail(skipped, CUDA_ERROR_OUT_OF_MEMORY);
+    const dlrand_status status = use_everything(&opened, &memory);
+    failed = test_driver_fail(-1, CUDA_SUCCESS);
+    assert_int_equal(status, failed ? DLRAND_OUT_OF_MEMORY : DLRAND_OK);
+    if (failed) assert_contains(error.message, "CUDA_ERROR_OUT_OF_MEMORY");
+    buffer_free(&memory);
+    dlrand_close_backend(opened);
+    assert_int_equal(is_as_it_was(state), 0);
+  }
+  assert_true(skipped > 50);
+  assert_fills(backend);
+}
+
+#define TEST(name) cmocka_unit_test_teardown(name, is_as_it_was)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {TEST(takes_managed_and_pinned_memory),
+                                     TEST(uses_the_callers_context_and_stream),
+                                     TEST(refuses_ordinary_host_memory),
+                                     TEST(values_do_not_depend_on_the_grid),
+                                     TEST(each_driver_failure_is_an_error_and_no_leak),
+                                     TEST(refuses_tensors_that_it_cannot_reach),
+                                     TEST(survives_running_out_of_memory),
+                                     TEST(refuses_a_forked_child),
+                                     cmocka_unit_test(is_found_by_the_outputs_device)};
+  return cmocka_run_group_tests(tests, start, close_fixture);
+}

@@ -1,0 +1,23 @@
+// What a device backend supplies. table.c makes a plugin of it.
+#ifndef DLRAND_DEVICE_BACKEND_H
+#define DLRAND_DEVICE_BACKEND_H
+
+#include <dlrand/memory.h>
+
+#include <stdbool.h>
+
+extern const char BACKEND_NAME[];
+extern const dlrand_memory DEVICE_MEMORY;
+
+// These are the ABI's slots.
+dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error);
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
+                          dlrand_error *error);
+void close_device(dlrand_device *device);
+dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype);
+
+// `prepare` or `generate`. It is called in the default float mode.
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+                    dlrand_error *error);
+
+#endif

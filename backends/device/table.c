@@ -1,0 +1,44 @@
+// A device plugin's table.
+#include "backend.h"
+
+#include <dlrand/philox.h>
+
+// Scalars are converted on the host, and some drivers compile, or even run kernels, in the calling
+// thread's float mode.
+static dlrand_status serve_in_default_mode(dlrand_device *device, const dlrand_request *request,
+                                           bool prepare_only, dlrand_error *error) {
+  if (!device) return DLRAND_INVALID(error, "device is NULL");
+  const dlrand_float_mode mode = dlrand_enter_float_mode();
+  const dlrand_status status = serve(device, request, prepare_only, error);
+  dlrand_leave_float_mode(mode);
+  return status;
+}
+
+static dlrand_status prepare(dlrand_device *device, const dlrand_request *request,
+                             uint64_t *scratch_bytes, dlrand_error *error) {
+  if (!scratch_bytes)
+    return DLRAND_INVALID(error, "scratch_bytes is NULL; it is where the result goes");
+  DLRAND_TRY(serve_in_default_mode(device, request, true, error));
+  *scratch_bytes = 0;
+  return DLRAND_OK;
+}
+
+static dlrand_status generate(dlrand_device *device, const dlrand_request *request,
+                              dlrand_error *error) {
+  return serve_in_default_mode(device, request, false, error);
+}
+
+static const void *find_extension(const char *name, uint32_t revision) {
+  return dlrand_is_memory_extension(name, revision) ? &DEVICE_MEMORY : NULL;
+}
+
+const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
+  (void)host_revision;
+  static const dlrand_generator philox = {sizeof philox, 0,       DLRAND_PHILOX_ZERO_KEY,
+                                          supports,      prepare, generate};
+  static const dlrand_generator *const generators[] = {&philox, NULL};
+  static const dlrand_plugin plugin = {sizeof plugin,  DLRAND_ABI_REVISION, BACKEND_NAME,
+                                       DLRAND_VERSION, generators,          describe_device,
+                                       open_device,    close_device,        find_extension};
+  return &plugin;
+}

@@ -1,0 +1,145 @@
+// The body of every kernel. The including file defines GLOBAL, DEVICE_FN and VECTOR_BLOCKS; and
+// unless that is 0, draw_vector.
+#ifndef DLRAND_DEVICE_UNITS_H
+#define DLRAND_DEVICE_UNITS_H
+
+#include "laws.h"
+#include "memory.h"
+#include "samplers.h"
+
+// The words that a unit draws, and the words that its values take: up to 8 of 8 bytes a block.
+enum { UNIT_WORDS = VECTOR_BLOCKS ? 4 * VECTOR_BLOCKS : 16 };
+enum { PACKED_WORDS = VECTOR_BLOCKS ? 16 * VECTOR_BLOCKS : 16 };
+
+DEVICE_FN void move(launch_place *place, launch_place step, dlrand_i64 count) {
+  place->index += count * step.index;
+  place->unit += count * step.unit;
+  place->out += count * step.out;
+  place->key += count * step.key;
+  UNROLL
+  for (int i = 0; i < LAUNCH_PARAMS; i++) place->params[i] += count * step.params[i];
+}
+
+// Splits the unit's number into coordinates by multiplying, since devices divide slowly.
+DEVICE_FN launch_place find_row(const launch *job, dlrand_u64 number) {
+  launch_place row = job->start;
+  dlrand_u32 axis = 0;
+  for (; axis + 1 < job->axis_count; axis++) {
+    const dlrand_u64 extent = job->axes[axis].extent;
+    dlrand_u64 quotient = dlrand_mul_high64(number, job->axes[axis].reciprocal);
+    quotient += number - quotient * extent >= extent;
+    move(&row, job->axes[axis].step, (dlrand_i64)(number - quotient * extent));
+    number = quotient;
+  }
+  move(&row, job->axes[axis].step, (dlrand_i64)number);
+  return row;
+}
+
+DEVICE_FN void write_key(flavour kind, const launch *job, buffers data, launch_place row,
+                         dlrand_stream stream) {
+  const dlrand_u64 given = param_integer(job->params[0], load_param(job, data, row, 0, 0)).bits;
+  dlrand_block key = dlrand_make_block(given, 0);
+  if (kind.op == KERNEL_SPLIT)
+    key = dlrand_fold_integer(stream, (dlrand_u64)(row.index + row.unit));
+  if (kind.op == KERNEL_FOLD_IN) key = dlrand_fold_integer(stream, given);
+  if (kind.op == KERNEL_FOLD_IN_STRING)
+    key = dlrand_fold_digest(stream, dlrand_make_block(given, job->params[1].bits));
+  store_key(job, data.out + row.out + row.unit * job->along.out, key);
+}
+
+DEVICE_FN void draw_blocks(flavour kind, dlrand_stream stream, dlrand_u64 first,
+                           dlrand_u32 *words) {
+  const dlrand_u32 domain =
+      kind.op == KERNEL_BERNOULLI ? DLRAND_DOMAIN_BERNOULLI : DLRAND_DOMAIN_PLAIN;
+#if VECTOR_BLOCKS
+  draw_vector(stream, first, domain, words);
+#else
+  UNROLL
+  for (int i = 0; i < unit_blocks(kind); i++) {
+    const dlrand_block block = dlrand_stream_block(stream, first + (dlrand_u64)i, 0, domain);
+    UNROLL
+    for (int word = 0; word < 4; word++) words[4 * i + word] = block.words[word];
+  }
+#endif
+}
+
+// A column outside the row takes the nearest one's law: its value is dropped, but its parameters
+// must not be read.
+DEVICE_FN sample_law load_law(flavour kind, const launch *job, buffers data, launch_place row,
+                              dlrand_i64 column) {
+  column = column < job->length ? column : job->length - 1;
+  column = column < 0 ? 0 : column;
+  return prepare_law(kind, job, load_param(job, data, row, column, 0),
+                     load_param(job, data, row, column, 1));
+}
+
+// Packs the values of the unit that starts at `block`, which is at `column` of its row.
+DEVICE_FN void make_values(flavour kind, const launch *job, buffers data, launch_place row,
+                           dlrand_stream stream, dlrand_u64 block, dlrand_i64 column,
+                           dlrand_u32 *packed) {
+  dlrand_u32 words[UNIT_WORDS];
+  draw_blocks(kind, stream, block, words);
+  const draws unit = {stream, block * (dlrand_u64)block_values(kind), words};
+  const bool loads = !kind.dense && kind.op != KERNEL_BITS &&
+                     (job->params[0].is_tensor || job->params[1].is_tensor);
+  sample_law current = job->scalar_law;
+  UNROLL
+  for (int even = 0; even < unit_values(kind); even += 2) {
+    if (loads && (!even || job->params_vary))
+      current = load_law(kind, job, data, row, column + even);
+    pack_value(packed, even, kind.bytes, sample(kind, unit, even, 0, current));
+    if (loads && job->params_vary) current = load_law(kind, job, data, row, column + even + 1);
+    pack_value(packed, even + 1, kind.bytes, sample(kind, unit, even, 1, current));
+  }
+}
+
+DEVICE_FN void write_values(flavour kind, const launch *job, buffers data, launch_place row,
+                            dlrand_stream stream) {
+  const dlrand_i64 column = row.unit * unit_values(kind) - (row.index & (block_values(kind) - 1));
+  if (column >= job->length) return; // Rows that start at another lane need one unit more.
+  dlrand_u32 packed[PACKED_WORDS];
+  const dlrand_u64 block =
+      ((dlrand_u64)row.index + (dlrand_u64)column) / (dlrand_u64)block_values(kind);
+  make_values(kind, job, data, row, stream, block, column, packed);
+  store_values(job, data.out + row.out, column, kind.bytes, packed, unit_values(kind));
+}
+
+// The hot loop of a dense kernel: whole, aligned units, with nothing left to check. It returns the
+// first unit that it did not do.
+DEVICE_FN dlrand_u64 stream_units(flavour kind, const launch *job, buffers data, dlrand_u64 number,
+                                  dlrand_u64 end, dlrand_u64 step) {
+  const dlrand_u64 lanes = (dlrand_u64)block_values(kind), index = (dlrand_u64)job->start.index;
+  const dlrand_u64 whole = (dlrand_u64)job->length / (dlrand_u64)unit_values(kind);
+  const int bytes = unit_values(kind) * kind.bytes;
+  GLOBAL char *out = data.out + job->start.out;
+  if (index % lanes || !is_aligned(out, STORE_BYTES)) return number;
+  dlrand_stream stream = load_stream(job, data, job->start.key);
+  stream.offset += index / lanes;
+  for (end = end < whole ? end : whole; number < end; number += step) {
+    dlrand_u32 packed[PACKED_WORDS];
+    make_values(kind, job, data, job->start, stream, number * (dlrand_u64)unit_blocks(kind), 0,
+                packed);
+    store_packed(out + number * (dlrand_u64)bytes, packed, bytes);
+  }
+  return number;
+}
+
+// Does the units from `number` up to `end`, `step` apart.
+DEVICE_FN void run_units(flavour kind, const launch *job, buffers data, dlrand_u64 number,
+                         dlrand_u64 end, dlrand_u64 step) {
+  if (number >= end) return;
+  if (kind.dense && kind.bytes != KEY_BYTES)
+    number = stream_units(kind, job, data, number, end, step);
+  for (; number < end; number += step) {
+    launch_place row = job->start;
+    row.unit = (dlrand_i64)number;
+    if (!kind.dense) row = find_row(job, number);
+    const dlrand_stream stream = load_stream(job, data, row.key);
+    if (kind.bytes == KEY_BYTES)
+      write_key(kind, job, data, row, stream);
+    else
+      write_values(kind, job, data, row, stream);
+  }
+}
+
+#endif

@@ -1,0 +1,21 @@
+find_package(OpenCL 1.2 QUIET)
+if(NOT OpenCL_FOUND)
+  dlrand_skip_plugin(opencl "OpenCL's headers and loader (ocl-icd-opencl-dev) were not found")
+  return()
+endif()
+
+file(GLOB included CONFIGURE_DEPENDS *.cl ../device/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
+add_custom_command(OUTPUT whole_kernel.cl
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/kernel.cl" -DOUTPUT=whole_kernel.cl
+          "-DABI=${PROJECT_SOURCE_DIR}/abi" -P "${CMAKE_CURRENT_SOURCE_DIR}/inline_includes.cmake"
+  DEPENDS ${included} inline_includes.cmake VERBATIM)
+dlrand_embed(kernel_source "${CMAKE_CURRENT_BINARY_DIR}/whole_kernel.cl")
+
+dlrand_add_plugin(opencl ../common/axes.c ../device/planner.c ../device/table.c
+  abilities.c api.c device.c memory.c programs.c requests.c kernel_source.c)
+target_link_libraries(dlrand_opencl PRIVATE OpenCL::OpenCL Threads::Threads)
+dlrand_install_plugin(opencl)
+
+if(DLRAND_TESTS)
+  add_subdirectory(tests)
+endif()

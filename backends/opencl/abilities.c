@@ -1,0 +1,72 @@
+#include "abilities.h"
+
+#include <dlrand/ops.h>
+
+#include <stdlib.h>
+
+static dlrand_status take_away(const char *name, size_t length, abilities *can,
+                               dlrand_error *error) {
+  const struct {
+    const char *name;
+    bool *ability;
+  } known[] = {{"float64", &can->float64},
+               {"denormals", &can->denormals},
+               {"rounded-sqrt", &can->rounded_sqrt},
+               {"cpu-tuning", &can->is_cpu}};
+  for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+    if (strncmp(known[i].name, name, length) != 0 || known[i].name[length]) continue;
+    *known[i].ability = false;
+    can->spoils_sqrt |= known[i].ability == &can->rounded_sqrt;
+    return DLRAND_OK;
+  }
+  return DLRAND_INVALID(error,
+                        "DLRAND_OPENCL_WITHOUT has \"%.*s\"; it takes float64, denormals, "
+                        "rounded-sqrt and cpu-tuning, joined by commas",
+                        (int)length, name);
+}
+
+// 64-bit integers are optional only in the embedded profile.
+static bool has_long(cl_device_id id) {
+  char text[16384] = "";
+  (void)clGetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof text - 1, text, NULL);
+  if (strcmp(text, "FULL_PROFILE") == 0) return true;
+  (void)clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, sizeof text - 1, text, NULL);
+  return strstr(text, "cles_khr_int64");
+}
+
+dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *error) {
+  cl_device_fp_config single = 0, wide = 0;
+  cl_device_type type = 0;
+  cl_bool little_endian = CL_FALSE, compiler = CL_FALSE;
+  cl_uint units = 0;
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_SINGLE_FP_CONFIG, sizeof single, &single, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_COMPILER_AVAILABLE, sizeof compiler, &compiler, NULL);
+  CL_TRY(clGetDeviceInfo, id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+  // A device without float64 may refuse the question.
+  (void)clGetDeviceInfo(id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof wide, &wide, NULL);
+  const cl_device_fp_config ieee = CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+  *result = (abilities){.runs_kernels = little_endian && compiler && has_long(id),
+                        .float64 = (wide & ieee) == ieee && wide & CL_FP_DENORM,
+                        .denormals = single & CL_FP_DENORM,
+                        .ieee_rounding = (single & ieee) == ieee,
+                        .rounded_sqrt = single & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+                        .is_cpu = type == CL_DEVICE_TYPE_CPU ||
+                                  type == (CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT),
+                        .compute_units = units ? units : 1};
+  for (const char *list = secure_getenv("DLRAND_OPENCL_WITHOUT"); list && *list;) {
+    const size_t length = strcspn(list, ",");
+    DLRAND_TRY(take_away(list, length, result, error));
+    list += length + (list[length] == ',');
+  }
+  return DLRAND_OK;
+}
+
+// Only the ops that write floats compute with them. bernoulli reads its p with integers.
+dlrand_support support_for(const abilities *can, uint32_t op, DLDataType dtype) {
+  if (!can->runs_kernels || !dlrand_op_writes(op, dtype)) return DLRAND_SUPPORT_NO;
+  if (dlrand_describe_op(op)->types != DLRAND_FLOAT_TYPES) return DLRAND_SUPPORT_EXACT;
+  if (dtype.bits == 64) return can->float64 ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
+  return can->denormals && can->ieee_rounding ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_INEXACT;
+}

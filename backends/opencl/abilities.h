@@ -1,0 +1,25 @@
+// What a device's arithmetic can do, and so what the plugin can promise on it.
+#ifndef DLRAND_OPENCL_ABILITIES_H
+#define DLRAND_OPENCL_ABILITIES_H
+
+#include "api.h"
+
+#include <stdbool.h>
+
+typedef struct abilities {
+  bool runs_kernels; // It has a compiler and 64-bit integers, and is little-endian.
+  bool float64;
+  bool denormals;     // In float32.
+  bool ieee_rounding; // Infinities, NaN and round to nearest, in float32.
+  bool rounded_sqrt;  // In float32.
+  bool spoils_sqrt;   // Only when a test takes rounded_sqrt away.
+  bool is_cpu;
+  cl_uint compute_units;
+} abilities;
+
+// Less whatever DLRAND_OPENCL_WITHOUT names.
+dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *error);
+
+dlrand_support support_for(const abilities *can, uint32_t op, DLDataType dtype);
+
+#endif

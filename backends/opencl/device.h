@@ -1,0 +1,32 @@
+// Listing OpenCL devices, and an open one.
+#ifndef DLRAND_OPENCL_DEVICE_H
+#define DLRAND_OPENCL_DEVICE_H
+
+#include "../device/backend.h"
+#include "../device/planner.h"
+#include "abilities.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct built_kernel {
+  pthread_mutex_t lock; // Held to build it, and from its first argument through the enqueue.
+  _Atomic(cl_kernel) kernel;
+  size_t group_size;
+} built_kernel;
+
+struct dlrand_device {
+  dlrand_host host;
+  DLDevice label;
+  cl_device_id id;
+  cl_context context;
+  cl_command_queue own_queue; // For a request with no stream.
+  abilities can;
+  built_kernel kernels[KERNEL_COUNT];
+};
+
+// Checks that the device can be used here, and that `stream` is NULL or one of its queues.
+dlrand_status find_queue(const dlrand_device *device, void *stream, cl_command_queue *queue,
+                         dlrand_error *error);
+
+#endif

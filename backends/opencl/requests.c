@@ -1,0 +1,72 @@
+// The checks that a request passes before it is enqueued.
+#include "programs.h"
+
+#include <dlrand/philox.h>
+
+dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
+  return device ? support_for(&device->can, op, dtype) : DLRAND_SUPPORT_NO;
+}
+
+static dlrand_status validate(dlrand_device *device, const dlrand_request *request,
+                              cl_command_queue *queue, dlrand_error *error) {
+  DLRAND_TRY(dlrand_philox_validate(request, device->label, error));
+  if (supports(device, request->op, request->out->dtype) == DLRAND_SUPPORT_NO)
+    return DLRAND_FAIL(
+        error, DLRAND_UNSUPPORTED, "device %s cannot write %s as %s: it lacks %s",
+        dlrand_device_text(device->label).text, dlrand_describe_op(request->op)->name,
+        dlrand_dtype_text(request->out->dtype).text,
+        device->can.runs_kernels ? "float64"
+                                 : "a compiler, 64-bit integers or little-endian order");
+  return find_queue(device, request->stream, queue, error);
+}
+
+static dlrand_status check_buffer(const dlrand_device *device, const launch_buffer *buffer,
+                                  bool written, dlrand_error *error) {
+  cl_mem handle = buffer->tensor->data;
+  cl_context context = NULL;
+  cl_mem_object_type type = 0;
+  cl_mem_flags flags = 0;
+  size_t bytes = 0;
+  CL_TRY(clGetMemObjectInfo, handle, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL);
+  CL_TRY(clGetMemObjectInfo, handle, CL_MEM_TYPE, sizeof type, &type, NULL);
+  CL_TRY(clGetMemObjectInfo, handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
+  CL_TRY(clGetMemObjectInfo, handle, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+  if (context != device->context)
+    return DLRAND_INVALID(error,
+                          "%s is a buffer of another context; open the backend on that "
+                          "context, as its native_context",
+                          buffer->name);
+  if (type != CL_MEM_OBJECT_BUFFER)
+    return DLRAND_INVALID(error, "%s is an image, not a buffer", buffer->name);
+  if (flags & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+    return DLRAND_INVALID(error, "%s is a %s-only buffer", buffer->name,
+                          written ? "read" : "write");
+  return check_buffer_bounds(buffer, 0, (int64_t)bytes, error);
+}
+
+static dlrand_status plan_request(const dlrand_device *device, const dlrand_request *request,
+                                  launch_plan *plan, dlrand_error *error) {
+  plan_launches(request, vector_blocks(device), plan);
+  for (int i = 0; i < BUFFER_COUNT; i++)
+    if (plan->buffers[i].tensor)
+      DLRAND_TRY(check_buffer(device, &plan->buffers[i], i == BUFFER_OUT, error));
+  return DLRAND_OK;
+}
+
+// Preparing builds both kernels, since a later request may have another layout.
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+                    dlrand_error *error) {
+  cl_command_queue queue = NULL;
+  DLRAND_TRY(validate(device, request, &queue, error));
+  launch_plan plan;
+  const bool empty = dlrand_is_empty(request->out);
+  if (!empty) DLRAND_TRY(plan_request(device, request, &plan, error));
+  if (prepare_only) {
+    const int general = general_kernel(request->op, request->out->dtype);
+    DLRAND_TRY(build_kernel(device, general, error));
+    return build_kernel(device, general + 1, error);
+  }
+  if (empty) return DLRAND_OK;
+  DLRAND_TRY(build_kernel(device, plan.kernel, error));
+  return enqueue_plan(device, queue, &plan, error);
+}

@@ -1,0 +1,52 @@
+set(dlrand $<TARGET_FILE:dlrand_cli>)
+set(certify_cases "${CMAKE_CURRENT_SOURCE_DIR}/certify_cases.sh" ${dlrand})
+
+# add_opencl_test(NAME DRIVER WITHOUT COMMAND...) runs a test with one driver, and with the abilities
+# WITHOUT taken away. Its time goes to the driver's compiler, so only one preset needs to run it.
+function(add_opencl_test name driver without)
+  if(NOT driver)
+    dlrand_skip_test(${name} "its OpenCL driver (pocl-opencl-icd or oclgrind) is not installed")
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set(environment "OCL_ICD_VENDORS=${driver}" "DLRAND_OPENCL_WITHOUT=${without}"
+      "POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache" OCLGRIND_DATA_RACES=1
+      OCLGRIND_UNIFORM_WRITES=1 OCLGRIND_CHECK_API=1
+      ASAN_OPTIONS=detect_leaks=0) # The drivers' compilers keep memory until exit.
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${environment}" TIMEOUT 900 LABELS device_compiler)
+endfunction()
+
+find_file(POCL_DRIVER pocl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
+find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+
+dlrand_add_test_program(test_opencl test_opencl.c LIBRARIES dlrand_support OpenCL::OpenCL)
+add_dependencies(test_opencl dlrand_plugins)
+add_opencl_test(opencl "${POCL_DRIVER}" "" $<TARGET_FILE:test_opencl>)
+set_tests_properties(opencl PROPERTIES LABELS "")
+
+add_opencl_test(opencl_certify "${POCL_DRIVER}" "" ${dlrand} certify opencl --profile full)
+add_opencl_test(opencl_same_bytes "${POCL_DRIVER}" "" "${CMAKE_CURRENT_SOURCE_DIR}/same_bytes.sh" ${dlrand})
+add_opencl_test(opencl_random_requests "${POCL_DRIVER}" "" $<TARGET_FILE:test_random_requests> opencl 1000)
+set_tests_properties(opencl_same_bytes opencl_random_requests PROPERTIES DEPENDS opencl_certify)
+
+# PoCL adds that variable's options to every build.
+add_opencl_test(opencl_build_failure_has_the_log "${POCL_DRIVER}" "" sh -c [[
+  POCL_EXTRA_BUILD_FLAGS=-DSTORE_BYTES=broken "$0" draw bits --seed 1 --shape 4 --backend opencl 2>&1 |
+    grep "cannot build the kernel general_BITS_4_F32: .*error: .*broken"]] ${dlrand})
+
+# The kernels and launches that a GPU gets, with a spoiled square root to repair, and no float64.
+add_opencl_test(opencl_certify_as_a_small_gpu "${POCL_DRIVER}" cpu-tuning,rounded-sqrt,float64
+  ${dlrand} certify opencl --profile base)
+add_opencl_test(opencl_bernoulli_without_denormals "${POCL_DRIVER}" denormals,float64
+  ${certify_cases} params/bernoulli/bool forced/bernoulli/bool)
+
+add_opencl_test(opencl_under_oclgrind "${OCLGRIND_DRIVER}" "" ${certify_cases}
+  layout/bits/uint8 layout/normal/float32 layout/split/uint32 batch/fold_in/uint64
+  params/uniform/float16 params/randint/int64 shard/bernoulli/bool)
+
+file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/no_drivers")
+add_test(NAME opencl_says_why_it_has_no_device COMMAND ${dlrand} list)
+set_tests_properties(opencl_says_why_it_has_no_device PROPERTIES
+  ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_drivers"
+  PASS_REGULAR_EXPRESSION "no device: no OpenCL platform is installed")
