@@ -6,10 +6,15 @@
 
 // On a GPU, loops over a unit must unroll, so that its arrays stay in registers. On a CPU device
 // they must not, so that they are vectorised.
-#if defined(__CUDA_ARCH__) || (defined(DLRAND_OPENCL) && !VECTOR_BLOCKS)
-#define UNROLL _Pragma("unroll")
+#if defined(__CUDA_ARCH__) || defined(DLRAND_OPENCL)
+#define UNROLL_ALWAYS _Pragma("unroll")
 #else
+#define UNROLL_ALWAYS
+#endif
+#if VECTOR_BLOCKS
 #define UNROLL
+#else
+#define UNROLL UNROLL_ALWAYS
 #endif
 
 typedef struct buffers {

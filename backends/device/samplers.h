@@ -67,47 +67,48 @@ DEVICE_FN dlrand_u64 sample_bernoulli(draws unit, int slot, sample_law of) {
 }
 
 // Both normals of a pair compute the whole pair, and the compiler shares that work between them.
-DEVICE_FN dlrand_u32 sample_real32(flavour kind, draws unit, int even, int odd, sample_law of) {
+DEVICE_FN dlrand_u32 sample_real32(flavour kind, draws unit, int first, int member, sample_law of) {
   const float a = dlrand_as_f32((dlrand_u32)of.terms[0]),
               b = dlrand_as_f32((dlrand_u32)of.terms[1]);
   const float cap = dlrand_as_f32((dlrand_u32)of.terms[2]);
   if (kind.op == KERNEL_UNIFORM) {
     const dlrand_uniform32 bounds = {a, b, cap};
-    return dlrand_narrow(dlrand_sample_uniform32(unit.words[even + odd], bounds, kind.format),
+    return dlrand_narrow(dlrand_sample_uniform32(unit.words[first + member], bounds, kind.format),
                          kind.format);
   }
   const dlrand_normal32 normal = {a, b, cap};
   const dlrand_pair32 z =
-      dlrand_box_muller32(dlrand_radius32(unit.words[even]), unit.words[even + 1]);
-  return dlrand_narrow(dlrand_scale_normal32(odd ? z.second : z.first, normal, kind.format),
+      dlrand_box_muller32(dlrand_radius32(unit.words[first]), unit.words[first + 1]);
+  return dlrand_narrow(dlrand_scale_normal32(member ? z.second : z.first, normal, kind.format),
                        kind.format);
 }
 
 #ifndef DLRAND_NO_F64
-DEVICE_FN dlrand_u64 sample_real64(flavour kind, draws unit, int even, int odd, sample_law of) {
+DEVICE_FN dlrand_u64 sample_real64(flavour kind, draws unit, int first, int member, sample_law of) {
   const double a = dlrand_as_f64(of.terms[0]), b = dlrand_as_f64(of.terms[1]),
                cap = dlrand_as_f64(of.terms[2]);
   if (kind.op == KERNEL_UNIFORM) {
     const dlrand_uniform64 bounds = {a, b, cap};
-    return dlrand_bits64(dlrand_sample_uniform64(long_word(unit, even + odd), bounds));
+    return dlrand_bits64(dlrand_sample_uniform64(long_word(unit, first + member), bounds));
   }
   const dlrand_normal64 normal = {a, b, cap};
   const dlrand_pair64 z =
-      dlrand_box_muller64(dlrand_radius64(long_word(unit, even)), long_word(unit, even + 1));
-  return dlrand_bits64(dlrand_scale_normal64(odd ? z.second : z.first, normal));
+      dlrand_box_muller64(dlrand_radius64(long_word(unit, first)), long_word(unit, first + 1));
+  return dlrand_bits64(dlrand_scale_normal64(member ? z.second : z.first, normal));
 }
 #endif
 
-// The bits of the value in slot `even` + `odd`, where `odd` is 0 or 1.
-DEVICE_FN dlrand_u64 sample(flavour kind, draws unit, int even, int odd, sample_law of) {
-  const int slot = even + odd;
+// The bits of the value in slot `first` + `member`. Normals come in pairs, of which `member` is 0
+// or 1; for other ops it is 0.
+DEVICE_FN dlrand_u64 sample(flavour kind, draws unit, int first, int member, sample_law of) {
+  const int slot = first + member;
   if (kind.op == KERNEL_BITS) return kind.bytes == 8 ? long_word(unit, slot) : unit.words[slot];
   if (kind.op == KERNEL_RANDINT) return sample_randint(kind, unit, slot, of);
   if (kind.op == KERNEL_BERNOULLI) return sample_bernoulli(unit, slot, of);
 #ifndef DLRAND_NO_F64
-  if (kind.bytes == 8) return sample_real64(kind, unit, even, odd, of);
+  if (kind.bytes == 8) return sample_real64(kind, unit, first, member, of);
 #endif
-  return sample_real32(kind, unit, even, odd, of);
+  return sample_real32(kind, unit, first, member, of);
 }
 
 #endif

@@ -83,13 +83,18 @@ DEVICE_FN void make_values(flavour kind, const launch *job, buffers data, launch
   const bool loads = !kind.dense && kind.op != KERNEL_BITS &&
                      (job->params[0].is_tensor || job->params[1].is_tensor);
   sample_law current = job->scalar_law;
+  // A step makes whole words, and whole pairs of normals.
+  const int pair = kind.op == KERNEL_NORMAL ? 2 : 1, step = kind.bytes < 4 ? 4 / kind.bytes : pair;
   UNROLL
-  for (int even = 0; even < unit_values(kind); even += 2) {
-    if (loads && (!even || job->params_vary))
-      current = load_law(kind, job, data, row, column + even);
-    pack_value(packed, even, kind.bytes, sample(kind, unit, even, 0, current));
-    if (loads && job->params_vary) current = load_law(kind, job, data, row, column + even + 1);
-    pack_value(packed, even + 1, kind.bytes, sample(kind, unit, even, 1, current));
+  for (int number = 0; number < unit_values(kind) / step; number++) {
+    const int word = number * (step * kind.bytes / 4);
+    UNROLL_ALWAYS
+    for (int i = 0; i < step; i++) {
+      const int slot = number * step + i, member = i % pair;
+      if (loads && (!slot || job->params_vary))
+        current = load_law(kind, job, data, row, column + slot);
+      pack_value(packed + word, i, kind.bytes, sample(kind, unit, slot - member, member, current));
+    }
   }
 }
 

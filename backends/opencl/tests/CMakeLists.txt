@@ -32,8 +32,8 @@ set_tests_properties(opencl_same_bytes opencl_random_requests PROPERTIES DEPENDS
 
 # PoCL adds that variable's options to every build.
 add_opencl_test(opencl_build_failure_has_the_log "${POCL_DRIVER}" "" sh -c [[
-  POCL_EXTRA_BUILD_FLAGS=-DSTORE_BYTES=broken "$0" draw bits --seed 1 --shape 4 --backend opencl 2>&1 |
-    grep "cannot build the kernel general_BITS_4_F32: .*error: .*broken"]] ${dlrand})
+  POCL_EXTRA_BUILD_FLAGS=-DSTORE_BYTES=broken+ "$0" draw bits --seed 1 --shape 4 --backend opencl 2>&1 |
+    grep "cannot build the kernel general_BITS_4_F32: .*error: .*enumerator"]] ${dlrand})
 
 # The kernels and launches that a GPU gets, with a spoiled square root to repair, and no float64.
 add_opencl_test(opencl_certify_as_a_small_gpu "${POCL_DRIVER}" cpu-tuning,rounded-sqrt,float64
