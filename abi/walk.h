@@ -26,9 +26,12 @@ static inline dlrand_sample dlrand_find_sample(const dlrand_request *request, ui
       request->index_origin,
       dlrand_first_element(out),
       {NULL}};
-  for (uint32_t i = 0; i < request->param_count; i++)
-    if (request->params[i].kind == DLRAND_PARAM_TENSOR)
-      sample.params[i] = dlrand_first_element(request->params[i].value.tensor);
+  for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++) {
+    const bool is_tensor =
+        i < request->param_count && request->params[i].kind == DLRAND_PARAM_TENSOR;
+    // A scalar's address is never read, and never moves.
+    sample.params[i] = is_tensor ? dlrand_first_element(request->params[i].value.tensor) : "";
+  }
   int64_t key_offset = 0;
   for (int axis = dlrand_sample_rank(request) - 1; axis >= 0; axis--) {
     const int64_t coordinate = (int64_t)(position % (uint64_t)out->shape[axis]);
@@ -37,8 +40,7 @@ static inline dlrand_sample dlrand_find_sample(const dlrand_request *request, ui
     sample.out += coordinate * dlrand_byte_stride(out, axis);
     key_offset += coordinate * dlrand_key_byte_stride(request, axis);
     for (uint32_t i = 0; i < request->param_count; i++)
-      if (sample.params[i])
-        sample.params[i] += coordinate * dlrand_param_byte_stride(request, i, axis);
+      sample.params[i] += coordinate * dlrand_param_byte_stride(request, i, axis);
   }
   if (keys) {
     const char *key = dlrand_first_element(keys) + key_offset;

@@ -23,7 +23,8 @@ typedef struct operand {
 } operand;
 
 static operand out, keys, params[2];
-static operand *const operands[] = {&out, &keys, &params[0], &params[1]};
+enum { OPERANDS = 4 };
+static operand *const operands[OPERANDS] = {&out, &keys, &params[0], &params[1]};
 static char expected[ARENA_BYTES];
 
 // Dense half of the time; otherwise the axes are shuffled, spread and flipped.
@@ -173,7 +174,7 @@ static void fill_by_samples(const dlrand_request *request) {
 }
 
 static dlrand_status generate(const dlrand_request *request, dlrand_error *error) {
-  for (size_t i = 0; i < COUNT(operands); i++)
+  for (size_t i = 0; i < OPERANDS; i++)
     DLRAND_TRY(buffer_upload(&operands[i]->storage, operands[i]->bytes, error));
   DLRAND_TRY(
       dlrand_find_generator(backend->plugin, "philox")->generate(backend->device, request, error));
@@ -208,7 +209,7 @@ static void run_trial(int trial) {
   memset(expected, 0xa5, out.bytes);
   dlrand_error error = DLRAND_ERROR_INIT;
   if (generate(&request, &error)) fail_msg("trial %d: %s", trial, error.message);
-  for (size_t i = 0; i < COUNT(operands); i++) operands[i]->tensor.data = operands[i]->memory;
+  for (size_t i = 0; i < OPERANDS; i++) operands[i]->tensor.data = operands[i]->memory;
   out.tensor.data = expected;
   fill_by_samples(&request);
   if (memcmp(out.memory, expected, out.bytes) != 0)
@@ -228,7 +229,7 @@ int main(int count, char **words) {
   dlrand_context *context = NULL;
   int failures = dlrand_open(NULL, &context, &error) ||
                  dlrand_open_backend(context, words[1], NULL, &backend, &error);
-  for (size_t i = 0; !failures && i < COUNT(operands); i++) {
+  for (size_t i = 0; !failures && i < OPERANDS; i++) {
     failures = buffer_allocate(backend, ARENA_BYTES, &operands[i]->storage, &error);
     operands[i]->memory = (char *)operands[i]->storage.host;
   }
@@ -237,7 +238,7 @@ int main(int count, char **words) {
     (void)fprintf(stderr, "%s\n", error.message);
   else
     failures = cmocka_run_group_tests(tests, NULL, NULL);
-  for (size_t i = 0; i < COUNT(operands); i++) buffer_free(&operands[i]->storage);
+  for (size_t i = 0; i < OPERANDS; i++) buffer_free(&operands[i]->storage);
   dlrand_close_backend(backend);
   dlrand_close(context);
   return failures;
