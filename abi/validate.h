@@ -53,7 +53,10 @@ static inline dlrand_status dlrand_check_key_batch(const dlrand_request *request
                             "equal or 1",
                             dlrand_list_text(keys->shape, request->batch_rank).text,
                             dlrand_list_text(out->shape, request->batch_rank).text);
-  return dlrand_is_empty(out) ? DLRAND_OK : dlrand_check_apart("key_batch", keys, out, error);
+  if (dlrand_is_empty(out)) return DLRAND_OK;
+  // Values could overwrite a key that other values have yet to read.
+  const bool in_place = dlrand_describe_op(request->op)->writes_keys;
+  return dlrand_check_apart("key_batch", keys, out, in_place, error);
 }
 
 static inline dlrand_status dlrand_check_tensor_param(const dlrand_request *request,
@@ -72,7 +75,8 @@ static inline dlrand_status dlrand_check_tensor_param(const dlrand_request *requ
     return DLRAND_INVALID(error, "%s has shape %s, which does not broadcast to out's %s",
                           info->name, dlrand_list_text(tensor->shape, tensor->ndim).text,
                           dlrand_list_text(out->shape, rank).text);
-  return dlrand_is_empty(out) ? DLRAND_OK : dlrand_check_apart(info->name, tensor, out, error);
+  return dlrand_is_empty(out) ? DLRAND_OK
+                              : dlrand_check_apart(info->name, tensor, out, true, error);
 }
 
 static inline dlrand_status dlrand_check_param(const dlrand_request *request,

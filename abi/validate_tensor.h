@@ -122,19 +122,21 @@ static inline bool dlrand_same_layout(const DLTensor *a, const DLTensor *b) {
   return true;
 }
 
-// A tensor that is read may be the output itself, element for element. Any other sharing would
-// make values depend on the order of the writes. Neither tensor is empty.
+// With `in_place`, a tensor that is read may be the output itself, element for element. Any other
+// sharing would make values depend on the order of the writes. Neither tensor is empty.
 static inline dlrand_status dlrand_check_apart(const char *name, const DLTensor *read,
-                                               const DLTensor *out, dlrand_error *error) {
+                                               const DLTensor *out, bool in_place,
+                                               dlrand_error *error) {
   if (read->data != out->data && !dlrand_is_addressed(out->device)) return DLRAND_OK;
   const int64_t distance = (int64_t)((uintptr_t)read->data + read->byte_offset -
                                      (uintptr_t)out->data - out->byte_offset);
   if (dlrand_magnitude(distance) >= 2 * DLRAND_MAX_SPAN) return DLRAND_OK;
-  if (!distance && dlrand_same_layout(read, out)) return DLRAND_OK;
+  if (in_place && !distance && dlrand_same_layout(read, out)) return DLRAND_OK;
   const dlrand_overlap overlap = dlrand_mutual_overlap(out, read, distance);
   if (overlap == DLRAND_DISJOINT) return DLRAND_OK;
-  return DLRAND_INVALID(error, "%s %s out; it must be apart from it, or the very same elements",
-                        name, overlap == DLRAND_OVERLAPPING ? "overlaps" : "may overlap");
+  return DLRAND_INVALID(error, "%s %s out; it must be apart from it%s", name,
+                        overlap == DLRAND_OVERLAPPING ? "overlaps" : "may overlap",
+                        in_place ? ", or the very same elements" : "");
 }
 
 #endif

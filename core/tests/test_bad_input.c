@@ -82,6 +82,7 @@ static void overlap_and_overflow(void **state) {
   assert_invalid(bits(TENSOR(memory, DLRAND_UINT8, 1LL << 32, 1LL << 32), NULL), "overflows");
   const DLTensor keys = TENSOR(memory + 5, DLRAND_UINT64, 3, 2);
   assert_invalid(bits(out, OPTIONS(.key_batch = &keys)), "key_batch overlaps out");
+  assert_invalid(bits(keys, OPTIONS(.key_batch = &keys)), "key_batch overlaps out");
   const DLTensor row = TENSOR(memory, DLRAND_FLOAT32, 3);
   assert_invalid(draw(DLRAND_OP_NORMAL, DLRAND_FLOAT32, dlrand_tensor(&row), dlrand_real(1)),
                  "mean overlaps out");
