@@ -72,16 +72,20 @@ void dlrand_close_backend(const dlrand_backend *backend) {
   dlrand_host_release(&whole->context->host, whole);
 }
 
-static const char *usual_plugin(DLDevice device) {
-  if (dlrand_can_access((DLDevice){kDLCPU, 0}, device)) return "cpu";
-  if (device.device_type == kDLCUDA || device.device_type == kDLCUDAManaged) return "cuda";
-  return device.device_type == kDLOpenCL ? "opencl" : NULL;
-}
-
 // Pinned memory belongs to the CPU and managed memory to the first GPU, whatever else is open.
 static DLDevice usual_device(DLDevice memory) {
   if (dlrand_can_access((DLDevice){kDLCPU, 0}, memory)) return (DLDevice){kDLCPU, 0};
   return memory.device_type == kDLCUDAManaged ? (DLDevice){kDLCUDA, 0} : memory;
+}
+
+// For a device that usual_device gave.
+static const char *usual_plugin(DLDevice device) {
+  switch (device.device_type) {
+    case kDLCPU: return "cpu";
+    case kDLCUDA: return "cuda";
+    case kDLOpenCL: return "opencl";
+    default: return NULL;
+  }
 }
 
 static bool serves(const dlrand_device_info *info, DLDevice device) {

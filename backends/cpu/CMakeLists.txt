@@ -1,5 +1,6 @@
 dlrand_add_plugin(cpu
-  ../common/axes.c device.c gather.c isa.c plan.c plugin.c pool.c scatter.c tile.c)
+  ../common/axes.c ../common/table.c
+  device.c gather.c isa.c plan.c pool.c requests.c scatter.c tile.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
 dlrand_install_plugin(cpu)
 

@@ -3,6 +3,9 @@
 #include <dlrand/host.h>
 #include <dlrand/validate.h>
 
+const char BACKEND_NAME[] = "cpu";
+const dlrand_memory *const DEVICE_MEMORY = NULL;
+
 enum { MOST_THREADS = 1024 };
 
 static dlrand_status find_device(uint32_t index, const isa **path, dlrand_error *error) {
@@ -34,15 +37,12 @@ static dlrand_status read_thread_variable(uint32_t *limit, dlrand_error *error) 
   return DLRAND_OK;
 }
 
-dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
+dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
                           dlrand_error *error) {
-  DLRAND_TRY(dlrand_validate_open(args, error));
-  if (!device) return DLRAND_INVALID(error, "device is NULL; it is where the result goes");
   if (args->native_context)
     return DLRAND_INVALID(error, "native_context is set, but the cpu backend has no such thing");
   const isa *path = NULL;
   DLRAND_TRY(find_device(args->device_index, &path, error));
-  const dlrand_host host = args->host ? *args->host : (dlrand_host){0};
 
   const uint32_t most =
       host.parallel_for && host.thread_count < MOST_THREADS ? host.thread_count : MOST_THREADS;

@@ -26,7 +26,7 @@ add_custom_command(OUTPUT kernels.fatbin
   DEPENDS "${kernels}" ${included} VERBATIM)
 dlrand_embed(kernel_image "${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin")
 
-dlrand_add_plugin(cuda ../common/axes.c ../device/planner.c ../device/table.c
+dlrand_add_plugin(cuda ../common/axes.c ../common/table.c ../device/planner.c
   device.c driver.c memory.c requests.c kernel_image.c)
 target_link_libraries(dlrand_cuda PRIVATE dlrand_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 dlrand_install_plugin(cuda)

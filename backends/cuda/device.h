@@ -2,7 +2,7 @@
 #ifndef DLRAND_CUDA_DEVICE_H
 #define DLRAND_CUDA_DEVICE_H
 
-#include "../device/backend.h"
+#include "../common/backend.h"
 #include "../device/planner.h"
 #include "driver.h"
 

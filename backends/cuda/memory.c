@@ -58,5 +58,6 @@ static dlrand_status wait(dlrand_device *device, void *stream, dlrand_error *err
   return run_transfer(device, (transfer){0}, stream, error);
 }
 
-const dlrand_memory DEVICE_MEMORY = {sizeof DEVICE_MEMORY, 0,   allocate, release, copy_to_device,
-                                     copy_to_host,         wait};
+static const dlrand_memory TABLE = {sizeof TABLE, 0,   allocate, release, copy_to_device,
+                                    copy_to_host, wait};
+const dlrand_memory *const DEVICE_MEMORY = &TABLE;

@@ -99,11 +99,8 @@ static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device
   return check_cl(code, "clCreateCommandQueue", error);
 }
 
-dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
+dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
                           dlrand_error *error) {
-  DLRAND_TRY(dlrand_validate_open(args, error));
-  if (!device) return DLRAND_INVALID(error, "device is NULL; it is where the result goes");
-  const dlrand_host host = args->host ? *args->host : (dlrand_host){0};
   void *memory = NULL;
   DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
   dlrand_device *opened = memory;

@@ -50,5 +50,6 @@ static dlrand_status copy_to_host(dlrand_device *device, void *destination, void
   return DLRAND_OK;
 }
 
-const dlrand_memory DEVICE_MEMORY = {sizeof DEVICE_MEMORY, 0,   allocate, release, copy_to_device,
-                                     copy_to_host,         wait};
+static const dlrand_memory TABLE = {sizeof TABLE, 0,   allocate, release, copy_to_device,
+                                    copy_to_host, wait};
+const dlrand_memory *const DEVICE_MEMORY = &TABLE;

@@ -1,4 +1,4 @@
-// A device plugin's table.
+// The plugin's table, for every backend.
 #include "backend.h"
 
 #include <dlrand/philox.h>
@@ -28,8 +28,15 @@ static dlrand_status generate(dlrand_device *device, const dlrand_request *reque
   return serve_in_default_mode(device, request, false, error);
 }
 
+static dlrand_status open_checked(const dlrand_open_args *args, dlrand_device **device,
+                                  dlrand_error *error) {
+  DLRAND_TRY(dlrand_validate_open(args, error));
+  if (!device) return DLRAND_INVALID(error, "device is NULL; it is where the result goes");
+  return open_device(args, args->host ? *args->host : (dlrand_host){0}, device, error);
+}
+
 static const void *find_extension(const char *name, uint32_t revision) {
-  return dlrand_is_memory_extension(name, revision) ? &DEVICE_MEMORY : NULL;
+  return dlrand_is_memory_extension(name, revision) ? DEVICE_MEMORY : NULL;
 }
 
 const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
@@ -39,6 +46,6 @@ const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
   static const dlrand_generator *const generators[] = {&philox, NULL};
   static const dlrand_plugin plugin = {sizeof plugin,  DLRAND_ABI_REVISION, BACKEND_NAME,
                                        DLRAND_VERSION, generators,          describe_device,
-                                       open_device,    close_device,        find_extension};
+                                       open_checked,   close_device,        find_extension};
   return &plugin;
 }

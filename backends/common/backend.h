@@ -1,20 +1,22 @@
-// What a device backend supplies. table.c makes a plugin of it.
-#ifndef DLRAND_DEVICE_BACKEND_H
-#define DLRAND_DEVICE_BACKEND_H
+// What a backend supplies. table.c makes a plugin of it.
+#ifndef DLRAND_COMMON_BACKEND_H
+#define DLRAND_COMMON_BACKEND_H
 
 #include <dlrand/memory.h>
 
 #include <stdbool.h>
 
 extern const char BACKEND_NAME[];
-extern const dlrand_memory DEVICE_MEMORY;
+extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
 
 // These are the ABI's slots.
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error);
-dlrand_status open_device(const dlrand_open_args *args, dlrand_device **device,
-                          dlrand_error *error);
 void close_device(dlrand_device *device);
 dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype);
+
+// `open`, after the checks that hold for every backend. `host` is zero if none was lent.
+dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
+                          dlrand_error *error);
 
 // `prepare` or `generate`. It is called in the default float mode.
 dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
