@@ -56,15 +56,41 @@ typedef struct dlrand_key {
 
 // Parameters are listed in order. Code 0 and codes from 65536 up are never assigned.
 enum {
-  DLRAND_OP_KEY = 1,            // seed
-  DLRAND_OP_SPLIT = 2,          //
-  DLRAND_OP_FOLD_IN = 3,        // data
-  DLRAND_OP_FOLD_IN_STRING = 4, // text
-  DLRAND_OP_BITS = 5,           //
-  DLRAND_OP_UNIFORM = 6,        // low, high
-  DLRAND_OP_NORMAL = 7,         // mean, std
-  DLRAND_OP_RANDINT = 8,        // low, high
-  DLRAND_OP_BERNOULLI = 9,      // p
+  DLRAND_OP_KEY = 1,                  // seed
+  DLRAND_OP_SPLIT = 2,                //
+  DLRAND_OP_FOLD_IN = 3,              // data
+  DLRAND_OP_FOLD_IN_STRING = 4,       // text
+  DLRAND_OP_BITS = 5,                 //
+  DLRAND_OP_UNIFORM = 6,              // low, high
+  DLRAND_OP_NORMAL = 7,               // mean, std
+  DLRAND_OP_RANDINT = 8,              // low, high
+  DLRAND_OP_BERNOULLI = 9,            // p
+  DLRAND_OP_TRUNCATED_NORMAL = 10,    // low, high, mean, std
+  DLRAND_OP_EXPONENTIAL = 11,         // scale
+  DLRAND_OP_GUMBEL = 12,              // loc, scale
+  DLRAND_OP_LAPLACE = 13,             // loc, scale
+  DLRAND_OP_LOGISTIC = 14,            // loc, scale
+  DLRAND_OP_CAUCHY = 15,              // loc, scale
+  DLRAND_OP_LOGNORMAL = 16,           // mean, std
+  DLRAND_OP_GAMMA = 17,               // alpha, scale
+  DLRAND_OP_LOGGAMMA = 18,            // alpha
+  DLRAND_OP_BETA = 19,                // a, b
+  DLRAND_OP_CHISQUARE = 20,           // df
+  DLRAND_OP_STUDENT_T = 21,           // df
+  DLRAND_OP_RADEMACHER = 22,          //
+  DLRAND_OP_GEOMETRIC = 23,           // p
+  DLRAND_OP_POISSON = 24,             // rate
+  DLRAND_OP_BINOMIAL = 25,            // n, p
+  DLRAND_OP_DIRICHLET = 26,           // alpha
+  DLRAND_OP_MULTIVARIATE_NORMAL = 27, // mean, cholesky
+  DLRAND_OP_MULTINOMIAL = 28,         // n, p
+  DLRAND_OP_CATEGORICAL = 29,         // logits, temperature
+  DLRAND_OP_CHOICE = 30,              // n, p, replace
+  DLRAND_OP_PERMUTATION = 31,         // n
+  DLRAND_OP_SHUFFLE = 32,             // x, axis
+  DLRAND_OP_DROPOUT = 33,             // x, p
+  DLRAND_OP_ADD_NOISE = 34,           // x, std
+  DLRAND_OP_STOCHASTIC_ROUND = 35,    // x
 };
 
 // Request flags. Bit 31 is never assigned.
@@ -76,6 +102,7 @@ enum {
   DLRAND_PARAM_DOUBLE = 3,
   DLRAND_PARAM_TENSOR = 4, // On the output's device; broadcast to its batch and run axes.
   DLRAND_PARAM_STRING = 5, // `length` bytes in host memory.
+  DLRAND_PARAM_NONE = 6,   // For an optional parameter that is left out.
 };
 
 typedef struct dlrand_param {
@@ -104,9 +131,8 @@ typedef struct dlrand_request {
   // 64-bit words may come as pairs of uint32, low first.
   const DLTensor *key_batch;
   uint32_t param_count;
-  uint32_t input_count;
-  const dlrand_param *params;
-  const DLTensor *const *inputs; // For ops that transform or select from a tensor.
+  uint32_t reserved;
+  const dlrand_param *params; // An op's input tensors are among them.
   // logical index = index_origin + sum of run coordinate * index stride.
   uint64_t index_origin;
   const int64_t *index_strides; // One per run axis; NULL for dense row-major.
@@ -175,7 +201,7 @@ typedef struct dlrand_generator {
                            uint64_t *scratch_bytes, dlrand_error *error);
   // Validates, then fills the output; a refusal writes nothing. On the host it returns when done.
   // Elsewhere it enqueues on the request's stream, and tensor data must outlive that work. It
-  // prepares if it has to; once prepared for the op and dtype it neither allocates nor waits.
+  // prepares if it has to; once a request like it is prepared, it neither allocates nor waits.
   dlrand_status (*generate)(dlrand_device *device, const dlrand_request *request,
                             dlrand_error *error);
 } dlrand_generator;
@@ -209,7 +235,7 @@ dlrand_plugin_entry(uint32_t host_revision);
 
 // Each struct's size at revision 1: the least that a reader may demand.
 enum {
-  DLRAND_REQUEST_MIN_SIZE = 168,
+  DLRAND_REQUEST_MIN_SIZE = 160,
   DLRAND_DEVICE_INFO_MIN_SIZE = 256,
   DLRAND_HOST_MIN_SIZE = 40,
   DLRAND_OPEN_ARGS_MIN_SIZE = 32,

@@ -32,4 +32,9 @@ static inline dlrand_param dlrand_string(const char *bytes, uint32_t length) {
   return param;
 }
 
+static inline dlrand_param dlrand_none(void) {
+  const dlrand_param param = {DLRAND_PARAM_NONE, 0, {0}};
+  return param;
+}
+
 #endif

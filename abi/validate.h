@@ -104,9 +104,6 @@ static inline dlrand_status dlrand_check_param(const dlrand_request *request,
 static inline dlrand_status dlrand_check_params(const dlrand_request *request,
                                                 const dlrand_op_info *op, DLDevice device,
                                                 dlrand_error *error) {
-  if (request->input_count)
-    return DLRAND_INVALID(error, "input_count is %" PRIu32 "; %s takes no inputs",
-                          request->input_count, op->name);
   if (request->param_count != op->param_count)
     return DLRAND_INVALID(error, "param_count is %" PRIu32 "; %s takes %" PRIu32,
                           request->param_count, op->name, op->param_count);
@@ -151,6 +148,8 @@ static inline dlrand_status dlrand_validate(const dlrand_request *request,
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "op %" PRIu32 " is unknown to this plugin",
                        request->op);
   DLRAND_TRY(dlrand_check_flags("request", request->flags, DLRAND_INCLUSIVE_HIGH, error));
+  if (request->reserved)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "request.reserved must be 0");
   if (request->flags & ~op->flags)
     return DLRAND_INVALID(error, "flags has bits 0x%" PRIx32 ", which do not apply to %s",
                           request->flags & ~op->flags, op->name);
