@@ -30,6 +30,8 @@ typedef enum dlrand_type {
 enum {
   DLRAND_INTEGER_TYPES = 0x00ff,
   DLRAND_FLOAT_TYPES = 0x0f00,
+  DLRAND_SIGNED_TYPES = 0x0f0f,
+  DLRAND_NARROW_TYPES = 1 << DLRAND_FLOAT16 | 1 << DLRAND_BFLOAT16,
   DLRAND_ALL_TYPES = 0x1fff,
   DLRAND_KEY_TYPES = 1 << DLRAND_UINT32 | 1 << DLRAND_UINT64,
 };
@@ -93,6 +95,12 @@ static inline uint64_t dlrand_bits_of_one(dlrand_type type) {
     case DLRAND_FLOAT64: return 0x3ff0000000000000;
     default: return 1;
   }
+}
+
+// Of a signed integer or a float; an integer keeps the low bits.
+static inline uint64_t dlrand_bits_of_minus_one(dlrand_type type) {
+  if (!dlrand_type_in(type, DLRAND_FLOAT_TYPES)) return ~(uint64_t)0;
+  return dlrand_bits_of_one(type) | (uint64_t)1 << (dlrand_dtype(type).bits - 1);
 }
 
 // Describes dense row-major host memory. `shape` is borrowed. The strides are NULL, which dlrand

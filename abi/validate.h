@@ -3,8 +3,7 @@
 #ifndef DLRAND_VALIDATE_H
 #define DLRAND_VALIDATE_H
 
-#include "ops.h"
-#include "validate_tensor.h"
+#include "validate_params.h"
 
 #define DLRAND_INDEX_LIMIT ((uint64_t)1 << 63)
 
@@ -59,60 +58,6 @@ static inline dlrand_status dlrand_check_key_batch(const dlrand_request *request
   return dlrand_check_apart("key_batch", keys, out, in_place, error);
 }
 
-static inline dlrand_status dlrand_check_tensor_param(const dlrand_request *request,
-                                                      const dlrand_param_info *info,
-                                                      const DLTensor *tensor, DLDevice device,
-                                                      dlrand_error *error) {
-  const DLTensor *out = request->out;
-  const uint32_t types =
-      info->accepts == DLRAND_REAL_PARAM ? DLRAND_FLOAT_TYPES : DLRAND_INTEGER_TYPES;
-  DLRAND_TRY(dlrand_check_tensor(info->name, tensor, types, device, error));
-  const int rank = dlrand_sample_rank(request), lead = rank - tensor->ndim;
-  bool broadcasts = lead >= 0;
-  for (int axis = 0; broadcasts && axis < tensor->ndim; axis++)
-    broadcasts = tensor->shape[axis] == 1 || tensor->shape[axis] == out->shape[lead + axis];
-  if (!broadcasts)
-    return DLRAND_INVALID(error, "%s has shape %s, which does not broadcast to out's %s",
-                          info->name, dlrand_list_text(tensor->shape, tensor->ndim).text,
-                          dlrand_list_text(out->shape, rank).text);
-  return dlrand_is_empty(out) ? DLRAND_OK
-                              : dlrand_check_apart(info->name, tensor, out, true, error);
-}
-
-static inline dlrand_status dlrand_check_param(const dlrand_request *request,
-                                               const dlrand_param_info *info,
-                                               const dlrand_param *param, DLDevice device,
-                                               dlrand_error *error) {
-  if (param->kind < DLRAND_PARAM_INT64 || param->kind > DLRAND_PARAM_STRING)
-    return DLRAND_INVALID(error, "%s has kind %" PRIu32 ", which is no DLRAND_PARAM_ constant",
-                          info->name, param->kind);
-  if (info->accepts == DLRAND_STRING_PARAM) {
-    if (param->kind != DLRAND_PARAM_STRING)
-      return DLRAND_INVALID(error, "%s must be a string", info->name);
-    if (param->length && !param->value.string)
-      return DLRAND_INVALID(error, "%s is NULL but has length %" PRIu32, info->name, param->length);
-    return DLRAND_OK;
-  }
-  if (param->kind == DLRAND_PARAM_STRING || param->length)
-    return DLRAND_INVALID(error, "%s must be a number or a tensor, with length 0", info->name);
-  if (param->kind == DLRAND_PARAM_DOUBLE && info->accepts == DLRAND_INTEGER_PARAM)
-    return DLRAND_INVALID(error, "%s is a double; it must be an integer", info->name);
-  if (param->kind != DLRAND_PARAM_TENSOR) return DLRAND_OK;
-  return dlrand_check_tensor_param(request, info, param->value.tensor, device, error);
-}
-
-static inline dlrand_status dlrand_check_params(const dlrand_request *request,
-                                                const dlrand_op_info *op, DLDevice device,
-                                                dlrand_error *error) {
-  if (request->param_count != op->param_count)
-    return DLRAND_INVALID(error, "param_count is %" PRIu32 "; %s takes %" PRIu32,
-                          request->param_count, op->name, op->param_count);
-  if (op->param_count && !request->params) return DLRAND_INVALID(error, "params is NULL");
-  for (uint32_t i = 0; i < op->param_count; i++)
-    DLRAND_TRY(dlrand_check_param(request, &op->params[i], &request->params[i], device, error));
-  return DLRAND_OK;
-}
-
 // The output is not empty.
 static inline dlrand_status dlrand_check_index_map(const dlrand_request *request, int sample_rank,
                                                    dlrand_error *error) {
@@ -158,17 +103,41 @@ static inline dlrand_status dlrand_validate(const dlrand_request *request,
   const DLTensor *out = request->out;
   DLRAND_TRY(dlrand_check_tensor("out", out, op->types, device, error));
   if (op->writes_keys) DLRAND_TRY(dlrand_check_key_words("out", out, zero_key, error));
-  const int sample_rank = out->ndim - dlrand_event_rank(op);
+  if (out->ndim < op->event_rank)
+    return DLRAND_INVALID(
+        error, "out has rank 0; %s needs a last axis for each sample's components", op->name);
+  const int sample_rank = out->ndim - op->event_rank;
   if (request->batch_rank < 0 || request->batch_rank > sample_rank)
     return DLRAND_INVALID(
         error, "batch_rank is %d, but out, of shape %s, has room for 0 to %d batch axes",
         request->batch_rank, dlrand_list_text(out->shape, out->ndim).text, sample_rank);
-  if (!dlrand_is_empty(out)) {
-    DLRAND_TRY(dlrand_check_writable(out, error));
-    DLRAND_TRY(dlrand_check_index_map(request, sample_rank, error));
-  }
+  if (!dlrand_is_empty(out)) DLRAND_TRY(dlrand_check_writable(out, error));
   if (request->key_batch) DLRAND_TRY(dlrand_check_key_batch(request, device, error));
-  return dlrand_check_params(request, op, device, error);
+  DLRAND_TRY(dlrand_check_params(request, op, device, error));
+  return dlrand_is_empty(out) ? DLRAND_OK : dlrand_check_index_map(request, sample_rank, error);
+}
+
+// Checks the scratch of a valid request that needs `bytes` of it, which is not 0.
+static inline dlrand_status dlrand_check_scratch(const dlrand_request *request, uint64_t bytes,
+                                                 DLDevice device, dlrand_error *error) {
+  const DLTensor *scratch = request->scratch;
+  if (!scratch)
+    return DLRAND_INVALID(
+        error, "scratch is NULL, but this request needs %" PRIu64 " bytes, as prepare says", bytes);
+  DLRAND_TRY(dlrand_check_tensor("scratch", scratch, 1U << DLRAND_UINT8, device, error));
+  if (scratch->ndim != 1 || (uint64_t)scratch->shape[0] < bytes ||
+      (scratch->strides && scratch->strides[0] != 1))
+    return DLRAND_INVALID(
+        error, "scratch has shape %s; it must be one dense axis of at least %" PRIu64 " bytes",
+        dlrand_list_text(scratch->shape, scratch->ndim).text, bytes);
+  for (uint32_t i = 0; i < request->param_count + 2; i++) {
+    const DLTensor *other =
+        i < 2 ? (i ? request->key_batch : request->out) : dlrand_param_tensor(request, i - 2);
+    if (other && dlrand_check_apart("", other, scratch, false, NULL) != DLRAND_OK)
+      return DLRAND_INVALID(
+          error, "scratch overlaps another tensor of the request; it must be apart from them all");
+  }
+  return DLRAND_OK;
 }
 
 // Checks the argument of `describe_device`.

@@ -5,7 +5,7 @@
 
 #include "kernel/narrow.h"
 #include "kernel/randint.h"
-#include "tensor.h"
+#include "ops.h"
 
 #include <string.h>
 
@@ -34,14 +34,36 @@ static inline dlrand_text dlrand_integer_text(dlrand_integer value) {
   return result;
 }
 
-// The format of a float dtype other than float64.
+// Of a float dtype.
 static inline dlrand_format dlrand_format_of(DLDataType dtype) {
   if (dtype.code == kDLBfloat) return DLRAND_FORMAT_BF16;
+  if (dtype.bits == 64) return DLRAND_FORMAT_F64;
   return dtype.bits == 16 ? DLRAND_FORMAT_F16 : DLRAND_FORMAT_F32;
 }
 
+static inline dlrand_output dlrand_output_of(DLDataType dtype) {
+  const dlrand_output result = {dlrand_format_of(dtype),
+                                dlrand_most_integer(dtype.bits, dtype.code == kDLInt).bits};
+  return result;
+}
+
+// Whether the philox stream computes a valid request in float64.
+static inline bool dlrand_is_wide(const dlrand_request *request) {
+  if (request->op == DLRAND_OP_CATEGORICAL || request->op == DLRAND_OP_CHOICE) {
+    const DLTensor *row = dlrand_row_param(request);
+    return row && (row->dtype.bits == 64 ||
+                   (request->op == DLRAND_OP_CHOICE && !request->params[2].value.u64));
+  }
+  return request->out->dtype.bits == 64 ||
+         dlrand_describe_op(request->op)->types == DLRAND_INTEGER_TYPES;
+}
+
+// An integer is rounded.
 static inline double dlrand_load_real(const void *address, DLDataType dtype) {
   const uint64_t bits = dlrand_load_unsigned(address, dtype.bits);
+  if (dtype.code == kDLUInt) return (double)bits;
+  if (dtype.code == kDLInt)
+    return (double)(int64_t)dlrand_decode_integer(bits, dtype.bits, true).bits;
   if (dtype.bits == 64) return dlrand_as_f64(bits);
   return dlrand_widen((uint32_t)bits, dlrand_format_of(dtype));
 }

@@ -14,10 +14,11 @@ typedef struct draw_options {
 } draw_options;
 
 static bool read_param(const dlrand_param_info *info, const char *text, dlrand_param *param) {
-  if (info->accepts == DLRAND_INTEGER_PARAM) return parse_integer(info->name, text, param);
-  *param = info->accepts == DLRAND_STRING_PARAM ? dlrand_string(text, (uint32_t)strlen(text))
-                                                : dlrand_real(0);
-  return info->accepts == DLRAND_STRING_PARAM || parse_real(info->name, text, &param->value.f64);
+  const dlrand_param_class accepts = dlrand_describe_kind(info->kind)->accepts;
+  if (accepts == DLRAND_INTEGER_PARAM) return parse_integer(info->name, text, param);
+  *param =
+      accepts == DLRAND_STRING_PARAM ? dlrand_string(text, (uint32_t)strlen(text)) : dlrand_real(0);
+  return accepts == DLRAND_STRING_PARAM || parse_real(info->name, text, &param->value.f64);
 }
 
 // Files a NAME=VALUE operand under its parameter.

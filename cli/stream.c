@@ -58,7 +58,7 @@ static dlrand_status draw_piece(session *job, const cursor *place, size_t *sampl
   shape[rank] = sample_elements(job->out);
   *samples = dlrand_product(shape, rank);
   const DLTensor out =
-      buffer_tensor(&job->values, job->out->type, rank + dlrand_event_rank(what->op), shape);
+      buffer_tensor(&job->values, job->out->type, rank + what->op->event_rank, shape);
   uint64_t scratch_bytes = 0;
   dlrand_options options = {.size = sizeof options,
                             .flags = what->flags,

@@ -25,6 +25,12 @@ void dlrand_close_default_backends(dlrand_context *context);
 // Checks that the options can be read.
 dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error);
 
+// Generates a request that has no scratch, with temporary scratch if it needs any.
+dlrand_status dlrand_generate_with_scratch(const dlrand_context *context,
+                                           const dlrand_backend *backend,
+                                           const dlrand_generator *generator,
+                                           dlrand_request request, dlrand_error *error);
+
 // Like dlrand_find_generator, but says what the plugin has instead.
 dlrand_status dlrand_require_generator(const dlrand_plugin *plugin, const char *name,
                                        const dlrand_generator **generator, dlrand_error *error);

@@ -37,14 +37,33 @@ static dlrand_status check_box(const dlrand_options *options, const int64_t *sha
   return DLRAND_OK;
 }
 
+// Only the offset along the shuffled axis counts.
+static dlrand_status map_shuffled_box(const dlrand_options *options, dlrand_request *request,
+                                      dlrand_error *error) {
+  if (request->param_count != 2 || !request->params) return DLRAND_OK; // The validator says why.
+  DLRAND_TRY(dlrand_check_param_form(&dlrand_describe_op(request->op)->params[1],
+                                     &request->params[1], error));
+  DLRAND_TRY(dlrand_check_shuffled_axis(request, error));
+  const int axis = dlrand_shuffled_axis(request), place = axis - request->batch_rank;
+  request->index_origin = options->offset ? (uint64_t)options->offset[place] : 0;
+  const DLTensor *x = dlrand_param_tensor(request, 0);
+  if (!x || x->ndim <= axis || !x->shape || x->shape[axis] == options->global_shape[place])
+    return DLRAND_OK;
+  return DLRAND_INVALID(error,
+                        "x has extent %" PRId64 " along axis %d, and global_shape has %" PRId64
+                        "; x must be whole along that axis",
+                        x->shape[axis], axis, options->global_shape[place]);
+}
+
 // Sets the request's index map to the options' box. `strides` is storage for it.
 static dlrand_status map_box(const dlrand_options *options, const dlrand_op_info *op,
                              dlrand_request *request, int64_t *strides, dlrand_error *error) {
-  const int rank = request->out->ndim - dlrand_event_rank(op) - request->batch_rank;
+  const int rank = request->out->ndim - op->event_rank - request->batch_rank;
   if (rank < 0) return DLRAND_OK; // The validator says why.
   const int64_t *shape = rank ? request->out->shape + request->batch_rank : NULL;
   DLRAND_TRY(check_box(options, shape, rank, error));
   if (!options->global_shape || dlrand_has_zero(options->global_shape, rank)) return DLRAND_OK;
+  if (op->op == DLRAND_OP_SHUFFLE) return map_shuffled_box(options, request, error);
   uint64_t length = 1;
   for (int axis = rank - 1; axis >= 0; axis--) {
     strides[axis] = (int64_t)length;
@@ -100,5 +119,7 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
   DLRAND_TRY(dlrand_require_generator(backend->plugin, request.key.generator, &generator, error));
   if (options->prepare_only)
     return generator->prepare(backend->device, &request, options->prepare_only, error);
+  if (info->family == DLRAND_FAMILY_ROWS && !request.scratch)
+    return dlrand_generate_with_scratch(context, backend, generator, request, error);
   return generator->generate(backend->device, &request, error);
 }

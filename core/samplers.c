@@ -31,3 +31,185 @@ dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_key *key, c
                                dlrand_param p, const dlrand_options *options, dlrand_error *error) {
   return dlrand_draw(context, DLRAND_OP_BERNOULLI, key, out, &p, 1, options, error);
 }
+
+dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
+                                      const DLTensor *out, dlrand_param low, dlrand_param high,
+                                      dlrand_param mean, dlrand_param std,
+                                      const dlrand_options *options, dlrand_error *error) {
+  const dlrand_param params[] = {low, high, mean, std};
+  return dlrand_draw(context, DLRAND_OP_TRUNCATED_NORMAL, key, out, params, 4, options, error);
+}
+
+dlrand_status dlrand_exponential(dlrand_context *context, const dlrand_key *key,
+                                 const DLTensor *out, dlrand_param scale,
+                                 const dlrand_options *options, dlrand_error *error) {
+  const dlrand_param params[] = {scale};
+  return dlrand_draw(context, DLRAND_OP_EXPONENTIAL, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_gumbel(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                            dlrand_param loc, dlrand_param scale, const dlrand_options *options,
+                            dlrand_error *error) {
+  const dlrand_param params[] = {loc, scale};
+  return dlrand_draw(context, DLRAND_OP_GUMBEL, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_laplace(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                             dlrand_param loc, dlrand_param scale, const dlrand_options *options,
+                             dlrand_error *error) {
+  const dlrand_param params[] = {loc, scale};
+  return dlrand_draw(context, DLRAND_OP_LAPLACE, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_logistic(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                              dlrand_param loc, dlrand_param scale, const dlrand_options *options,
+                              dlrand_error *error) {
+  const dlrand_param params[] = {loc, scale};
+  return dlrand_draw(context, DLRAND_OP_LOGISTIC, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_cauchy(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                            dlrand_param loc, dlrand_param scale, const dlrand_options *options,
+                            dlrand_error *error) {
+  const dlrand_param params[] = {loc, scale};
+  return dlrand_draw(context, DLRAND_OP_CAUCHY, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_lognormal(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                               dlrand_param mean, dlrand_param std, const dlrand_options *options,
+                               dlrand_error *error) {
+  const dlrand_param params[] = {mean, std};
+  return dlrand_draw(context, DLRAND_OP_LOGNORMAL, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_gamma(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                           dlrand_param alpha, dlrand_param scale, const dlrand_options *options,
+                           dlrand_error *error) {
+  const dlrand_param params[] = {alpha, scale};
+  return dlrand_draw(context, DLRAND_OP_GAMMA, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_loggamma(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                              dlrand_param alpha, const dlrand_options *options,
+                              dlrand_error *error) {
+  const dlrand_param params[] = {alpha};
+  return dlrand_draw(context, DLRAND_OP_LOGGAMMA, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_beta(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                          dlrand_param a, dlrand_param b, const dlrand_options *options,
+                          dlrand_error *error) {
+  const dlrand_param params[] = {a, b};
+  return dlrand_draw(context, DLRAND_OP_BETA, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_chisquare(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                               dlrand_param df, const dlrand_options *options,
+                               dlrand_error *error) {
+  const dlrand_param params[] = {df};
+  return dlrand_draw(context, DLRAND_OP_CHISQUARE, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_student_t(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                               dlrand_param df, const dlrand_options *options,
+                               dlrand_error *error) {
+  const dlrand_param params[] = {df};
+  return dlrand_draw(context, DLRAND_OP_STUDENT_T, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_rademacher(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                                const dlrand_options *options, dlrand_error *error) {
+  return dlrand_draw(context, DLRAND_OP_RADEMACHER, key, out, NULL, 0, options, error);
+}
+
+dlrand_status dlrand_geometric(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                               dlrand_param p, const dlrand_options *options, dlrand_error *error) {
+  const dlrand_param params[] = {p};
+  return dlrand_draw(context, DLRAND_OP_GEOMETRIC, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_poisson(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                             dlrand_param rate, const dlrand_options *options,
+                             dlrand_error *error) {
+  const dlrand_param params[] = {rate};
+  return dlrand_draw(context, DLRAND_OP_POISSON, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_binomial(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                              dlrand_param n, dlrand_param p, const dlrand_options *options,
+                              dlrand_error *error) {
+  const dlrand_param params[] = {n, p};
+  return dlrand_draw(context, DLRAND_OP_BINOMIAL, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_dirichlet(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                               const DLTensor *alpha, const dlrand_options *options,
+                               dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(alpha)};
+  return dlrand_draw(context, DLRAND_OP_DIRICHLET, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_multivariate_normal(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, const DLTensor *mean,
+                                         const DLTensor *cholesky, const dlrand_options *options,
+                                         dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(mean), dlrand_tensor(cholesky)};
+  return dlrand_draw(context, DLRAND_OP_MULTIVARIATE_NORMAL, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_multinomial(dlrand_context *context, const dlrand_key *key,
+                                 const DLTensor *out, dlrand_param n, const DLTensor *p,
+                                 const dlrand_options *options, dlrand_error *error) {
+  const dlrand_param params[] = {n, dlrand_tensor(p)};
+  return dlrand_draw(context, DLRAND_OP_MULTINOMIAL, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_categorical(dlrand_context *context, const dlrand_key *key,
+                                 const DLTensor *out, const DLTensor *logits,
+                                 dlrand_param temperature, const dlrand_options *options,
+                                 dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(logits), temperature};
+  return dlrand_draw(context, DLRAND_OP_CATEGORICAL, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_choice(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                            dlrand_param n, const DLTensor *p, bool replace,
+                            const dlrand_options *options, dlrand_error *error) {
+  const dlrand_param params[] = {n, p ? dlrand_tensor(p) : dlrand_none(), dlrand_int(replace)};
+  return dlrand_draw(context, DLRAND_OP_CHOICE, key, out, params, 3, options, error);
+}
+
+dlrand_status dlrand_permutation(dlrand_context *context, const dlrand_key *key,
+                                 const DLTensor *out, dlrand_param n, const dlrand_options *options,
+                                 dlrand_error *error) {
+  const dlrand_param params[] = {n};
+  return dlrand_draw(context, DLRAND_OP_PERMUTATION, key, out, params, 1, options, error);
+}
+
+dlrand_status dlrand_shuffle(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                             const DLTensor *x, int axis, const dlrand_options *options,
+                             dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(x), dlrand_int(axis)};
+  return dlrand_draw(context, DLRAND_OP_SHUFFLE, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_dropout(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                             const DLTensor *x, dlrand_param p, const dlrand_options *options,
+                             dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(x), p};
+  return dlrand_draw(context, DLRAND_OP_DROPOUT, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_add_noise(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                               const DLTensor *x, dlrand_param std, const dlrand_options *options,
+                               dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(x), std};
+  return dlrand_draw(context, DLRAND_OP_ADD_NOISE, key, out, params, 2, options, error);
+}
+
+dlrand_status dlrand_stochastic_round(dlrand_context *context, const dlrand_key *key,
+                                      const DLTensor *out, const DLTensor *x,
+                                      const dlrand_options *options, dlrand_error *error) {
+  const dlrand_param params[] = {dlrand_tensor(x)};
+  return dlrand_draw(context, DLRAND_OP_STOCHASTIC_ROUND, key, out, params, 1, options, error);
+}

@@ -1,4 +1,4 @@
-// Between float32 and float64 on their bits, for devices whose float64 is missing or slow.
+// Float arithmetic on bits, for devices whose float64 is missing or whose division is inexact.
 #ifndef DLRAND_KERNEL_CONVERT_H
 #define DLRAND_KERNEL_CONVERT_H
 
@@ -27,6 +27,18 @@ DLRAND_FN dlrand_u64 dlrand_f64_bits_from_f32(dlrand_u32 bits) {
   dlrand_u64 rebias = magnitude >= 0x7f800000U ? 2047 - 255 : 1023 - 127;
   for (; magnitude < 0x800000U; magnitude <<= 1) rebias--;
   return sign | (((dlrand_u64)magnitude << 29) + (rebias << 52));
+}
+
+// Of two finite numbers that are not zero. The quotient has 39 bits or more, and the last says
+// whether anything remained, so rounding it once more is exact.
+DLRAND_FN dlrand_u32 dlrand_divide_f32_bits(dlrand_u32 dividend, dlrand_u32 divisor) {
+  const dlrand_u64 a = dlrand_f64_bits_from_f32(dividend), b = dlrand_f64_bits_from_f32(divisor);
+  const dlrand_u64 top = ((a >> 29 & 0x7fffffU) | 0x800000U) << 40;
+  const dlrand_u64 bottom = (b >> 29 & 0x7fffffU) | 0x800000U, quotient = top / bottom;
+  const dlrand_u64 carry = quotient >> 40, sticky = quotient * bottom != top;
+  const dlrand_u64 exponent = (a >> 52 & 0x7ff) + 1021 + carry - (b >> 52 & 0x7ff);
+  return dlrand_f32_bits_from_f64(((a ^ b) & 0x8000000000000000UL) |
+                                  ((exponent << 52) + (quotient << (13 - carry)) + sticky));
 }
 
 #endif

@@ -7,7 +7,7 @@
 #ifndef DLRAND_KERNEL_LANES_H
 #define DLRAND_KERNEL_LANES_H
 
-#include "portable.h"
+#include "convert.h"
 
 #ifndef DLRAND_CUSTOM_LANES
 
@@ -41,6 +41,11 @@ DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return a < 
 DLRAND_FN dlrand_mask32 dlrand_at_most_u32(dlrand_vu32 a, dlrand_vu32 b) { return a <= b; }
 DLRAND_FN dlrand_mask64 dlrand_at_most_u64(dlrand_vu64 a, dlrand_vu64 b) { return a <= b; }
 DLRAND_FN dlrand_mask32 dlrand_at_most_f32(dlrand_vf32 a, dlrand_vf32 b) { return a <= b; }
+DLRAND_FN dlrand_mask32 dlrand_invert32(dlrand_mask32 mask) { return !mask; }
+DLRAND_FN dlrand_mask64 dlrand_invert64(dlrand_mask64 mask) { return !mask; }
+// Whether any lane is set. It only ever skips work: no lane's result depends on another's.
+DLRAND_FN bool dlrand_any32(dlrand_mask32 mask) { return mask; }
+DLRAND_FN bool dlrand_any64(dlrand_mask64 mask) { return mask; }
 DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return mask ? yes : no; }
 DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return mask ? yes : no; }
 // By the top bit of `x`.
@@ -69,7 +74,7 @@ DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { return __fmul
 DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { float y = a * b; DLRAND_KEEP_UNFUSED(y); return y; }
 #endif
 
-// The correctly rounded root of x, which is 0 or from 2^-64 to 2^64, from an estimate within 8 ulp.
+// The correctly rounded root of x, which is 0 or from 2^-100 to 2^100, from an estimate within 8 ulp.
 // A Newton step leaves at most one place to go, and Tuckerman's test says which way.
 DLRAND_FN float dlrand_repair_sqrt32(float x, float estimate) {
   const float root = dlrand_fma32(dlrand_fma32(-estimate, estimate, x), 0.5F / estimate, estimate);
@@ -79,19 +84,30 @@ DLRAND_FN float dlrand_repair_sqrt32(float x, float estimate) {
   return x == 0 ? x : nearest;
 }
 
-// OpenCL's sqrt may be off by 3 ulp. Define DLRAND_ROUNDED_SQRT if the device reports
+// The correctly rounded quotient, from a division that is only right for zeros, infinities and NaN.
+DLRAND_FN float dlrand_repair_div32(float a, float b) {
+  const dlrand_u32 x = dlrand_bits32(a), y = dlrand_bits32(b);
+  const bool special = (x << 1) - 1 >= 0xfeffffffU || (y << 1) - 1 >= 0xfeffffffU;
+  return special ? a / b : dlrand_as_f32(dlrand_divide_f32_bits(x, y));
+}
+
+// OpenCL's sqrt and division may be off by 3 ulp. Define DLRAND_ROUNDED_SQRT if the device reports
 // CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT and the program is built with that option.
 #if defined(__CUDA_ARCH__)
 DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return __fsqrt_rn(x); }
+DLRAND_FN dlrand_vf32 dlrand_div32(dlrand_vf32 a, dlrand_vf32 b) { return __fdiv_rn(a, b); }
 #elif !defined(DLRAND_OPENCL)
 DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrtf(x); }
+DLRAND_FN dlrand_vf32 dlrand_div32(dlrand_vf32 a, dlrand_vf32 b) { return a / b; }
 #elif defined(DLRAND_ROUNDED_SQRT)
 DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return sqrt(x); }
+DLRAND_FN dlrand_vf32 dlrand_div32(dlrand_vf32 a, dlrand_vf32 b) { return a / b; }
 #else
 #ifndef DLRAND_SQRT_ESTIMATE
 #define DLRAND_SQRT_ESTIMATE(x) sqrt(x)
 #endif
 DLRAND_FN dlrand_vf32 dlrand_sqrt32(dlrand_vf32 x) { return dlrand_repair_sqrt32(x, DLRAND_SQRT_ESTIMATE(x)); }
+DLRAND_FN dlrand_vf32 dlrand_div32(dlrand_vf32 a, dlrand_vf32 b) { return dlrand_repair_div32(a, b); }
 #endif
 
 #ifndef DLRAND_NO_F64
@@ -106,6 +122,7 @@ DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) { return (double)(dlran
 DLRAND_FN dlrand_vf64 dlrand_fma64(dlrand_vf64 a, dlrand_vf64 b, dlrand_vf64 c) { return fma(a, b, c); }
 DLRAND_FN dlrand_vf64 dlrand_div64(dlrand_vf64 a, dlrand_vf64 b) { return a / b; }
 DLRAND_FN dlrand_vf64 dlrand_sqrt64(dlrand_vf64 x) { return sqrt(x); }
+DLRAND_FN dlrand_vf64 dlrand_floor64(dlrand_vf64 x) { return floor(x); }
 
 #if defined(DLRAND_OPENCL)
 DLRAND_FN dlrand_vu64 dlrand_bits64(dlrand_vf64 x) { return as_ulong(x); }

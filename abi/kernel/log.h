@@ -5,11 +5,26 @@
 
 #include "lanes.h"
 
-DLRAND_FN dlrand_vf32 dlrand_log32(dlrand_vf32 x) {
+typedef struct dlrand_reduced32 {
+  dlrand_vf32 e, f;
+} dlrand_reduced32;
+
+typedef struct dlrand_logarithm32 {
+  dlrand_vf32 value;
+  dlrand_vf32 rest; // If e is 0, log(1 + f) - f, to full relative accuracy.
+} dlrand_logarithm32;
+
+DLRAND_FN dlrand_reduced32 dlrand_reduce32(dlrand_vf32 x) {
   const dlrand_u32 root_half = 0x3f3504f3U;
   const dlrand_vu32 shifted = dlrand_bits32(x) - root_half;
   const dlrand_vf32 e = dlrand_f32_from_i32(dlrand_shift_signed32(shifted, 23));
   const dlrand_vf32 f = dlrand_as_f32((shifted & 0x7fffffU) + root_half) - dlrand_splat_f32(1);
+  const dlrand_reduced32 result = {e, f};
+  return result;
+}
+
+DLRAND_FN dlrand_logarithm32 dlrand_log_reduced32(dlrand_reduced32 x) {
+  const dlrand_vf32 f = x.f, square = dlrand_mul32(f, f);
   dlrand_vf32 sum = dlrand_horner32(dlrand_splat_f32(-0x1.38472ep-4F), f, 0x1.0860d4p-3F);
   sum = dlrand_horner32(sum, f, -0x1.0f3fa8p-3F);
   sum = dlrand_horner32(sum, f, 0x1.226dfcp-3F);
@@ -18,17 +33,38 @@ DLRAND_FN dlrand_vf32 dlrand_log32(dlrand_vf32 x) {
   sum = dlrand_horner32(sum, f, -0x1.000432p-2F);
   sum = dlrand_horner32(sum, f, 0x1.55555p-2F);
   sum = dlrand_horner32(sum, f, -0x1.fffff8p-2F);
-  return dlrand_fma32(e, dlrand_splat_f32(0x1.62e43p-1F), dlrand_fma32(dlrand_mul32(f, f), sum, f));
+  const dlrand_logarithm32 result = {
+      dlrand_fma32(x.e, dlrand_splat_f32(0x1.62e43p-1F), dlrand_fma32(square, sum, f)),
+      dlrand_mul32(square, sum)};
+  return result;
+}
+
+DLRAND_FN dlrand_vf32 dlrand_log32(dlrand_vf32 x) {
+  return dlrand_log_reduced32(dlrand_reduce32(x)).value;
 }
 
 #ifndef DLRAND_NO_F64
-// log(1 + f) = 2 atanh(s) with s = f / (2 + f), and 2s = f - s * f.
-DLRAND_FN dlrand_vf64 dlrand_log64(dlrand_vf64 x) {
+typedef struct dlrand_reduced64 {
+  dlrand_vf64 e, f;
+} dlrand_reduced64;
+
+typedef struct dlrand_logarithm64 {
+  dlrand_vf64 value, rest;
+} dlrand_logarithm64;
+
+DLRAND_FN dlrand_reduced64 dlrand_reduce64(dlrand_vf64 x) {
   const dlrand_u64 root_half = 0x3fe6a09e667f3bcdUL, two_to_52 = 0x4330000000000000UL;
   const dlrand_vu64 shifted = dlrand_bits64(x) + (0x3ff0000000000000UL - root_half);
   const dlrand_vf64 e = dlrand_as_f64(shifted >> 52 | two_to_52) - dlrand_splat_f64(0x1p52 + 1023);
   const dlrand_vf64 f =
       dlrand_as_f64((shifted & 0xfffffffffffffUL) + root_half) - dlrand_splat_f64(1);
+  const dlrand_reduced64 result = {e, f};
+  return result;
+}
+
+// log(1 + f) = 2 atanh(s) with s = f / (2 + f), and 2s = f - s * f.
+DLRAND_FN dlrand_logarithm64 dlrand_log_reduced64(dlrand_reduced64 x) {
+  const dlrand_vf64 e = x.e, f = x.f;
   const dlrand_vf64 s = dlrand_div64(f, f + dlrand_splat_f64(2)), z = dlrand_mul64(s, s);
   dlrand_vf64 sum =
       dlrand_horner64(dlrand_splat_f64(0x1.2f02bc1b2f46bp-3), z, 0x1.39a2024d18ee6p-3);
@@ -40,7 +76,13 @@ DLRAND_FN dlrand_vf64 dlrand_log64(dlrand_vf64 x) {
   const dlrand_vf64 minus_f = dlrand_as_f64(dlrand_bits64(f) ^ 0x8000000000000000UL);
   const dlrand_vf64 rest = dlrand_fma64(s, dlrand_fma64(z, sum, minus_f),
                                         dlrand_mul64(e, dlrand_splat_f64(0x1.abc9e3b39803fp-56)));
-  return dlrand_fma64(e, dlrand_splat_f64(0x1.62e42fefa39efp-1), f + rest);
+  const dlrand_logarithm64 result = {
+      dlrand_fma64(e, dlrand_splat_f64(0x1.62e42fefa39efp-1), f + rest), rest};
+  return result;
+}
+
+DLRAND_FN dlrand_vf64 dlrand_log64(dlrand_vf64 x) {
+  return dlrand_log_reduced64(dlrand_reduce64(x)).value;
 }
 #endif
 

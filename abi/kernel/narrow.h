@@ -3,13 +3,7 @@
 #define DLRAND_KERNEL_NARROW_H
 
 #include "lanes.h"
-
-// The outputs that are computed in float32.
-typedef enum dlrand_format {
-  DLRAND_FORMAT_F32,
-  DLRAND_FORMAT_F16,
-  DLRAND_FORMAT_BF16
-} dlrand_format;
+#include "output.h"
 
 // What a bad element of a tensor parameter gives. Narrowing keeps the float32 one a marker.
 #define DLRAND_NAN32 0x7fc00000U

@@ -18,8 +18,8 @@ dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype);
 dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
                           dlrand_error *error);
 
-// `prepare` or `generate`. It is called in the default float mode.
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+// `prepare`, or `generate` if `scratch_bytes` is NULL. It is called in the default float mode.
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
                     dlrand_error *error);
 
 #endif

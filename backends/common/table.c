@@ -6,10 +6,10 @@
 // Scalars are converted on the host, and some drivers compile, or even run kernels, in the calling
 // thread's float mode.
 static dlrand_status serve_in_default_mode(dlrand_device *device, const dlrand_request *request,
-                                           bool prepare_only, dlrand_error *error) {
+                                           uint64_t *scratch_bytes, dlrand_error *error) {
   if (!device) return DLRAND_INVALID(error, "device is NULL");
   const dlrand_float_mode mode = dlrand_enter_float_mode();
-  const dlrand_status status = serve(device, request, prepare_only, error);
+  const dlrand_status status = serve(device, request, scratch_bytes, error);
   dlrand_leave_float_mode(mode);
   return status;
 }
@@ -18,14 +18,15 @@ static dlrand_status prepare(dlrand_device *device, const dlrand_request *reques
                              uint64_t *scratch_bytes, dlrand_error *error) {
   if (!scratch_bytes)
     return DLRAND_INVALID(error, "scratch_bytes is NULL; it is where the result goes");
-  DLRAND_TRY(serve_in_default_mode(device, request, true, error));
-  *scratch_bytes = 0;
+  uint64_t needed = 0;
+  DLRAND_TRY(serve_in_default_mode(device, request, &needed, error));
+  *scratch_bytes = needed;
   return DLRAND_OK;
 }
 
 static dlrand_status generate(dlrand_device *device, const dlrand_request *request,
                               dlrand_error *error) {
-  return serve_in_default_mode(device, request, false, error);
+  return serve_in_default_mode(device, request, NULL, error);
 }
 
 static dlrand_status open_checked(const dlrand_open_args *args, dlrand_device **device,

@@ -1,14 +1,15 @@
 dlrand_add_plugin(cpu
-  ../common/axes.c ../common/table.c
-  device.c gather.c isa.c plan.c pool.c requests.c scatter.c tile.c)
+  ../common/axes.c ../common/rows.c ../common/table.c
+  batch.c device.c gather.c isa.c plan.c pool.c requests.c scatter.c shuffle.c tile.c turns.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
 dlrand_install_plugin(cpu)
 
 # Compiles path/ for one instruction set. The other arguments are its compiler flags.
 function(add_cpu_path name)
   add_library(dlrand_cpu_${name} OBJECT
-    path/bernoulli.c path/bits.c path/blocks.c path/keys.c path/normal.c path/randint.c
-    path/samplers.c path/uniform.c)
+    path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/convert.c path/dropout.c
+    path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c path/randint.c
+    path/rank.c path/row_widths.c path/samplers.c path/tabled.c path/uniform.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
@@ -16,11 +17,11 @@ function(add_cpu_path name)
   set(DLRAND_CPU_PATHS ${DLRAND_CPU_PATHS} ${name} PARENT_SCOPE)
 endfunction()
 
-# GCC must leave the rounds in their hand-interleaved order, and must interleave normal's chains.
+# GCC must leave the rounds in their hand-interleaved order, and must interleave the samplers' chains.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(path/blocks.c path/uniform.c PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
-  set_source_files_properties(path/normal.c PROPERTIES
+  set_source_files_properties(path/methods.c path/normal.c path/row_widths.c PROPERTIES
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 endif()
 

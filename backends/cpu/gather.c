@@ -2,13 +2,7 @@
 
 #include <dlrand/values.h>
 
-typedef struct source {
-  const dlrand_param *param;
-  const char *first; // For a scalar, any address that is never read.
-  int64_t along, across;
-} source;
-
-static source find_source(const tile *piece, int param) {
+source find_source(const tile *piece, int param) {
   const plan *layout = piece->layout;
   const dlrand_param *given = &layout->request->params[param];
   const char *base = given->kind == DLRAND_PARAM_TENSOR ? dlrand_first_element(given->value.tensor)
@@ -23,7 +17,7 @@ double tile_real(const tile *piece, int param) {
   return dlrand_real_value(from.param, from.first);
 }
 
-static void clear_gaps(const tile *piece, void *slots, size_t bytes) {
+void clear_gaps(const tile *piece, void *slots, size_t bytes) {
   const int64_t padded = tile_padded_slots(piece);
   if (piece->area.rows * piece->area.length != padded) memset(slots, 0, (size_t)padded * bytes);
 }
@@ -35,27 +29,46 @@ DLRAND_FN void put_real(void *slots, int64_t slot, double value, bool wide) {
     ((float *)slots)[slot] = (float)value;
 }
 
-DLRAND_FN void convert_reals(const tile *piece, source from, dlrand_type type, void *slots,
-                             bool wide) {
-  const int64_t length = piece->area.length;
-  const DLDataType dtype = dlrand_dtype(type);
-  for (int64_t row = 0; row < piece->area.rows; row++) {
-    const int64_t slot = tile_row_slot(piece, row);
-    const char *first = from.first + row * from.across;
-    if (!from.along) {
-      const double value = dlrand_load_real(first, dtype);
-      for (int64_t i = 0; i < length; i++) put_real(slots, slot + i, value, wide);
-    } else if (from.along == dtype.bits / 8) { // A constant stride lets the loop be vectorised.
-      for (int64_t i = 0; i < length; i++)
-        put_real(slots, slot + i, dlrand_load_real(first + i * (dtype.bits / 8), dtype), wide);
-    } else {
-      for (int64_t i = 0; i < length; i++)
-        put_real(slots, slot + i, dlrand_load_real(first + i * from.along, dtype), wide);
-    }
+DLRAND_FN void convert_row(const char *first, int64_t step, DLDataType dtype, int64_t length,
+                           bool wide, void *slots, int64_t slot) {
+  if (!step) {
+    const double value = dlrand_load_real(first, dtype);
+    for (int64_t i = 0; i < length; i++) put_real(slots, slot + i, value, wide);
+  } else if (step == dtype.bits / 8) { // A constant stride lets the loop be vectorised.
+    for (int64_t i = 0; i < length; i++)
+      put_real(slots, slot + i, dlrand_load_real(first + i * (dtype.bits / 8), dtype), wide);
+  } else {
+    for (int64_t i = 0; i < length; i++)
+      put_real(slots, slot + i, dlrand_load_real(first + i * step, dtype), wide);
   }
 }
 
-DLRAND_FN void gather_reals(const tile *piece, int param, void *slots, bool wide) {
+DLRAND_FN void convert_reals(const tile *piece, source from, DLDataType dtype, void *slots,
+                             bool wide) {
+  const int64_t length = piece->area.length;
+  for (int64_t row = 0; row < piece->area.rows; row++)
+    convert_row(from.first + row * from.across, from.along, dtype, length, wide, slots,
+                tile_row_slot(piece, row));
+}
+
+DLRAND_FN void read_either(const char *from, int64_t step, DLDataType dtype, int64_t count,
+                           bool wide, void *to) {
+  if (dtype.code == kDLFloat && dtype.bits == 32)
+    convert_row(from, step, dlrand_dtype(DLRAND_FLOAT32), count, wide, to, 0);
+  else
+    for (int64_t i = 0; i < count; i++)
+      put_real(to, i, dlrand_load_real(from + i * step, dtype), wide);
+}
+
+void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
+                  void *to) {
+  if (wide)
+    read_either(from, step, dtype, count, true, to);
+  else
+    read_either(from, step, dtype, count, false, to);
+}
+
+DLRAND_FN void gather_either(const tile *piece, int param, void *slots, bool wide) {
   const source from = find_source(piece, param);
   if (!from.along && !from.across) {
     const double value = tile_real(piece, param);
@@ -65,19 +78,28 @@ DLRAND_FN void gather_reals(const tile *piece, int param, void *slots, bool wide
   }
   clear_gaps(piece, slots, wide ? sizeof(double) : sizeof(float));
   switch (dlrand_type_of(from.param->value.tensor->dtype)) {
-    case DLRAND_FLOAT16: convert_reals(piece, from, DLRAND_FLOAT16, slots, wide); break;
-    case DLRAND_BFLOAT16: convert_reals(piece, from, DLRAND_BFLOAT16, slots, wide); break;
-    case DLRAND_FLOAT32: convert_reals(piece, from, DLRAND_FLOAT32, slots, wide); break;
-    default: convert_reals(piece, from, DLRAND_FLOAT64, slots, wide); break;
+    case DLRAND_FLOAT16:
+      convert_reals(piece, from, dlrand_dtype(DLRAND_FLOAT16), slots, wide);
+      break;
+    case DLRAND_BFLOAT16:
+      convert_reals(piece, from, dlrand_dtype(DLRAND_BFLOAT16), slots, wide);
+      break;
+    case DLRAND_FLOAT32:
+      convert_reals(piece, from, dlrand_dtype(DLRAND_FLOAT32), slots, wide);
+      break;
+    case DLRAND_FLOAT64:
+      convert_reals(piece, from, dlrand_dtype(DLRAND_FLOAT64), slots, wide);
+      break;
+    default: convert_reals(piece, from, from.param->value.tensor->dtype, slots, wide); break;
   }
 }
 
 void gather_f32(const tile *piece, int param, float *slots) {
-  gather_reals(piece, param, slots, false);
+  gather_either(piece, param, slots, false);
 }
 
 void gather_f64(const tile *piece, int param, double *slots) {
-  gather_reals(piece, param, slots, true);
+  gather_either(piece, param, slots, true);
 }
 
 void gather_integers(const tile *piece, int param, uint64_t *slots) {

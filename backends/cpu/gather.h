@@ -5,11 +5,25 @@
 
 #include "tile.h"
 
+typedef struct source {
+  const dlrand_param *param;
+  const char *first; // For a scalar, any address that is never read.
+  int64_t along, across;
+} source;
+
+source find_source(const tile *piece, int param);
+
+void clear_gaps(const tile *piece, void *slots, size_t bytes);
+
 // The first element's value.
 double tile_real(const tile *piece, int param);
 
 void gather_f32(const tile *piece, int param, float *slots);
 void gather_f64(const tile *piece, int param, double *slots);
+
+// `count` numbers that lie `step` bytes apart, as floats, or as doubles if `wide`.
+void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
+                  void *to);
 
 // An integer parameter mod 2^64, of an op that has one slot a row.
 void gather_integers(const tile *piece, int param, uint64_t *slots);

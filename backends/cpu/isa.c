@@ -44,10 +44,10 @@ static bool always(void) {
 // Best first.
 static const isa ISAS[] = {
 #ifdef __x86_64__
-    {"avx512", has_avx512, avx512_find_sampler},
-    {"avx2", has_avx2, avx2_find_sampler},
+    {"avx512", has_avx512, avx512_find_sampler, avx512_find_row_sampler},
+    {"avx2", has_avx2, avx2_find_sampler, avx2_find_row_sampler},
 #endif
-    {"scalar", always, scalar_find_sampler},
+    {"scalar", always, scalar_find_sampler, scalar_find_row_sampler},
 };
 
 dlrand_status choose_isa(const isa **chosen, dlrand_error *error) {

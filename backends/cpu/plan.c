@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include <dlrand/kernel/fold.h>
+#include <dlrand/values.h>
 
 enum {
   PATCH_BLOCKS = 16384, // What a thread takes at a time, at the least.
@@ -42,6 +43,7 @@ static void size_patches(plan *layout) {
 
 void plan_request(const dlrand_request *request, int lane_shift, plan *result) {
   result->request = request;
+  result->out = dlrand_output_of(request->out->dtype);
   result->lane_shift = lane_shift;
   if (request->op == DLRAND_OP_FOLD_IN_STRING)
     result->digest =

@@ -5,6 +5,7 @@
 
 #include "../common/axes.h"
 
+#include <dlrand/kernel/output.h>
 #include <dlrand/kernel/philox.h>
 
 typedef struct patch {
@@ -14,6 +15,7 @@ typedef struct patch {
 
 typedef struct plan {
   const dlrand_request *request;
+  dlrand_output out;
   int lane_shift;      // log2 of the elements that a block gives.
   dlrand_block digest; // Of fold_in_string's text.
   position start;

@@ -1,59 +1,103 @@
-// Serving a request, and sharing its patches among threads.
-#include "device.h"
+// Serving a request: as patches of elements, or as batches of samples.
+#include "turns.h"
 
 #include <dlrand/philox.h>
 
-enum {
-  BLOCKS_PER_THREAD = 65536, // With less to do, waking a thread costs more than it saves.
-  TURNS_PER_THREAD = 16,     // Enough that a slow thread does not hold up the rest.
-};
-
-typedef struct job {
+typedef struct patch_job {
+  turns shared; // First, so that its pointer converts back.
   plan layout;
   sampler method;
-  int64_t patches_per_turn;
-  _Atomic int64_t next_patch;
-} job;
+} patch_job;
 
-static void fill_patches(const job *work, int64_t first, int64_t end) {
-  for (int64_t number = first; number < end && number < work->layout.patch_count; number++)
-    fill_patch(&work->layout, &work->method, plan_patch(&work->layout, number));
+static void fill_patches(const patch_job *job, int64_t first, int64_t end) {
+  for (int64_t number = first; number < end; number++)
+    fill_patch(&job->layout, &job->method, plan_patch(&job->layout, number));
 }
 
-// It may run on any of the host's threads. fill_patch is in another file, so its arithmetic cannot
-// move across the mode changes.
-static void take_turns(void *argument) {
-  job *work = argument;
-  const dlrand_float_mode mode = dlrand_enter_float_mode();
-  for (;;) {
-    const int64_t first = atomic_fetch_add(&work->next_patch, work->patches_per_turn);
-    if (first >= work->layout.patch_count) break;
-    fill_patches(work, first, first + work->patches_per_turn);
-  }
-  dlrand_leave_float_mode(mode);
+static void work_on_patches(turns *shared, uint32_t thread) {
+  (void)thread;
+  for (int64_t first = 0, end = 0; take_turn(shared, &first, &end);)
+    fill_patches((const patch_job *)shared, first, end);
 }
 
-static void host_task(void *argument, uint32_t task) {
-  (void)task;
-  take_turns(argument);
-}
-
-static void fill(dlrand_device *device, const dlrand_request *request) {
-  job work;
-  work.method = device->path->find_sampler(request->op, dlrand_type_of(request->out->dtype));
-  plan_request(request, work.method.lane_shift, &work.layout);
-  int64_t threads = work.layout.block_count / BLOCKS_PER_THREAD;
-  if (threads > device->workers.max_threads) threads = device->workers.max_threads;
+static void serve_elements(dlrand_device *device, const dlrand_request *request) {
+  enum { TABLED_COST = 4 }; // Such an op's block takes at least this many times a plain one's time.
+  patch_job job;
+  job.method = device->path->find_sampler(request->op, dlrand_type_of(request->out->dtype));
+  plan_request(request, job.method.lane_shift, &job.layout);
+  const int64_t weight =
+      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_OWN ? 1 : TABLED_COST;
+  const uint32_t threads = count_threads(device, job.layout.block_count * weight);
   if (threads < 2) {
-    fill_patches(&work, 0, work.layout.patch_count);
+    fill_patches(&job, 0, job.layout.patch_count);
     return;
   }
-  work.patches_per_turn = work.layout.patch_count / (threads * TURNS_PER_THREAD) + 1;
-  atomic_init(&work.next_patch, 0);
-  if (device->host.parallel_for)
-    device->host.parallel_for(device->host.user, (uint32_t)threads, host_task, &work);
-  else
-    pool_run(&device->workers, (uint32_t)threads, take_turns, &work);
+  job.shared.items = job.layout.patch_count;
+  job.shared.grain = 1;
+  job.shared.work = work_on_patches;
+  share_turns(device, threads, &job.shared);
+}
+
+enum { STACK_TABLE_BYTES = 16384 }; // A larger table is in the scratch.
+
+typedef struct row_job {
+  turns shared;
+  row_plan layout;
+  row_sampler *method;
+  char *scratch; // NULL if there is none.
+  uint64_t scratch_per_thread;
+} row_job;
+
+static void work_on_samples(turns *shared, uint32_t thread) {
+  const row_job *job = (const row_job *)shared;
+  VECTOR_ALIGNED uint64_t small[STACK_TABLE_BYTES / sizeof(uint64_t)];
+  row_table table = {.number = -1, .memory = small};
+  if (job->scratch) table.memory = job->scratch + thread * job->scratch_per_thread;
+  for (int64_t first = 0, end = 0; take_turn(shared, &first, &end);)
+    fill_samples(&job->layout, job->method, first, end, &table);
+}
+
+// Each thread builds the tables that it uses, so only the work on samples can be split further.
+static uint32_t count_row_threads(const dlrand_device *device, const row_plan *layout) {
+  const double tables = (double)layout->tables, classes = (double)layout->classes;
+  double per_sample = 4 + (double)axes_product(&layout->slab) / 16, per_table = 0;
+  if (dlrand_describe_op(layout->request->op)->event_rank) per_sample = 2 * classes + 4;
+  if (layout->method == ROWS_CORRELATED) per_sample += classes * classes / 32;
+  if (layout->method == ROWS_SEARCHED) per_table = classes / 4;
+  if (layout->method == ROWS_RANKED) per_table = 4 * classes;
+  const double samples = tables * (double)layout->samples_per_table;
+  const uint32_t by_samples = count_threads(device, (int64_t)fmin(samples * per_sample, 0x1p60));
+  const uint32_t by_tables = count_threads(device, (int64_t)fmin(tables * per_table, 0x1p60));
+  const double splits = layout->method == ROWS_RANKED ? tables : samples;
+  return (uint32_t)fmax(fmin(by_samples, splits), fmin(by_tables, tables));
+}
+
+static dlrand_status serve_rows(dlrand_device *device, const dlrand_request *request,
+                                uint64_t *scratch_bytes, dlrand_error *error) {
+  row_job job;
+  plan_rows(request, &job.layout);
+  const uint32_t threads = count_row_threads(device, &job.layout);
+  job.scratch_per_thread =
+      (table_bytes(&job.layout) + SCRATCH_ALIGNMENT - 1) / SCRATCH_ALIGNMENT * SCRATCH_ALIGNMENT;
+  const uint64_t needed = job.scratch_per_thread > STACK_TABLE_BYTES
+                              ? threads * job.scratch_per_thread + SCRATCH_ALIGNMENT
+                              : 0;
+  if (scratch_bytes) {
+    *scratch_bytes = needed;
+    return DLRAND_OK;
+  }
+  job.scratch = NULL;
+  if (needed) {
+    DLRAND_TRY(dlrand_check_scratch(request, needed, (DLDevice){kDLCPU, 0}, error));
+    job.scratch = dlrand_first_element(request->scratch);
+    job.scratch += -(uintptr_t)job.scratch % SCRATCH_ALIGNMENT;
+  }
+  job.method = device->path->find_row_sampler(job.layout.method, job.layout.wide);
+  job.shared.items = job.layout.tables * job.layout.samples_per_table;
+  job.shared.grain = job.layout.samples_per_table;
+  job.shared.work = work_on_samples;
+  share_turns(device, threads, &job.shared);
+  return DLRAND_OK;
 }
 
 dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
@@ -61,9 +105,12 @@ dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
   return dlrand_op_writes(op, dtype) ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
 }
 
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
                     dlrand_error *error) {
   DLRAND_TRY(dlrand_philox_validate(request, (DLDevice){kDLCPU, 0}, error));
-  if (!prepare_only && !dlrand_is_empty(request->out)) fill(device, request);
+  if (dlrand_is_empty(request->out)) return DLRAND_OK;
+  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS)
+    return serve_rows(device, request, scratch_bytes, error);
+  if (!scratch_bytes) serve_elements(device, request);
   return DLRAND_OK;
 }

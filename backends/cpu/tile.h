@@ -6,6 +6,7 @@
 #define DLRAND_CPU_TILE_H
 
 #include "plan.h"
+#include "span.h"
 
 enum {
   TILE_BLOCKS = 512,
@@ -14,21 +15,11 @@ enum {
   TILE_GRAIN = 32, // Blocks. No sampler works in larger steps, so arrays are padded to this.
 };
 
-#define VECTOR_ALIGNED _Alignas(64)
-
-typedef struct block_address {
-  uint64_t seed, counter;
-} block_address;
-
 typedef struct tile {
   const plan *layout;
   patch area;
-  int64_t blocks, row_slots;
-  // A run is consecutive blocks from `first`, with no carry out of the low counter word. Otherwise
-  // `addresses` lists them.
-  bool is_run;
-  block_address first;
-  block_address *addresses;
+  block_span span;
+  int64_t row_slots;
   bool params_vary; // If not, the first element's parameters hold for all.
   char *values;     // A value for each slot, in the output's dtype, at any alignment.
 } tile;
@@ -38,7 +29,13 @@ typedef struct sampler {
   int lane_shift;
   // It needs no buffer for a run with fixed parameters, so such a tile may be any length.
   bool streams;
+  int64_t most_blocks; // In any other tile.
 } sampler;
+
+static inline sampler make_sampler(void (*fill)(const tile *piece), int lane_shift, bool streams) {
+  const int64_t most = TILE_SLOTS >> lane_shift;
+  return (sampler){fill, lane_shift, streams, most < TILE_BLOCKS ? most : TILE_BLOCKS};
+}
 
 void fill_patch(const plan *layout, const sampler *method, patch area);
 
@@ -50,16 +47,7 @@ static inline int64_t tile_row_slot(const tile *piece, int64_t row) {
 }
 
 static inline int64_t tile_padded_slots(const tile *piece) {
-  return ((piece->blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << piece->layout->lane_shift;
-}
-
-static inline block_address tile_address(const tile *piece, int64_t block) {
-  if (!piece->is_run) return piece->addresses[block];
-  return (block_address){piece->first.seed, piece->first.counter + (uint64_t)block};
-}
-
-static inline uint64_t tile_counter_high(const tile *piece, uint32_t attempt, uint32_t domain) {
-  return dlrand_counter_high(attempt, domain, piece->layout->request->counter_xor);
+  return ((piece->span.blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << piece->layout->lane_shift;
 }
 
 // The bytes of one slot's value.

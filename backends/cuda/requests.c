@@ -60,7 +60,7 @@ static dlrand_status locate_buffer(const dlrand_device *device, const launch_buf
 }
 
 static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_request *request,
-                                      bool prepare_only, dlrand_error *error) {
+                                      uint64_t *scratch_bytes, dlrand_error *error) {
   CUstream stream = NULL;
   DLRAND_TRY(find_stream(device, request->stream, &stream, error));
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
@@ -70,7 +70,7 @@ static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_
   for (int i = 0; i < BUFFER_COUNT; i++)
     if (plan.buffers[i].tensor)
       DLRAND_TRY(locate_buffer(device, &plan.buffers[i], stream, &data[i], error));
-  if (prepare_only) return DLRAND_OK;
+  if (scratch_bytes) return DLRAND_OK;
   const uint32_t blocks = gpu_groups(plan.job.units, device->resident_threads, BLOCK_THREADS);
   void *arguments[] = {&plan.job, data};
   for (int64_t number = 0; number < plan.launch_count; number++) {
@@ -82,9 +82,9 @@ static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_
   return DLRAND_OK;
 }
 
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
                     dlrand_error *error) {
   DLRAND_TRY(dlrand_philox_validate(request, device->label, error));
   DLRAND_TRY(enter_context(device, error));
-  return leave_context(serve_in_context(device, request, prepare_only, error));
+  return leave_context(serve_in_context(device, request, scratch_bytes, error));
 }

@@ -59,7 +59,7 @@ static launch_param encode_param(const dlrand_request *request, uint32_t which) 
     const DLDataType dtype = param->value.tensor->dtype;
     return (launch_param){0, true, dtype.bits / 8U, dtype.code == kDLInt, dlrand_format_of(dtype)};
   }
-  if (dlrand_describe_op(request->op)->params[which].accepts != DLRAND_REAL_PARAM)
+  if (dlrand_param_kind(dlrand_describe_op(request->op), which)->accepts != DLRAND_REAL_PARAM)
     return (launch_param){param->value.u64, false, 8, param->kind == DLRAND_PARAM_INT64, 0};
   return (launch_param){dlrand_bits64(dlrand_real_value(param, NULL)), false, 8, false, 0};
 }

@@ -1,5 +1,5 @@
 # cmake -DINPUT=FILE -DOUTPUT=FILE -DABI=FOLDER -P inline_includes.cmake puts each of our headers in
-# place of its first #include, since a device's compiler sees no files.
+# place of its first #include, or of every one if it has no guard, since a device's compiler sees no files.
 cmake_minimum_required(VERSION 3.21)
 
 function(append_source path)
@@ -8,9 +8,11 @@ function(append_source path)
   if(path IN_LIST seen)
     return()
   endif()
-  set_property(GLOBAL APPEND PROPERTY seen "${path}")
   cmake_path(GET path PARENT_PATH folder)
   file(READ "${path}" text)
+  if(text MATCHES "#ifndef DLRAND_[A-Z0-9_]+_H\n")
+    set_property(GLOBAL APPEND PROPERTY seen "${path}")
+  endif()
   while(text MATCHES "#include (\"|<dlrand/)([^\">]+)[\">]")
     set(directive "${CMAKE_MATCH_0}")
     set(header "${ABI}/${CMAKE_MATCH_2}")

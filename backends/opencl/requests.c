@@ -54,14 +54,14 @@ static dlrand_status plan_request(const dlrand_device *device, const dlrand_requ
 }
 
 // Preparing builds both kernels, since a later request may have another layout.
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, bool prepare_only,
+dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
                     dlrand_error *error) {
   cl_command_queue queue = NULL;
   DLRAND_TRY(validate(device, request, &queue, error));
   launch_plan plan;
   const bool empty = dlrand_is_empty(request->out);
   if (!empty) DLRAND_TRY(plan_request(device, request, &plan, error));
-  if (prepare_only) {
+  if (scratch_bytes) {
     const int general = general_kernel(request->op, request->out->dtype);
     DLRAND_TRY(build_kernel(device, general, error));
     return build_kernel(device, general + 1, error);

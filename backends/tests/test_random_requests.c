@@ -89,8 +89,9 @@ static void roll_keys(dlrand_request *request) {
 
 // Tensors hold numbers from 0 to 1, or from 0 to 127, so that some elements are bad.
 static dlrand_param roll_param(const dlrand_param_info *info, uint32_t number, int sample_rank) {
-  const bool real = info->accepts == DLRAND_REAL_PARAM;
-  if (info->accepts == DLRAND_STRING_PARAM) return dlrand_string("encoder.weight", 14);
+  const bool real = dlrand_describe_kind(info->kind)->accepts == DLRAND_REAL_PARAM;
+  if (dlrand_describe_kind(info->kind)->accepts == DLRAND_STRING_PARAM)
+    return dlrand_string("encoder.weight", 14);
   if (roll(&die, 0, 1)) return real ? dlrand_real(0.3 + number) : dlrand_int(3 + 90 * number);
   operand *made = &params[number];
   const int rank = (int)roll(&die, 0, sample_rank);
@@ -187,7 +188,7 @@ static void run_trial(int trial) {
   const int rank = (int)roll(&die, 0, MOST_AXES);
   roll_shape(rank);
   out.shape[rank] = type == DLRAND_UINT64 ? 2 : 4;
-  lay_out(&out, type, rank + dlrand_event_rank(op));
+  lay_out(&out, type, rank + op->event_rank);
   dlrand_param values[2];
   for (uint32_t i = 0; i < op->param_count; i++) values[i] = roll_param(&op->params[i], i, rank);
   if (op->op == DLRAND_OP_RANDINT && out.tensor.dtype.bits >= 32 && roll(&die, 0, 1))

@@ -129,6 +129,7 @@ typedef struct dlrand_options {
   uint64_t index_origin;
   const int64_t *index_strides;
   uint64_t run_length;
+  // Without it, a call that needs scratch allocates some, and waits for the stream to free it.
   const DLTensor *scratch;
   void *stream;
   // If set, the call fills nothing: it prepares the backend, and writes the scratch size here.
@@ -160,6 +161,130 @@ DLRAND_API dlrand_status dlrand_randint(dlrand_context *context, const dlrand_ke
 DLRAND_API dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param p,
                                           const dlrand_options *options, dlrand_error *error);
+
+// docs/distributions.md has each op's law and ranges.
+
+// The bounds are in output units, and may be infinite.
+DLRAND_API dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
+                                                 const DLTensor *out, dlrand_param low,
+                                                 dlrand_param high, dlrand_param mean,
+                                                 dlrand_param std, const dlrand_options *options,
+                                                 dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_exponential(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, dlrand_param scale,
+                                            const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_gumbel(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                       const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_laplace(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_logistic(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                         const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_cauchy(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                       const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_lognormal(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param mean, dlrand_param std,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_gamma(dlrand_context *context, const dlrand_key *key,
+                                      const DLTensor *out, dlrand_param alpha, dlrand_param scale,
+                                      const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_loggamma(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, dlrand_param alpha,
+                                         const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_beta(dlrand_context *context, const dlrand_key *key,
+                                     const DLTensor *out, dlrand_param a, dlrand_param b,
+                                     const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_chisquare(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param df,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_student_t(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param df,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_rademacher(dlrand_context *context, const dlrand_key *key,
+                                           const DLTensor *out, const dlrand_options *options,
+                                           dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_geometric(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param p,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_poisson(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param rate,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_binomial(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, dlrand_param n, dlrand_param p,
+                                         const dlrand_options *options, dlrand_error *error);
+
+// In these three, the output's last axis holds each sample's components.
+
+DLRAND_API dlrand_status dlrand_dirichlet(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, const DLTensor *alpha,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_multivariate_normal(dlrand_context *context, const dlrand_key *key,
+                                                    const DLTensor *out, const DLTensor *mean,
+                                                    const DLTensor *cholesky,
+                                                    const dlrand_options *options,
+                                                    dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_multinomial(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, dlrand_param n, const DLTensor *p,
+                                            const dlrand_options *options, dlrand_error *error);
+
+// These three write indices. The last axis of `logits` and of `p` has the classes.
+
+DLRAND_API dlrand_status dlrand_categorical(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, const DLTensor *logits,
+                                            dlrand_param temperature, const dlrand_options *options,
+                                            dlrand_error *error);
+
+// `p` is NULL for equal weights.
+DLRAND_API dlrand_status dlrand_choice(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param n, const DLTensor *p,
+                                       bool replace, const dlrand_options *options,
+                                       dlrand_error *error);
+
+// Element i is the permutation's value at its logical index, so an output may be any window.
+DLRAND_API dlrand_status dlrand_permutation(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, dlrand_param n,
+                                            const dlrand_options *options, dlrand_error *error);
+
+// Along `axis`, `x` is whole, and the output may be a window of it.
+DLRAND_API dlrand_status dlrand_shuffle(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, const DLTensor *x, int axis,
+                                        const dlrand_options *options, dlrand_error *error);
+
+// In these two, `x` may be the output. `p` is the share that is dropped.
+
+DLRAND_API dlrand_status dlrand_dropout(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, const DLTensor *x, dlrand_param p,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_add_noise(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, const DLTensor *x, dlrand_param std,
+                                          const dlrand_options *options, dlrand_error *error);
+
+// From float32 to the output's bfloat16 or float16.
+DLRAND_API dlrand_status dlrand_stochastic_round(dlrand_context *context, const dlrand_key *key,
+                                                 const DLTensor *out, const DLTensor *x,
+                                                 const dlrand_options *options,
+                                                 dlrand_error *error);
 
 // These write key batches: the output's last axis holds each key's words.
 

@@ -1,4 +1,5 @@
 // Vectors compare each slot's first digit, and the kernel's scalar sampler settles the rare ties.
+#include "bernoulli.h"
 #include "../gather.h"
 #include "blocks.h"
 
@@ -13,27 +14,23 @@ DLRAND_FN uint16_t first_digit(double p) {
 }
 
 static bool settle_tie(const tile *piece, int64_t slot, uint16_t digit, double p) {
-  const block_address address = tile_address(piece, slot / 8);
+  const block_address address = span_address(&piece->span, slot / 8);
   const dlrand_stream stream = {address.seed, address.counter, piece->layout->request->counter_xor};
   uint64_t p_bits = 0;
   memcpy(&p_bits, &p, sizeof p_bits);
   return dlrand_sample_bernoulli(stream, (uint64_t)slot % 8, digit, p_bits);
 }
 
-// Returns how many flags it wrote.
-static int64_t draw_flags(const tile *piece, uint8_t *flags) {
+int64_t draw_flags(const tile *piece, const double *p, bool vary, uint8_t *flags) {
   tile_words words;
-  VECTOR_ALIGNED double p[TILE_SLOTS];
   VECTOR_ALIGNED uint16_t limits[TILE_SLOTS];
-  const int64_t slots = tile_groups(piece) * LANES * 8, varying = -(int64_t)piece->params_vary;
+  const int64_t slots = span_groups(&piece->span) * LANES * 8, varying = -(int64_t)vary;
   if (varying) {
-    gather_f64(piece, 0, p);
     for (int64_t slot = 0; slot < slots; slot++) limits[slot] = first_digit(p[slot]);
   } else {
-    p[0] = tile_real(piece, 0);
     for (int slot = 0; slot < STEP_SLOTS; slot++) limits[slot] = first_digit(p[0]);
   }
-  draw_tile(piece, DLRAND_DOMAIN_BERNOULLI, words.at);
+  draw_span(&piece->span, dlrand_domain_of(piece->layout->request->op), words.at);
   for (int64_t slot = 0; slot < slots; slot += STEP_SLOTS) {
     const uint32_t *random = words.at + slot / 2;
     const uint16_t *limit = limits + (slot & varying);
@@ -50,27 +47,52 @@ static int64_t draw_flags(const tile *piece, uint8_t *flags) {
   return slots;
 }
 
+bool read_chances(const tile *piece, int param, double *p) {
+  const source from = find_source(piece, param);
+  const bool vary = from.along || (from.across && piece->area.rows > 1);
+  if (vary)
+    gather_f64(piece, param, p);
+  else
+    p[0] = tile_real(piece, param);
+  return vary;
+}
+
+// rademacher is bernoulli(1/2) in a domain of its own, which never draws past a first digit.
+static int64_t draw_own_flags(const tile *piece, uint8_t *flags) {
+  VECTOR_ALIGNED double p[TILE_SLOTS];
+  p[0] = 0.5;
+  const bool vary = piece->layout->request->param_count && read_chances(piece, 0, p);
+  return draw_flags(piece, p, vary, flags);
+}
+
 static void fill_bytes(const tile *piece) {
-  draw_flags(piece, (uint8_t *)piece->values);
+  uint8_t *flags = (uint8_t *)piece->values;
+  const int64_t slots = draw_own_flags(piece, flags);
+  if (piece->layout->request->op == DLRAND_OP_RADEMACHER)
+    for (int64_t i = 0; i < slots; i++) flags[i] = (uint8_t)(2 * flags[i] - 1);
 }
 
 static void fill_wider(const tile *piece) {
   VECTOR_ALIGNED uint8_t flags[TILE_SLOTS];
-  const int64_t slots = draw_flags(piece, flags);
-  const DLDataType dtype = piece->layout->request->out->dtype;
-  const uint64_t one = dlrand_bits_of_one(dlrand_type_of(dtype));
+  const int64_t slots = draw_own_flags(piece, flags);
+  const dlrand_request *request = piece->layout->request;
+  const dlrand_type type = dlrand_type_of(request->out->dtype);
+  const uint64_t no = request->op == DLRAND_OP_RADEMACHER ? dlrand_bits_of_minus_one(type) : 0;
+  const uint64_t change = dlrand_bits_of_one(type) ^ no;
   char *values = piece->values;
-  if (dtype.bits == 16)
+  if (request->out->dtype.bits == 16)
     for (int64_t i = 0; i < slots; i++)
-      memcpy(values + 2 * i, &(uint16_t){(uint16_t)(-flags[i] & (uint16_t)one)}, 2);
-  else if (dtype.bits == 32)
+      memcpy(values + 2 * i, &(uint16_t){(uint16_t)((-flags[i] & (uint16_t)change) ^ (uint16_t)no)},
+             2);
+  else if (request->out->dtype.bits == 32)
     for (int64_t i = 0; i < slots; i++)
-      memcpy(values + 4 * i, &(uint32_t){-(uint32_t)flags[i] & (uint32_t)one}, 4);
+      memcpy(values + 4 * i, &(uint32_t){(-(uint32_t)flags[i] & (uint32_t)change) ^ (uint32_t)no},
+             4);
   else
     for (int64_t i = 0; i < slots; i++)
-      memcpy(values + 8 * i, &(uint64_t){-(uint64_t)flags[i] & one}, 8);
+      memcpy(values + 8 * i, &(uint64_t){(-(uint64_t)flags[i] & change) ^ no}, 8);
 }
 
 sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type) {
-  return (sampler){dlrand_dtype(type).bits == 8 ? fill_bytes : fill_wider, 3, false};
+  return make_sampler(dlrand_dtype(type).bits == 8 ? fill_bytes : fill_wider, 3, false);
 }

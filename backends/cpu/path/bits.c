@@ -3,27 +3,27 @@
 
 static void fill_narrow(const tile *piece) {
   tile_words words;
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   narrow_words(piece, words.at);
 }
 
 static void fill_words(const tile *piece) {
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, piece->values);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, piece->values);
 }
 
 static void fill_longs(const tile *piece) {
   tile_words words;
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   char *values = piece->values;
-  const int64_t slots = tile_groups(piece) * GROUP_WORDS / 2;
+  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
     store64(values + 8 * slot, load_longs(words.at + 2 * slot));
 }
 
 sampler PATH_SYMBOL(bits_sampler)(dlrand_type type) {
   switch (dlrand_dtype(type).bits) {
-    case 64: return (sampler){fill_longs, 1, false};
-    case 32: return (sampler){fill_words, 2, true};
-    default: return (sampler){fill_narrow, 2, false};
+    case 64: return make_sampler(fill_longs, 1, false);
+    case 32: return make_sampler(fill_words, 2, true);
+    default: return make_sampler(fill_narrow, 2, false);
   }
 }

@@ -47,11 +47,11 @@ void draw_listed(const block_address *addresses, int64_t count, uint64_t counter
   if (block < count) listed_groups(addresses, counter_high, 1, words, block);
 }
 
-void draw_tile(const tile *piece, uint32_t domain, void *words) {
-  const uint64_t counter_high = tile_counter_high(piece, 0, domain);
+void draw_span(const block_span *span, uint32_t domain, void *words) {
+  const uint64_t counter_high = span_counter_high(span, 0, domain);
   char *to = words;
-  if (piece->is_run)
-    stream_run(piece, counter_high, store_group, &to);
+  if (span->is_run)
+    stream_run(span, counter_high, store_group, &to);
   else
-    draw_listed(piece->addresses, piece->blocks, counter_high, words);
+    draw_listed(span->addresses, span->blocks, counter_high, words);
 }

@@ -1,20 +1,24 @@
-// Computing blocks into memory. Both functions write whole groups, at any alignment.
+// Computing blocks into memory. Words are written in whole groups, at any alignment.
 #ifndef DLRAND_CPU_BLOCKS_H
 #define DLRAND_CPU_BLOCKS_H
 
 #include "path.h"
 
 #define draw_listed PATH_SYMBOL(draw_listed)
-#define draw_tile PATH_SYMBOL(draw_tile)
+#define draw_span PATH_SYMBOL(draw_span)
+#define draw_normals PATH_SYMBOL(draw_normals)
 
 typedef struct tile_words {
   VECTOR_ALIGNED uint32_t at[4 * TILE_BLOCKS];
 } tile_words;
 
-// `addresses` can be read up to a multiple of TILE_GRAIN. `words` may be the same memory.
+// `addresses` can be read up to a whole group. `words` may be the same memory.
 void draw_listed(const block_address *addresses, int64_t count, uint64_t counter_high, void *words);
 
-// Attempt 0 of every block of the tile.
-void draw_tile(const tile *piece, uint32_t domain, void *words);
+// Attempt 0 of every block of the span.
+void draw_span(const block_span *span, uint32_t domain, void *words);
+
+// Their standard normals, in slot order. It writes whole pairs of groups.
+void draw_normals(const block_span *span, uint32_t domain, bool wide, uint32_t *normals);
 
 #endif

@@ -5,30 +5,31 @@
 static void fill_key(const tile *piece) {
   uint64_t seeds[TILE_BLOCKS];
   gather_integers(piece, 0, seeds);
-  for (int64_t i = 0; i < piece->blocks; i++)
+  for (int64_t i = 0; i < piece->span.blocks; i++)
     memcpy(piece->values + i * (int64_t)sizeof(block_address), &(block_address){seeds[i], 0},
            sizeof(block_address));
 }
 
 static void fill_split(const tile *piece) {
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, piece->values);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, piece->values);
 }
 
 // The tile's keys as a list that can be changed.
 static block_address *list_keys(const tile *piece) {
-  if (piece->is_run) {
-    memset(piece->addresses, 0, LANES * sizeof *piece->addresses);
-    piece->addresses[0] = piece->first;
+  if (piece->span.is_run) {
+    memset(piece->span.addresses, 0, LANES * sizeof *piece->span.addresses);
+    piece->span.addresses[0] = piece->span.first;
   }
-  return piece->addresses;
+  return piece->span.addresses;
 }
 
 static void fill_fold_in(const tile *piece) {
   uint64_t data[TILE_BLOCKS];
   gather_integers(piece, 0, data);
   block_address *keys = list_keys(piece);
-  for (int64_t i = 0; i < piece->blocks; i++) keys[i].counter += data[i];
-  draw_listed(keys, piece->blocks, tile_counter_high(piece, 0, DLRAND_DOMAIN_PLAIN), piece->values);
+  for (int64_t i = 0; i < piece->span.blocks; i++) keys[i].counter += data[i];
+  draw_listed(keys, piece->span.blocks, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN),
+              piece->values);
 }
 
 // A block has the layout of an address, so the first fold's results are the second's keys.
@@ -36,18 +37,18 @@ static void fill_fold_in_string(const tile *piece) {
   block_address *keys = list_keys(piece);
   for (int half = 0; half < 2; half++) {
     const uint64_t data = dlrand_block_half(piece->layout->digest, half);
-    for (int64_t i = 0; i < piece->blocks; i++) keys[i].counter += data;
-    draw_listed(keys, piece->blocks,
-                tile_counter_high(piece, 0, DLRAND_DOMAIN_STRING + 1 + (uint32_t)half),
+    for (int64_t i = 0; i < piece->span.blocks; i++) keys[i].counter += data;
+    draw_listed(keys, piece->span.blocks,
+                span_counter_high(&piece->span, 0, DLRAND_DOMAIN_STRING + 1 + (uint32_t)half),
                 half ? (void *)piece->values : keys);
   }
 }
 
 sampler PATH_SYMBOL(key_sampler)(uint32_t op) {
   switch (op) {
-    case DLRAND_OP_KEY: return (sampler){fill_key, 0, false};
-    case DLRAND_OP_SPLIT: return (sampler){fill_split, 0, true};
-    case DLRAND_OP_FOLD_IN: return (sampler){fill_fold_in, 0, false};
-    default: return (sampler){fill_fold_in_string, 0, false};
+    case DLRAND_OP_KEY: return make_sampler(fill_key, 0, false);
+    case DLRAND_OP_SPLIT: return make_sampler(fill_split, 0, true);
+    case DLRAND_OP_FOLD_IN: return make_sampler(fill_fold_in, 0, false);
+    default: return make_sampler(fill_fold_in_string, 0, false);
   }
 }

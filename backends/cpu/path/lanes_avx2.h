@@ -20,8 +20,14 @@ DLRAND_FN dlrand_mask32 dlrand_at_most_u32(dlrand_vu32 a, dlrand_vu32 b) { retur
 DLRAND_FN dlrand_mask64 dlrand_at_most_u64(dlrand_vu64 a, dlrand_vu64 b) { return (dlrand_mask64)(a <= b); }
 DLRAND_FN dlrand_mask32 dlrand_at_most_f32(dlrand_vf32 a, dlrand_vf32 b) { return (dlrand_mask32)(a <= b); }
 DLRAND_FN dlrand_mask64 dlrand_at_most_f64(dlrand_vf64 a, dlrand_vf64 b) { return (dlrand_mask64)(a <= b); }
+DLRAND_FN dlrand_vf64 dlrand_floor64(dlrand_vf64 x) { return _mm256_floor_pd(x); }
+DLRAND_FN dlrand_vu32 load_low16(const void *from) { return (dlrand_vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)); }
 DLRAND_FN uint32_t mask_bits32(dlrand_mask32 mask) { return (uint32_t)_mm256_movemask_ps((__m256)mask); }
 DLRAND_FN uint32_t mask_bits64(dlrand_mask64 mask) { return (uint32_t)_mm256_movemask_pd((__m256d)mask); }
+DLRAND_FN dlrand_mask32 dlrand_invert32(dlrand_mask32 mask) { return (dlrand_mask32)~mask; }
+DLRAND_FN dlrand_mask64 dlrand_invert64(dlrand_mask64 mask) { return (dlrand_mask64)~mask; }
+DLRAND_FN bool dlrand_any32(dlrand_mask32 mask) { return mask_bits32(mask); }
+DLRAND_FN bool dlrand_any64(dlrand_mask64 mask) { return mask_bits64(mask); }
 
 DLRAND_FN dlrand_vu32 dlrand_select_top32(dlrand_vu32 x, dlrand_vu32 yes, dlrand_vu32 no) { return (dlrand_vu32)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)x); }
 DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand_vu64 no) { return (dlrand_vu64)_mm256_blendv_pd((__m256d)no, (__m256d)yes, (__m256d)x); }
@@ -32,6 +38,7 @@ DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlran
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return (dlrand_vu32)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT)); }
 DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128((__m256i)x), _mm256_extracti128_si256((__m256i)x, 1))); }
 
+DLRAND_FN dlrand_vu32 load_low8(const void *from) { return (dlrand_vu32)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from)); }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 2, 4, 6, 1, 3, 5, 7}; }
 // clang-format on
 

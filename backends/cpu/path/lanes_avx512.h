@@ -20,8 +20,14 @@ DLRAND_FN dlrand_mask32 dlrand_at_most_u32(dlrand_vu32 a, dlrand_vu32 b) { retur
 DLRAND_FN dlrand_mask64 dlrand_at_most_u64(dlrand_vu64 a, dlrand_vu64 b) { return _mm512_cmple_epu64_mask((__m512i)a, (__m512i)b); }
 DLRAND_FN dlrand_mask32 dlrand_at_most_f32(dlrand_vf32 a, dlrand_vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 DLRAND_FN dlrand_mask64 dlrand_at_most_f64(dlrand_vf64 a, dlrand_vf64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ); }
+DLRAND_FN dlrand_vf64 dlrand_floor64(dlrand_vf64 x) { return _mm512_floor_pd(x); }
+DLRAND_FN dlrand_vu32 load_low16(const void *from) { return (dlrand_vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }
 DLRAND_FN uint32_t mask_bits32(dlrand_mask32 mask) { return mask; }
 DLRAND_FN uint32_t mask_bits64(dlrand_mask64 mask) { return mask; }
+DLRAND_FN dlrand_mask32 dlrand_invert32(dlrand_mask32 mask) { return (dlrand_mask32)~mask; }
+DLRAND_FN dlrand_mask64 dlrand_invert64(dlrand_mask64 mask) { return (dlrand_mask64)~mask; }
+DLRAND_FN bool dlrand_any32(dlrand_mask32 mask) { return mask_bits32(mask); }
+DLRAND_FN bool dlrand_any64(dlrand_mask64 mask) { return mask_bits64(mask); }
 
 DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return (dlrand_vu32)_mm512_mask_blend_epi32(mask, (__m512i)no, (__m512i)yes); }
 DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return (dlrand_vu64)_mm512_mask_blend_epi64(mask, (__m512i)no, (__m512i)yes); }
@@ -35,6 +41,7 @@ DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) { return _mm512_cvtepi6
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return (dlrand_vu32)_mm512_cvtepu16_epi32(_mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEAREST_INT)); }
 DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)x)); }
 
+DLRAND_FN dlrand_vu32 load_low8(const void *from) { return (dlrand_vu32)_mm512_cvtepu8_epi32(_mm_loadu_si128(from)); }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}; }
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) { return (dlrand_vu32)_mm512_ternarylogic_epi32((__m512i)late, (__m512i)b, (__m512i)c, 0x96); }
 // clang-format on

@@ -66,6 +66,17 @@ DLRAND_FN uint32_t mask_bits64(dlrand_mask64 mask) {
   return (uint32_t)mask;
 }
 
+// Each lane from 16 bits, or from 8, with zeros above.
+DLRAND_FN dlrand_vu32 load_low16(const void *from) {
+  uint16_t x = 0;
+  memcpy(&x, from, sizeof x);
+  return x;
+}
+
+DLRAND_FN dlrand_vu32 load_low8(const void *from) {
+  return *(const uint8_t *)from;
+}
+
 // Every lane is below 2^16.
 DLRAND_FN void store_low16(void *to, dlrand_vu32 first, dlrand_vu32 second) {
   const uint32_t both = first | second << 16;

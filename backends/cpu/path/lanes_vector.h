@@ -32,6 +32,7 @@ DLRAND_FN dlrand_vf32 dlrand_f32_from_i32(dlrand_vu32 x) { return __builtin_conv
 // The build turns contraction off.
 DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { return a * b; }
 DLRAND_FN dlrand_vf64 dlrand_mul64(dlrand_vf64 a, dlrand_vf64 b) { return a * b; }
+DLRAND_FN dlrand_vf32 dlrand_div32(dlrand_vf32 a, dlrand_vf32 b) { return a / b; }
 DLRAND_FN dlrand_vf64 dlrand_div64(dlrand_vf64 a, dlrand_vf64 b) { return a / b; }
 // clang-format on
 

@@ -7,7 +7,7 @@
 // Writes the low bits of each slot's word to the tile's values.
 static inline void narrow_words(const tile *piece, const uint32_t *words) {
   char *values = piece->values;
-  const int64_t slots = tile_groups(piece) * GROUP_WORDS;
+  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
   if (piece->layout->request->out->dtype.bits == 16) {
     for (int64_t slot = 0; slot < slots; slot += 2L * LANES)
       store_low16(values + 2 * slot, load32(words + slot) & 0xffffU,

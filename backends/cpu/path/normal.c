@@ -9,17 +9,17 @@
 enum { CHAINS = 4, CHAIN_WORDS = 2 * LANES, STEP_WORDS = CHAINS * CHAIN_WORDS };
 
 // Draws whole steps, and returns how many words they have.
-static int64_t draw_steps(const tile *piece, tile_words *words) {
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words->at);
-  const int64_t count = tile_groups(piece) * GROUP_WORDS;
+static int64_t draw_steps(const block_span *span, uint32_t domain, uint32_t *words) {
+  draw_span(span, domain, words);
+  const int64_t count = span_groups(span) * GROUP_WORDS;
   if (count % STEP_WORDS == 0) return count;
-  memset(words->at + count, 0, GROUP_WORDS * sizeof *words->at);
+  memset(words + count, 0, GROUP_WORDS * sizeof *words);
   return count + GROUP_WORDS;
 }
 
 // Leaves alternate vectors of radii and angle words.
-static void take_radii32(tile_words *words, int64_t count) {
-  for (uint32_t *step = words->at; step < words->at + count; step += STEP_WORDS) {
+static void take_radii32(uint32_t *words, int64_t count) {
+  for (uint32_t *step = words; step < words + count; step += STEP_WORDS) {
     UNROLL
     for (int64_t i = 0; i < STEP_WORDS; i += CHAIN_WORDS) {
       dlrand_vu32 pairs[2] = {load32(step + i), load32(step + i + LANES)};
@@ -31,9 +31,9 @@ static void take_radii32(tile_words *words, int64_t count) {
 }
 
 // The standard normals of the chain at `slot`, in slot order.
-DLRAND_FN dlrand_pair32 standard32(const tile_words *words, int64_t slot) {
-  const dlrand_pair32 z = dlrand_box_muller32(dlrand_as_f32(load32(words->at + slot)),
-                                              load32(words->at + slot + LANES));
+DLRAND_FN dlrand_pair32 standard32(const uint32_t *words, int64_t slot) {
+  const dlrand_pair32 z =
+      dlrand_box_muller32(dlrand_as_f32(load32(words + slot)), load32(words + slot + LANES));
   dlrand_vu32 ordered[2] = {dlrand_bits32(z.first), dlrand_bits32(z.second)};
   zip32(ordered);
   return (dlrand_pair32){dlrand_as_f32(ordered[0]), dlrand_as_f32(ordered[1])};
@@ -47,15 +47,15 @@ DLRAND_FN void put32(char *values, int64_t slot, dlrand_pair32 z, dlrand_normal3
 
 DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
   tile_words words;
-  const int64_t slots = draw_steps(piece, &words);
-  take_radii32(&words, slots);
+  const int64_t slots = draw_steps(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  take_radii32(words.at, slots);
   char *values = piece->values;
   if (piece->params_vary) {
     VECTOR_ALIGNED float mean[TILE_SLOTS], std[TILE_SLOTS];
     gather_f32(piece, 0, mean);
     gather_f32(piece, 1, std);
     for (int64_t slot = 0; slot < slots; slot += CHAIN_WORDS)
-      put32(values, slot, standard32(&words, slot),
+      put32(values, slot, standard32(words.at, slot),
             dlrand_prepare_normal32(load_f32(mean + slot), load_f32(std + slot), format),
             dlrand_prepare_normal32(load_f32(mean + slot + LANES), load_f32(std + slot + LANES),
                                     format),
@@ -68,7 +68,7 @@ DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
   for (int64_t slot = 0; slot < slots; slot += STEP_WORDS) {
     dlrand_pair32 z[CHAINS]; // All loads come first, or a store would hold the next chain back.
     UNROLL
-    for (int64_t i = 0; i < CHAINS; i++) z[i] = standard32(&words, slot + i * CHAIN_WORDS);
+    for (int64_t i = 0; i < CHAINS; i++) z[i] = standard32(words.at, slot + i * CHAIN_WORDS);
     UNROLL
     for (int64_t i = 0; i < CHAINS; i++)
       put32(values, slot + i * CHAIN_WORDS, z[i], law, law, format);
@@ -87,8 +87,8 @@ static void fill_bfloat16(const tile *piece) {
   fill32(piece, DLRAND_FORMAT_BF16);
 }
 
-static void take_radii64(tile_words *words, int64_t count) {
-  for (uint32_t *step = words->at; step < words->at + count; step += STEP_WORDS) {
+static void take_radii64(uint32_t *words, int64_t count) {
+  for (uint32_t *step = words; step < words + count; step += STEP_WORDS) {
     UNROLL
     for (int64_t i = 0; i < STEP_WORDS; i += 4L * LONG_LANES) {
       uint32_t *at = step + i;
@@ -100,9 +100,9 @@ static void take_radii64(tile_words *words, int64_t count) {
   }
 }
 
-DLRAND_FN dlrand_pair64 standard64(const tile_words *words, int64_t slot) {
-  const dlrand_pair64 z = dlrand_box_muller64(dlrand_as_f64(load64(words->at + 2 * slot)),
-                                              load64(words->at + 2 * (slot + LONG_LANES)));
+DLRAND_FN dlrand_pair64 standard64(const uint32_t *words, int64_t slot) {
+  const dlrand_pair64 z = dlrand_box_muller64(dlrand_as_f64(load64(words + 2 * slot)),
+                                              load64(words + 2 * (slot + LONG_LANES)));
   dlrand_vu64 ordered[2] = {dlrand_bits64(z.first), dlrand_bits64(z.second)};
   zip64(ordered);
   return (dlrand_pair64){dlrand_as_f64(ordered[0]), dlrand_as_f64(ordered[1])};
@@ -117,15 +117,15 @@ DLRAND_FN void put64(char *values, int64_t slot, dlrand_pair64 z, dlrand_normal6
 static void fill_float64(const tile *piece) {
   enum { CHAIN_SLOTS = 2 * LONG_LANES, STEP_CHAINS = STEP_WORDS / 2 / CHAIN_SLOTS };
   tile_words words;
-  const int64_t slots = draw_steps(piece, &words) / 2;
-  take_radii64(&words, 2 * slots);
+  const int64_t slots = draw_steps(&piece->span, DLRAND_DOMAIN_PLAIN, words.at) / 2;
+  take_radii64(words.at, 2 * slots);
   char *values = piece->values;
   if (piece->params_vary) {
     VECTOR_ALIGNED double mean[TILE_SLOTS / 2], std[TILE_SLOTS / 2];
     gather_f64(piece, 0, mean);
     gather_f64(piece, 1, std);
     for (int64_t slot = 0; slot < slots; slot += CHAIN_SLOTS)
-      put64(values, slot, standard64(&words, slot),
+      put64(values, slot, standard64(words.at, slot),
             dlrand_prepare_normal64(load_f64(mean + slot), load_f64(std + slot)),
             dlrand_prepare_normal64(load_f64(mean + slot + LONG_LANES),
                                     load_f64(std + slot + LONG_LANES)));
@@ -136,17 +136,39 @@ static void fill_float64(const tile *piece) {
   for (int64_t slot = 0; slot < slots; slot += STEP_WORDS / 2) {
     dlrand_pair64 z[STEP_CHAINS];
     UNROLL
-    for (int64_t i = 0; i < STEP_CHAINS; i++) z[i] = standard64(&words, slot + i * CHAIN_SLOTS);
+    for (int64_t i = 0; i < STEP_CHAINS; i++) z[i] = standard64(words.at, slot + i * CHAIN_SLOTS);
     UNROLL
     for (int64_t i = 0; i < STEP_CHAINS; i++) put64(values, slot + i * CHAIN_SLOTS, z[i], law, law);
   }
 }
 
+void draw_normals(const block_span *span, uint32_t domain, bool wide, uint32_t *normals) {
+  const int64_t count = draw_steps(span, domain, normals);
+  if (wide) {
+    take_radii64(normals, count);
+    for (int64_t slot = 0; slot < count / 2; slot += 2L * LONG_LANES) {
+      const dlrand_pair64 z = standard64(normals, slot);
+      store_f64(normals + 2 * slot, z.first);
+      store_f64(normals + 2 * (slot + LONG_LANES), z.second);
+    }
+    return;
+  }
+  take_radii32(normals, count);
+  for (uint32_t *step = normals; step < normals + count; step += STEP_WORDS) {
+    dlrand_pair32 z[CHAINS];
+    UNROLL
+    for (int64_t i = 0; i < CHAINS; i++) z[i] = standard32(step, i * CHAIN_WORDS);
+    UNROLL
+    for (int64_t i = 0; i < CHAINS; i++)
+      store_floats((char *)step, i * CHAIN_WORDS, z[i].first, z[i].second, DLRAND_FORMAT_F32);
+  }
+}
+
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type) {
   switch (type) {
-    case DLRAND_FLOAT16: return (sampler){fill_float16, 2, false};
-    case DLRAND_BFLOAT16: return (sampler){fill_bfloat16, 2, false};
-    case DLRAND_FLOAT32: return (sampler){fill_float32, 2, false};
-    default: return (sampler){fill_float64, 1, false};
+    case DLRAND_FLOAT16: return make_sampler(fill_float16, 2, false);
+    case DLRAND_BFLOAT16: return make_sampler(fill_bfloat16, 2, false);
+    case DLRAND_FLOAT32: return make_sampler(fill_float32, 2, false);
+    default: return make_sampler(fill_float64, 1, false);
   }
 }

@@ -8,6 +8,7 @@
 #include "../tile.h"
 
 #include <dlrand/kernel/narrow.h>
+#include <dlrand/kernel/width.h>
 
 #define PATH_PASTE(path, name) path##_##name
 #define PATH_EXPAND(path, name) PATH_PASTE(path, name)
@@ -24,18 +25,34 @@
 enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES };
 _Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");
 
-static inline int64_t tile_groups(const tile *piece) {
-  return (piece->blocks + LANES - 1) / LANES;
+static inline int64_t span_groups(const block_span *span) {
+  return (span->blocks + LANES - 1) / LANES;
+}
+
+static inline int64_t round_up(int64_t count, int64_t step) {
+  return (count + step - 1) / step * step;
+}
+
+static inline int64_t at_most(int64_t count, int64_t limit) {
+  return count < limit ? count : limit;
 }
 
 // clang-format off
 DLRAND_FN dlrand_vu32 load32(const void *from) { dlrand_vu32 x; memcpy(&x, from, sizeof x); return x; }
 DLRAND_FN dlrand_vu64 load64(const void *from) { dlrand_vu64 x; memcpy(&x, from, sizeof x); return x; }
-DLRAND_FN dlrand_vf32 load_f32(const float *from) { return dlrand_as_f32(load32(from)); }
-DLRAND_FN dlrand_vf64 load_f64(const double *from) { return dlrand_as_f64(load64(from)); }
+DLRAND_FN dlrand_vf32 load_f32(const void *from) { return dlrand_as_f32(load32(from)); }
+DLRAND_FN dlrand_vf64 load_f64(const void *from) { return dlrand_as_f64(load64(from)); }
 DLRAND_FN void store32(void *to, dlrand_vu32 x) { memcpy(to, &x, sizeof x); }
 DLRAND_FN void store64(void *to, dlrand_vu64 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN void store_f32(void *to, dlrand_vf32 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN void store_f64(void *to, dlrand_vf64 x) { memcpy(to, &x, sizeof x); }
 // clang-format on
+
+// For files that are included once for each width, as kernel/width.h describes.
+#define DR_LANES DR_EITHER(LANES, LONG_LANES)
+#define DR_LOAD DR_EITHER(load_f32, load_f64)
+#define DR_STORE DR_EITHER(store_f32, store_f64)
+#define DR_WIDE DR_EITHER(false, true)
 
 // Pairs of words as long words, even word high.
 DLRAND_FN dlrand_vu64 load_longs(const uint32_t *words) {
@@ -60,5 +77,7 @@ sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(randint_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(dropout_sampler)(void);
+sampler PATH_SYMBOL(tabled_sampler)(bool wide);
 
 #endif

@@ -29,7 +29,8 @@ DLRAND_FN uint64_t put_vector(char *values, int64_t slot, const tile_words *word
 DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
                              char *values, slot_list *pending, bool wide) {
   const int64_t lanes = wide ? LONG_LANES : LANES, group_slots = GROUP_WORDS >> wide;
-  const int64_t slots = tile_groups(piece) * group_slots, varying = -(int64_t)piece->params_vary;
+  const int64_t slots = span_groups(&piece->span) * group_slots,
+                varying = -(int64_t)piece->params_vary;
   int64_t count = 0;
   for (int64_t slot = 0; slot < slots; slot += group_slots) {
     uint64_t rejected = 0;
@@ -66,9 +67,10 @@ DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, co
     const uint16_t *slots = pending->slots + start;
     const int64_t count =
         pending->count - start < TILE_BLOCKS ? pending->count - start : TILE_BLOCKS;
-    for (int64_t i = 0; i < count; i++) addresses[i] = tile_address(piece, slots[i] >> (2 - wide));
+    for (int64_t i = 0; i < count; i++)
+      addresses[i] = span_address(&piece->span, slots[i] >> (2 - wide));
     memset(addresses + count, 0, (size_t)(-count & (LANES - 1)) * sizeof *addresses);
-    draw_listed(addresses, count, tile_counter_high(piece, attempt, DLRAND_DOMAIN_PLAIN),
+    draw_listed(addresses, count, span_counter_high(&piece->span, attempt, DLRAND_DOMAIN_PLAIN),
                 words->at);
     for (int64_t i = 0; i < count; i++) {
       const uint16_t slot = slots[i];
@@ -84,7 +86,7 @@ DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
   ranges bounds;
   slot_list pending;
   gather_ranges(piece, &bounds);
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   first_attempt(piece, &words, &bounds, values, &pending, wide);
   for (uint32_t attempt = 1; pending.count && attempt < DLRAND_RANDINT_ATTEMPTS; attempt++)
     redraw(piece, attempt, &words, &bounds, values, &pending, wide);
@@ -102,6 +104,6 @@ static void fill_words(const tile *piece) {
 }
 
 sampler PATH_SYMBOL(randint_sampler)(dlrand_type type) {
-  return dlrand_dtype(type).bits == 64 ? (sampler){fill_longs, 1, false}
-                                       : (sampler){fill_words, 2, false};
+  return dlrand_dtype(type).bits == 64 ? make_sampler(fill_longs, 1, false)
+                                       : make_sampler(fill_words, 2, false);
 }

@@ -79,12 +79,12 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const run_keys *keys, int count,
 }
 
 // Feeds a run's groups to `sink`, which is inlined, so that the words never leave the registers.
-DLRAND_FN void stream_run(const tile *piece, uint64_t counter_high, group_sink *sink,
+DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, group_sink *sink,
                           const void *context) {
   run_keys keys;
-  schedule_run(piece->first, counter_high, &keys);
-  const int64_t end = tile_groups(piece) * LANES, step = (int64_t)IN_FLIGHT * LANES;
-  dlrand_vu32 counters = lane_blocks() + (uint32_t)piece->first.counter;
+  schedule_run(span->first, counter_high, &keys);
+  const int64_t end = span_groups(span) * LANES, step = (int64_t)IN_FLIGHT * LANES;
+  dlrand_vu32 counters = lane_blocks() + (uint32_t)span->first.counter;
   int64_t block = 0;
   for (; block + step <= end; block += step, counters += (uint32_t)step)
     run_groups(counters, &keys, IN_FLIGHT, sink, context, block);

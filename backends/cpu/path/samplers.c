@@ -1,14 +1,32 @@
-// A path's one entry: from an op to its sampler.
+// A path's entries: from an op to its sampler.
 #include "../isa.h"
-#include "path.h"
+#include "rows.h"
 
 sampler PATH_SYMBOL(find_sampler)(uint32_t op, dlrand_type type) {
+  const dlrand_op_info *info = dlrand_describe_op(op);
   switch (op) {
     case DLRAND_OP_BITS: return PATH_SYMBOL(bits_sampler)(type);
     case DLRAND_OP_UNIFORM: return PATH_SYMBOL(uniform_sampler)(type);
     case DLRAND_OP_NORMAL: return PATH_SYMBOL(normal_sampler)(type);
     case DLRAND_OP_RANDINT: return PATH_SYMBOL(randint_sampler)(type);
-    case DLRAND_OP_BERNOULLI: return PATH_SYMBOL(bernoulli_sampler)(type);
-    default: return PATH_SYMBOL(key_sampler)(op);
+    case DLRAND_OP_BERNOULLI:
+    case DLRAND_OP_RADEMACHER: return PATH_SYMBOL(bernoulli_sampler)(type);
+    case DLRAND_OP_DROPOUT: return PATH_SYMBOL(dropout_sampler)();
+    default:
+      if (info->writes_keys) return PATH_SYMBOL(key_sampler)(op);
+      return PATH_SYMBOL(tabled_sampler)(info->family == DLRAND_FAMILY_COUNT ||
+                                         type == DLRAND_FLOAT64);
+  }
+}
+
+row_sampler *PATH_SYMBOL(find_row_sampler)(row_method kind, bool wide) {
+  switch (kind) {
+    case ROWS_DIRICHLET: return wide ? PATH_SYMBOL(dirichlet_64) : PATH_SYMBOL(dirichlet_32);
+    case ROWS_CORRELATED: return wide ? PATH_SYMBOL(correlate_64) : PATH_SYMBOL(correlate_32);
+    case ROWS_MULTINOMIAL: return PATH_SYMBOL(multinomial);
+    case ROWS_SEARCHED: return wide ? PATH_SYMBOL(search_64) : PATH_SYMBOL(search_32);
+    case ROWS_RANKED: return PATH_SYMBOL(rank);
+    case ROWS_EVEN: return PATH_SYMBOL(choose_evenly);
+    default: return PATH_SYMBOL(permute);
   }
 }

@@ -29,9 +29,9 @@ DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
   VECTOR_ALIGNED float low[TILE_SLOTS], high[TILE_SLOTS];
   gather_f32(piece, 0, low);
   gather_f32(piece, 1, high);
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   char *values = piece->values;
-  const int64_t slots = tile_groups(piece) * GROUP_WORDS;
+  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
   for (int64_t slot = 0; slot < slots; slot += 2L * LANES) {
     dlrand_vf32 x[2];
     UNROLL
@@ -51,10 +51,10 @@ DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
     return;
   }
   const float low = (float)tile_real(piece, 0), high = (float)tile_real(piece, 1);
-  const bool fuses = format == DLRAND_FORMAT_F32 && piece->is_run;
-  const uint64_t counter_high = tile_counter_high(piece, 0, DLRAND_DOMAIN_PLAIN);
+  const bool fuses = format == DLRAND_FORMAT_F32 && piece->span.is_run;
+  const uint64_t counter_high = span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN);
   if (fuses && low == 0 && high == 1) {
-    stream_run(piece, counter_high, sink32,
+    stream_run(&piece->span, counter_high, sink32,
                &(fixed32){.values = piece->values, .format = format, .is_unit = true});
     return;
   }
@@ -62,12 +62,12 @@ DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
       dlrand_prepare_uniform32(dlrand_splat_f32(low), dlrand_splat_f32(high), format),
       piece->values, format, false};
   if (fuses) {
-    stream_run(piece, counter_high, sink32, &to);
+    stream_run(&piece->span, counter_high, sink32, &to);
     return;
   }
   tile_words words;
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
-  for (int64_t block = 0, end = piece->blocks; block < end; block += LANES)
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  for (int64_t block = 0, end = piece->span.blocks; block < end; block += LANES)
     sink32(&to, block, words.at + 4 * block);
 }
 
@@ -90,9 +90,9 @@ DLRAND_FN void put64(char *values, int64_t slot, const tile_words *words, dlrand
 
 static void fill_float64(const tile *piece) {
   tile_words words;
-  draw_tile(piece, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   char *values = piece->values;
-  const int64_t slots = tile_groups(piece) * GROUP_WORDS / 2;
+  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
   if (piece->params_vary) {
     VECTOR_ALIGNED double low[TILE_SLOTS / 2], high[TILE_SLOTS / 2];
     gather_f64(piece, 0, low);
@@ -109,9 +109,9 @@ static void fill_float64(const tile *piece) {
 
 sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type) {
   switch (type) {
-    case DLRAND_FLOAT16: return (sampler){fill_float16, 2, false};
-    case DLRAND_BFLOAT16: return (sampler){fill_bfloat16, 2, false};
-    case DLRAND_FLOAT32: return (sampler){fill_float32, 2, true};
-    default: return (sampler){fill_float64, 1, false};
+    case DLRAND_FLOAT16: return make_sampler(fill_float16, 2, false);
+    case DLRAND_BFLOAT16: return make_sampler(fill_bfloat16, 2, false);
+    case DLRAND_FLOAT32: return make_sampler(fill_float32, 2, true);
+    default: return make_sampler(fill_float64, 1, false);
   }
 }

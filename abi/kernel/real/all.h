@@ -1,0 +1,9 @@
+// Included by reals.h once for each width, so nothing in this folder has an include guard.
+// clang-format off
+#include "basics.h"
+#include "rules.h"
+#include "inverse.h"
+#include "gamma.h"
+#include "truncated.h"
+#include "weights.h"
+// clang-format on

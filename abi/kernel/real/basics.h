@@ -1,0 +1,118 @@
+// What every sampler is written with: draws, outcomes, supports and a little arithmetic.
+
+// An element's words by sub-draw, or for a normal draw the bits of its value. `present` is the set
+// that was drawn: the op's, or less if its law needs less in every lane.
+typedef struct DR(draws) {
+  DR_WORD at[DLRAND_SUB_DRAWS];
+  unsigned present;
+} DR(draws);
+
+// The value is within the support even if it is rejected. Narrow it to the output's format.
+typedef struct DR(outcome) {
+  DR_REAL value;
+  DR_MASK accepted;
+} DR(outcome);
+
+DLRAND_FN DR_MASK DR(always)(void) {
+  return DR(at_most_u)(DR(splat_u)(0), DR(splat_u)(0));
+}
+
+DLRAND_FN DR(outcome) DR(verdict)(DR_REAL value, DR_MASK accepted) {
+  const DR(outcome) result = {value, accepted};
+  return result;
+}
+
+DLRAND_FN DR(outcome) DR(certain)(DR_REAL value) {
+  return DR(verdict)(value, DR(always)());
+}
+
+DLRAND_FN DR_REAL DR(pick)(DR_MASK mask, DR_REAL yes, DR_REAL no) {
+  return DR(as_f)(DR(select)(mask, DR(bits)(yes), DR(bits)(no)));
+}
+
+DLRAND_FN DR(outcome) DR(either)(DR_MASK mask, DR(outcome) yes, DR(outcome) no) {
+  return DR(verdict)(DR(pick)(mask, yes.value, no.value),
+                     (mask & yes.accepted) | (DR(invert)(mask) & no.accepted));
+}
+
+DLRAND_FN DR_REAL DR(negate)(DR_REAL x) {
+  return DR(as_f)(DR(bits)(x) ^ DR_SIGN);
+}
+
+DLRAND_FN DR_REAL DR(abs)(DR_REAL x) {
+  return DR(as_f)(DR(bits)(x) & ~DR_SIGN);
+}
+
+// x, negated where `sign` is negative.
+DLRAND_FN DR_REAL DR(times_sign)(DR_REAL x, DR_REAL sign) {
+  return DR(as_f)(DR(bits)(x) ^ (DR(bits)(sign) & DR_SIGN));
+}
+
+// True for a NaN as well.
+DLRAND_FN DR_MASK DR(less)(DR_REAL a, DR_REAL b) {
+  return DR(invert)(DR_AT_MOST(b, a));
+}
+
+DLRAND_FN DR_MASK DR(within)(DR_REAL x, DR_REAL least, DR_REAL most) {
+  return DR_AT_MOST(least, x) & DR_AT_MOST(x, most);
+}
+
+DLRAND_FN DR_MASK DR(is_finite)(DR_REAL x) {
+  return DR_AT_MOST(DR(abs)(x), DR(splat_f)(DR_LARGEST));
+}
+
+DLRAND_FN DR_REAL DR(marker)(void) {
+  return DR_OF_BITS(DR_EITHER(DLRAND_NAN32, DLRAND_NAN64));
+}
+
+// x, or the marker for any NaN: processors disagree on the bits of the NaNs that they compute.
+DLRAND_FN DR_REAL DR(mark_nan)(DR_REAL x) {
+  return DR(pick)(DR_AT_MOST(x, x), x, DR(marker)());
+}
+
+// log(1 + t) and its rest, given the rounded sum too.
+DLRAND_FN DR(logarithm) DR(log_near)(DR_REAL sum, DR_REAL t) {
+  DR(reduced) x = DR(reduce)(sum);
+  const DR_MASK small = DR_AT_MOST(DR(abs)(x.e), DR_K(0.));
+  x.f = DR(pick)(small, t, x.f);
+  DR(logarithm) result = DR(log_reduced)(x);
+  result.rest = DR(pick)(small, result.rest, DR(negate)(t - result.value));
+  return result;
+}
+
+// From a centered draw, a uniform in (0, 1].
+DLRAND_FN DR_REAL DR(open_unit)(DR_REAL centered) {
+  return DR(as_f)(
+      DR(select_top)(DR(bits)(centered), DR(bits)(centered + DR_K(1.)), DR(bits)(centered)));
+}
+
+DLRAND_FN DR_REAL DR(standard_exponential)(DR_WORD word) {
+  const DR_REAL v = DR(centered)(word);
+  return DR(negate)(DR(log_near)(DR(open_unit)(v), v).value);
+}
+
+// Both ends are values of the output's format.
+typedef struct DR(support) {
+  DR_REAL least, most;
+} DR(support);
+
+DLRAND_FN DR(support) DR(between)(DR_REAL least, DR_REAL most) {
+  const DR(support) result = {least, most};
+  return result;
+}
+
+DLRAND_FN DR(support) DR(whole_line)(dlrand_output out) {
+  const DR_REAL big = DR_OF_BITS(DR(big)(out.format));
+  return DR(between)(DR(negate)(big), big);
+}
+
+// The positive values, or only 0 where `scale` is.
+DLRAND_FN DR(support) DR(half_line)(DR_REAL scale, dlrand_output out) {
+  const DR_REAL least =
+      DR(pick)(DR_AT_MOST(scale, DR_K(0.)), DR_K(0.), DR_OF_BITS(DR(tiny)(out.format)));
+  return DR(between)(least, DR_OF_BITS(DR(big)(out.format)));
+}
+
+DLRAND_FN DR_REAL DR(keep)(DR_REAL y, DR(support) range) {
+  return DR_MIN(DR_MAX(y, range.least), range.most);
+}

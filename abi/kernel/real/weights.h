@@ -1,0 +1,45 @@
+// The fixed-point weights of categorical and choice. Integer sums do not depend on their order.
+
+// A row's greatest entry so far. A bad entry counts as infinite, which no good one is.
+DLRAND_FN DR_REAL DR(raise_top)(DR_REAL top, DR_REAL entry, bool logits) {
+  const DR_REAL infinity = DR_OF_BITS(DR_INFINITY);
+  return DR_MAX(top, DR(pick)(DR_AT_MOST(logits ? entry : DR_K(0.), entry), entry, infinity));
+}
+
+// What `top` starts from.
+DLRAND_FN DR_REAL DR(lowest_top)(void) {
+  return DR(negate)(DR_OF_BITS(DR_INFINITY));
+}
+
+DLRAND_FN DR_MASK DR(is_good_top)(DR_REAL top, bool logits) {
+  return DR(is_finite)(top) & (logits ? DR(always)() : DR(less)(DR_K(0.), top));
+}
+
+DLRAND_FN DR_REAL DR(sharpness)(DR_REAL temperature) {
+  return DR_MIN(DR_DIV(DR_K(1.), DR(abs)(temperature)), DR(splat_f)(DR_LARGEST));
+}
+
+// From 0 to 1. Below e^-32 every weight rounds to 0, so the exponent may stop there.
+DLRAND_FN DR_REAL DR(relative_weight)(DR_REAL entry, DR_REAL top, DR_REAL sharpness, bool logits) {
+  if (!logits) return DR_DIV(entry, top);
+  return DR(moderate_exp)(DR_MAX(DR_MUL(entry - top, sharpness), DR_K(-32.)));
+}
+
+// The integer nearest to weight * 2^36 is high * 2^18 + low. Each is at most 2^18, and `low` may be
+// negative, so thousands of them add up within a word.
+typedef struct DR(limbs) {
+  DR_WORD high, low;
+} DR(limbs);
+
+DLRAND_FN DR(limbs) DR(fix_weight)(DR_REAL weight) {
+  const DR_REAL coarse = DR(splat_f)(DR_ROUNDER * DR_LITERAL(0x1p-18));
+  const DR_REAL fine = DR(splat_f)(DR_ROUNDER * DR_LITERAL(0x1p-36));
+  const DR_REAL high = weight + coarse, low = (weight - (high - coarse)) + fine;
+  const DR(limbs) result = {DR(bits)(high) - DR(bits)(coarse), DR(bits)(low) - DR(bits)(fine)};
+  return result;
+}
+
+DLRAND_FN DR(limbs) DR(add_limbs)(DR(limbs) a, DR(limbs) b) {
+  const DR(limbs) sum = {a.high + b.high, a.low + b.low};
+  return sum;
+}

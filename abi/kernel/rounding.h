@@ -1,0 +1,48 @@
+// stochastic_round, as a law and an attempt like those of reals.h.
+#ifndef DLRAND_KERNEL_ROUNDING_H
+#define DLRAND_KERNEL_ROUNDING_H
+
+#include "reals.h"
+
+typedef struct dlrand_rounding_law32 {
+  dlrand_vf32 toward_zero, away;
+  dlrand_vu32 threshold; // A word below it rounds away.
+  unsigned spared;
+} dlrand_rounding_law32;
+
+DLRAND_FN dlrand_rounding_law32 dlrand_prepare_rounding32(const dlrand_vf32 *params,
+                                                          dlrand_output out) {
+  const dlrand_vf32 x = params[0];
+  const dlrand_vu32 sign = dlrand_bits32(x) & 0x80000000U;
+  const dlrand_vu32 magnitude =
+      dlrand_min_u32(dlrand_bits32(x) ^ sign, dlrand_splat_u32(dlrand_largest(out.format)));
+  dlrand_vu32 down = magnitude & 0xffff0000U, up = down + 0x10000U, threshold = magnitude << 16;
+  if (out.format == DLRAND_FORMAT_F16) {
+    // A subnormal float16 drops more bits, and below 2^-24 all of them.
+    const dlrand_vu32 exponent = magnitude >> 23, one = dlrand_splat_u32(1);
+    const dlrand_vu32 dropped = dlrand_min_u32(
+        126U - dlrand_min_u32(exponent, dlrand_splat_u32(113)), dlrand_splat_u32(23));
+    const dlrand_vu32 below_tiny = magnitude - dlrand_tiny32(out.format);
+    const dlrand_vu32 fraction =
+        (magnitude << 8 | 0x80000000U) >> dlrand_min_u32(102U - exponent, dlrand_splat_u32(31));
+    const dlrand_vu32 kept = magnitude >> dropped << dropped;
+    down = dlrand_select_top32(below_tiny, dlrand_splat_u32(0), kept);
+    up = dlrand_select_top32(below_tiny, dlrand_splat_u32(dlrand_tiny32(out.format)),
+                             kept + (one << dropped));
+    threshold = dlrand_select_top32(
+        below_tiny, dlrand_select_top32(exponent - 71U, dlrand_splat_u32(0), fraction),
+        magnitude << (32U - dropped));
+  }
+  const dlrand_rounding_law32 law = {
+      dlrand_pick32(dlrand_is_finite32(x), dlrand_as_f32(down | sign), dlrand_mark_nan32(x)),
+      dlrand_as_f32(up | sign), threshold, 0};
+  return law;
+}
+
+DLRAND_FN dlrand_outcome32 dlrand_try_stochastic_round32(const dlrand_rounding_law32 *law,
+                                                         const dlrand_draws32 *from) {
+  return dlrand_certain32(
+      dlrand_pick32(dlrand_at_most_u32(law->threshold, from->at[0]), law->toward_zero, law->away));
+}
+
+#endif

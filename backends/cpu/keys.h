@@ -1,0 +1,35 @@
+// Reading a request's keys.
+#ifndef DLRAND_CPU_KEYS_H
+#define DLRAND_CPU_KEYS_H
+
+#include "span.h"
+
+#include <dlrand/values.h>
+
+// Where keys are read from. A single key is a batch whose offsets are all 0.
+typedef struct key_source {
+  const char *base;
+  int64_t word_step;
+  int word_bits;
+} key_source;
+
+static inline key_source find_keys(const dlrand_request *request) {
+  const DLTensor *keys = request->key_batch;
+  if (!keys) return (key_source){(const char *)&request->key.words, sizeof(uint64_t), 64};
+  return (key_source){dlrand_first_element(keys), dlrand_byte_stride(keys, keys->ndim - 1),
+                      keys->dtype.bits};
+}
+
+static inline block_address load_address(key_source keys, int64_t offset, int64_t block) {
+  const char *key = keys.base + offset;
+  block_address address;
+  if (keys.word_step * 8 == keys.word_bits)
+    memcpy(&address, key, sizeof address);
+  else
+    address = (block_address){dlrand_load_key_word(key, keys.word_bits, keys.word_step, 0),
+                              dlrand_load_key_word(key, keys.word_bits, keys.word_step, 1)};
+  address.counter += (uint64_t)block;
+  return address;
+}
+
+#endif

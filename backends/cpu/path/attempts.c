@@ -1,0 +1,134 @@
+#include "attempts.h"
+#include "blocks.h"
+
+static int lanes_of(bool wide) {
+  return wide ? LONG_LANES : LANES;
+}
+
+static bool is_normal(unsigned draws, int sub) {
+  return draws >> 8 >> sub & 1;
+}
+
+static void draw_first(const block_span *span, uint32_t domain, bool normal, bool wide,
+                       slot_array *to) {
+  if (normal) {
+    draw_normals(span, domain, wide, to->u32);
+    return;
+  }
+  draw_span(span, domain, to->u32);
+  if (!wide) return;
+  for (int64_t word = 0, end = span_groups(span) * GROUP_WORDS; word < end; word += 2L * LONG_LANES)
+    store64(to->u32 + word, load_longs(to->u32 + word));
+}
+
+// Each listed slot has a block of its own in `words`, and takes its lane of that.
+static void pick_lanes(const uint32_t *words, const uint16_t *slots, int64_t count, bool normal,
+                       bool wide, slot_array *to, int64_t start) {
+  if (!wide) {
+    for (int64_t i = 0; i < count; i++) to->u32[start + i] = words[4 * i + slots[i] % 4];
+    return;
+  }
+  for (int64_t i = 0; i < count; i++) {
+    const uint32_t *pair = words + 4 * i + slots[i] % 2 * 2L;
+    to->u64[start + i] = (uint64_t)pair[normal] << 32 | pair[!normal];
+  }
+}
+
+static void draw_again(const block_span *span, uint32_t domain, uint32_t attempt,
+                       const slot_list *pending, bool wide, trial *work) {
+  VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
+  slot_array words;
+  for (int64_t start = 0; start < pending->count; start += TRIAL_BLOCKS) {
+    const uint16_t *slots = pending->slots + start;
+    const int64_t count = at_most(pending->count - start, TRIAL_BLOCKS);
+    for (int64_t i = 0; i < count; i++) addresses[i] = span_address(span, slots[i] >> (2 - wide));
+    memset(addresses + count, 0, (size_t)(-count & (LANES - 1)) * sizeof *addresses);
+    // The attempt is the low counter word that counter_xor enters.
+    const block_span listed = {
+        .blocks = count, .addresses = addresses, .counter_xor = span->counter_xor ^ attempt};
+    for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++) {
+      if (!(work->present >> sub & 1)) continue;
+      const bool normal = is_normal(work->present, sub);
+      if (normal)
+        draw_normals(&listed, domain + (uint32_t)sub, wide, words.u32);
+      else
+        draw_span(&listed, domain + (uint32_t)sub, words.u32);
+      pick_lanes(words.u32, slots, count, normal, wide, &work->draws[sub], start);
+    }
+  }
+}
+
+static inline void move_slot(void *to, int64_t to_slot, const void *from, int64_t slot, bool wide) {
+  if (wide)
+    memcpy((char *)to + 8 * to_slot, (const char *)from + 8 * slot, 8);
+  else
+    memcpy((char *)to + 4 * to_slot, (const char *)from + 4 * slot, 4);
+}
+
+// Leaves in the list, with their parameters, the slots that the last attempt rejected. It tried the
+// first `count` of the list, or of all slots unless `listed`.
+static void keep_rejected(trial *work, int64_t count, bool listed, bool wide, slot_list *pending) {
+  int64_t kept = 0;
+  for (int64_t base = 0; base < count; base += 64)
+    for (uint64_t bits = work->rejected[base / 64]; bits; bits &= bits - 1) {
+      const int64_t place = base + __builtin_ctzll(bits);
+      if (place >= count) break;
+      for (int i = 0; i < work->varying; i++)
+        move_slot(&work->params[i], kept, &work->params[i], place, wide);
+      pending->slots[kept++] = listed ? pending->slots[place] : (uint16_t)place;
+    }
+  pending->count = kept;
+}
+
+// Lanes past the last slot repeat the first, so that they are as tame as it is.
+static void pad_vector(trial *work, int64_t count, bool wide) {
+  work->count = round_up(count, lanes_of(wide));
+  for (int64_t slot = count; slot < work->count; slot++) {
+    for (int i = 0; i < work->varying; i++)
+      move_slot(&work->params[i], slot, &work->params[i], 0, wide);
+    for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++)
+      if (work->present >> sub & 1) move_slot(&work->draws[sub], slot, &work->draws[sub], 0, wide);
+  }
+}
+
+static void make_attempt(const method *how, trial *work) {
+  memset(work->rejected, 0, sizeof work->rejected);
+  how->attempt(work);
+}
+
+void settle_pending(const method *how, const block_span *span, uint32_t domain, uint32_t first,
+                    slot_list *pending, trial *work) {
+  const bool wide = how->wide;
+  char *values = work->values, *asides = work->asides;
+  slot_array packed_values, packed_asides;
+  work->values = (char *)&packed_values;
+  work->asides = asides ? (char *)&packed_asides : NULL;
+  if (!first) work->present = how->draws & ~(work->varying ? 0 : how->prepare(work));
+  for (uint32_t attempt = first; pending->count && attempt < DLRAND_ATTEMPTS; attempt++) {
+    draw_again(span, domain, attempt, pending, wide, work);
+    pad_vector(work, pending->count, wide);
+    make_attempt(how, work);
+    for (int64_t i = 0; i < pending->count; i++) {
+      move_slot(values, pending->slots[i], &packed_values, i, wide);
+      if (asides) move_slot(asides, pending->slots[i], &packed_asides, i, wide);
+    }
+    keep_rejected(work, pending->count, true, wide, pending);
+  }
+  work->values = values;
+  work->asides = asides;
+}
+
+void settle_span(const method *how, const block_span *span, uint32_t domain, trial *work) {
+  const bool wide = how->wide;
+  const int64_t slots = span->blocks << (2 - wide);
+  work->present = how->draws & ~(work->varying ? 0 : how->prepare(work));
+  for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++)
+    if (work->present >> sub & 1)
+      draw_first(span, domain + (uint32_t)sub, is_normal(work->present, sub), wide,
+                 &work->draws[sub]);
+  work->count = round_up(slots, lanes_of(wide));
+  make_attempt(how, work);
+  slot_list pending;
+  keep_rejected(work, slots, false, wide, &pending);
+  if (pending.count) settle_pending(how, span, domain, 1, &pending, work);
+}

@@ -1,0 +1,77 @@
+#include "convert.h"
+
+#include <dlrand/kernel/reals.h>
+
+// Returns how many it did.
+DLRAND_FN int64_t widen_vectors(const char *from, int64_t count, dlrand_format format, float *to) {
+  int64_t i = 0;
+  for (; i + LANES <= count; i += LANES)
+    store_f32(to + i, dlrand_widen(load_low16(from + 2 * i), format));
+  return i;
+}
+
+void read_reals(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
+                void *to) {
+  const int64_t bytes = wide ? 8 : 4;
+  if (dtype.code == kDLFloat && dtype.bits == 8 * bytes && step == bytes) {
+    memcpy(to, from, (size_t)(count * bytes));
+    return;
+  }
+  int64_t done = 0;
+  if (!wide && step == 2 && dtype.bits == 16)
+    done = dtype.code == kDLBfloat ? widen_vectors(from, count, DLRAND_FORMAT_BF16, to)
+                                   : widen_vectors(from, count, DLRAND_FORMAT_F16, to);
+  if (done < count)
+    read_strided(from + done * step, step, dtype, count - done, wide, (char *)to + done * bytes);
+}
+
+void gather_reals(const tile *piece, int param, bool wide, void *slots) {
+  enum { SHORT_ROW = 16 }; // Below this, a call for each row costs more than it saves.
+  const source from = find_source(piece, param);
+  if (!from.along || piece->area.length < SHORT_ROW) {
+    if (wide)
+      gather_f64(piece, param, slots);
+    else
+      gather_f32(piece, param, slots);
+    return;
+  }
+  const int64_t bytes = wide ? 8 : 4;
+  clear_gaps(piece, slots, (size_t)bytes);
+  for (int64_t row = 0; row < piece->area.rows; row++)
+    read_reals(from.first + row * from.across, from.along, from.param->value.tensor->dtype,
+               piece->area.length, wide, (char *)slots + tile_row_slot(piece, row) * bytes);
+}
+
+DLRAND_FN void narrow_pairs(const float *values, int64_t count, dlrand_format format, char *to) {
+  for (int64_t i = 0; i < count; i += 2L * LANES)
+    store_floats(to, i, load_f32(values + i), load_f32(values + i + LANES), format);
+}
+
+void narrow_reals(const float *values, int64_t count, dlrand_format format, char *to) {
+  if (format == DLRAND_FORMAT_F16)
+    narrow_pairs(values, count, DLRAND_FORMAT_F16, to);
+  else
+    narrow_pairs(values, count, DLRAND_FORMAT_BF16, to);
+}
+
+DLRAND_FN void store_counts(const double *counts, int64_t count, dlrand_output out, int64_t bytes,
+                            char *to) {
+  for (int64_t i = 0; i < count; i += LONG_LANES) {
+    uint64_t bits[LONG_LANES];
+    store64(bits, dlrand_count_bits(load_f64(counts + i), out));
+    for (int64_t lane = 0; lane < LONG_LANES; lane++)
+      memcpy(to + (i + lane) * bytes, bits + lane, (size_t)bytes);
+  }
+}
+
+void narrow_counts(const double *counts, int64_t count, dlrand_output out, int64_t bytes,
+                   char *to) {
+  switch (bytes) {
+    case 1: store_counts(counts, count, out, 1, to); break;
+    case 2: store_counts(counts, count, out, 2, to); break;
+    case 4: store_counts(counts, count, out, 4, to); break;
+    default:
+      for (int64_t i = 0; i < count; i += LONG_LANES)
+        store64(to + 8 * i, dlrand_count_bits(load_f64(counts + i), out));
+  }
+}

@@ -1,0 +1,102 @@
+// A method for each of the op table's REAL, ROUNDING and COUNT rows, in each of its widths.
+#include "attempts.h"
+
+#include <dlrand/kernel/rounding.h>
+
+// An attempt is one long chain of dependent operations. So where the law is fixed and makes its
+// usual draws, a step takes several vectors, which the compiler interleaves.
+enum { CHAINS = 4 };
+
+#define LANES32 LANES
+#define LANES64 LONG_LANES
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define DEFINE_METHOD(name, width, law_name, kinds, all_draws, usual_draws)                        \
+  typedef DLRAND_JOIN(dlrand_, law_name, _law##width) name##_law##width;                           \
+  _Static_assert(sizeof(name##_law##width) <= sizeof((trial *)0)->law, "raise LAW_VECTORS");       \
+                                                                                                   \
+  DLRAND_FN dlrand_mask##width read_##name##width(const trial *work, int64_t slot,                 \
+                                                  name##_law##width *law) {                        \
+    dlrand_vf##width params[DLRAND_MAX_PARAMS];                                                    \
+    UNROLL                                                                                         \
+    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)                                                    \
+      params[i] = load_f##width(work->params[i].f##width + slot);                                  \
+    *law = DLRAND_JOIN(dlrand_prepare_, law_name, width)(params, work->out);                       \
+    return dlrand_allows_all##width(DLRAND_KINDS kinds, params, work->out);                        \
+  }                                                                                                \
+                                                                                                   \
+  static unsigned prepare_##name##width(trial *work) {                                             \
+    name##_law##width law;                                                                         \
+    work->law_is_good = dlrand_any##width(read_##name##width(work, 0, &law));                      \
+    memcpy(work->law, &law, sizeof law);                                                           \
+    return law.spared;                                                                             \
+  }                                                                                                \
+                                                                                                   \
+  static int64_t attempt_usual_##name##width(trial *work) {                                        \
+    name##_law##width law;                                                                         \
+    memcpy(&law, work->law, sizeof law);                                                           \
+    char *values = work->values;                                                                   \
+    const int64_t step = (int64_t)CHAINS * LANES##width, end = work->count / step * step;          \
+    for (int64_t slot = 0; slot < end; slot += step) {                                             \
+      dlrand_outcome##width results[CHAINS];                                                       \
+      UNROLL                                                                                       \
+      for (int64_t i = 0; i < CHAINS; i++) {                                                       \
+        LOAD_DRAWS(from, work, slot + i * LANES##width, width, usual_draws)                        \
+        results[i] = dlrand_try_##name##width(&law, &from);                                        \
+      }                                                                                            \
+      UNROLL                                                                                       \
+      for (int64_t i = 0; i < CHAINS; i++) {                                                       \
+        const int64_t at = slot + i * LANES##width;                                                \
+        store_f##width(values + at * (width / 8), results[i].value);                               \
+        note_rejections(work, at, mask_bits##width(results[i].accepted), LANES##width);            \
+      }                                                                                            \
+    }                                                                                              \
+    return end;                                                                                    \
+  }                                                                                                \
+                                                                                                   \
+  static void attempt_##name##width(trial *work) {                                                 \
+    int64_t slot = 0;                                                                              \
+    name##_law##width law;                                                                         \
+    dlrand_mask##width good = dlrand_always##width();                                              \
+    if (!work->varying) {                                                                          \
+      memcpy(&law, work->law, sizeof law);                                                         \
+      if (!work->law_is_good)                                                                      \
+        good = dlrand_invert##width(good);                                                         \
+      else if (LANES > 1 && usual_draws != 0 && work->present == usual_draws)                      \
+        slot = attempt_usual_##name##width(work);                                                  \
+    }                                                                                              \
+    for (; slot < work->count; slot += LANES##width) {                                             \
+      if (work->varying) good = read_##name##width(work, slot, &law);                              \
+      LOAD_DRAWS(from, work, slot, width, all_draws & ~law.spared)                                 \
+      const dlrand_outcome##width result =                                                         \
+          dlrand_either##width(good, dlrand_try_##name##width(&law, &from),                        \
+                               dlrand_certain##width(dlrand_marker##width()));                     \
+      store_f##width(work->values + slot * (width / 8), result.value);                             \
+      note_rejections(work, slot, mask_bits##width(result.accepted), LANES##width);                \
+    }                                                                                              \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+#define DEFINE_32(name, code, types, usual, params, sampler)                                       \
+  DEFINE_METHOD(name, 32, DLRAND_LAW_OF sampler, params, DLRAND_DRAWS_OF sampler,                  \
+                DLRAND_USUAL_DRAWS_OF sampler)
+#define DEFINE_64(name, code, types, usual, params, sampler)                                       \
+  DEFINE_METHOD(name, 64, DLRAND_LAW_OF sampler, params, DLRAND_DRAWS_OF sampler,                  \
+                DLRAND_USUAL_DRAWS_OF sampler)
+DLRAND_EACH_OP(DLRAND_SKIP, DEFINE_32, DEFINE_32, DLRAND_SKIP, DLRAND_SKIP)
+DLRAND_EACH_OP(DLRAND_SKIP, DEFINE_64, DLRAND_SKIP, DEFINE_64, DLRAND_SKIP)
+
+#define LIST_32(name, code, types, usual, params, sampler)                                         \
+  [DLRAND_OP_##code][0] = {prepare_##name##32, attempt_##name##32, DLRAND_DRAWS_OF sampler, false},
+#define LIST_64(name, code, types, usual, params, sampler)                                         \
+  [DLRAND_OP_##code][1] = {prepare_##name##64, attempt_##name##64, DLRAND_DRAWS_OF sampler, true},
+
+method find_method(uint32_t op, bool wide) {
+  // clang-format off
+  static const method methods[DLRAND_CODE_END][2] = {
+    DLRAND_EACH_OP(DLRAND_SKIP, LIST_32, LIST_32, DLRAND_SKIP, DLRAND_SKIP)
+    DLRAND_EACH_OP(DLRAND_SKIP, LIST_64, DLRAND_SKIP, LIST_64, DLRAND_SKIP)
+  };
+  // clang-format on
+  return methods[op][wide];
+}

@@ -1,0 +1,110 @@
+// permutation, shuffle's indices, and choice without weights. Samples that share a permutation go
+// through it a vector at a time.
+#include "rows.h"
+
+#include <dlrand/kernel/permutation.h>
+
+enum { SWAP_BLOCKS = DLRAND_MOST_SWAPPED / 4 };
+
+// The batch's distinct permutations.
+typedef struct schedules {
+  int64_t count;
+  int64_t starts[BATCH_SAMPLES + 1];
+  uint64_t sizes[BATCH_SAMPLES];
+  VECTOR_ALIGNED dlrand_block blocks[SWAP_BLOCKS][BATCH_SAMPLES];
+} schedules;
+
+static void draw_schedules(batch *samples, schedules *all) {
+  uint64_t last_word = 0;
+  all->count = 0;
+  for (int64_t i = 0; i < samples->count; i++) {
+    if (i && samples->table_numbers[i] == samples->table_numbers[i - 1]) continue;
+    const uint64_t n = sample_population(samples, i);
+    if (n && n <= DLRAND_MOST_SWAPPED && n - 1 > last_word) last_word = n - 1;
+    samples->keys[all->count] =
+        (block_address){samples->keys[i].seed, samples->keys[i].counter + n};
+    all->sizes[all->count] = n;
+    all->starts[all->count++] = i;
+  }
+  all->starts[all->count] = samples->count;
+  for (uint32_t attempt = 0; attempt <= last_word / 4; attempt++)
+    draw_listed(samples->keys, all->count,
+                dlrand_counter_high(attempt, samples->layout->domain, batch_counter_xor(samples)),
+                all->blocks[attempt]);
+}
+
+static void follow_swaps(const schedules *all, int64_t which, int64_t count, uint64_t *indices) {
+  for (int64_t first = 0; first < count; first += LANES) {
+    const int64_t lanes = at_most(count - first, LANES);
+    uint32_t values[LANES] = {0};
+    for (int64_t i = 0; i < lanes; i++) values[i] = (uint32_t)indices[first + i];
+    dlrand_vu32 x = load32(values);
+    for (uint32_t j = 1; j < all->sizes[which]; j++)
+      x = dlrand_swap_step(x, j, all->blocks[j / 4][which].words[j % 4]);
+    store32(values, x);
+    for (int64_t i = 0; i < lanes; i++)
+      indices[first + i] = indices[first + i] < all->sizes[which] ? values[i] : UINT64_MAX;
+  }
+}
+
+// Those that land outside are packed together, and go through again.
+static void walk_cycles(dlrand_block key, uint64_t n, int64_t count, uint64_t *indices) {
+  const dlrand_network network = dlrand_prepare_network(key, n);
+  VECTOR_ALIGNED uint32_t lefts[BATCH_SAMPLES + LANES], rights[BATCH_SAMPLES + LANES];
+  uint8_t owners[BATCH_SAMPLES];
+  int64_t walking = 0;
+  for (int64_t i = 0; i < count; i++) {
+    const uint64_t x = dlrand_enter_network(&network, indices[i]);
+    lefts[walking] = (uint32_t)(x >> network.right_bits);
+    rights[walking] = (uint32_t)x & ((1U << network.right_bits) - 1);
+    owners[walking] = (uint8_t)i;
+    walking += indices[i] < n;
+    indices[i] = UINT64_MAX;
+  }
+  while (walking) {
+    store32(lefts + walking, dlrand_splat_u32(0));
+    store32(rights + walking, dlrand_splat_u32(0));
+    for (uint32_t pass = 0; pass < DLRAND_FEISTEL_ROUNDS / 4; pass++)
+      for (int64_t i = 0; i < walking; i += LANES) {
+        const dlrand_halves x = dlrand_feistel_pass(
+            &network, (dlrand_halves){load32(lefts + i), load32(rights + i)}, pass);
+        store32(lefts + i, x.left);
+        store32(rights + i, x.right);
+      }
+    int64_t kept = 0;
+    for (int64_t i = 0; i < walking; i++) {
+      const uint64_t x = (uint64_t)lefts[i] << network.right_bits | rights[i];
+      indices[owners[i]] = x;
+      lefts[kept] = lefts[i];
+      rights[kept] = rights[i];
+      owners[kept] = owners[i];
+      kept += x >= n;
+    }
+    walking = kept;
+  }
+}
+
+void PATH_SYMBOL(permute)(batch *samples) {
+  schedules all;
+  draw_schedules(samples, &all);
+  for (int64_t i = 0; i < samples->count; i++)
+    samples->indices[i] = (uint64_t)samples->at[i].at[AT_INDEX];
+  for (int64_t which = 0; which < all.count; which++) {
+    const int64_t first = all.starts[which], count = all.starts[which + 1] - first;
+    if (all.sizes[which] <= DLRAND_MOST_SWAPPED)
+      follow_swaps(&all, which, count, samples->indices + first);
+    else
+      walk_cycles(all.blocks[0][which], all.sizes[which], count, samples->indices + first);
+  }
+}
+
+void PATH_SYMBOL(choose_evenly)(batch *samples) {
+  const bool varies = dlrand_param_tensor(samples->layout->request, 0);
+  uint64_t n = 0;
+  draw_samples(samples, 0);
+  for (int64_t i = 0; i < samples->count; i++) {
+    if (!i || varies) n = sample_population(samples, i);
+    const dlrand_block block = dlrand_make_block(samples->keys[i].seed, samples->keys[i].counter);
+    samples->indices[i] = n ? dlrand_even_choice(block, n) : UINT64_MAX;
+  }
+}

@@ -1,0 +1,112 @@
+// dirichlet. A trial holds several short rows, or a part of a long one, which is then drawn again
+// for each of the three sweeps: the greatest boost, the sum, and the shares.
+
+static void DR_OWN(attempt_components)(trial *work) {
+  for (int64_t slot = 0; slot < work->count; slot += DR_LANES) {
+    DR(draws) from = {.present = DLRAND_BOOSTED_DRAWS};
+    for (int sub = 0; sub < 3; sub++)
+      from.at[sub] = DR(bits)(DR_LOAD(DR_SLOTS(work->draws[sub]) + slot));
+    const DR(variate) g =
+        DR(try_component)(DR_LOAD(DR_SLOTS(work->params[0]) + slot), &from, work->out);
+    DR_STORE(work->values + slot * (DR_BITS / 8), g.body);
+    DR_STORE(work->asides + slot * (DR_BITS / 8), g.boost);
+    note_rejections(work, slot, DR_EITHER(mask_bits32, mask_bits64)(g.accepted), DR_LANES);
+  }
+}
+
+// The same components of consecutive samples. Each row takes `pitch` slots.
+typedef struct DR_OWN(components) {
+  slot_array bodies, boosts;
+  int64_t sample, rows, first, count, pitch;
+  DR_SCALAR tops[BATCH_SAMPLES], sums[BATCH_SAMPLES], losses[BATCH_SAMPLES];
+} DR_OWN(components);
+
+static void DR_OWN(draw_components)(const batch *samples, DR_OWN(components) *part) {
+  const method how = {NULL, DR_OWN(attempt_components), DLRAND_BOOSTED_DRAWS, DR_WIDE};
+  trial work;
+  work.out = samples->layout->out;
+  work.varying = 1;
+  work.values = (char *)&part->bodies;
+  work.asides = (char *)&part->boosts;
+  for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
+    DR_STORE(DR_SLOTS(work.params[0]) + slot, DR_K(100.));
+  for (int64_t row = 0; row < part->rows; row++)
+    read_classes(samples, part->sample + row, part->first, part->count, DR_WIDE,
+                 DR_SLOTS(work.params[0]) + row * part->pitch);
+  VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
+  const block_span span =
+      list_blocks(samples, samples->keys + part->sample, part->rows, part->first / DR_BLOCK_SLOTS,
+                  part->pitch / DR_BLOCK_SLOTS, addresses);
+  settle_span(&how, &span, samples->layout->domain, &work);
+}
+
+static void DR_OWN(raise_tops)(DR_OWN(components) *part) {
+  for (int64_t row = 0; row < part->rows; row++) {
+    const DR_SCALAR *boosts = DR_SLOTS(part->boosts) + row * part->pitch;
+    DR_SCALAR top = part->first ? part->tops[row] : boosts[0];
+    for (int64_t i = 0; i < part->count; i++) top = boosts[i] > top ? boosts[i] : top;
+    part->tops[row] = top;
+  }
+}
+
+// Gives each slot, to the end of the last vector, its row's value.
+static void DR_OWN(spread)(const DR_OWN(components) *part, const DR_SCALAR *values,
+                           DR_SCALAR *slots) {
+  for (int64_t row = 0; row < part->rows; row++)
+    for (int64_t i = 0; i < part->pitch + (row == part->rows - 1 ? DR_LANES : 0); i += DR_LANES)
+      DR_STORE(slots + row * part->pitch + i, DR(splat_f)(values[row]));
+}
+
+// Turns the bodies into relative sizes.
+static void DR_OWN(measure)(DR_OWN(components) *part) {
+  DR_SCALAR tops[TRIAL_WORDS + 2 * LANES], *bodies = DR_SLOTS(part->bodies);
+  DR_OWN(spread)(part, part->tops, tops);
+  for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
+    DR_STORE(bodies + slot,
+             DR(relative_size)(DR_LOAD(bodies + slot), DR_LOAD(DR_SLOTS(part->boosts) + slot),
+                               DR_LOAD(tops + slot)));
+}
+
+static void DR_OWN(add_sizes)(DR_OWN(components) *part) {
+  for (int64_t row = 0; row < part->rows; row++) {
+    DR(total) total = {DR(splat_f)(part->first ? part->sums[row] : 0),
+                       DR(splat_f)(part->first ? part->losses[row] : 0)};
+    for (int64_t i = 0; i < part->count; i++)
+      total = DR(add_to_total)(total, DR(splat_f)(DR_SLOTS(part->bodies)[row * part->pitch + i]));
+    part->sums[row] = DR_OWN(first_lane)(total.sum);
+    part->losses[row] = DR_OWN(first_lane)(total.lost);
+  }
+}
+
+static void DR_OWN(store_shares)(const batch *samples, DR_OWN(components) *part) {
+  const dlrand_output out = samples->layout->out;
+  DR_SCALAR sums[TRIAL_WORDS + 2 * LANES], *sizes = DR_SLOTS(part->bodies);
+  DR_OWN(spread)(part, part->sums, sums);
+  for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
+    DR_STORE(sizes + slot, DR(share)(DR_LOAD(sizes + slot), DR_LOAD(sums + slot), out));
+  const int64_t bytes = DR_OWN(narrow_in_place)(sizes, part->rows * part->pitch, out.format);
+  for (int64_t row = 0; row < part->rows; row++)
+    store_components(samples, part->sample + row, part->first, part->count,
+                     (const char *)sizes + row * part->pitch * bytes);
+}
+
+void DR_PATH_SYMBOL(dirichlet)(batch *samples) {
+  const int64_t classes = samples->layout->classes, room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_SLOTS;
+  const bool fits = classes <= room;
+  DR_OWN(components) part;
+  draw_samples(samples, 0);
+  for (part.sample = 0; part.sample < samples->count; part.sample += part.rows) {
+    part.rows =
+        fits ? at_most(room / round_up(classes, DR_BLOCK_SLOTS), samples->count - part.sample) : 1;
+    for (int sweep = 0; sweep < 3; sweep++)
+      for (part.first = 0; part.first < classes; part.first += room) {
+        part.count = at_most(classes - part.first, room);
+        part.pitch = round_up(part.count, DR_BLOCK_SLOTS);
+        if (sweep == 0 || !fits) DR_OWN(draw_components)(samples, &part);
+        if (sweep == 0) DR_OWN(raise_tops)(&part);
+        if (sweep == 1 || (sweep == 2 && !fits)) DR_OWN(measure)(&part);
+        if (sweep == 1) DR_OWN(add_sizes)(&part);
+        if (sweep == 2) DR_OWN(store_shares)(samples, &part);
+      }
+  }
+}

@@ -1,0 +1,37 @@
+// A set of blocks to compute.
+#ifndef DLRAND_CPU_SPAN_H
+#define DLRAND_CPU_SPAN_H
+
+#include <dlrand/kernel/philox.h>
+
+#define VECTOR_ALIGNED _Alignas(64)
+
+typedef struct block_address {
+  uint64_t seed, counter;
+} block_address;
+
+// A run is consecutive blocks from `first`, with no carry out of the low counter word. Otherwise
+// `addresses` lists them, and can be read up to a whole group.
+typedef struct block_span {
+  int64_t blocks;
+  bool is_run;
+  block_address first;
+  block_address *addresses;
+  uint64_t counter_xor;
+} block_span;
+
+static inline bool run_carries(block_address first, int64_t blocks) {
+  return ((first.counter & UINT32_MAX) + (uint64_t)blocks - 1) >> 32;
+}
+
+static inline block_address span_address(const block_span *span, int64_t block) {
+  if (!span->is_run) return span->addresses[block];
+  return (block_address){span->first.seed, span->first.counter + (uint64_t)block};
+}
+
+static inline uint64_t span_counter_high(const block_span *span, uint32_t attempt,
+                                         uint32_t domain) {
+  return dlrand_counter_high(attempt, domain, span->counter_xor);
+}
+
+#endif
