@@ -131,24 +131,30 @@ DLRAND_FN DR(outcome) DR(try_beta)(const DR(beta_law) *law, const DR(draws) *fro
     p = DR(relative_size)(p, a.boost, top);
     q = DR(relative_size)(q, b.boost, top);
   }
-  return DR(verdict)(DR(keep)(DR_DIV(p, p + q), law->range), a.accepted & b.accepted);
+  // The smaller share has the precision, near 1 too.
+  const DR_REAL smaller = DR_DIV(DR_MIN(p, q), p + q);
+  return DR(verdict)(DR(keep)(DR(pick)(DR_AT_MOST(p, q), smaller, DR_K(1.) - smaller), law->range),
+                     a.accepted & b.accepted);
 }
 
-// dirichlet's component, from its relative size and the sum of them all.
-DLRAND_FN DR_REAL DR(share)(DR_REAL size, DR_REAL total, dlrand_output out) {
-  const DR(support) range = {DR_OF_BITS(DR(tiny)(out.format)), DR_K(1.)};
-  return DR(pick)(DR(is_finite)(total), DR(keep)(DR_DIV(size, total), range), DR(marker)());
-}
-
-// Kahan's sum.
+// Of dirichlet's relative sizes: the greatest, and Kahan's sum of the rest. It starts as zeros. A
+// NaN size makes `rest` NaN.
 typedef struct DR(total) {
-  DR_REAL sum, lost;
+  DR_REAL top, rest, lost;
 } DR(total);
 
-DLRAND_FN DR(total) DR(add_to_total)(DR(total) before, DR_REAL term) {
-  const DR_REAL corrected = term - before.lost, sum = before.sum + corrected;
-  const DR(total) after = {sum, (sum - before.sum) - corrected};
+DLRAND_FN DR(total) DR(add_to_total)(DR(total) before, DR_REAL size) {
+  const DR_REAL term = DR_MIN(before.top, size) - before.lost, rest = before.rest + term;
+  const DR(total) after = {DR_MAX(size, before.top), rest, (rest - before.rest) - term};
   return after;
+}
+
+DLRAND_FN DR_REAL DR(share)(DR_REAL size, DR_REAL top, DR_REAL rest, dlrand_output out) {
+  const DR_MASK dominant = DR_AT_MOST(top, size) & DR(less)(rest, size);
+  const DR_REAL part = DR_DIV(DR(pick)(dominant, rest, size), top + rest);
+  const DR(support) range = {DR_OF_BITS(DR(tiny)(out.format)), DR_K(1.)};
+  return DR(pick)(DR(is_finite)(rest), DR(keep)(DR(pick)(dominant, DR_K(1.) - part, part), range),
+                  DR(marker)());
 }
 
 // A dirichlet component's attempt. A bad shape makes the body, and so the whole sum, NaN.

@@ -18,7 +18,8 @@ static void DR_OWN(attempt_components)(trial *work) {
 typedef struct DR_OWN(components) {
   slot_array bodies, boosts;
   int64_t sample, rows, first, count, pitch;
-  DR_SCALAR tops[BATCH_SAMPLES], sums[BATCH_SAMPLES], losses[BATCH_SAMPLES];
+  DR_SCALAR tops[BATCH_SAMPLES]; // Of the boosts.
+  DR_SCALAR greatest[BATCH_SAMPLES], rests[BATCH_SAMPLES], losses[BATCH_SAMPLES];
 } DR_OWN(components);
 
 static void DR_OWN(draw_components)(const batch *samples, DR_OWN(components) *part) {
@@ -69,21 +70,27 @@ static void DR_OWN(measure)(DR_OWN(components) *part) {
 
 static void DR_OWN(add_sizes)(DR_OWN(components) *part) {
   for (int64_t row = 0; row < part->rows; row++) {
-    DR(total) total = {DR(splat_f)(part->first ? part->sums[row] : 0),
-                       DR(splat_f)(part->first ? part->losses[row] : 0)};
+    DR(total) total = {DR_K(0.), DR_K(0.), DR_K(0.)};
+    if (part->first)
+      total = (DR(total)){DR(splat_f)(part->greatest[row]), DR(splat_f)(part->rests[row]),
+                          DR(splat_f)(part->losses[row])};
     for (int64_t i = 0; i < part->count; i++)
       total = DR(add_to_total)(total, DR(splat_f)(DR_SLOTS(part->bodies)[row * part->pitch + i]));
-    part->sums[row] = DR_OWN(first_lane)(total.sum);
+    part->greatest[row] = DR_OWN(first_lane)(total.top);
+    part->rests[row] = DR_OWN(first_lane)(total.rest);
     part->losses[row] = DR_OWN(first_lane)(total.lost);
   }
 }
 
 static void DR_OWN(store_shares)(const batch *samples, DR_OWN(components) *part) {
   const dlrand_output out = samples->layout->out;
-  DR_SCALAR sums[TRIAL_WORDS + 2 * LANES], *sizes = DR_SLOTS(part->bodies);
-  DR_OWN(spread)(part, part->sums, sums);
+  DR_SCALAR greatest[TRIAL_WORDS + 2 * LANES], rests[TRIAL_WORDS + 2 * LANES],
+      *sizes = DR_SLOTS(part->bodies);
+  DR_OWN(spread)(part, part->greatest, greatest);
+  DR_OWN(spread)(part, part->rests, rests);
   for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
-    DR_STORE(sizes + slot, DR(share)(DR_LOAD(sizes + slot), DR_LOAD(sums + slot), out));
+    DR_STORE(sizes + slot, DR(share)(DR_LOAD(sizes + slot), DR_LOAD(greatest + slot),
+                                     DR_LOAD(rests + slot), out));
   const int64_t bytes = DR_OWN(narrow_in_place)(sizes, part->rows * part->pitch, out.format);
   for (int64_t row = 0; row < part->rows; row++)
     store_components(samples, part->sample + row, part->first, part->count,
