@@ -98,8 +98,10 @@ typedef struct dlrand_op_info {
 
 // NULL for an unknown op. Known codes count up from 1 with no gaps.
 static inline const dlrand_op_info *dlrand_describe_op(uint32_t op) {
-  static const dlrand_op_info ops[] = {DLRAND_EACH_OP(
-      DLRAND_OWN_ROW, DLRAND_REAL_ROW, DLRAND_REAL_ROW, DLRAND_COUNT_ROW, DLRAND_ROWS_ROW)};
+  static const dlrand_op_info ops[] = {
+    DLRAND_EACH_OP(DLRAND_OWN_ROW, DLRAND_REAL_ROW, DLRAND_REAL_ROW, DLRAND_COUNT_ROW,
+                   DLRAND_ROWS_ROW)
+  };
   return op >= 1 && op <= sizeof ops / sizeof ops[0] ? &ops[op - 1] : NULL;
 }
 

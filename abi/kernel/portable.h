@@ -33,6 +33,13 @@ typedef int64_t dlrand_i64;
 #endif
 #endif
 
+// A GPU keeps an array in registers only if the loops over it unroll.
+#if defined(__CUDA_ARCH__) || defined(DLRAND_OPENCL)
+#define DLRAND_UNROLL_ON_DEVICE _Pragma("unroll")
+#else
+#define DLRAND_UNROLL_ON_DEVICE
+#endif
+
 #ifdef __CUDACC__
 #define DLRAND_FN static __host__ __device__ __forceinline__
 #else

@@ -9,6 +9,10 @@
 // The first paste is direct, since some OpenCL compilers define `fma` and the like as macros.
 #define DR(name) DLRAND_JOIN(dlrand_##name, DR_BITS, )
 #define DR_OWN(name) DLRAND_JOIN(name##_, DR_BITS, ) // For a backend's own names.
+#define DR_TYPE(name) DLRAND_JOIN(dlrand_##name, DR_BITS, ) // The formatter must know types.
+#define DR_OWN_TYPE(name) DLRAND_JOIN(name##_, DR_BITS, )
+#define DR_LAW(law) DLRAND_JOIN(dlrand_, law, DLRAND_JOIN(_law, DR_BITS, ))
+#define DR_PREPARE(law) DLRAND_JOIN(dlrand_prepare_, law, DR_BITS)
 #define DR_REAL DR(vf)
 #define DR_WORD DR(vu)
 #define DR_MASK DR(mask)
@@ -26,6 +30,7 @@
 #define DR_EITHER_64(narrow, wide) wide
 #define DR_EITHER(narrow, wide) DR_OWN(DR_EITHER)(narrow, wide)
 #define DR_SCALAR DR_EITHER(float, double)
+#define DR_BLOCK_LANES DR_EITHER(4, 2) // The draws that a block gives.
 #define DR_LITERAL(x) DR_EITHER(x##F, x)
 #define DR_LARGEST DR_EITHER(0x1.fffffep127F, 0x1.fffffffffffffp1023)
 #define DR_INFINITY DR_EITHER(0x7f800000U, 0x7ff0000000000000UL) // Its bits.

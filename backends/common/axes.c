@@ -19,17 +19,17 @@ static plan_axis read_axis(const dlrand_request *request, int number, position *
   return result;
 }
 
+void insert_axis(axis_set *axes, plan_axis next) {
+  int place = axes->count++;
+  for (; place > 0 && memory_step(&axes->at[place - 1]) > memory_step(&next); place--)
+    axes->at[place] = axes->at[place - 1];
+  axes->at[place] = next;
+}
+
 static void sort_axes(const dlrand_request *request, position *start, axis_set *axes) {
-  const int rank = dlrand_sample_rank(request);
   axes->count = 0;
-  for (int number = rank - 1; number >= 0; number--) {
-    if (request->out->shape[number] == 1) continue;
-    const plan_axis next = read_axis(request, number, start);
-    int place = axes->count++;
-    for (; place > 0 && memory_step(&axes->at[place - 1]) > memory_step(&next); place--)
-      axes->at[place] = axes->at[place - 1];
-    axes->at[place] = next;
-  }
+  for (int number = dlrand_sample_rank(request) - 1; number >= 0; number--)
+    if (request->out->shape[number] != 1) insert_axis(axes, read_axis(request, number, start));
 }
 
 plan_axis take_axis(axis_set *axes, int place) {

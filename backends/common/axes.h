@@ -29,6 +29,9 @@ typedef struct axis_set {
 void reduce_axes(const dlrand_request *request, position *start, plan_axis *along,
                  axis_set *others);
 
+// Keeps the axes in order of the output's memory.
+void insert_axis(axis_set *axes, plan_axis next);
+
 // Removes an axis, and keeps the order of the rest.
 plan_axis take_axis(axis_set *axes, int place);
 

@@ -3,7 +3,7 @@
 #include <dlrand/kernel/permutation.h>
 #include <dlrand/values.h>
 
-static row_method choose_method(const dlrand_request *request, uint32_t *sub_draw) {
+row_method find_row_method(const dlrand_request *request) {
   switch (request->op) {
     case DLRAND_OP_DIRICHLET: return ROWS_DIRICHLET;
     case DLRAND_OP_MULTIVARIATE_NORMAL: return ROWS_CORRELATED;
@@ -14,12 +14,17 @@ static row_method choose_method(const dlrand_request *request, uint32_t *sub_dra
     default: break;
   }
   const bool replace = request->params[2].value.u64;
-  if (dlrand_row_param(request)) {
-    *sub_draw = replace ? DLRAND_CHOICE_SEARCHED : DLRAND_CHOICE_RANKED;
-    return replace ? ROWS_SEARCHED : ROWS_RANKED;
-  }
-  *sub_draw = replace ? DLRAND_CHOICE_EVEN : DLRAND_CHOICE_PERMUTED;
+  if (dlrand_row_param(request)) return replace ? ROWS_SEARCHED : ROWS_RANKED;
   return replace ? ROWS_EVEN : ROWS_PERMUTED;
+}
+
+static uint32_t choice_sub_draw(row_method method) {
+  switch (method) {
+    case ROWS_PERMUTED: return DLRAND_CHOICE_PERMUTED;
+    case ROWS_SEARCHED: return DLRAND_CHOICE_SEARCHED;
+    case ROWS_RANKED: return DLRAND_CHOICE_RANKED;
+    default: return DLRAND_CHOICE_EVEN;
+  }
 }
 
 static bool changes_table(row_method method, const position *step) {
@@ -57,12 +62,12 @@ static void find_classes(const dlrand_request *request, row_plan *layout) {
 }
 
 void plan_rows(const dlrand_request *request, row_plan *result) {
-  uint32_t sub_draw = 0;
   result->request = request;
-  result->method = choose_method(request, &sub_draw);
+  result->method = find_row_method(request);
   result->wide = dlrand_is_wide(request);
   result->out = dlrand_output_of(request->out->dtype);
-  result->domain = dlrand_domain_of(request->op) + sub_draw;
+  result->domain = dlrand_domain_of(request->op);
+  if (request->op == DLRAND_OP_CHOICE) result->domain += choice_sub_draw(result->method);
   find_classes(request, result);
   plan_axis along;
   axis_set others;

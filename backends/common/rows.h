@@ -17,6 +17,8 @@ typedef enum row_method {
   ROWS_SHUFFLED,
 } row_method;
 
+row_method find_row_method(const dlrand_request *request);
+
 // Samples that differ only along `inner` axes have one *table*: the sums of a row of weights, its
 // ranking, a permutation or a Cholesky factor. Each `outer` axis leads to another.
 typedef struct row_plan {

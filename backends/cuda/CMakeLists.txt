@@ -20,13 +20,14 @@ set(nvcc "${DLRAND_NVCC}" "-I${PROJECT_BINARY_DIR}/include" -std=c++17 -Wno-depr
 if(DLRAND_WERROR)
   list(APPEND nvcc --Werror all-warnings -Xptxas --warn-on-spills)
 endif()
-file(GLOB included CONFIGURE_DEPENDS grid.h ../device/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
+file(GLOB_RECURSE included CONFIGURE_DEPENDS grid.h ../device/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
 add_custom_command(OUTPUT kernels.fatbin
   COMMAND ${nvcc} -fatbin --threads 0 -Xfatbin -compress-all ${targets} "${kernels}" -o kernels.fatbin
   DEPENDS "${kernels}" ${included} VERBATIM)
 dlrand_embed(kernel_image "${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin")
 
-dlrand_add_plugin(cuda ../common/axes.c ../common/table.c ../device/planner.c
+dlrand_add_plugin(cuda ../common/axes.c ../common/rows.c ../common/table.c
+  ../device/kernel_table.c ../device/passes.c ../device/planner.c
   device.c driver.c memory.c requests.c kernel_image.c)
 target_link_libraries(dlrand_cuda PRIVATE dlrand_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 dlrand_install_plugin(cuda)

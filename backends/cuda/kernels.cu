@@ -6,20 +6,24 @@
 #define DEVICE_FN static __device__ __forceinline__
 #define VECTOR_BLOCKS 0
 
+#include "../device/named.h"
 #include "../device/units.h"
 #include "grid.h"
 
 // A block's threads take neighbouring units, so that a warp's stores coalesce.
-DEVICE_FN void run_thread(flavour kind, const launch *job, buffers data) {
-  run_units(kind, job, data, (dlrand_u64)blockIdx.x * BLOCK_THREADS + threadIdx.x, job->units,
-            (dlrand_u64)gridDim.x * BLOCK_THREADS);
-}
+#define THREAD_UNITS                                                                               \
+  (dlrand_u64) blockIdx.x *BLOCK_THREADS + threadIdx.x, job.units,                                 \
+      (dlrand_u64)gridDim.x *BLOCK_THREADS
 
 // Asking for only 2 resident blocks lets the compiler keep round keys in registers, and not spill.
-#define DEFINE_KERNEL(name, op, bytes, format, dense)                                              \
+#define KERNEL(name)                                                                               \
   extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, 2)                                   \
-      name(const __grid_constant__ launch job, const buffers data) {                               \
-    run_thread(flavour{KERNEL_##op, bytes, DLRAND_FORMAT_##format, dense, 0}, &job, data);         \
+      name(const __grid_constant__ launch job, const buffers data)
+
+#define DEFINE_KERNEL(name, op, bytes, format, dense)                                              \
+  KERNEL(name) {                                                                                   \
+    run_units(flavour{KERNEL_##op, bytes, DLRAND_FORMAT_##format, dense, 0}, &job, data,           \
+              THREAD_UNITS);                                                                       \
   }
 
 #define DEFINE_KERNELS(op, bytes, format)                                                          \
@@ -27,3 +31,10 @@ DEVICE_FN void run_thread(flavour kind, const launch *job, buffers data) {
   DEFINE_KERNEL(dense_##op##_##bytes##_##format, op, bytes, format, true)
 
 EACH_KERNEL(DEFINE_KERNELS)
+
+#define NAMED_KERNEL(name, width)                                                                  \
+  KERNEL(name##_##width) {                                                                         \
+    run_##name##_##width(&job, data, THREAD_UNITS);                                                \
+  }
+EACH_NAMED_KERNEL
+#undef NAMED_KERNEL

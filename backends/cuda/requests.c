@@ -65,16 +65,15 @@ static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_
   DLRAND_TRY(find_stream(device, request->stream, &stream, error));
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
   launch_plan plan;
-  plan_launches(request, 0, &plan);
+  DLRAND_TRY(plan_launches(request, 0, device->label, scratch_bytes, &plan, error));
   CUdeviceptr data[BUFFER_COUNT] = {0};
   for (int i = 0; i < BUFFER_COUNT; i++)
     if (plan.buffers[i].tensor)
       DLRAND_TRY(locate_buffer(device, &plan.buffers[i], stream, &data[i], error));
   if (scratch_bytes) return DLRAND_OK;
-  const uint32_t blocks = gpu_groups(plan.job.units, device->resident_threads, BLOCK_THREADS);
   void *arguments[] = {&plan.job, data};
-  for (int64_t number = 0; number < plan.launch_count; number++) {
-    select_launch(&plan, number);
+  for (int64_t number = 0; next_launch(&plan); number++) {
+    const uint32_t blocks = gpu_groups(plan.job.units, device->resident_threads, BLOCK_THREADS);
     const dlrand_status status = CUDA_CALL(cuLaunchKernel, device->kernels[plan.kernel], blocks, 1,
                                            1, BLOCK_THREADS, 1, 1, 0, stream, arguments, NULL);
     DLRAND_TRY(after_launch(number, status, error));

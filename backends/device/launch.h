@@ -7,6 +7,7 @@
 #define DLRAND_DEVICE_LAUNCH_H
 
 #include <dlrand/kernel/narrow.h>
+#include <dlrand/kernel/op_table.h>
 #include <dlrand/kernel/philox.h>
 
 typedef enum kernel_op {
@@ -21,7 +22,7 @@ typedef enum kernel_op {
   KERNEL_BERNOULLI
 } kernel_op;
 
-enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 2, LAUNCH_AXES = 10 };
+enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 4, LAUNCH_AXES = 6 };
 
 // X(op, bytes of a value, format if it is computed in float32). Each row is built twice: *dense*,
 // for one contiguous row with scalar parameters, and *general*.
@@ -33,6 +34,19 @@ enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 2, LAUNCH_AXES = 10 };
   X(NORMAL, 2, F16) X(NORMAL, 2, BF16) X(NORMAL, 4, F32) X(NORMAL, 8, F32)                         \
   X(RANDINT, 1, F32) X(RANDINT, 2, F32) X(RANDINT, 4, F32) X(RANDINT, 8, F32)                      \
   X(BERNOULLI, 1, F32) X(BERNOULLI, 2, F32) X(BERNOULLI, 4, F32) X(BERNOULLI, 8, F32)
+
+// The other ops have one kernel for each width that they compute in, the function run_NAME_WIDTH.
+// Define NAMED_KERNEL(name, width) to expand the list.
+#define KERNEL_32(name, code, types, usual, params, sampler) NAMED_KERNEL(name, 32)
+#define KERNEL_64(name, code, types, usual, params, sampler) NAMED_KERNEL(name, 64)
+#define EACH_NAMED_KERNEL                                                                          \
+  DLRAND_EACH_OP(DLRAND_SKIP, KERNEL_32, KERNEL_32, DLRAND_SKIP, DLRAND_SKIP)                      \
+  DLRAND_EACH_OP(DLRAND_SKIP, KERNEL_64, DLRAND_SKIP, KERNEL_64, DLRAND_SKIP)                      \
+  NAMED_KERNEL(dropout, 32) NAMED_KERNEL(dropout, 64)                                              \
+  NAMED_KERNEL(dirichlet, 32) NAMED_KERNEL(dirichlet, 64)                                          \
+  NAMED_KERNEL(correlate, 32) NAMED_KERNEL(correlate, 64)                                          \
+  NAMED_KERNEL(search, 32) NAMED_KERNEL(search, 64)                                                \
+  NAMED_KERNEL(multinomial, 64) NAMED_KERNEL(rank, 64) NAMED_KERNEL(pick, 32)
 // clang-format on
 
 // A constant in each kernel, so that all the branches on it fold away.
@@ -82,10 +96,46 @@ typedef struct launch_param {
 } launch_param;
 
 // What a sampler needs of its parameters, prepared: the members of the kernel's struct for uniform
-// or normal, as bits; randint's low, size and reciprocal; bernoulli's p, its first digit, and true.
+// or normal, as bits; randint's low, size and reciprocal; bernoulli's p, its first digit, and true
+// ^ false.
 typedef struct sample_law {
   dlrand_u64 terms[3];
 } sample_law;
+
+// A launch over rows has no use for a third parameter, so that place counts tables in the scratch.
+enum { TABLE_PLACE = 2 };
+
+// A search keeps a tree in the scratch: each node has the greatest entry, and the sum, of this many
+// below it. Level 0 is the row itself, and the last level has at most this many nodes.
+enum { TREE_BITS = 6, TREE_WIDTH = 1 << TREE_BITS };
+
+DLRAND_FN dlrand_i64 level_nodes(dlrand_i64 classes, dlrand_u32 level) {
+  return ((classes - 1) >> TREE_BITS * level) + 1;
+}
+
+// The nodes of the levels from 1 to below `level`.
+DLRAND_FN dlrand_i64 level_start(dlrand_i64 classes, dlrand_u32 level) {
+  dlrand_i64 start = 0;
+  for (dlrand_u32 below = 1; below < level; below++) start += level_nodes(classes, below);
+  return start;
+}
+
+// Kernels have no barriers, so a table is built by launches of its own, before the samples'.
+typedef enum row_pass { PASS_SAMPLES, PASS_TOPS, PASS_SUMS, PASS_RANKS, PASS_MERGE } row_pass;
+
+enum { TABLE_ENTRY_BYTES = 16 }; // A tree's node, or a class with its rank.
+
+typedef struct launch_rows {
+  dlrand_i64 classes, class_step;
+  dlrand_i64 factor_steps[2]; // Of a Cholesky factor's rows and columns.
+  dlrand_i64 scratch_start;
+  dlrand_i64 table_entries;
+  dlrand_i64 count; // The ranks that are drawn, or the threads along a shuffle's line.
+  dlrand_u32 pass, level, levels;
+  dlrand_u32 variant; // Whether a search has logits; which of pick's methods.
+} launch_rows;
+
+enum { PICK_EVEN, PICK_PERMUTED, PICK_SHUFFLED };
 
 // Passed by value. Fields are laid out so that host and device compilers add no padding.
 typedef struct launch {
@@ -95,10 +145,14 @@ typedef struct launch {
   launch_place start, along;
   launch_param params[LAUNCH_PARAMS];
   sample_law scalar_law; // If no parameter is a tensor.
-  dlrand_u64 one;        // bernoulli's true.
+  dlrand_u64 one, zero;  // bernoulli's true and false.
+  dlrand_u64 most;       // With `format`, the output's dlrand_output.
+  launch_rows rows;
   dlrand_i64 key_word_step, out_word_step;
   dlrand_u32 key_word_bytes; // 0 without a key batch.
   dlrand_u32 out_word_bytes, is_signed, inclusive, params_vary, axis_count;
+  dlrand_u32 format, domain, has_tensors;
+  dlrand_u32 draws;              // Those that an op with a law must make.
   launch_axis axes[LAUNCH_AXES]; // From the one that neighbouring threads step along.
 } launch;
 

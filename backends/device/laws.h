@@ -5,6 +5,7 @@
 #include "launch.h"
 
 #include <dlrand/kernel/convert.h>
+#include <dlrand/kernel/dropout.h>
 #include <dlrand/kernel/elements.h>
 
 DLRAND_FN dlrand_integer param_integer(launch_param param, dlrand_u64 bits) {
@@ -54,16 +55,29 @@ DLRAND_FN sample_law real_law64(flavour kind, double first, double second) {
 }
 #endif
 
-// For an op that writes values and has parameters, given as their bits.
+DLRAND_FN sample_law chance_law(dlrand_u64 p_bits, dlrand_u64 third) {
+  return make_law(p_bits, dlrand_probability_digit(p_bits, 0).value, third);
+}
+
+// Their third term is the gain.
+DLRAND_FN sample_law dropout_law_32(dlrand_u64 p_bits) {
+  return chance_law(p_bits, dlrand_bits32(dlrand_dropout_gain32(dlrand_kept_share32(p_bits))));
+}
+
+#ifndef DLRAND_NO_F64
+DLRAND_FN sample_law dropout_law_64(dlrand_u64 p_bits) {
+  return chance_law(p_bits, dlrand_bits64(dlrand_dropout_gain64(dlrand_as_f64(p_bits))));
+}
+#endif
+
+// For a basic op that writes values and has parameters, given as their bits.
 DLRAND_FN sample_law prepare_law(flavour kind, const launch *job, dlrand_u64 first,
                                  dlrand_u64 second) {
   const launch_param a = job->params[0], b = job->params[1];
   if (kind.op == KERNEL_RANDINT)
     return randint_law(kind, job, param_integer(a, first), param_integer(b, second));
-  if (kind.op == KERNEL_BERNOULLI) {
-    const dlrand_u64 p_bits = param_f64_bits(a, first);
-    return make_law(p_bits, dlrand_probability_digit(p_bits, 0).value, job->one);
-  }
+  if (kind.op == KERNEL_BERNOULLI)
+    return chance_law(param_f64_bits(a, first), job->one ^ job->zero);
 #ifndef DLRAND_NO_F64
   if (kind.bytes == 8)
     return real_law64(kind, dlrand_as_f64(param_f64_bits(a, first)),

@@ -6,20 +6,16 @@
 
 // On a GPU, loops over a unit must unroll, so that its arrays stay in registers. On a CPU device
 // they must not, so that they are vectorised.
-#if defined(__CUDA_ARCH__) || defined(DLRAND_OPENCL)
-#define UNROLL_ALWAYS _Pragma("unroll")
-#else
-#define UNROLL_ALWAYS
-#endif
 #if VECTOR_BLOCKS
 #define UNROLL
 #else
-#define UNROLL UNROLL_ALWAYS
+#define UNROLL DLRAND_UNROLL_ON_DEVICE
 #endif
 
 typedef struct buffers {
   GLOBAL char *out;
   GLOBAL const char *keys, *params[LAUNCH_PARAMS];
+  GLOBAL char *scratch;
 } buffers;
 
 // Every address is aligned to the bytes moved.

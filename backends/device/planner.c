@@ -1,36 +1,12 @@
 #include "planner.h"
 #include "laws.h"
+#include "passes.h"
 
-#include <dlrand/error.h>
+#include <dlrand/validate.h>
 #include <dlrand/values.h>
 
-_Static_assert(sizeof(launch) + BUFFER_COUNT * sizeof(void *) <= 1024,
+_Static_assert(sizeof(launch) + (BUFFER_COUNT + 1) * sizeof(uint64_t) <= 1024,
                "OpenCL promises only 1024 bytes of arguments");
-
-#define DESCRIBE(op, bytes, format)                                                                \
-  {"general_" #op "_" #bytes "_" #format, {KERNEL_##op, bytes, DLRAND_FORMAT_##format, false, 0}}, \
-      {"dense_" #op "_" #bytes "_" #format,                                                        \
-       {KERNEL_##op, bytes, DLRAND_FORMAT_##format, true, 0}},
-static const kernel_info KERNELS[KERNEL_COUNT] = {EACH_KERNEL(DESCRIBE)};
-
-#define OP_CODE(op, bytes, format) DLRAND_OP_##op,
-static const uint32_t ROW_OPS[KERNEL_ROWS] = {EACH_KERNEL(OP_CODE)};
-
-const kernel_info *describe_kernel(int kernel) {
-  return &KERNELS[kernel];
-}
-
-int general_kernel(uint32_t op, DLDataType dtype) {
-  const dlrand_op_info *info = dlrand_describe_op(op);
-  const int bytes = info->writes_keys ? KEY_BYTES : dtype.bits / 8;
-  const dlrand_format format =
-      info->types == DLRAND_FLOAT_TYPES ? dlrand_format_of(dtype) : DLRAND_FORMAT_F32;
-  int kernel = 0;
-  while (ROW_OPS[kernel / 2] != op || KERNELS[kernel].kind.bytes != bytes ||
-         KERNELS[kernel].kind.format != format)
-    kernel += 2;
-  return kernel;
-}
 
 static launch_buffer measure(const char *name, const DLTensor *tensor) {
   launch_buffer buffer = {name, tensor, 0, 0};
@@ -61,7 +37,11 @@ static launch_param encode_param(const dlrand_request *request, uint32_t which) 
   }
   if (dlrand_param_kind(dlrand_describe_op(request->op), which)->accepts != DLRAND_REAL_PARAM)
     return (launch_param){param->value.u64, false, 8, param->kind == DLRAND_PARAM_INT64, 0};
-  return (launch_param){dlrand_bits64(dlrand_real_value(param, NULL)), false, 8, false, 0};
+  const double value = param->kind == DLRAND_PARAM_NONE ? 0 : dlrand_real_value(param, NULL);
+  // Rounded here, so that a thread beside a tensor parameter need not do it for each element.
+  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_REAL && !dlrand_is_wide(request))
+    return (launch_param){dlrand_bits32((float)value), false, 4, false, DLRAND_FORMAT_F32};
+  return (launch_param){dlrand_bits64(value), false, 8, false, 0};
 }
 
 static void encode_params(const dlrand_request *request, launch *job) {
@@ -71,6 +51,14 @@ static void encode_params(const dlrand_request *request, launch *job) {
     job->params[i] =
         i < request->param_count ? encode_param(request, i) : (launch_param){.bytes = 8};
   job->one = dlrand_bits_of_one(dlrand_type_of(dtype));
+  job->most = dlrand_output_of(dtype).most;
+  job->format = dlrand_format_of(dtype);
+  job->domain = dlrand_domain_of(request->op);
+  for (int i = 0; i < LAUNCH_PARAMS; i++) job->has_tensors |= job->params[i].is_tensor;
+  if (request->op == DLRAND_OP_RADEMACHER) {
+    job->params[0].bits = dlrand_bits64(0.5);
+    job->zero = dlrand_bits_of_minus_one(dlrand_type_of(dtype));
+  }
   job->is_signed = dtype.code == kDLInt;
   job->inclusive = request->flags & DLRAND_INCLUSIVE_HIGH;
   if (request->op == DLRAND_OP_FOLD_IN_STRING) {
@@ -103,9 +91,9 @@ static void add_axis(launch *job, int64_t extent, launch_place step) {
 }
 
 // The most units that any row spans.
-static int64_t row_units(flavour kind, position start, const plan_axis *along,
+static int64_t row_units(int64_t lanes, int64_t count, position start, const plan_axis *along,
                          const axis_set *others) {
-  const int64_t last_lane = block_values(kind) - 1, count = unit_values(kind);
+  const int64_t last_lane = lanes - 1;
   int64_t skip = start.at[AT_INDEX] & last_lane;
   for (int i = 0; i < others->count; i++)
     if (others->at[i].step.at[AT_INDEX] & last_lane) skip = last_lane;
@@ -114,12 +102,12 @@ static int64_t row_units(flavour kind, position start, const plan_axis *along,
 
 static void set_spare_axes_aside(axis_set *others, launch_plan *plan) {
   plan->spare.count = 0;
-  plan->launch_count = 1;
+  plan->place_count = 1;
   while (others->count > LAUNCH_AXES - 1) {
     int shortest = others->count - 1;
     for (int i = shortest; i-- > 0;)
       if (others->at[i].extent < others->at[shortest].extent) shortest = i;
-    plan->launch_count *= others->at[shortest].extent;
+    plan->place_count *= others->at[shortest].extent;
     plan->spare.at[plan->spare.count++] = take_axis(others, shortest);
   }
 }
@@ -129,6 +117,7 @@ static void set_spare_axes_aside(axis_set *others, launch_plan *plan) {
 static void encode_axes(int64_t units, const plan_axis *along, const axis_set *others,
                         launch *job) {
   job->units = 1;
+  job->axis_count = 0;
   int i = 0;
   for (; i < others->count && memory_step(&others->at[i]) < memory_step(along); i++)
     add_axis(job, others->at[i].extent, encode_place(others->at[i].step));
@@ -137,52 +126,105 @@ static void encode_axes(int64_t units, const plan_axis *along, const axis_set *o
     add_axis(job, others->at[i].extent, encode_place(others->at[i].step));
 }
 
-void plan_launches(const dlrand_request *request, int vector_blocks, launch_plan *result) {
-  const dlrand_op_info *op = dlrand_describe_op(request->op);
-  launch *job = &result->job;
-  *job = (launch){0};
-  encode_params(request, job);
-  encode_keys(request, job);
-  position start;
-  plan_axis along;
-  axis_set others;
-  reduce_axes(request, &start, &along, &others);
-
-  launch_buffer *buffers = result->buffers;
-  buffers[BUFFER_OUT] = measure("out", request->out);
-  buffers[BUFFER_KEYS] = measure("key_batch", request->key_batch);
-  for (int i = 0; i < LAUNCH_PARAMS; i++) {
-    const DLTensor *tensor = job->params[i].is_tensor ? request->params[i].value.tensor : NULL;
-    buffers[BUFFER_PARAM + i] = measure(op->params[i].name, tensor);
-    job->params_vary |= along.step.at[AT_PARAM + i] != 0;
-  }
-  for (int i = 0; i < BUFFER_COUNT; i++)
-    if (buffers[i].tensor) start.at[AT_OUT + i] += (int64_t)buffers[i].tensor->byte_offset;
-
-  result->kernel = general_kernel(request->op, request->out->dtype);
-  flavour kind = KERNELS[result->kernel].kind;
-  const bool scalars = !job->params[0].is_tensor && !job->params[1].is_tensor;
-  if (scalars && op->param_count && !op->writes_keys)
-    job->scalar_law = prepare_law(kind, job, job->params[0].bits, job->params[1].bits);
-  kind.dense =
-      scalars && !others.count && (along.extent == 1 || along.step.at[AT_OUT] == kind.bytes);
-  result->kernel += kind.dense;
-  kind.vector_blocks = vector_blocks;
-  const int64_t units = row_units(kind, start, &along, &others);
-  set_spare_axes_aside(&others, result);
-  encode_axes(units, &along, &others, job);
-  job->length = along.extent;
-  job->along = encode_place(along.step);
-  result->origin = start;
+static void start_pass(int64_t units, const plan_axis *along, axis_set *others, launch_plan *plan) {
+  set_spare_axes_aside(others, plan);
+  encode_axes(units, along, others, &plan->job);
+  plan->job.length = along->extent;
+  plan->job.along = encode_place(along->step);
+  plan->next_place = 0;
 }
 
-void select_launch(launch_plan *plan, int64_t number) {
+static void start_row_pass(launch_plan *plan) {
+  pass_shape shape;
+  shape_pass(&plan->rows, plan->pass, &plan->job.rows, &shape);
+  start_pass(shape.units, &shape.along, &shape.axes, plan);
+}
+
+static void plan_elements(const dlrand_request *request, int vector_blocks, launch_plan *plan) {
+  launch *job = &plan->job;
+  plan_axis along;
+  axis_set others;
+  reduce_axes(request, &plan->origin, &along, &others);
+  for (int i = 0; i < LAUNCH_PARAMS; i++) job->params_vary |= along.step.at[AT_PARAM + i] != 0;
+  const int64_t lanes = kernel_unit_values(plan->kernel, 0);
+  if (plan->kernel <= LAST_BASIC_KERNEL) {
+    const flavour kind = describe_kernel(plan->kernel)->kind;
+    if (!job->has_tensors && kind.op >= KERNEL_UNIFORM)
+      job->scalar_law = prepare_law(kind, job, job->params[0].bits, job->params[1].bits);
+    plan->kernel += !job->has_tensors && !others.count &&
+                    (along.extent == 1 || along.step.at[AT_OUT] == kind.bytes);
+  } else if (request->op == DLRAND_OP_DROPOUT) {
+    job->scalar_law =
+        (dlrand_is_wide(request) ? dropout_law_64 : dropout_law_32)(job->params[1].bits);
+  } else {
+    job->draws = needed_draws(request);
+  }
+  start_pass(row_units(lanes, kernel_unit_values(plan->kernel, vector_blocks), plan->origin, &along,
+                       &others),
+             &along, &others, plan);
+}
+
+// Returns the bytes of scratch.
+static uint64_t plan_over_rows(const dlrand_request *request, launch_plan *plan) {
+  plan_rows(request, &plan->rows);
+  plan->origin = plan->rows.start;
+  plan->job.domain = plan->rows.domain;
+  plan->pass_count = plan_passes(&plan->rows, &plan->job.rows);
+  start_row_pass(plan);
+  return table_scratch_bytes(&plan->rows, &plan->job.rows);
+}
+
+static void find_buffers(const dlrand_request *request, const DLTensor *scratch,
+                         launch_plan *plan) {
+  launch_buffer *buffers = plan->buffers;
+  buffers[BUFFER_OUT] = measure("out", request->out);
+  buffers[BUFFER_KEYS] = measure("key_batch", request->key_batch);
+  for (uint32_t i = 0; i < LAUNCH_PARAMS; i++)
+    buffers[BUFFER_PARAM + i] =
+        measure(dlrand_describe_op(request->op)->params[i].name, dlrand_param_tensor(request, i));
+  for (int i = 0; i < BUFFER_SCRATCH; i++)
+    if (buffers[i].tensor) plan->origin.at[AT_OUT + i] += (int64_t)buffers[i].tensor->byte_offset;
+  buffers[BUFFER_SCRATCH] = measure("scratch", scratch);
+  plan->job.rows.scratch_start = buffers[BUFFER_SCRATCH].first;
+}
+
+dlrand_status plan_launches(const dlrand_request *request, int vector_blocks, DLDevice device,
+                            uint64_t *scratch_bytes, launch_plan *result, dlrand_error *error) {
+  result->job = (launch){0};
+  encode_params(request, &result->job);
+  encode_keys(request, &result->job);
+  result->kernel = find_kernel(request);
+  result->pass = 0;
+  result->pass_count = 1;
+  uint64_t needed = 0;
+  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS)
+    needed = plan_over_rows(request, result);
+  else
+    plan_elements(request, vector_blocks, result);
+  if (needed == UINT64_MAX)
+    return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY,
+                       "the request needs more than 2^60 bytes of scratch");
+  if (scratch_bytes)
+    *scratch_bytes = needed;
+  else if (needed)
+    DLRAND_TRY(dlrand_check_scratch(request, needed, device, error));
+  find_buffers(request, needed && !scratch_bytes ? request->scratch : NULL, result);
+  return DLRAND_OK;
+}
+
+bool next_launch(launch_plan *plan) {
+  if (plan->next_place == plan->place_count) {
+    if (++plan->pass == plan->pass_count) return false;
+    start_row_pass(plan);
+  }
   position start = plan->origin;
+  int64_t number = plan->next_place++;
   for (int i = 0; number; i++) {
     advance(&start, &plan->spare.at[i], number % plan->spare.at[i].extent);
     number /= plan->spare.at[i].extent;
   }
   plan->job.start = encode_place(start);
+  return true;
 }
 
 dlrand_status after_launch(int64_t number, dlrand_status status, dlrand_error *error) {

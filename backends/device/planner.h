@@ -2,26 +2,16 @@
 #ifndef DLRAND_DEVICE_PLANNER_H
 #define DLRAND_DEVICE_PLANNER_H
 
-#include "../common/axes.h"
-#include "launch.h"
-
-// Kernels are numbered in EACH_KERNEL's order: each row's general kernel, then its dense one.
-#define COUNT_KERNEL(op, bytes, format) KERNEL_ROW_##op##_##bytes##_##format,
-enum { EACH_KERNEL(COUNT_KERNEL) KERNEL_ROWS, KERNEL_COUNT = 2 * KERNEL_ROWS };
-#undef COUNT_KERNEL
-
-typedef struct kernel_info {
-  const char *name;
-  flavour kind; // With no vector blocks.
-} kernel_info;
-
-const kernel_info *describe_kernel(int kernel);
-
-// The general kernel for an op and an output dtype that it can write. The next one is dense.
-int general_kernel(uint32_t op, DLDataType dtype);
+#include "kernel_table.h"
 
 // A kernel's buffers, in the order of its arguments.
-enum { BUFFER_OUT, BUFFER_KEYS, BUFFER_PARAM, BUFFER_COUNT = BUFFER_PARAM + LAUNCH_PARAMS };
+enum {
+  BUFFER_OUT,
+  BUFFER_KEYS,
+  BUFFER_PARAM,
+  BUFFER_SCRATCH = BUFFER_PARAM + LAUNCH_PARAMS,
+  BUFFER_COUNT
+};
 
 _Static_assert(AT_OUT + BUFFER_KEYS == AT_KEY && AT_OUT + BUFFER_PARAM == AT_PARAM,
                "a position has its offsets in that order");
@@ -36,17 +26,22 @@ typedef struct launch_plan {
   int kernel;
   launch_buffer buffers[BUFFER_COUNT];
   launch job;
+  row_plan rows; // If the op is over rows, which may take several passes.
+  int pass, pass_count;
   // Axes that do not fit a launch. They are the shortest, and each place on them is a launch.
   axis_set spare;
   position origin;
-  int64_t launch_count;
+  int64_t next_place, place_count;
 } launch_plan;
 
-// The request is valid and not empty, and the thread is in the default float mode.
-void plan_launches(const dlrand_request *request, int vector_blocks, launch_plan *result);
+// The request is valid and not empty, and the thread is in the default float mode. With
+// `scratch_bytes` it only gives that size, and otherwise it checks the request's scratch on
+// `device`.
+dlrand_status plan_launches(const dlrand_request *request, int vector_blocks, DLDevice device,
+                            uint64_t *scratch_bytes, launch_plan *result, dlrand_error *error);
 
-// Points `job` at one of the launches.
-void select_launch(launch_plan *plan, int64_t number);
+// Points `job` at the next launch, which at first is the first, unless none is left.
+bool next_launch(launch_plan *plan);
 
 // A launch's status. Once an earlier launch has gone out, any failure is a device fault, since the
 // output is then partly written.

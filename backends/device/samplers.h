@@ -57,13 +57,16 @@ DEVICE_FN dlrand_u64 sample_randint(flavour kind, draws unit, int slot, sample_l
                     : redraw32(unit.stream, index, size, reciprocal));
 }
 
+// Whether an element's random fraction, whose first digit is given, is below a chance law's p.
+DEVICE_FN bool is_below(dlrand_stream stream, dlrand_u64 index, dlrand_u32 digit, sample_law of) {
+  const dlrand_u32 limit = (dlrand_u32)of.terms[1];
+  return digit != limit ? digit < limit : settle_tie(stream, index, digit, of.terms[0]);
+}
+
+// The caller XORs in the false value.
 DEVICE_FN dlrand_u64 sample_bernoulli(draws unit, int slot, sample_law of) {
-  const dlrand_u32 digit = unit.words[slot / 2] >> slot % 2 * 16 & 0xffffU,
-                   limit = (dlrand_u32)of.terms[1];
-  const bool value = digit != limit ? digit < limit
-                                    : settle_tie(unit.stream, unit.first_index + (dlrand_u64)slot,
-                                                 digit, of.terms[0]);
-  return value ? of.terms[2] : 0;
+  const dlrand_u32 digit = unit.words[slot / 2] >> slot % 2 * 16 & 0xffffU;
+  return is_below(unit.stream, unit.first_index + (dlrand_u64)slot, digit, of) ? of.terms[2] : 0;
 }
 
 // Both normals of a pair compute the whole pair, and the compiler shares that work between them.

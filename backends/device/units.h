@@ -1,39 +1,15 @@
-// The body of every kernel. The including file defines GLOBAL, DEVICE_FN and VECTOR_BLOCKS; and
-// unless that is 0, draw_vector.
+// The body of the basic ops' kernels. The including file defines GLOBAL, DEVICE_FN and
+// VECTOR_BLOCKS; and unless that is 0, draw_vector.
 #ifndef DLRAND_DEVICE_UNITS_H
 #define DLRAND_DEVICE_UNITS_H
 
 #include "laws.h"
-#include "memory.h"
+#include "places.h"
 #include "samplers.h"
 
 // The words that a unit draws, and the words that its values take: up to 8 of 8 bytes a block.
 enum { UNIT_WORDS = VECTOR_BLOCKS ? 4 * VECTOR_BLOCKS : 16 };
 enum { PACKED_WORDS = VECTOR_BLOCKS ? 16 * VECTOR_BLOCKS : 16 };
-
-DEVICE_FN void move(launch_place *place, launch_place step, dlrand_i64 count) {
-  place->index += count * step.index;
-  place->unit += count * step.unit;
-  place->out += count * step.out;
-  place->key += count * step.key;
-  UNROLL
-  for (int i = 0; i < LAUNCH_PARAMS; i++) place->params[i] += count * step.params[i];
-}
-
-// Splits the unit's number into coordinates by multiplying, since devices divide slowly.
-DEVICE_FN launch_place find_row(const launch *job, dlrand_u64 number) {
-  launch_place row = job->start;
-  dlrand_u32 axis = 0;
-  for (; axis + 1 < job->axis_count; axis++) {
-    const dlrand_u64 extent = job->axes[axis].extent;
-    dlrand_u64 quotient = dlrand_mul_high64(number, job->axes[axis].reciprocal);
-    quotient += number - quotient * extent >= extent;
-    move(&row, job->axes[axis].step, (dlrand_i64)(number - quotient * extent));
-    number = quotient;
-  }
-  move(&row, job->axes[axis].step, (dlrand_i64)number);
-  return row;
-}
 
 DEVICE_FN void write_key(flavour kind, const launch *job, buffers data, launch_place row,
                          dlrand_stream stream) {
@@ -47,10 +23,9 @@ DEVICE_FN void write_key(flavour kind, const launch *job, buffers data, launch_p
   store_key(job, data.out + row.out + row.unit * job->along.out, key);
 }
 
-DEVICE_FN void draw_blocks(flavour kind, dlrand_stream stream, dlrand_u64 first,
+DEVICE_FN void draw_blocks(flavour kind, const launch *job, dlrand_stream stream, dlrand_u64 first,
                            dlrand_u32 *words) {
-  const dlrand_u32 domain =
-      kind.op == KERNEL_BERNOULLI ? DLRAND_DOMAIN_BERNOULLI : DLRAND_DOMAIN_PLAIN;
+  const dlrand_u32 domain = kind.op == KERNEL_BERNOULLI ? job->domain : DLRAND_DOMAIN_PLAIN;
 #if VECTOR_BLOCKS
   draw_vector(stream, first, domain, words);
 #else
@@ -78,22 +53,23 @@ DEVICE_FN void make_values(flavour kind, const launch *job, buffers data, launch
                            dlrand_stream stream, dlrand_u64 block, dlrand_i64 column,
                            dlrand_u32 *packed) {
   dlrand_u32 words[UNIT_WORDS];
-  draw_blocks(kind, stream, block, words);
+  draw_blocks(kind, job, stream, block, words);
   const draws unit = {stream, block * (dlrand_u64)block_values(kind), words};
-  const bool loads = !kind.dense && kind.op != KERNEL_BITS &&
-                     (job->params[0].is_tensor || job->params[1].is_tensor);
+  const bool loads = !kind.dense && kind.op != KERNEL_BITS && job->has_tensors;
   sample_law current = job->scalar_law;
   // A step makes whole words, and whole pairs of normals.
   const int pair = kind.op == KERNEL_NORMAL ? 2 : 1, step = kind.bytes < 4 ? 4 / kind.bytes : pair;
   UNROLL
   for (int number = 0; number < unit_values(kind) / step; number++) {
     const int word = number * (step * kind.bytes / 4);
-    UNROLL_ALWAYS
+    DLRAND_UNROLL_ON_DEVICE
     for (int i = 0; i < step; i++) {
       const int slot = number * step + i, member = i % pair;
       if (loads && (!slot || job->params_vary))
         current = load_law(kind, job, data, row, column + slot);
-      pack_value(packed + word, i, kind.bytes, sample(kind, unit, slot - member, member, current));
+      pack_value(packed + word, i, kind.bytes,
+                 sample(kind, unit, slot - member, member, current) ^
+                     (kind.op == KERNEL_BERNOULLI ? job->zero : 0));
     }
   }
 }

@@ -63,10 +63,14 @@ dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *
   return DLRAND_OK;
 }
 
-// Only the ops that write floats compute with them. bernoulli reads its p with integers.
+// Some ops only move floats or make them from bits, and bernoulli reads its p with integers.
 dlrand_support support_for(const abilities *can, uint32_t op, DLDataType dtype) {
   if (!can->runs_kernels || !dlrand_op_writes(op, dtype)) return DLRAND_SUPPORT_NO;
-  if (dlrand_describe_op(op)->types != DLRAND_FLOAT_TYPES) return DLRAND_SUPPORT_EXACT;
-  if (dtype.bits == 64) return can->float64 ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
+  const dlrand_op_info *info = dlrand_describe_op(op);
+  const bool selects = op == DLRAND_OP_CATEGORICAL || op == DLRAND_OP_CHOICE;
+  const bool counts = info->family == DLRAND_FAMILY_COUNT || op == DLRAND_OP_MULTINOMIAL;
+  const bool reals = !(info->types & ~(uint32_t)DLRAND_FLOAT_TYPES);
+  if ((selects || counts || (reals && dtype.bits == 64)) && !can->float64) return DLRAND_SUPPORT_NO;
+  if (!selects && (!reals || dtype.bits == 64)) return DLRAND_SUPPORT_EXACT;
   return can->denormals && can->ieee_rounding ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_INEXACT;
 }

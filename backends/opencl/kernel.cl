@@ -1,4 +1,5 @@
-// One kernel a program. The host defines OP, BYTES, FORMAT, DENSE and VECTOR_BLOCKS.
+// One kernel a program. The host defines VECTOR_BLOCKS, and either RUN as a named kernel's
+// function, or OP, BYTES, FORMAT and DENSE.
 
 #ifdef SPOIL_SQRT // Stands in for a device whose sqrt is as far off as OpenCL allows.
 #define DLRAND_SQRT_ESTIMATE(x) as_float(as_uint(sqrt(x)) + as_uint(x) % 7 - 3)
@@ -13,15 +14,29 @@
 #include "vector_blocks.cl"
 #endif
 
+// Both sets of bodies need these, and a header is put only in the place of its first #include.
+#include "../device/laws.h"
+#include "../device/places.h"
+#include "../device/samplers.h"
+
+#ifdef RUN
+#include "../device/named.h"
+#else
 #include "../device/units.h"
+#define RUN run_basic
+DEVICE_FN void run_basic(const launch *job, buffers data, ulong number, ulong end, ulong step) {
+  const flavour kind = {(kernel_op)OP, BYTES, (dlrand_format)FORMAT, DENSE, VECTOR_BLOCKS};
+  run_units(kind, job, data, number, end, step);
+}
+#endif
 
 // A GPU's work-items take neighbouring units. A CPU's each take a stretch of their own.
 __kernel void fill(const launch job, __global char *out, __global const char *keys,
-                   __global const char *first, __global const char *second, const ulong stretch) {
-  const flavour kind = {(kernel_op)OP, BYTES, (dlrand_format)FORMAT, DENSE, VECTOR_BLOCKS};
-  const buffers data = {out, keys, {first, second}};
+                   __global const char *first, __global const char *second,
+                   __global const char *third, __global const char *fourth, __global char *scratch,
+                   const ulong stretch) {
+  const buffers data = {out, keys, {first, second, third, fourth}, scratch};
   const ulong item = get_global_id(0);
-  run_units(kind, &job, data, stretch ? item * stretch : item,
-            stretch ? min(job.units, (item + 1) * stretch) : job.units,
-            stretch ? 1 : get_global_size(0));
+  RUN(&job, data, stretch ? item * stretch : item,
+      stretch ? min(job.units, (item + 1) * stretch) : job.units, stretch ? 1 : get_global_size(0));
 }

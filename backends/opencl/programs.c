@@ -7,6 +7,7 @@ extern const unsigned char kernel_source[]; // kernel.cl with all that it includ
 enum {
   CPU_VECTOR_BLOCKS = 16,
   CPU_STRETCH_VALUES = 1 << 16, // The least that repays a work-group on a CPU.
+  CPU_STRETCH_NAMED_UNITS = 256,
   CPU_ITEMS_PER_CORE = 8,
   GPU_GROUP_SIZE = 256,
   GPU_ITEMS_PER_CORE = 2048,
@@ -37,15 +38,18 @@ static dlrand_status compile(const dlrand_device *device, cl_program program, in
                              cl_kernel *result, dlrand_error *error) {
   const flavour kind = describe_kernel(kernel)->kind;
   const abilities *can = &device->can;
-  char options[256];
-  (void)snprintf(
-      options, sizeof options,
-      "-cl-std=CL1.2 -w -DOP=%d -DBYTES=%d -DFORMAT=%d -DDENSE=%d -DVECTOR_BLOCKS=%d%s%s%s%s",
-      (int)kind.op, kind.bytes, (int)kind.format, kind.dense,
-      kind.dense ? vector_blocks(device) : 0, can->float64 ? "" : " -DDLRAND_NO_F64",
-      can->denormals ? "" : " -cl-denorms-are-zero",
-      can->rounded_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt -DDLRAND_ROUNDED_SQRT" : "",
-      can->spoils_sqrt ? " -DSPOIL_SQRT" : "");
+  char which[96], options[256];
+  if (kernel > LAST_BASIC_KERNEL)
+    (void)snprintf(which, sizeof which, "-DRUN=run_%s", describe_kernel(kernel)->name);
+  else
+    (void)snprintf(which, sizeof which, "-DOP=%d -DBYTES=%d -DFORMAT=%d -DDENSE=%d", (int)kind.op,
+                   kind.bytes, (int)kind.format, kind.dense);
+  (void)snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s -DVECTOR_BLOCKS=%d%s%s%s%s", which,
+                 kind.dense ? vector_blocks(device) : 0, can->float64 ? "" : " -DDLRAND_NO_F64",
+                 can->denormals ? "" : " -cl-denorms-are-zero",
+                 can->rounded_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt -DDLRAND_ROUNDED_SQRT"
+                                   : "",
+                 can->spoils_sqrt ? " -DSPOIL_SQRT" : "");
   cl_int code = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
   if (code != CL_SUCCESS) return fail_build(device, program, kernel, code, error);
   *result = clCreateKernel(program, "fill", &code);
@@ -84,9 +88,9 @@ dlrand_status build_kernel(dlrand_device *device, int kernel, dlrand_error *erro
 
 // How many units a CPU's work-item takes.
 static uint64_t cpu_stretch(const dlrand_device *device, const launch_plan *plan) {
-  flavour kind = describe_kernel(plan->kernel)->kind;
-  kind.vector_blocks = CPU_VECTOR_BLOCKS;
-  const uint64_t least = CPU_STRETCH_VALUES / (uint64_t)unit_values(kind);
+  const uint64_t values = (uint64_t)kernel_unit_values(plan->kernel, CPU_VECTOR_BLOCKS);
+  const uint64_t least =
+      plan->kernel > LAST_BASIC_KERNEL ? CPU_STRETCH_NAMED_UNITS : CPU_STRETCH_VALUES / values;
   const uint64_t share =
       plan->job.units / ((uint64_t)device->can.compute_units * CPU_ITEMS_PER_CORE) + 1;
   return share > least ? share : least;
@@ -95,18 +99,17 @@ static uint64_t cpu_stretch(const dlrand_device *device, const launch_plan *plan
 static dlrand_status enqueue_locked(const dlrand_device *device, cl_command_queue queue,
                                     launch_plan *plan, dlrand_error *error) {
   const built_kernel *slot = &device->kernels[plan->kernel];
-  const cl_ulong stretch = device->can.is_cpu ? cpu_stretch(device, plan) : 0;
-  const uint64_t resident = (uint64_t)device->can.compute_units * GPU_ITEMS_PER_CORE;
-  const size_t groups = stretch ? (plan->job.units + stretch - 1) / stretch
-                                : gpu_groups(plan->job.units, resident, slot->group_size);
-  const size_t items = groups * slot->group_size;
   for (cl_uint i = 0; i < BUFFER_COUNT; i++) {
     cl_mem buffer = plan->buffers[i].tensor ? plan->buffers[i].tensor->data : NULL;
     CL_TRY(clSetKernelArg, slot->kernel, 1 + i, sizeof(cl_mem), &buffer);
   }
-  CL_TRY(clSetKernelArg, slot->kernel, 1 + BUFFER_COUNT, sizeof stretch, &stretch);
-  for (int64_t number = 0; number < plan->launch_count; number++) {
-    select_launch(plan, number);
+  for (int64_t number = 0; next_launch(plan); number++) {
+    const cl_ulong stretch = device->can.is_cpu ? cpu_stretch(device, plan) : 0;
+    const uint64_t resident = (uint64_t)device->can.compute_units * GPU_ITEMS_PER_CORE;
+    const size_t groups = stretch ? (plan->job.units + stretch - 1) / stretch
+                                  : gpu_groups(plan->job.units, resident, slot->group_size);
+    const size_t items = groups * slot->group_size;
+    CL_TRY(clSetKernelArg, slot->kernel, 1 + BUFFER_COUNT, sizeof stretch, &stretch);
     CL_TRY(clSetKernelArg, slot->kernel, 0, sizeof plan->job, &plan->job);
     const cl_int code = clEnqueueNDRangeKernel(queue, slot->kernel, 1, NULL, &items,
                                                &slot->group_size, 0, NULL, NULL);

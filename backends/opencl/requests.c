@@ -21,7 +21,7 @@ static dlrand_status validate(dlrand_device *device, const dlrand_request *reque
 }
 
 static dlrand_status check_buffer(const dlrand_device *device, const launch_buffer *buffer,
-                                  bool written, dlrand_error *error) {
+                                  cl_mem_flags forbidden, dlrand_error *error) {
   cl_mem handle = buffer->tensor->data;
   cl_context context = NULL;
   cl_mem_object_type type = 0;
@@ -38,33 +38,41 @@ static dlrand_status check_buffer(const dlrand_device *device, const launch_buff
                           buffer->name);
   if (type != CL_MEM_OBJECT_BUFFER)
     return DLRAND_INVALID(error, "%s is an image, not a buffer", buffer->name);
-  if (flags & (written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY))
+  if (flags & forbidden)
     return DLRAND_INVALID(error, "%s is a %s-only buffer", buffer->name,
-                          written ? "read" : "write");
+                          flags & CL_MEM_READ_ONLY ? "read" : "write");
   return check_buffer_bounds(buffer, 0, (int64_t)bytes, error);
 }
 
+// dirichlet reads its output back.
+static cl_mem_flags forbidden_flags(const dlrand_request *request, int buffer) {
+  const bool writes = buffer == BUFFER_OUT || buffer == BUFFER_SCRATCH;
+  const bool reads = buffer != BUFFER_OUT || request->op == DLRAND_OP_DIRICHLET;
+  return (writes ? CL_MEM_READ_ONLY : 0) | (reads ? CL_MEM_WRITE_ONLY : 0);
+}
+
 static dlrand_status plan_request(const dlrand_device *device, const dlrand_request *request,
-                                  launch_plan *plan, dlrand_error *error) {
-  plan_launches(request, vector_blocks(device), plan);
+                                  uint64_t *scratch_bytes, launch_plan *plan, dlrand_error *error) {
+  DLRAND_TRY(
+      plan_launches(request, vector_blocks(device), device->label, scratch_bytes, plan, error));
   for (int i = 0; i < BUFFER_COUNT; i++)
     if (plan->buffers[i].tensor)
-      DLRAND_TRY(check_buffer(device, &plan->buffers[i], i == BUFFER_OUT, error));
+      DLRAND_TRY(check_buffer(device, &plan->buffers[i], forbidden_flags(request, i), error));
   return DLRAND_OK;
 }
 
-// Preparing builds both kernels, since a later request may have another layout.
+// Preparing a basic op builds both its kernels, since a later request may have another layout.
 dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
                     dlrand_error *error) {
   cl_command_queue queue = NULL;
   DLRAND_TRY(validate(device, request, &queue, error));
   launch_plan plan;
   const bool empty = dlrand_is_empty(request->out);
-  if (!empty) DLRAND_TRY(plan_request(device, request, &plan, error));
+  if (!empty) DLRAND_TRY(plan_request(device, request, scratch_bytes, &plan, error));
   if (scratch_bytes) {
-    const int general = general_kernel(request->op, request->out->dtype);
+    const int general = find_kernel(request);
     DLRAND_TRY(build_kernel(device, general, error));
-    return build_kernel(device, general + 1, error);
+    return general > LAST_BASIC_KERNEL ? DLRAND_OK : build_kernel(device, general + 1, error);
   }
   if (empty) return DLRAND_OK;
   DLRAND_TRY(build_kernel(device, plan.kernel, error));

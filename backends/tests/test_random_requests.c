@@ -1,30 +1,32 @@
 // test_random_requests BACKEND TRIALS: seeded random requests, against one sample at a time. It
 // reaches mixtures of layouts, batches and index maps that no list would.
+#include "single_samples.h"
+
 #include "support/buffer.h"
 #include "support/dice.h"
 #include "support/testing.h"
 
 #include <dlrand.h>
 #include <dlrand/philox.h>
-#include <dlrand/walk.h>
 
 enum { MOST_AXES = 5, MOST_SAMPLES = 40000, ARENA_BYTES = 32 << 20 };
 
-static const dlrand_backend *backend;
+static const dlrand_backend *backend, *cpu;
 static long trials;
 static dice die = {2, 0};
 
 typedef struct operand {
   DLTensor tensor;
-  int64_t shape[MOST_AXES + 1], strides[MOST_AXES + 1];
+  int64_t shape[MOST_AXES + 2], strides[MOST_AXES + 2];
   size_t bytes;
   buffer storage;
   char *memory; // The storage's copy on the host.
 } operand;
 
-static operand out, keys, params[2];
-enum { OPERANDS = 4 };
-static operand *const operands[OPERANDS] = {&out, &keys, &params[0], &params[1]};
+static operand out, keys, params[DLRAND_MAX_PARAMS], scratch;
+static operand *const operands[] = {&out,       &keys,      &params[0], &params[1],
+                                    &params[2], &params[3], &scratch};
+enum { OPERANDS = COUNT(operands) };
 static char expected[ARENA_BYTES];
 
 // Dense half of the time; otherwise the axes are shuffled, spread and flipped.
@@ -32,7 +34,7 @@ static void lay_out(operand *made, dlrand_type type, int rank) {
   made->tensor = buffer_tensor(&made->storage, type, rank, made->shape);
   made->tensor.strides = made->strides;
   const bool dense = roll(&die, 0, 1);
-  int order[MOST_AXES + 1] = {0};
+  int order[MOST_AXES + 2] = {0};
   for (int i = 0; i < rank; i++) {
     const int64_t place = dense || roll(&die, 0, 1) ? i : roll(&die, 0, i);
     order[i] = order[place];
@@ -64,9 +66,8 @@ static uint64_t roll_counter(void) {
   return roll(&die, 0, 2) ? bits : (bits | UINT32_MAX) - (uint64_t)roll(&die, 0, 3000);
 }
 
-static void roll_shape(int rank) {
+static void roll_shape(int rank, int64_t room) {
   static const int64_t limits[] = {2, 5, 20, 70, 300, 3000, MOST_SAMPLES};
-  int64_t room = MOST_SAMPLES;
   for (int axis = rank - 1; axis >= 0; axis--) {
     const int64_t limit = limits[roll(&die, 0, COUNT(limits) - 1)];
     int64_t extent = roll(&die, 1, limit < room ? limit : room);
@@ -87,26 +88,55 @@ static void roll_keys(dlrand_request *request) {
   request->key_batch = &keys.tensor;
 }
 
-// Tensors hold numbers from 0 to 1, or from 0 to 127, so that some elements are bad.
-static dlrand_param roll_param(const dlrand_param_info *info, uint32_t number, int sample_rank) {
-  const bool real = dlrand_describe_kind(info->kind)->accepts == DLRAND_REAL_PARAM;
-  if (dlrand_describe_kind(info->kind)->accepts == DLRAND_STRING_PARAM)
-    return dlrand_string("encoder.weight", 14);
-  if (roll(&die, 0, 1)) return real ? dlrand_real(0.3 + number) : dlrand_int(3 + 90 * number);
-  operand *made = &params[number];
-  const int rank = (int)roll(&die, 0, sample_rank);
-  for (int axis = 0; axis < rank; axis++)
-    made->shape[axis] = roll(&die, 0, 1) ? out.shape[sample_rank - rank + axis] : 1;
-  lay_out(made, roll_type(real ? DLRAND_FLOAT_TYPES : DLRAND_INTEGER_TYPES), rank);
+static dlrand_param usual_scalar(dlrand_kind kind, uint32_t number) {
+  switch (kind) {
+    case DLRAND_KIND_STRING: return dlrand_string("encoder.weight", 14);
+    case DLRAND_KIND_INTEGER: return dlrand_int(3 + 90 * number);
+    case DLRAND_KIND_TRIALS:
+    case DLRAND_KIND_RATE: return dlrand_int(roll(&die, 0, 100));
+    case DLRAND_KIND_SHAPE: return dlrand_real((double)roll(&die, 1, 8) / 3);
+    case DLRAND_KIND_PROBABILITY: return dlrand_real(0.3);
+    case DLRAND_KIND_CENTER: return dlrand_int(roll(&die, -1, 3));
+    case DLRAND_KIND_SPREAD: return dlrand_real((double)roll(&die, 1, 8) / 8);
+    case DLRAND_KIND_SETTING: return dlrand_int(roll(&die, 0, 1));
+    default: return dlrand_real(0.3 + number);
+  }
+}
+
+// Numbers from 0 to `scale`, or from 0 to 127, so that some elements are bad.
+static void fill_operand(operand *made, float scale) {
   const DLDataType dtype = made->tensor.dtype;
+  const bool real = dlrand_type_in(dlrand_type_of(dtype), DLRAND_FLOAT_TYPES);
   const size_t size = dtype.bits / 8U;
   for (size_t at = made->tensor.byte_offset % size; at < made->bytes; at += size) {
     uint64_t bits = (uint64_t)roll(&die, 0, 127);
-    const float fraction = (float)bits / 127;
+    const float value = (float)bits / 127 * scale;
     if (real)
-      bits = size == 8 ? dlrand_bits64(fraction) : dlrand_narrow(fraction, dlrand_format_of(dtype));
+      bits = size == 8 ? dlrand_bits64(value) : dlrand_narrow(value, dlrand_format_of(dtype));
     memcpy(made->memory + at, &bits, size);
   }
+}
+
+// `classes` is the extent of its event axes, or of a shuffle's axis.
+static dlrand_param roll_param(const dlrand_op_info *op, uint32_t number, int shuffled,
+                               int64_t classes) {
+  const dlrand_kind kind = op->params[number].kind;
+  const dlrand_kind_info *info = dlrand_describe_kind(kind);
+  if (info->forms & DLRAND_AS_NONE && roll(&die, 0, 1)) return dlrand_none();
+  if (info->forms == DLRAND_AS_SCALAR || (info->forms & DLRAND_AS_SCALAR && roll(&die, 0, 1)))
+    return usual_scalar(kind, number);
+  operand *made = &params[number];
+  const int sample_rank = out.tensor.ndim - op->event_rank;
+  const int rank = shuffled < 0 ? (int)roll(&die, 0, sample_rank) : sample_rank;
+  for (int axis = 0; axis < rank + info->event_rank; axis++)
+    if (axis >= rank || axis == shuffled)
+      made->shape[axis] = classes;
+    else
+      made->shape[axis] = roll(&die, 0, 1) ? out.shape[sample_rank - rank + axis] : 1;
+  lay_out(made, roll_type(dlrand_tensor_types(kind, &out.tensor)), rank + info->event_rank);
+  fill_operand(made, kind == DLRAND_KIND_RATE                               ? 40
+                     : kind == DLRAND_KIND_SHAPE || kind == DLRAND_KIND_ROW ? 3
+                                                                            : 1);
   return dlrand_tensor(&made->tensor);
 }
 
@@ -119,80 +149,59 @@ static void roll_index_map(dlrand_request *request, int run_rank, int64_t *strid
   request->index_strides = strides;
 }
 
-static uint64_t real_sample(const dlrand_request *request, dlrand_sample sample) {
-  const DLDataType dtype = request->out->dtype;
-  const double first = dlrand_real_value(&request->params[0], sample.params[0]);
-  const dlrand_format format = dlrand_format_of(dtype);
-  if (request->op == DLRAND_OP_BERNOULLI) {
-    const bool value = dlrand_bernoulli_at(sample.stream, sample.index, dlrand_bits64(first));
-    if (!dlrand_type_in(dlrand_type_of(dtype), DLRAND_FLOAT_TYPES)) return value;
-    return dtype.bits == 64 ? dlrand_bits64(value) : dlrand_narrow(value, format);
-  }
-  const double second = dlrand_real_value(&request->params[1], sample.params[1]);
-  const bool normal = request->op == DLRAND_OP_NORMAL;
-  if (dtype.bits == 64)
-    return dlrand_bits64((normal ? dlrand_normal64_at : dlrand_uniform64_at)(
-        sample.stream, sample.index, first, second));
-  return dlrand_narrow((normal ? dlrand_normal32_at : dlrand_uniform32_at)(
-                           sample.stream, sample.index, (float)first, (float)second, format),
-                       format);
-}
-
-static uint64_t integer_sample(const dlrand_request *request, dlrand_sample sample) {
-  const DLDataType dtype = request->out->dtype;
-  uint64_t low = 0, size = 0; // bits is randint over the whole word.
-  if (request->op == DLRAND_OP_RANDINT) {
-    const dlrand_integer first = dlrand_integer_value(&request->params[0], sample.params[0]);
-    low = first.bits;
-    size = dlrand_range_size(first, dlrand_integer_value(&request->params[1], sample.params[1]),
-                             false, dtype.bits, dtype.code == kDLInt);
-  }
-  if (dtype.bits == 64) return dlrand_randint64_at(sample.stream, sample.index, low, size);
-  return dlrand_randint32_at(sample.stream, sample.index, (uint32_t)low, (uint32_t)size);
-}
-
-static dlrand_block key_sample(const dlrand_request *request, dlrand_sample sample) {
-  const dlrand_param *param = request->params;
-  if (request->op == DLRAND_OP_SPLIT) return dlrand_fold_integer(sample.stream, sample.index);
-  if (request->op == DLRAND_OP_FOLD_IN_STRING)
-    return dlrand_fold_digest(sample.stream,
-                              dlrand_digest_string(param->value.string, param->length));
-  const uint64_t data = dlrand_integer_value(param, sample.params[0]).bits;
-  return request->op == DLRAND_OP_KEY ? dlrand_make_block(data, 0)
-                                      : dlrand_fold_integer(sample.stream, data);
-}
-
-static void fill_by_samples(const dlrand_request *request) {
-  const bool integers = request->op == DLRAND_OP_BITS || request->op == DLRAND_OP_RANDINT;
-  for (uint64_t position = 0, count = dlrand_sample_count(request); position < count; position++) {
-    const dlrand_sample sample = dlrand_find_sample(request, position);
-    if (dlrand_describe_op(request->op)->writes_keys)
-      dlrand_store_key(request->out, sample.out, key_sample(request, sample));
-    else
-      dlrand_store_sample(request->out, sample.out,
-                          (integers ? integer_sample : real_sample)(request, sample));
-  }
-}
-
-static dlrand_status generate(const dlrand_request *request, dlrand_error *error) {
+static dlrand_status generate(dlrand_request request, dlrand_error *error) {
+  const dlrand_generator *philox = dlrand_find_generator(backend->plugin, "philox");
+  uint64_t needed = 0;
+  DLRAND_TRY(philox->prepare(backend->device, &request, &needed, error));
+  assert_true(needed < ARENA_BYTES);
+  scratch.shape[0] = (int64_t)needed;
+  scratch.tensor = buffer_tensor(&scratch.storage, DLRAND_UINT8, 1, scratch.shape);
+  scratch.tensor.byte_offset = needed % 7;
+  request.scratch = &scratch.tensor;
   for (size_t i = 0; i < OPERANDS; i++)
     DLRAND_TRY(buffer_upload(&operands[i]->storage, operands[i]->bytes, error));
-  DLRAND_TRY(
-      dlrand_find_generator(backend->plugin, "philox")->generate(backend->device, request, error));
+  DLRAND_TRY(philox->generate(backend->device, &request, error));
   return buffer_download(&out.storage, out.bytes, error);
 }
 
-static void run_trial(int trial) {
-  const dlrand_op_info *op = dlrand_describe_op((uint32_t)roll(&die, 1, DLRAND_OP_BERNOULLI));
-  const dlrand_type type = roll_type(op->types);
-  const int rank = (int)roll(&die, 0, MOST_AXES);
-  roll_shape(rank);
-  out.shape[rank] = type == DLRAND_UINT64 ? 2 : 4;
-  lay_out(&out, type, rank + op->event_rank);
-  dlrand_param values[2];
-  for (uint32_t i = 0; i < op->param_count; i++) values[i] = roll_param(&op->params[i], i, rank);
+// An op that draws nothing twice needs more to draw from than its largest index.
+static int64_t roll_classes(dlrand_request *request, int64_t most) {
+  const uint32_t op = request->op;
+  if (op != DLRAND_OP_CHOICE && op != DLRAND_OP_PERMUTATION && op != DLRAND_OP_SHUFFLE) return most;
+  request->index_origin = (uint64_t)roll(&die, 0, 3);
+  request->index_strides = NULL;
+  return (int64_t)dlrand_largest_index(request) + roll(&die, 1, 5);
+}
+
+static void roll_params(dlrand_request *request, int64_t most_classes, dlrand_param *values) {
+  const dlrand_op_info *op = dlrand_describe_op(request->op);
+  if (op->op == DLRAND_OP_SHUFFLE)
+    values[1] = dlrand_int(roll(&die, request->batch_rank, out.tensor.ndim - 1));
+  const int shuffled = dlrand_shuffled_axis(request);
+  const int64_t classes = roll_classes(request, most_classes);
+  for (uint32_t i = 0; i < (shuffled < 0 ? op->param_count : 1); i++)
+    values[i] = roll_param(op, i, shuffled, classes);
+  if (op->params[0].kind == DLRAND_KIND_POPULATION &&
+      (values[0].kind != DLRAND_PARAM_TENSOR || dlrand_row_param(request)))
+    values[0] = dlrand_int(classes);
   if (op->op == DLRAND_OP_RANDINT && out.tensor.dtype.bits >= 32 && roll(&die, 0, 1))
     values[1] = dlrand_uint(3ULL << (out.tensor.dtype.bits - 3)); // A quarter are redrawn.
+}
+
+static void run_trial(int trial) {
+  const dlrand_op_info *op = dlrand_describe_op((uint32_t)trial % (DLRAND_CODE_END - 1) + 1);
+  const bool over_rows = op->family == DLRAND_FAMILY_ROWS, shuffles = op->op == DLRAND_OP_SHUFFLE;
+  const bool indices = over_rows && !op->event_rank && !shuffles;
+  const dlrand_type type =
+      roll_type(op->types & ~(indices ? 1U << DLRAND_INT8 | 1U << DLRAND_UINT8 : 0));
+  const int rank = (int)roll(&die, shuffles, MOST_AXES);
+  const int64_t classes = roll(&die, 1, roll(&die, 0, 1) ? 9 : 150);
+  const bool squares = op->op == DLRAND_OP_MULTIVARIATE_NORMAL;
+  roll_shape(rank, over_rows ? 1 + (squares ? MOST_SAMPLES / classes / classes / 4 : 300)
+                             : MOST_SAMPLES / (op->op > DLRAND_OP_BERNOULLI ? 8 : 1));
+  out.shape[rank] = op->writes_keys ? (type == DLRAND_UINT64 ? 2 : 4) : classes;
+  lay_out(&out, type, rank + op->event_rank);
+  dlrand_param values[DLRAND_MAX_PARAMS] = {0};
   dlrand_request request = {.size = sizeof request,
                             .op = op->op,
                             .key = dlrand_philox_key(roll_bits(&die)),
@@ -200,19 +209,20 @@ static void run_trial(int trial) {
                             .param_count = op->param_count,
                             .params = values};
   request.key.words.u64[1] = roll_counter();
-  request.batch_rank = roll(&die, 0, 1) ? (int)roll(&die, 0, rank) : 0;
+  request.batch_rank = roll(&die, 0, 1) ? (int)roll(&die, 0, rank - shuffles) : 0;
   request.counter_xor = roll(&die, 0, 3) ? 0 : roll_bits(&die);
   if (op->op != DLRAND_OP_KEY && roll(&die, 0, 1)) roll_keys(&request);
   int64_t index_strides[MOST_AXES];
   roll_index_map(&request, rank - request.batch_rank, index_strides);
+  roll_params(&request, classes, values);
 
   memset(out.memory, 0xa5, out.bytes);
   memset(expected, 0xa5, out.bytes);
   dlrand_error error = DLRAND_ERROR_INIT;
-  if (generate(&request, &error)) fail_msg("trial %d: %s", trial, error.message);
+  if (generate(request, &error)) fail_msg("trial %d: %s", trial, error.message);
   for (size_t i = 0; i < OPERANDS; i++) operands[i]->tensor.data = operands[i]->memory;
   out.tensor.data = expected;
-  fill_by_samples(&request);
+  fill_by_samples(cpu, &request);
   if (memcmp(out.memory, expected, out.bytes) != 0)
     fail_msg("trial %d: %s to %s of shape %s differs", trial, op->name, dlrand_type_name(type),
              dlrand_list_text(out.shape, out.tensor.ndim).text);
@@ -229,7 +239,8 @@ int main(int count, char **words) {
   dlrand_error error = DLRAND_ERROR_INIT;
   dlrand_context *context = NULL;
   int failures = dlrand_open(NULL, &context, &error) ||
-                 dlrand_open_backend(context, words[1], NULL, &backend, &error);
+                 dlrand_open_backend(context, words[1], NULL, &backend, &error) ||
+                 dlrand_open_backend(context, "cpu", NULL, &cpu, &error);
   for (size_t i = 0; !failures && i < OPERANDS; i++) {
     failures = buffer_allocate(backend, ARENA_BYTES, &operands[i]->storage, &error);
     operands[i]->memory = (char *)operands[i]->storage.host;
@@ -241,6 +252,7 @@ int main(int count, char **words) {
     failures = cmocka_run_group_tests(tests, NULL, NULL);
   for (size_t i = 0; i < OPERANDS; i++) buffer_free(&operands[i]->storage);
   dlrand_close_backend(backend);
+  dlrand_close_backend(cpu);
   dlrand_close(context);
   return failures;
 }

@@ -2,27 +2,27 @@
 
 // An element's words by sub-draw, or for a normal draw the bits of its value. `present` is the set
 // that was drawn: the op's, or less if its law needs less in every lane.
-typedef struct DR(draws) {
+typedef struct DR_TYPE(draws) {
   DR_WORD at[DLRAND_SUB_DRAWS];
   unsigned present;
-} DR(draws);
+} DR_TYPE(draws);
 
 // The value is within the support even if it is rejected. Narrow it to the output's format.
-typedef struct DR(outcome) {
+typedef struct DR_TYPE(outcome) {
   DR_REAL value;
   DR_MASK accepted;
-} DR(outcome);
+} DR_TYPE(outcome);
 
 DLRAND_FN DR_MASK DR(always)(void) {
   return DR(at_most_u)(DR(splat_u)(0), DR(splat_u)(0));
 }
 
-DLRAND_FN DR(outcome) DR(verdict)(DR_REAL value, DR_MASK accepted) {
-  const DR(outcome) result = {value, accepted};
+DLRAND_FN DR_TYPE(outcome) DR(verdict)(DR_REAL value, DR_MASK accepted) {
+  const DR_TYPE(outcome) result = {value, accepted};
   return result;
 }
 
-DLRAND_FN DR(outcome) DR(certain)(DR_REAL value) {
+DLRAND_FN DR_TYPE(outcome) DR(certain)(DR_REAL value) {
   return DR(verdict)(value, DR(always)());
 }
 
@@ -30,7 +30,7 @@ DLRAND_FN DR_REAL DR(pick)(DR_MASK mask, DR_REAL yes, DR_REAL no) {
   return DR(as_f)(DR(select)(mask, DR(bits)(yes), DR(bits)(no)));
 }
 
-DLRAND_FN DR(outcome) DR(either)(DR_MASK mask, DR(outcome) yes, DR(outcome) no) {
+DLRAND_FN DR_TYPE(outcome) DR(either)(DR_MASK mask, DR_TYPE(outcome) yes, DR_TYPE(outcome) no) {
   return DR(verdict)(DR(pick)(mask, yes.value, no.value),
                      (mask & yes.accepted) | (DR(invert)(mask) & no.accepted));
 }
@@ -71,11 +71,11 @@ DLRAND_FN DR_REAL DR(mark_nan)(DR_REAL x) {
 }
 
 // log(1 + t) and its rest, given the rounded sum too.
-DLRAND_FN DR(logarithm) DR(log_near)(DR_REAL sum, DR_REAL t) {
-  DR(reduced) x = DR(reduce)(sum);
+DLRAND_FN DR_TYPE(logarithm) DR(log_near)(DR_REAL sum, DR_REAL t) {
+  DR_TYPE(reduced) x = DR(reduce)(sum);
   const DR_MASK small = DR_AT_MOST(DR(abs)(x.e), DR_K(0.));
   x.f = DR(pick)(small, t, x.f);
-  DR(logarithm) result = DR(log_reduced)(x);
+  DR_TYPE(logarithm) result = DR(log_reduced)(x);
   result.rest = DR(pick)(small, result.rest, DR(negate)(t - result.value));
   return result;
 }
@@ -92,27 +92,27 @@ DLRAND_FN DR_REAL DR(standard_exponential)(DR_WORD word) {
 }
 
 // Both ends are values of the output's format.
-typedef struct DR(support) {
+typedef struct DR_TYPE(support) {
   DR_REAL least, most;
-} DR(support);
+} DR_TYPE(support);
 
-DLRAND_FN DR(support) DR(between)(DR_REAL least, DR_REAL most) {
-  const DR(support) result = {least, most};
+DLRAND_FN DR_TYPE(support) DR(between)(DR_REAL least, DR_REAL most) {
+  const DR_TYPE(support) result = {least, most};
   return result;
 }
 
-DLRAND_FN DR(support) DR(whole_line)(dlrand_output out) {
+DLRAND_FN DR_TYPE(support) DR(whole_line)(dlrand_output out) {
   const DR_REAL big = DR_OF_BITS(DR(big)(out.format));
   return DR(between)(DR(negate)(big), big);
 }
 
 // The positive values, or only 0 where `scale` is.
-DLRAND_FN DR(support) DR(half_line)(DR_REAL scale, dlrand_output out) {
+DLRAND_FN DR_TYPE(support) DR(half_line)(DR_REAL scale, dlrand_output out) {
   const DR_REAL least =
       DR(pick)(DR_AT_MOST(scale, DR_K(0.)), DR_K(0.), DR_OF_BITS(DR(tiny)(out.format)));
   return DR(between)(least, DR_OF_BITS(DR(big)(out.format)));
 }
 
-DLRAND_FN DR_REAL DR(keep)(DR_REAL y, DR(support) range) {
+DLRAND_FN DR_REAL DR(keep)(DR_REAL y, DR_TYPE(support) range) {
   return DR_MIN(DR_MAX(y, range.least), range.most);
 }

@@ -108,7 +108,7 @@ DLRAND_FN dlrand_count_law dlrand_start_count_law(dlrand_vf64 mean, dlrand_vf64 
                                 flipped,
                                 {zero, mean, zero, DR_MIN(trials, DR_K(64.))},
                                 {zero, zero, zero, zero, whole, mean - whole, trials, zero},
-                                dlrand_any64(dlrand_invert64(small)) ? 0U : DLRAND_X1};
+                                dlrand_any64(dlrand_invert64(small)) ? 0U : (unsigned)DLRAND_X1};
   return law;
 }
 

@@ -1,30 +1,32 @@
 // The gamma family, by the method of Marsaglia and Tsang (2000).
 
-typedef struct DR(shape) {
+typedef struct DR_TYPE(shape) {
   DR_REAL alpha, d, c;
   DR_MASK boosted; // It draws for alpha + 1, and a power of a uniform brings that down.
-} DR(shape);
+} DR_TYPE(shape);
 
-DLRAND_FN DR(shape) DR(prepare_shape)(DR_REAL alpha) {
+DLRAND_FN DR_TYPE(shape) DR(prepare_shape)(DR_REAL alpha) {
   const DR_MASK boosted = DR(less)(alpha, DR_K(1.));
   const DR_REAL d = DR(pick)(boosted, alpha + DR_K(1.), alpha) - DR_K(0.33333333333333333);
-  const DR(shape) result = {alpha, d, DR_DIV(DR_K(1.), DR(sqrt)(DR_MUL(DR_K(9.), d))), boosted};
+  const DR_TYPE(shape) result = {alpha, d, DR_DIV(DR_K(1.), DR(sqrt)(DR_MUL(DR_K(9.), d))),
+                                 boosted};
   return result;
 }
 
-DLRAND_FN unsigned DR(spared_boost)(DR(shape) of) {
+DLRAND_FN unsigned DR(spared_boost)(DR_TYPE(shape) of) {
   return DR(any)(of.boosted) ? 0 : DLRAND_X2;
 }
 
 // It stands for body * e^boost, which may be far too small for a float.
-typedef struct DR(variate) {
+typedef struct DR_TYPE(variate) {
   DR_REAL body, boost;
   DR_MASK accepted;
-} DR(variate);
+} DR_TYPE(variate);
 
 // It reads the sub-draws from `first` on. The published test subtracts terms as large as d; here
 // they have been cancelled by hand, with t = c * z.
-DLRAND_FN DR(variate) DR(try_shape)(const DR(shape) *of, const DR(draws) *from, int first) {
+DLRAND_FN DR_TYPE(variate) DR(try_shape)(const DR_TYPE(shape) *of, const DR_TYPE(draws) *from,
+                                         int first) {
   const DR_REAL proposed = DR_MUL(DR(as_f)(from->at[first]), of->c);
   const DR_MASK outside = DR_AT_MOST(proposed, DR_K(-1.));
   const DR_REAL t = DR(pick)(outside, DR_K(0.), proposed), x = DR_K(1.) + t;
@@ -35,8 +37,8 @@ DLRAND_FN DR(variate) DR(try_shape)(const DR(shape) *of, const DR(draws) *from, 
   const DR_REAL far = DR_MUL(DR_MUL(of->d, x), DR_MUL(x, x));
   const DR_MASK accepted = DR(invert)(outside) &
                            DR_AT_MOST(DR(negate)(h), DR(standard_exponential)(from->at[first + 1]));
-  DR(variate)
-  result = {DR(pick)(DR_AT_MOST(DR(abs)(t), DR_K(0.125)), near, far), DR_K(0.), accepted};
+  DR_TYPE(variate) result = {DR(pick)(DR_AT_MOST(DR(abs)(t), DR_K(0.125)), near, far), DR_K(0.),
+                             accepted};
   if (from->present & (unsigned)DLRAND_X2 << first) {
     const DR_REAL depth = DR_DIV(DR(standard_exponential)(from->at[first + 2]), of->alpha);
     result.boost = DR(pick)(of->boosted, DR(negate)(depth), DR_K(0.));
@@ -44,27 +46,29 @@ DLRAND_FN DR(variate) DR(try_shape)(const DR(shape) *of, const DR(draws) *from, 
   return result;
 }
 
-typedef struct DR(gamma_law) {
-  DR(shape) shape;
+typedef struct DR_TYPE(gamma_law) {
+  DR_TYPE(shape) shape;
   DR_REAL scale;
-  DR(support) range;
+  DR_TYPE(support) range;
   unsigned spared;
-} DR(gamma_law);
-typedef DR(gamma_law) DR(loggamma_law), DR(chisquare_law), DR(student_t_law);
+} DR_TYPE(gamma_law);
+typedef DR_TYPE(gamma_law) DR_TYPE(loggamma_law), DR_TYPE(chisquare_law), DR_TYPE(student_t_law);
 
-DLRAND_FN DR(gamma_law) DR(make_gamma_law)(DR_REAL alpha, DR_REAL scale, DR(support) range) {
-  const DR(shape) shape = DR(prepare_shape)(alpha);
-  const DR(gamma_law) law = {shape, scale, range, DR(spared_boost)(shape)};
+DLRAND_FN DR_TYPE(gamma_law) DR(make_gamma_law)(DR_REAL alpha, DR_REAL scale,
+                                                DR_TYPE(support) range) {
+  const DR_TYPE(shape) shape = DR(prepare_shape)(alpha);
+  const DR_TYPE(gamma_law) law = {shape, scale, range, DR(spared_boost)(shape)};
   return law;
 }
 
-DLRAND_FN DR(gamma_law) DR(prepare_gamma)(const DR_REAL *params, dlrand_output out) {
+DLRAND_FN DR_TYPE(gamma_law) DR(prepare_gamma)(const DR_REAL *params, dlrand_output out) {
   return DR(make_gamma_law)(params[0], params[1], DR(half_line)(params[1], out));
 }
 
 // Half of the boost goes to each factor, so that a large scale can make up for it.
-DLRAND_FN DR(outcome) DR(try_gamma)(const DR(gamma_law) *law, const DR(draws) *from) {
-  const DR(variate) g = DR(try_shape)(&law->shape, from, 0);
+DLRAND_FN DR_TYPE(outcome) DR(try_gamma)(const DR_TYPE(gamma_law) *law,
+                                         const DR_TYPE(draws) *from) {
+  const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
   DR_REAL y = DR_MUL(g.body, law->scale);
   if (from->present & DLRAND_X2) {
     const DR_REAL root = DR(exp)(DR_MUL(g.boost, DR_K(0.5)));
@@ -73,29 +77,32 @@ DLRAND_FN DR(outcome) DR(try_gamma)(const DR(gamma_law) *law, const DR(draws) *f
   return DR(verdict)(DR(keep)(y, law->range), g.accepted);
 }
 
-DLRAND_FN DR(gamma_law) DR(prepare_chisquare)(const DR_REAL *params, dlrand_output out) {
+DLRAND_FN DR_TYPE(gamma_law) DR(prepare_chisquare)(const DR_REAL *params, dlrand_output out) {
   return DR(make_gamma_law)(DR_MUL(params[0], DR_K(0.5)), DR_K(2.), DR(half_line)(DR_K(2.), out));
 }
 
-DLRAND_FN DR(outcome) DR(try_chisquare)(const DR(gamma_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_chisquare)(const DR_TYPE(gamma_law) *law,
+                                             const DR_TYPE(draws) *from) {
   return DR(try_gamma)(law, from);
 }
 
-DLRAND_FN DR(gamma_law) DR(prepare_loggamma)(const DR_REAL *params, dlrand_output out) {
+DLRAND_FN DR_TYPE(gamma_law) DR(prepare_loggamma)(const DR_REAL *params, dlrand_output out) {
   return DR(make_gamma_law)(params[0], DR_K(1.), DR(whole_line)(out));
 }
 
-DLRAND_FN DR(outcome) DR(try_loggamma)(const DR(gamma_law) *law, const DR(draws) *from) {
-  const DR(variate) g = DR(try_shape)(&law->shape, from, 0);
+DLRAND_FN DR_TYPE(outcome) DR(try_loggamma)(const DR_TYPE(gamma_law) *law,
+                                            const DR_TYPE(draws) *from) {
+  const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
   return DR(verdict)(DR(keep)(DR(log)(g.body) + g.boost, law->range), g.accepted);
 }
 
-DLRAND_FN DR(gamma_law) DR(prepare_student_t)(const DR_REAL *params, dlrand_output out) {
+DLRAND_FN DR_TYPE(gamma_law) DR(prepare_student_t)(const DR_REAL *params, dlrand_output out) {
   return DR(make_gamma_law)(DR_MUL(params[0], DR_K(0.5)), DR_K(1.), DR(whole_line)(out));
 }
 
-DLRAND_FN DR(outcome) DR(try_student_t)(const DR(gamma_law) *law, const DR(draws) *from) {
-  const DR(variate) g = DR(try_shape)(&law->shape, from, 0);
+DLRAND_FN DR_TYPE(outcome) DR(try_student_t)(const DR_TYPE(gamma_law) *law,
+                                             const DR_TYPE(draws) *from) {
+  const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
   DR_REAL y = DR_MUL(DR(as_f)(from->at[3]), DR(sqrt)(DR_DIV(law->shape.alpha, g.body)));
   if (from->present & DLRAND_X2) {
     const DR_REAL root = DR_MIN(DR(exp)(DR_MUL(g.boost, DR_K(-0.25))), DR(splat_f)(DR_LARGEST));
@@ -104,27 +111,29 @@ DLRAND_FN DR(outcome) DR(try_student_t)(const DR(gamma_law) *law, const DR(draws
   return DR(verdict)(DR(keep)(y, law->range), g.accepted);
 }
 
-// A variate's size beside others, the largest boost among which is `top`.
+// A variate's size beside others, the largest boost among which is `top`. It is scaled up, so that
+// a subnormal share of the sum is rounded only by its division.
 DLRAND_FN DR_REAL DR(relative_size)(DR_REAL body, DR_REAL boost, DR_REAL top) {
-  return DR_MUL(body, DR(exp)(boost - top));
+  const DR_REAL root = DR(exp)(DR_MUL(boost - top, DR_K(0.5)));
+  return DR_MUL(DR_MUL(body, root), DR_MUL(root, DR_K(0x1p32)));
 }
 
-typedef struct DR(beta_law) {
-  DR(shape) a, b;
-  DR(support) range;
+typedef struct DR_TYPE(beta_law) {
+  DR_TYPE(shape) a, b;
+  DR_TYPE(support) range;
   unsigned spared;
-} DR(beta_law);
+} DR_TYPE(beta_law);
 
-DLRAND_FN DR(beta_law) DR(prepare_beta)(const DR_REAL *params, dlrand_output out) {
-  const DR(shape) a = DR(prepare_shape)(params[0]), b = DR(prepare_shape)(params[1]);
-  const DR(support) range = {DR_OF_BITS(DR(tiny)(out.format)),
-                             DR_OF_BITS(DR(under_one)(out.format))};
-  const DR(beta_law) law = {a, b, range, DR(spared_boost)(a) | DR(spared_boost)(b) << 3};
+DLRAND_FN DR_TYPE(beta_law) DR(prepare_beta)(const DR_REAL *params, dlrand_output out) {
+  const DR_TYPE(shape) a = DR(prepare_shape)(params[0]), b = DR(prepare_shape)(params[1]);
+  const DR_TYPE(support) range = {DR_OF_BITS(DR(tiny)(out.format)),
+                                  DR_OF_BITS(DR(under_one)(out.format))};
+  const DR_TYPE(beta_law) law = {a, b, range, DR(spared_boost)(a) | DR(spared_boost)(b) << 3};
   return law;
 }
 
-DLRAND_FN DR(outcome) DR(try_beta)(const DR(beta_law) *law, const DR(draws) *from) {
-  const DR(variate) a = DR(try_shape)(&law->a, from, 0), b = DR(try_shape)(&law->b, from, 3);
+DLRAND_FN DR_TYPE(outcome) DR(try_beta)(const DR_TYPE(beta_law) *law, const DR_TYPE(draws) *from) {
+  const DR_TYPE(variate) a = DR(try_shape)(&law->a, from, 0), b = DR(try_shape)(&law->b, from, 3);
   DR_REAL p = a.body, q = b.body;
   if (from->present & (DLRAND_X2 | DLRAND_X5)) {
     const DR_REAL top = DR_MAX(a.boost, b.boost);
@@ -139,29 +148,30 @@ DLRAND_FN DR(outcome) DR(try_beta)(const DR(beta_law) *law, const DR(draws) *fro
 
 // Of dirichlet's relative sizes: the greatest, and Kahan's sum of the rest. It starts as zeros. A
 // NaN size makes `rest` NaN.
-typedef struct DR(total) {
+typedef struct DR_TYPE(total) {
   DR_REAL top, rest, lost;
-} DR(total);
+} DR_TYPE(total);
 
-DLRAND_FN DR(total) DR(add_to_total)(DR(total) before, DR_REAL size) {
+DLRAND_FN DR_TYPE(total) DR(add_to_total)(DR_TYPE(total) before, DR_REAL size) {
   const DR_REAL term = DR_MIN(before.top, size) - before.lost, rest = before.rest + term;
-  const DR(total) after = {DR_MAX(size, before.top), rest, (rest - before.rest) - term};
+  const DR_TYPE(total) after = {DR_MAX(size, before.top), rest, (rest - before.rest) - term};
   return after;
 }
 
 DLRAND_FN DR_REAL DR(share)(DR_REAL size, DR_REAL top, DR_REAL rest, dlrand_output out) {
   const DR_MASK dominant = DR_AT_MOST(top, size) & DR(less)(rest, size);
   const DR_REAL part = DR_DIV(DR(pick)(dominant, rest, size), top + rest);
-  const DR(support) range = {DR_OF_BITS(DR(tiny)(out.format)), DR_K(1.)};
+  const DR_TYPE(support) range = {DR_OF_BITS(DR(tiny)(out.format)), DR_K(1.)};
   return DR(pick)(DR(is_finite)(rest), DR(keep)(DR(pick)(dominant, DR_K(1.) - part, part), range),
                   DR(marker)());
 }
 
 // A dirichlet component's attempt. A bad shape makes the body, and so the whole sum, NaN.
-DLRAND_FN DR(variate) DR(try_component)(DR_REAL alpha, const DR(draws) *from, dlrand_output out) {
+DLRAND_FN DR_TYPE(variate) DR(try_component)(DR_REAL alpha, const DR_TYPE(draws) *from,
+                                             dlrand_output out) {
   const DR_MASK good = DR(allows)(DLRAND_KIND_SHAPE, alpha, alpha, out);
-  const DR(shape) shape = DR(prepare_shape)(DR(pick)(good, alpha, DR_K(1.)));
-  DR(variate) result = DR(try_shape)(&shape, from, 0);
+  const DR_TYPE(shape) shape = DR(prepare_shape)(DR(pick)(good, alpha, DR_K(1.)));
+  DR_TYPE(variate) result = DR(try_shape)(&shape, from, 0);
   result.body = DR(pick)(good, result.body, DR(marker)());
   return result;
 }

@@ -1,35 +1,36 @@
 // The ops that transform one draw and never reject.
 
 // In every law, `spared` is the set of the op's draws that no lane needs.
-typedef struct DR(stretch_law) {
+typedef struct DR_TYPE(stretch_law) {
   DR_REAL scale;
-  DR(support) range;
+  DR_TYPE(support) range;
   unsigned spared;
-} DR(stretch_law);
+} DR_TYPE(stretch_law);
 
-DLRAND_FN DR(stretch_law) DR(prepare_stretch)(const DR_REAL *params, dlrand_output out) {
-  const DR(stretch_law) law = {params[0], DR(half_line)(params[0], out), 0};
+DLRAND_FN DR_TYPE(stretch_law) DR(prepare_stretch)(const DR_REAL *params, dlrand_output out) {
+  const DR_TYPE(stretch_law) law = {params[0], DR(half_line)(params[0], out), 0};
   return law;
 }
 
-DLRAND_FN DR(outcome) DR(try_exponential)(const DR(stretch_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_exponential)(const DR_TYPE(stretch_law) *law,
+                                               const DR_TYPE(draws) *from) {
   return DR(certain)(
       DR(keep)(DR_MUL(DR(standard_exponential)(from->at[0]), law->scale), law->range));
 }
 
-typedef struct DR(affine_law) {
+typedef struct DR_TYPE(affine_law) {
   DR_REAL location, scale;
-  DR(support) range, positive;
+  DR_TYPE(support) range, positive;
   unsigned spared;
-} DR(affine_law);
+} DR_TYPE(affine_law);
 
-DLRAND_FN DR(affine_law) DR(prepare_affine)(const DR_REAL *params, dlrand_output out) {
-  const DR(affine_law) law = {params[0], params[1], DR(whole_line)(out),
-                              DR(half_line)(DR_K(1.), out), 0};
+DLRAND_FN DR_TYPE(affine_law) DR(prepare_affine)(const DR_REAL *params, dlrand_output out) {
+  const DR_TYPE(affine_law) law = {params[0], params[1], DR(whole_line)(out),
+                                   DR(half_line)(DR_K(1.), out), 0};
   return law;
 }
 
-DLRAND_FN DR(outcome) DR(scale_and_shift)(DR_REAL standard, const DR(affine_law) *law) {
+DLRAND_FN DR_TYPE(outcome) DR(scale_and_shift)(DR_REAL standard, const DR_TYPE(affine_law) *law) {
   return DR(certain)(DR(keep)(DR_FMA(standard, law->scale, law->location), law->range));
 }
 
@@ -37,35 +38,41 @@ DLRAND_FN DR_REAL DR(standard_gumbel)(DR_WORD word) {
   return DR(negate)(DR(log)(DR(standard_exponential)(word)));
 }
 
-DLRAND_FN DR(outcome) DR(try_gumbel)(const DR(affine_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_gumbel)(const DR_TYPE(affine_law) *law,
+                                          const DR_TYPE(draws) *from) {
   return DR(scale_and_shift)(DR(standard_gumbel)(from->at[0]), law);
 }
 
-DLRAND_FN DR(outcome) DR(try_laplace)(const DR(affine_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_laplace)(const DR_TYPE(affine_law) *law,
+                                           const DR_TYPE(draws) *from) {
   const DR_REAL v = DR(centered)(from->at[0]), tail = DR(abs)(v);
   return DR(scale_and_shift)(DR(times_sign)(DR(negate)(DR(log)(tail + tail)), v), law);
 }
 
-DLRAND_FN DR(outcome) DR(try_logistic)(const DR(affine_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_logistic)(const DR_TYPE(affine_law) *law,
+                                            const DR_TYPE(draws) *from) {
   const DR_REAL v = DR(centered)(from->at[0]), tail = DR(abs)(v);
   return DR(scale_and_shift)(DR(times_sign)(DR(log)(DR_DIV(DR_K(1.) - tail, tail)), v), law);
 }
 
-DLRAND_FN DR(outcome) DR(try_cauchy)(const DR(affine_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_cauchy)(const DR_TYPE(affine_law) *law,
+                                          const DR_TYPE(draws) *from) {
   const DR_REAL v = DR(centered)(from->at[0]), tail = DR(abs)(v);
   const DR_MASK steep = DR_AT_MOST(tail, DR_K(0.25));
-  const DR(pair) unit = DR(cos_sin_pi)(DR(pick)(steep, tail, DR_K(0.5) - tail));
+  const DR_TYPE(pair) unit = DR(cos_sin_pi)(DR(pick)(steep, tail, DR_K(0.5) - tail));
   const DR_REAL cotangent =
       DR_DIV(DR(pick)(steep, unit.first, unit.second), DR(pick)(steep, unit.second, unit.first));
   return DR(scale_and_shift)(DR(times_sign)(cotangent, v), law);
 }
 
-DLRAND_FN DR(outcome) DR(try_lognormal)(const DR(affine_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_lognormal)(const DR_TYPE(affine_law) *law,
+                                             const DR_TYPE(draws) *from) {
   const DR_REAL exponent = DR_FMA(DR(as_f)(from->at[0]), law->scale, law->location);
   return DR(certain)(DR(keep)(DR(exp)(exponent), law->positive));
 }
 
-DLRAND_FN DR(outcome) DR(try_add_noise)(const DR(affine_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_add_noise)(const DR_TYPE(affine_law) *law,
+                                             const DR_TYPE(draws) *from) {
   const DR_REAL x = law->location, noisy = DR(scale_and_shift)(DR(as_f)(from->at[0]), law).value;
   return DR(certain)(DR(pick)(DR(is_finite)(x), noisy, DR(mark_nan)(x)));
 }

@@ -1,7 +1,7 @@
 // Which values each kind of parameter allows. The validator judges scalars by these very rules.
 
 // The least finite value of the format that is at least `low`, and the greatest at most `high`.
-DLRAND_FN DR(support) DR(inner_bounds)(DR_REAL low, DR_REAL high, dlrand_output out) {
+DLRAND_FN DR_TYPE(support) DR(inner_bounds)(DR_REAL low, DR_REAL high, dlrand_output out) {
   return DR(between)(DR_K(0.) - DR(floor_in)(DR(negate)(low), out.format),
                      DR(floor_in)(high, out.format) + DR_K(0.));
 }
@@ -16,7 +16,7 @@ DLRAND_FN DR_MASK DR(allows)(dlrand_kind kind, DR_REAL x, DR_REAL previous, dlra
     case DLRAND_KIND_SHAPE: return DR(within)(x, DR_K(0x1p-60), DR_K(0x1p60));
     case DLRAND_KIND_LOWER_BOUND: return DR_AT_MOST(x, big);
     case DLRAND_KIND_UPPER_BOUND: {
-      const DR(support) bounds = DR(inner_bounds)(previous, x, out);
+      const DR_TYPE(support) bounds = DR(inner_bounds)(previous, x, out);
       return DR_AT_MOST(DR(negate)(big), x) & DR_AT_MOST(bounds.least, bounds.most);
     }
     case DLRAND_KIND_CENTER: return DR_AT_MOST(DR(abs)(x), huge);

@@ -1,7 +1,7 @@
 // truncated_normal, by Robert's (1995) three proposals. The last two measure from the bound that
 // is nearer the mean, so a far tail keeps its precision.
 
-typedef struct DR(truncation_law) {
+typedef struct DR_TYPE(truncation_law) {
   DR_REAL mean, std;
   DR_REAL low, high, width; // In standard units, as is `edge`.
   DR_REAL near;             // The nearer bound.
@@ -10,13 +10,13 @@ typedef struct DR(truncation_law) {
   DR_REAL mean_excess;      // That unit, in standard units.
   DR_REAL peak;             // The log of the density's maximum over its value at `near`.
   DR_MASK by_normal, by_exponential;
-  DR(support) range;
+  DR_TYPE(support) range;
   unsigned spared;
-} DR(truncation_law);
+} DR_TYPE(truncation_law);
 
-DLRAND_FN DR(truncation_law) DR(prepare_truncation)(const DR_REAL *params, dlrand_output out) {
+DLRAND_FN DR_TYPE(truncation_law) DR(prepare_truncation)(const DR_REAL *params, dlrand_output out) {
   const DR_REAL low = params[0], high = params[1], std = params[3], zero = DR_K(0.);
-  DR(truncation_law) law;
+  DR_TYPE(truncation_law) law;
   law.mean = params[2];
   law.std = std;
   law.low = DR_DIV(low - law.mean, std);
@@ -45,7 +45,8 @@ DLRAND_FN DR(truncation_law) DR(prepare_truncation)(const DR_REAL *params, dlran
 }
 
 // A proposal, and what it must cost at most: a standard exponential.
-DLRAND_FN DR(outcome) DR(try_from_bound)(const DR(truncation_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_from_bound)(const DR_TYPE(truncation_law) *law,
+                                              const DR_TYPE(draws) *from) {
   const DR_REAL fraction = DR(centered)(from->at[1]) + DR_K(0.5), x = DR_MUL(fraction, law->width);
   DR_REAL y = DR_FMA(fraction, law->span, law->near);
   DR_REAL cost = DR_FMA(x, DR_FMA(x, DR_K(0.5), law->edge), law->peak);
@@ -60,10 +61,10 @@ DLRAND_FN DR(outcome) DR(try_from_bound)(const DR(truncation_law) *law, const DR
   return DR(verdict)(y, inside & DR_AT_MOST(cost, DR(standard_exponential)(from->at[2])));
 }
 
-DLRAND_FN DR(outcome)
-    DR(try_truncated_normal)(const DR(truncation_law) *law, const DR(draws) *from) {
+DLRAND_FN DR_TYPE(outcome) DR(try_truncated_normal)(const DR_TYPE(truncation_law) *law,
+                                                    const DR_TYPE(draws) *from) {
   const DR_REAL z = DR(as_f)(from->at[0]);
-  DR(outcome) result = {DR_FMA(z, law->std, law->mean), DR(within)(z, law->low, law->high)};
+  DR_TYPE(outcome) result = {DR_FMA(z, law->std, law->mean), DR(within)(z, law->low, law->high)};
   if (from->present & DLRAND_X1)
     result = DR(either)(law->by_normal, result, DR(try_from_bound)(law, from));
   result.value = DR(keep)(result.value, law->range);

@@ -27,19 +27,24 @@ DLRAND_FN DR_REAL DR(relative_weight)(DR_REAL entry, DR_REAL top, DR_REAL sharpn
 
 // The integer nearest to weight * 2^36 is high * 2^18 + low. Each is at most 2^18, and `low` may be
 // negative, so thousands of them add up within a word.
-typedef struct DR(limbs) {
+typedef struct DR_TYPE(limbs) {
   DR_WORD high, low;
-} DR(limbs);
+} DR_TYPE(limbs);
 
-DLRAND_FN DR(limbs) DR(fix_weight)(DR_REAL weight) {
+DLRAND_FN DR_TYPE(limbs) DR(fix_weight)(DR_REAL weight) {
   const DR_REAL coarse = DR(splat_f)(DR_ROUNDER * DR_LITERAL(0x1p-18));
   const DR_REAL fine = DR(splat_f)(DR_ROUNDER * DR_LITERAL(0x1p-36));
   const DR_REAL high = weight + coarse, low = (weight - (high - coarse)) + fine;
-  const DR(limbs) result = {DR(bits)(high) - DR(bits)(coarse), DR(bits)(low) - DR(bits)(fine)};
+  const DR_TYPE(limbs) result = {DR(bits)(high) - DR(bits)(coarse), DR(bits)(low) - DR(bits)(fine)};
   return result;
 }
 
-DLRAND_FN DR(limbs) DR(add_limbs)(DR(limbs) a, DR(limbs) b) {
-  const DR(limbs) sum = {a.high + b.high, a.low + b.low};
+DLRAND_FN DR_TYPE(limbs) DR(add_limbs)(DR_TYPE(limbs) a, DR_TYPE(limbs) b) {
+  const DR_TYPE(limbs) sum = {a.high + b.high, a.low + b.low};
   return sum;
+}
+
+// Of one lane, or of a sum over lanes.
+DLRAND_FN dlrand_u64 DR(join_limbs)(DR(u) high, DR(u) low) {
+  return ((dlrand_u64)high << 18) + (dlrand_u64)(DR(i))low;
 }

@@ -1,7 +1,6 @@
 // Included once for each width, so nothing in this folder has an include guard.
 
 #define DR_SLOTS(array) (array).DR_EITHER(f32, f64)
-#define DR_BLOCK_SLOTS DR_EITHER(4, 2)
 
 DLRAND_FN DR_SCALAR DR_OWN(first_lane)(DR_REAL x) {
   DR_SCALAR lane = 0;

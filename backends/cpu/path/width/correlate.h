@@ -4,19 +4,19 @@
 #define PANEL 64
 #define TEAM (4L * DR_LANES) // Samples.
 
-typedef struct DR_OWN(panel) {
+typedef struct DR_OWN_TYPE(panel) {
   VECTOR_ALIGNED DR_SCALAR at[PANEL][TEAM];
-} DR_OWN(panel);
+} DR_OWN_TYPE(panel);
 
-typedef struct DR_OWN(team) {
+typedef struct DR_OWN_TYPE(team) {
   const batch *samples;
   int64_t first, count;
   int64_t width; // The lanes that are computed: one vector, or all.
-} DR_OWN(team);
+} DR_OWN_TYPE(team);
 
 // Each sample's `count` entries of a parameter, from `offset` bytes on and `step` apart.
-static void DR_OWN(read_panel)(DR_OWN(team) group, int param, int64_t offset, int64_t step,
-                               int64_t count, DR_OWN(panel) *to) {
+static void DR_OWN(read_panel)(DR_OWN_TYPE(team) group, int param, int64_t offset, int64_t step,
+                               int64_t count, DR_OWN_TYPE(panel) *to) {
   DR_SCALAR entries[PANEL];
   const char *last = NULL;
   for (int64_t lane = 0; lane < group.width; lane++) {
@@ -29,18 +29,18 @@ static void DR_OWN(read_panel)(DR_OWN(team) group, int param, int64_t offset, in
   }
 }
 
-static void DR_OWN(draw_panel)(DR_OWN(team) group, int64_t first, int64_t count,
-                               DR_OWN(panel) *to) {
+static void DR_OWN(draw_panel)(DR_OWN_TYPE(team) group, int64_t first, int64_t count,
+                               DR_OWN_TYPE(panel) *to) {
   VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
   slot_array normals;
-  const int64_t pitch = round_up(count, DR_BLOCK_SLOTS),
-                room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_SLOTS / pitch;
+  const int64_t pitch = round_up(count, DR_BLOCK_LANES),
+                room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_LANES / pitch;
   if (group.count < group.width) memset(to, 0, (size_t)count * sizeof to->at[0]);
   for (int64_t lane = 0; lane < group.count; lane += room) {
     const int64_t rows = at_most(group.count - lane, room);
     const block_span span =
         list_blocks(group.samples, group.samples->keys + group.first + lane, rows,
-                    first / DR_BLOCK_SLOTS, pitch / DR_BLOCK_SLOTS, addresses);
+                    first / DR_BLOCK_LANES, pitch / DR_BLOCK_LANES, addresses);
     draw_normals(&span, group.samples->layout->domain, DR_WIDE, normals.u32);
     for (int64_t row = 0; row < rows; row++)
       for (int64_t k = 0; k < count; k++)
@@ -49,8 +49,9 @@ static void DR_OWN(draw_panel)(DR_OWN(team) group, int64_t first, int64_t count,
 }
 
 // The factors are one number for all lanes, or else a panel.
-DLRAND_FN void DR_OWN(add_products)(const DR_SCALAR *factors, bool shared, const DR_OWN(panel) *z,
-                                    int64_t count, int64_t vectors, DR_SCALAR *sums) {
+DLRAND_FN void DR_OWN(add_products)(const DR_SCALAR *factors, bool shared,
+                                    const DR_OWN_TYPE(panel) *z, int64_t count, int64_t vectors,
+                                    DR_SCALAR *sums) {
   DR_REAL y[4];
   UNROLL
   for (int64_t v = 0; v < vectors; v++) y[v] = DR_LOAD(sums + v * DR_LANES);
@@ -65,15 +66,15 @@ DLRAND_FN void DR_OWN(add_products)(const DR_SCALAR *factors, bool shared, const
 }
 
 // Adds to one component's sums the products of its factor's row, from column `first` on.
-static void DR_OWN(add_row)(DR_OWN(team) group, int64_t component, int64_t first,
-                            const DR_OWN(panel) *z, DR_SCALAR *sums) {
+static void DR_OWN(add_row)(DR_OWN_TYPE(team) group, int64_t component, int64_t first,
+                            const DR_OWN_TYPE(panel) *z, DR_SCALAR *sums) {
   const DLTensor *cholesky = batch_tensor(group.samples, 1);
   const int64_t step = dlrand_byte_stride(cholesky, cholesky->ndim - 1),
                 count = at_most(component + 1 - first, PANEL);
   const int64_t offset =
       component * dlrand_byte_stride(cholesky, cholesky->ndim - 2) + first * step;
   const int64_t *tables = group.samples->table_numbers + group.first;
-  DR_OWN(panel) factors;
+  DR_OWN_TYPE(panel) factors;
   DR_SCALAR *flat = (DR_SCALAR *)&factors;
   const bool shared = tables[0] == tables[group.count - 1];
   if (shared)
@@ -89,8 +90,8 @@ static void DR_OWN(add_row)(DR_OWN(team) group, int64_t component, int64_t first
     DR_OWN(add_products)(flat, false, z, count, 4, sums);
 }
 
-static void DR_OWN(store_panel)(DR_OWN(team) group, int64_t first, int64_t count,
-                                DR_OWN(panel) *sums) {
+static void DR_OWN(store_panel)(DR_OWN_TYPE(team) group, int64_t first, int64_t count,
+                                DR_OWN_TYPE(panel) *sums) {
   const dlrand_output out = group.samples->layout->out;
   for (int64_t k = 0; k < count; k++)
     for (int64_t lane = 0; lane < group.width; lane += DR_LANES)
@@ -105,11 +106,12 @@ static void DR_OWN(store_panel)(DR_OWN(team) group, int64_t first, int64_t count
 
 void DR_PATH_SYMBOL(correlate)(batch *samples) {
   const int64_t classes = samples->layout->classes, mean_step = samples->layout->class_step;
-  DR_OWN(panel) sums, z;
+  DR_OWN_TYPE(panel) sums, z;
   draw_samples(samples, 0);
   for (int64_t sample = 0; sample < samples->count; sample += TEAM) {
     const int64_t members = at_most(samples->count - sample, TEAM);
-    const DR_OWN(team) group = {samples, sample, members, members > DR_LANES ? TEAM : DR_LANES};
+    const DR_OWN_TYPE(team) group = {samples, sample, members,
+                                     members > DR_LANES ? TEAM : DR_LANES};
     for (int64_t top = 0; top < classes; top += PANEL) {
       const int64_t rows = at_most(classes - top, PANEL);
       DR_OWN(read_panel)(group, 0, top * mean_step, mean_step, rows, &sums);

@@ -3,10 +3,10 @@
 
 static void DR_OWN(attempt_components)(trial *work) {
   for (int64_t slot = 0; slot < work->count; slot += DR_LANES) {
-    DR(draws) from = {.present = DLRAND_BOOSTED_DRAWS};
+    DR_TYPE(draws) from = {.present = DLRAND_BOOSTED_DRAWS};
     for (int sub = 0; sub < 3; sub++)
       from.at[sub] = DR(bits)(DR_LOAD(DR_SLOTS(work->draws[sub]) + slot));
-    const DR(variate) g =
+    const DR_TYPE(variate) g =
         DR(try_component)(DR_LOAD(DR_SLOTS(work->params[0]) + slot), &from, work->out);
     DR_STORE(work->values + slot * (DR_BITS / 8), g.body);
     DR_STORE(work->asides + slot * (DR_BITS / 8), g.boost);
@@ -15,14 +15,14 @@ static void DR_OWN(attempt_components)(trial *work) {
 }
 
 // The same components of consecutive samples. Each row takes `pitch` slots.
-typedef struct DR_OWN(components) {
+typedef struct DR_OWN_TYPE(components) {
   slot_array bodies, boosts;
   int64_t sample, rows, first, count, pitch;
   DR_SCALAR tops[BATCH_SAMPLES]; // Of the boosts.
   DR_SCALAR greatest[BATCH_SAMPLES], rests[BATCH_SAMPLES], losses[BATCH_SAMPLES];
-} DR_OWN(components);
+} DR_OWN_TYPE(components);
 
-static void DR_OWN(draw_components)(const batch *samples, DR_OWN(components) *part) {
+static void DR_OWN(draw_components)(const batch *samples, DR_OWN_TYPE(components) *part) {
   const method how = {NULL, DR_OWN(attempt_components), DLRAND_BOOSTED_DRAWS, DR_WIDE};
   trial work;
   work.out = samples->layout->out;
@@ -36,12 +36,12 @@ static void DR_OWN(draw_components)(const batch *samples, DR_OWN(components) *pa
                  DR_SLOTS(work.params[0]) + row * part->pitch);
   VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
   const block_span span =
-      list_blocks(samples, samples->keys + part->sample, part->rows, part->first / DR_BLOCK_SLOTS,
-                  part->pitch / DR_BLOCK_SLOTS, addresses);
+      list_blocks(samples, samples->keys + part->sample, part->rows, part->first / DR_BLOCK_LANES,
+                  part->pitch / DR_BLOCK_LANES, addresses);
   settle_span(&how, &span, samples->layout->domain, &work);
 }
 
-static void DR_OWN(raise_tops)(DR_OWN(components) *part) {
+static void DR_OWN(raise_tops)(DR_OWN_TYPE(components) *part) {
   for (int64_t row = 0; row < part->rows; row++) {
     const DR_SCALAR *boosts = DR_SLOTS(part->boosts) + row * part->pitch;
     DR_SCALAR top = part->first ? part->tops[row] : boosts[0];
@@ -51,7 +51,7 @@ static void DR_OWN(raise_tops)(DR_OWN(components) *part) {
 }
 
 // Gives each slot, to the end of the last vector, its row's value.
-static void DR_OWN(spread)(const DR_OWN(components) *part, const DR_SCALAR *values,
+static void DR_OWN(spread)(const DR_OWN_TYPE(components) *part, const DR_SCALAR *values,
                            DR_SCALAR *slots) {
   for (int64_t row = 0; row < part->rows; row++)
     for (int64_t i = 0; i < part->pitch + (row == part->rows - 1 ? DR_LANES : 0); i += DR_LANES)
@@ -59,7 +59,7 @@ static void DR_OWN(spread)(const DR_OWN(components) *part, const DR_SCALAR *valu
 }
 
 // Turns the bodies into relative sizes.
-static void DR_OWN(measure)(DR_OWN(components) *part) {
+static void DR_OWN(measure)(DR_OWN_TYPE(components) *part) {
   DR_SCALAR tops[TRIAL_WORDS + 2 * LANES], *bodies = DR_SLOTS(part->bodies);
   DR_OWN(spread)(part, part->tops, tops);
   for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
@@ -68,12 +68,12 @@ static void DR_OWN(measure)(DR_OWN(components) *part) {
                                DR_LOAD(tops + slot)));
 }
 
-static void DR_OWN(add_sizes)(DR_OWN(components) *part) {
+static void DR_OWN(add_sizes)(DR_OWN_TYPE(components) *part) {
   for (int64_t row = 0; row < part->rows; row++) {
-    DR(total) total = {DR_K(0.), DR_K(0.), DR_K(0.)};
+    DR_TYPE(total) total = {DR_K(0.), DR_K(0.), DR_K(0.)};
     if (part->first)
-      total = (DR(total)){DR(splat_f)(part->greatest[row]), DR(splat_f)(part->rests[row]),
-                          DR(splat_f)(part->losses[row])};
+      total = (DR_TYPE(total)){DR(splat_f)(part->greatest[row]), DR(splat_f)(part->rests[row]),
+                               DR(splat_f)(part->losses[row])};
     for (int64_t i = 0; i < part->count; i++)
       total = DR(add_to_total)(total, DR(splat_f)(DR_SLOTS(part->bodies)[row * part->pitch + i]));
     part->greatest[row] = DR_OWN(first_lane)(total.top);
@@ -82,7 +82,7 @@ static void DR_OWN(add_sizes)(DR_OWN(components) *part) {
   }
 }
 
-static void DR_OWN(store_shares)(const batch *samples, DR_OWN(components) *part) {
+static void DR_OWN(store_shares)(const batch *samples, DR_OWN_TYPE(components) *part) {
   const dlrand_output out = samples->layout->out;
   DR_SCALAR greatest[TRIAL_WORDS + 2 * LANES], rests[TRIAL_WORDS + 2 * LANES],
       *sizes = DR_SLOTS(part->bodies);
@@ -98,17 +98,17 @@ static void DR_OWN(store_shares)(const batch *samples, DR_OWN(components) *part)
 }
 
 void DR_PATH_SYMBOL(dirichlet)(batch *samples) {
-  const int64_t classes = samples->layout->classes, room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_SLOTS;
+  const int64_t classes = samples->layout->classes, room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_LANES;
   const bool fits = classes <= room;
-  DR_OWN(components) part;
+  DR_OWN_TYPE(components) part;
   draw_samples(samples, 0);
   for (part.sample = 0; part.sample < samples->count; part.sample += part.rows) {
     part.rows =
-        fits ? at_most(room / round_up(classes, DR_BLOCK_SLOTS), samples->count - part.sample) : 1;
+        fits ? at_most(room / round_up(classes, DR_BLOCK_LANES), samples->count - part.sample) : 1;
     for (int sweep = 0; sweep < 3; sweep++)
       for (part.first = 0; part.first < classes; part.first += room) {
         part.count = at_most(classes - part.first, room);
-        part.pitch = round_up(part.count, DR_BLOCK_SLOTS);
+        part.pitch = round_up(part.count, DR_BLOCK_LANES);
         if (sweep == 0 || !fits) DR_OWN(draw_components)(samples, &part);
         if (sweep == 0) DR_OWN(raise_tops)(&part);
         if (sweep == 1 || (sweep == 2 && !fits)) DR_OWN(measure)(&part);

@@ -30,12 +30,8 @@ DLRAND_FN DR_SCALAR DR_OWN(find_top)(const batch *samples, int64_t sample, bool 
   return copy[0];
 }
 
-DLRAND_FN uint64_t DR_OWN(join_limbs)(DR(u) high, DR(u) low) {
-  return ((uint64_t)high << 18) + (uint64_t)(DR(i))low;
-}
-
-DLRAND_FN DR(limbs)
-    DR_OWN(weigh)(const row_table *table, const char *entries, int64_t i, bool logits) {
+DLRAND_FN DR_TYPE(limbs) DR_OWN(weigh)(const row_table *table, const char *entries, int64_t i,
+                                       bool logits) {
   return DR(fix_weight)(DR(relative_weight)(DR_LOAD(entries + i * (DR_BITS / 8)),
                                             DR(splat_f)((DR_SCALAR)table->top),
                                             DR(splat_f)((DR_SCALAR)table->sharpness), logits));
@@ -43,7 +39,7 @@ DLRAND_FN DR(limbs)
 
 DLRAND_FN uint64_t DR_OWN(sum_weights)(row_table table, const char *entries, int64_t count,
                                        bool logits) {
-  DR(limbs) sum = {DR(splat_u)(0), DR(splat_u)(0)};
+  DR_TYPE(limbs) sum = {DR(splat_u)(0), DR(splat_u)(0)};
   int64_t i = 0;
   for (; i + 4L * DR_LANES <= count; i += 4L * DR_LANES) {
     UNROLL
@@ -59,7 +55,7 @@ DLRAND_FN uint64_t DR_OWN(sum_weights)(row_table table, const char *entries, int
     high += highs[lane];
     low += lows[lane];
   }
-  return DR_OWN(join_limbs)(high, low);
+  return DR(join_limbs)(high, low);
 }
 
 // Writes the running sum after each class, from `sum` on.
@@ -67,11 +63,11 @@ DLRAND_FN void DR_OWN(list_sums)(row_table table, const char *entries, int64_t c
                                  uint64_t sum, uint64_t *sums) {
   VECTOR_ALIGNED DR(u) highs[PIECE], lows[PIECE];
   for (int64_t i = 0; i < count; i += DR_LANES) {
-    const DR(limbs) weight = DR_OWN(weigh)(&table, entries, i, logits);
+    const DR_TYPE(limbs) weight = DR_OWN(weigh)(&table, entries, i, logits);
     memcpy(highs + i, &weight.high, sizeof weight.high);
     memcpy(lows + i, &weight.low, sizeof weight.low);
   }
-  for (int64_t i = 0; i < count; i++) sums[i] = sum += DR_OWN(join_limbs)(highs[i], lows[i]);
+  for (int64_t i = 0; i < count; i++) sums[i] = sum += DR(join_limbs)(highs[i], lows[i]);
 }
 
 DLRAND_FN void DR_OWN(build_sums)(const batch *samples, int64_t sample, int64_t chunk,
@@ -118,9 +114,9 @@ DLRAND_FN uint64_t DR_OWN(find_class)(const batch *samples, int64_t sample, int6
   VECTOR_ALIGNED DR_SCALAR copy[PIECE];
   uint64_t within[PIECE];
   const int64_t count = at_most(samples->layout->classes - first, chunk);
-  DR_OWN(list_sums)(*samples->table,
-                    DR_OWN(view_classes)(samples, sample, first, count, logits, copy), count,
-                    logits, number ? sums[number - 1] : 0, within);
+  DR_OWN(list_sums)
+  (*samples->table, DR_OWN(view_classes)(samples, sample, first, count, logits, copy), count,
+   logits, number ? sums[number - 1] : 0, within);
   return (uint64_t)(first + DR_OWN(first_above)(within, count, target));
 }
 

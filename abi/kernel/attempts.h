@@ -1,0 +1,114 @@
+// Any one element of an op that has a law in the op table, by its logical index, as elements.h has
+// for the basic ops. For each such op and each of its widths it defines a function like
+//
+//   float dlrand_gamma32_at(dlrand_stream stream, dlrand_u64 index, const float *params,
+//   dlrand_output out)
+//
+// `params` has four places, in the table's order. Narrow the result to the output's format, or for
+// a count give it to dlrand_count_bits. The function that ends in _in draws from a given domain.
+#ifndef DLRAND_KERNEL_ATTEMPTS_H
+#define DLRAND_KERNEL_ATTEMPTS_H
+
+#include "permutation.h"
+#include "rounding.h"
+
+// A block with its words, or with the bits of their standard normals.
+DLRAND_FN dlrand_block dlrand_draw_block32(dlrand_stream stream, dlrand_u64 block,
+                                           dlrand_u32 attempt, dlrand_u32 domain, bool normal) {
+  const dlrand_block x = dlrand_stream_block(stream, block, attempt, domain);
+  if (!normal) return x;
+  const dlrand_pair32 low = dlrand_box_muller32(dlrand_radius32(x.words[0]), x.words[1]);
+  const dlrand_pair32 high = dlrand_box_muller32(dlrand_radius32(x.words[2]), x.words[3]);
+  const dlrand_block z = {{dlrand_bits32(low.first), dlrand_bits32(low.second),
+                           dlrand_bits32(high.first), dlrand_bits32(high.second)}};
+  return z;
+}
+
+DLRAND_FN dlrand_u32 dlrand_drawn_lane32(dlrand_block drawn, dlrand_u32 lane) {
+  return dlrand_block_word(drawn, lane);
+}
+
+#ifndef DLRAND_NO_F64
+DLRAND_FN dlrand_block dlrand_draw_block64(dlrand_stream stream, dlrand_u64 block,
+                                           dlrand_u32 attempt, dlrand_u32 domain, bool normal) {
+  const dlrand_block x = dlrand_stream_block(stream, block, attempt, domain);
+  if (!normal) return dlrand_make_block(dlrand_block_long(x, 0), dlrand_block_long(x, 1));
+  const dlrand_pair64 z =
+      dlrand_box_muller64(dlrand_radius64(dlrand_block_long(x, 0)), dlrand_block_long(x, 1));
+  return dlrand_make_block(dlrand_bits64(z.first), dlrand_bits64(z.second));
+}
+
+DLRAND_FN dlrand_u64 dlrand_drawn_lane64(dlrand_block drawn, dlrand_u32 lane) {
+  return dlrand_block_half(drawn, (int)lane);
+}
+#endif
+
+#define DLRAND_DEFINE_AT(name, code, law_name, kinds, wanted)                                      \
+  DLRAND_FN DR_REAL DLRAND_JOIN(dlrand_##name, DR_BITS,                                            \
+                                _in)(dlrand_stream stream, dlrand_u64 index, dlrand_u32 domain,    \
+                                     const DR_REAL *params, dlrand_output out) {                   \
+    if (!DR(allows_all)(DLRAND_KINDS kinds, params, out)) return DR(marker)();                     \
+    const DR_LAW(law_name) law = DR_PREPARE(law_name)(params, out);                                \
+    for (dlrand_u32 attempt = 0;; attempt++) {                                                     \
+      const DR_TYPE(draws) from =                                                                  \
+          DR(draws_at)(stream, index, attempt, domain, (wanted) & ~law.spared);                    \
+      const DR_TYPE(outcome) result = DR(try_##name)(&law, &from);                                 \
+      if (result.accepted || attempt == DLRAND_ATTEMPTS - 1) return result.value;                  \
+    }                                                                                              \
+  }                                                                                                \
+  DLRAND_FN DR_REAL DLRAND_JOIN(dlrand_##name, DR_BITS, _at)(                                      \
+      dlrand_stream stream, dlrand_u64 index, const DR_REAL *params, dlrand_output out) {          \
+    return DLRAND_JOIN(dlrand_##name, DR_BITS, _in)(stream, index, dlrand_domain_of(code), params, \
+                                                    out);                                          \
+  }
+#define DLRAND_AT_ROW(name, code, types, usual, params, sampler)                                   \
+  DLRAND_DEFINE_AT(name, DLRAND_CODE_##code, DLRAND_LAW_OF sampler, params, DLRAND_DRAWS_OF sampler)
+
+#define DR_BITS 32
+#include "real/drawing.h"
+DLRAND_EACH_OP(DLRAND_SKIP, DLRAND_AT_ROW, DLRAND_AT_ROW, DLRAND_SKIP, DLRAND_SKIP)
+#undef DR_BITS
+
+#ifndef DLRAND_NO_F64
+#define DR_BITS 64
+#include "real/drawing.h"
+DLRAND_EACH_OP(DLRAND_SKIP, DLRAND_AT_ROW, DLRAND_SKIP, DLRAND_AT_ROW, DLRAND_SKIP)
+#undef DR_BITS
+#endif
+
+// The stream of a sample's components, for an op with an event axis.
+DLRAND_FN dlrand_stream dlrand_sample_stream(dlrand_stream stream, dlrand_u64 index,
+                                             dlrand_u32 domain) {
+  const dlrand_block key = dlrand_stream_block(stream, index, 0, domain);
+  stream.seed = dlrand_block_half(key, 0);
+  stream.offset = dlrand_block_half(key, 1);
+  return stream;
+}
+
+// For an index below n.
+DLRAND_FN dlrand_u64 dlrand_permutation_at(dlrand_stream stream, dlrand_u64 index, dlrand_u64 n,
+                                           dlrand_u32 domain) {
+  if (n <= DLRAND_MOST_SWAPPED) {
+    // The steps before the index's own cannot move it.
+    dlrand_u32 x = (dlrand_u32)index;
+    for (dlrand_u32 j = x; j < n;) {
+      const dlrand_block words = dlrand_stream_block(stream, n, j / 4, domain);
+      do x = dlrand_swap_step(x, j, dlrand_block_word(words, j % 4));
+      while (++j % 4 && j < n);
+    }
+    return x;
+  }
+  const dlrand_network network =
+      dlrand_prepare_network(dlrand_stream_block(stream, n, 0, domain), n);
+  dlrand_u64 x = dlrand_enter_network(&network, index);
+  do {
+    dlrand_halves parts = {(dlrand_u32)(x >> network.right_bits),
+                           (dlrand_u32)x & ((1U << network.right_bits) - 1)};
+    for (dlrand_u32 pass = 0; pass < DLRAND_FEISTEL_ROUNDS / 4; pass++)
+      parts = dlrand_feistel_pass(&network, parts, pass);
+    x = (dlrand_u64)parts.left << network.right_bits | parts.right;
+  } while (x >= n);
+  return x;
+}
+
+#endif
