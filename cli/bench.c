@@ -70,4 +70,4 @@ const command BENCH_COMMAND = {
     "  --backend NAME|PATH      default cpu; add :N for another device\n"
     "  --elements N             in each call; default 262144\n"
     "  --threads N              the most for one call; default DLRAND_NUM_THREADS, or every CPU\n",
-    run};
+    run, NULL};

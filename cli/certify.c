@@ -52,4 +52,4 @@ const command CERTIFY_COMMAND = {
     "  --timeout SECONDS        for each case\n"
     "  --json FILE              also write the report as JSON\n"
     "  --junit FILE             also write it as JUnit XML\n",
-    run};
+    run, NULL};

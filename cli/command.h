@@ -22,6 +22,7 @@ typedef struct command_line {
 typedef struct command {
   const char *name, *summary, *help;
   int (*run)(command_line *given); // Returns the exit status.
+  void (*print_more_help)(void);   // May be NULL.
 } command;
 
 extern const command LIST_COMMAND, DRAW_COMMAND, CERTIFY_COMMAND, BENCH_COMMAND;

@@ -15,10 +15,28 @@ typedef struct draw_options {
 
 static bool read_param(const dlrand_param_info *info, const char *text, dlrand_param *param) {
   const dlrand_param_class accepts = dlrand_describe_kind(info->kind)->accepts;
+  if (info->kind == DLRAND_KIND_SETTING) {
+    static const char *const words[] = {"0", "1", "false", "true", NULL};
+    int chosen = 0;
+    const bool known = parse_choice(info->name, text, words, &chosen);
+    *param = dlrand_int(chosen % 2);
+    return known;
+  }
   if (accepts == DLRAND_INTEGER_PARAM) return parse_integer(info->name, text, param);
   *param =
       accepts == DLRAND_STRING_PARAM ? dlrand_string(text, (uint32_t)strlen(text)) : dlrand_real(0);
   return accepts == DLRAND_STRING_PARAM || parse_real(info->name, text, &param->value.f64);
+}
+
+// The first parameter that a command line cannot give, or NULL.
+static const char *needed_tensor(const dlrand_op_info *op) {
+  for (uint32_t i = 0; i < op->param_count; i++)
+    if (dlrand_param_kind(op, i)->forms == DLRAND_AS_TENSOR) return op->params[i].name;
+  return NULL;
+}
+
+static bool is_typed(const dlrand_op_info *op, uint32_t param) {
+  return dlrand_param_kind(op, param)->forms & DLRAND_AS_SCALAR;
 }
 
 // Files a NAME=VALUE operand under its parameter.
@@ -29,11 +47,13 @@ static bool match_param(const dlrand_op_info *op, const char *operand, const cha
   for (uint32_t i = 0; i < op->param_count; i++) {
     const char *name = op->params[i].name;
     if (operand[length] && strncmp(name, operand, length) == 0 && !name[length]) {
+      if (!is_typed(op, i)) return complain("%s is a tensor, which only the library takes", name);
       if (texts[i]) return complain("%s is given twice", name);
       texts[i] = operand + length + 1;
       return true;
     }
-    used += (size_t)snprintf(names + used, sizeof names - used, "%s%s=", used ? ", " : "", name);
+    if (is_typed(op, i))
+      used += (size_t)snprintf(names + used, sizeof names - used, "%s%s=", used ? ", " : "", name);
   }
   return complain("\"%s\" is not a parameter of %s, which has %s", operand, op->name, names);
 }
@@ -44,6 +64,8 @@ static bool read_params(const command_line *given, const draw_options *options, 
   for (int i = 1; i < given->operand_count; i++)
     if (!match_param(op, given->operands[i], texts)) return false;
   for (uint32_t i = 0; i < op->param_count; i++) {
+    what->params[i] = dlrand_none();
+    if (!is_typed(op, i)) continue;
     const char *text = texts[i] ? texts[i] : op->params[i].usual;
     if (!text) return complain("%s needs %s=VALUE", op->name, op->params[i].name);
     if (!read_param(&op->params[i], text, &what->params[i])) return false;
@@ -52,14 +74,20 @@ static bool read_params(const command_line *given, const draw_options *options, 
   return !(what->flags & ~op->flags) || complain("--inclusive does not apply to %s", op->name);
 }
 
+// A permutation is one axis of n, unless the options say otherwise.
 static bool read_box(const draw_options *options, drawing *what) {
-  if (!options->shape && !what->op->writes_keys) return complain("give a --shape, such as 7,8");
-  if (options->offset && !options->global_shape) return complain("--offset needs --global-shape");
+  const bool has_length = what->op->op == DLRAND_OP_PERMUTATION && what->params[0].value.i64 >= 0;
+  const axis_list whole = {.rank = has_length, .at = {what->params[0].value.i64}};
+  if (!options->shape && !what->op->writes_keys && !has_length)
+    return complain("give a --shape, such as 7,8");
+  if (options->offset && !options->global_shape && !has_length)
+    return complain("--offset needs --global-shape");
+  what->shape = whole;
   if (options->shape && !parse_extents("--shape", options->shape, &what->shape)) return false;
-  what->global_shape = what->shape;
+  what->global_shape = options->offset ? whole : what->shape;
   what->offset = (axis_list){.rank = what->shape.rank};
-  if (!options->global_shape) return true;
-  if (!parse_extents("--global-shape", options->global_shape, &what->global_shape) ||
+  if ((options->global_shape &&
+       !parse_extents("--global-shape", options->global_shape, &what->global_shape)) ||
       (options->offset && !parse_extents("--offset", options->offset, &what->offset)))
     return false;
   const int rank = what->shape.rank;
@@ -136,6 +164,9 @@ static bool read_drawing(command_line *given, draw_options *options, drawing *wh
   if (!given->operand_count)
     return complain("name an op, as in: dlrand draw normal --seed 42 --shape 7,8");
   if (!parse_op(given->operands[0], &what->op)) return false;
+  if (needed_tensor(what->op))
+    return complain("%s takes the tensor %s, so only the library offers it", what->op->name,
+                    needed_tensor(what->op));
   if (!options->seed == !options->key) return complain("give either --seed N or --key TEXT");
   out->shape = &what->shape;
   out->form = what->op->writes_keys ? &what->key : NULL;
@@ -165,16 +196,24 @@ static int run(command_line *given) {
   return status;
 }
 
+static void list_ops(void) {
+  printf("\nOps, with their default dtype and their parameters. Those that write keys need no "
+         "--shape.\n");
+  const dlrand_op_info *op = NULL;
+  for (uint32_t code = 1; (op = dlrand_describe_op(code)); code++) {
+    if (needed_tensor(op)) continue;
+    printf("  %-18s%-*s", op->name, op->param_count ? 8 : 0,
+           op->writes_keys ? "keys" : dlrand_type_name(op->usual_type));
+    for (uint32_t i = 0; i < op->param_count; i++)
+      if (is_typed(op, i))
+        printf(" %s=%s", op->params[i].name, op->params[i].usual ? op->params[i].usual : "...");
+    printf("\n");
+  }
+}
+
 const command DRAW_COMMAND = {
     "draw", "write random values or keys",
     "Usage: dlrand draw OP (--seed N | --key TEXT) --shape 7,8 [NAME=VALUE ...] [OPTION ...]\n"
-    "\n"
-    "Ops, with their parameters and default dtype:\n"
-    "  uniform low=0 high=1     float32      key                     one key from --seed\n"
-    "  normal mean=0 std=1      float32      split                   --shape keys\n"
-    "  randint low=0 high=N     int32        fold_in data=N          one key\n"
-    "  bernoulli p=0.5          bool         fold_in_string text=S   one key\n"
-    "  bits                     uint32\n"
     "\n"
     "Options:\n"
     "  --dtype NAME             such as float64, bfloat16 or uint8; dlrand list has them all\n"
@@ -185,4 +224,4 @@ const command DRAW_COMMAND = {
     "  --backend NAME|PATH      default cpu; add :N for another device\n"
     "  --format text|raw|npy    default text, or npy for a FILE that ends in .npy\n"
     "  -o, --output FILE        appears only once it is whole; default standard output\n",
-    run};
+    run, list_ops};

@@ -55,7 +55,7 @@ static void list_ops(const listing *list, const dlrand_backend *backend,
       print_json_types("inexact", inexact);
       printf("}");
     } else {
-      printf("      %-16s %s%s%s%s\n", op->name, dlrand_types_text(exact).text,
+      printf("      %-20s %s%s%s%s\n", op->name, dlrand_types_text(exact).text,
              exact && inexact ? "; " : "", inexact ? "inexact: " : "",
              dlrand_types_text(inexact).text);
     }
@@ -159,4 +159,4 @@ const command LIST_COMMAND = {
     "\n"
     "Shows each plugin in DLRAND_PLUGIN_PATH or beside libdlrand, with its devices and the ops\n"
     "and dtypes that they offer, or the reason why it has no device.\n",
-    run};
+    run, NULL};

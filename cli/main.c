@@ -28,14 +28,16 @@ static bool asks_for_help(const char *word) {
 
 static bool print_if_asked(const command *chosen, char **words) {
   for (; *words; words++) {
-    if (strcmp(*words, "--version") == 0)
+    if (strcmp(*words, "--version") == 0) {
       printf("dlrand %s (ABI revision %d)\n", dlrand_version(), DLRAND_ABI_REVISION);
-    else if (!asks_for_help(*words))
+    } else if (!asks_for_help(*words)) {
       continue;
-    else if (chosen)
+    } else if (chosen) {
       printf("%s", chosen->help);
-    else
+      if (chosen->print_more_help) chosen->print_more_help();
+    } else {
       print_usage(stdout);
+    }
     return true;
   }
   return false;

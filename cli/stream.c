@@ -83,6 +83,17 @@ static dlrand_status draw_piece(session *job, const cursor *place, size_t *sampl
   return buffer_download(&job->values, *samples * sample_bytes(job->out), error);
 }
 
+// Whether an index is allowed is known only at its piece. So the last is tried before any is
+// written.
+static dlrand_status check_last_sample(session *job, dlrand_error *error) {
+  const axis_list *shape = &job->what->shape;
+  if (dlrand_has_zero(shape->at, shape->rank)) return DLRAND_OK;
+  cursor last = {.axis = shape->rank - 1, .step = 1};
+  for (int axis = 0; axis < shape->rank; axis++) last.start[axis] = shape->at[axis] - 1;
+  size_t samples = 0;
+  return draw_piece(job, &last, &samples, error);
+}
+
 dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *backend,
                              const drawing *what, writer *out, dlrand_error *error) {
   const size_t piece_bytes = out->format == FORMAT_TEXT ? TEXT_PIECE_BYTES : BINARY_PIECE_BYTES;
@@ -91,9 +102,10 @@ dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *back
   cursor place = first_piece(&what->shape, (int64_t)(piece_bytes / sample_bytes(out)));
   progress line = progress_start("drawing");
   line.enabled &= !isatty(fileno(out->stream));
-  dlrand_status status = DLRAND_OK;
+  dlrand_status status = check_last_sample(&job, error);
   uint64_t done = 0;
-  do {
+  for (bool more = status == DLRAND_OK; more;
+       more = !ferror(out->stream) && next_piece(&what->shape, &place)) {
     size_t samples = 0;
     status = draw_piece(&job, &place, &samples, error);
     if (status != DLRAND_OK) break;
@@ -101,7 +113,7 @@ dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *back
     write_samples(out, job.values.host, samples);
     done += samples;
     progress_update(&line, done, dlrand_product(what->shape.at, what->shape.rank));
-  } while (!ferror(out->stream) && next_piece(&what->shape, &place));
+  }
   progress_clear(&line);
   buffer_free(&job.values);
   buffer_free(&job.scratch);

@@ -1,4 +1,5 @@
-// Calls every sampler, so that compiling this for a device generates code for all of them.
+// Calls the basic samplers and one of each other kind, as a framework's own kernel would.
+#include <dlrand/kernel/attempts.h>
 #include <dlrand/kernel/elements.h>
 
 DLRAND_FN dlrand_u64 use_every_sampler(dlrand_u64 seed, dlrand_u64 index, float low, float high) {
@@ -15,7 +16,13 @@ DLRAND_FN dlrand_u64 use_every_sampler(dlrand_u64 seed, dlrand_u64 index, float 
                    dlrand_bernoulli_at(stream, index, seed) +
                    dlrand_narrow(dlrand_uniform32_at(stream, index, low, high, format), format) +
                    dlrand_narrow(dlrand_normal32_at(stream, index, low, high, format), format);
+  const dlrand_output out = {format, 255};
+  const float shapes[4] = {low, high};
+  sum += dlrand_bits32(dlrand_beta32_at(stream, index, shapes, out)) +
+         dlrand_permutation_at(stream, index, size, 0);
 #ifndef DLRAND_NO_F64
+  const double rate[4] = {high};
+  sum += dlrand_count_bits(dlrand_poisson64_at(stream, index, rate, out), out);
   sum += dlrand_bits64(dlrand_uniform64_at(stream, index, low, high)) +
          dlrand_bits64(dlrand_normal64_at(stream, index, low, high));
 #endif

@@ -1,8 +1,11 @@
-// A bound on the float32 normal's error, from every radius and every angle. Their product rounds
-// once, so relative errors of r and a, in units of 2^-24, put it within r + a + 1/2 ulp.
+// The kernel's maths against higher precision.
+//
+// The bound on the float32 normal's error is from every radius and every angle. Their product
+// rounds once, so relative errors of r and a, in units of 2^-24, put it within r + a + 1/2 ulp.
 #include "support/testing.h"
 
-#include <dlrand/kernel/normal.h>
+#include <dlrand/kernel/philox.h>
+#include <dlrand/kernel/reals.h>
 
 static double relative_error(float value, double exact) {
   if (exact == 0) return value == 0 ? 0 : INFINITY;
@@ -48,7 +51,42 @@ static void every_float32_normal_is_within_4_ulp(void **state) {
   assert_true(radius + angle + 0.5 <= 4);
 }
 
+// In units of the last place of a type with that precision and least exponent.
+static double ulps(long double value, long double exact, int precision, int least) {
+  const int exponent = ilogbl(exact);
+  return (double)ldexpl(fabsl(value - exact),
+                        precision - 1 - (exponent < least ? least : exponent));
+}
+
+static void exp_is_within_2_ulp_and_the_exponential_draw_within_4(void **state) {
+  (void)state;
+  double worst[4] = {0};
+  for (uint64_t i = 0; i < 1 << 21; i++) {
+    const dlrand_block x = dlrand_philox(7, dlrand_make_block(i, 0));
+    const double unit = dlrand_unit64(dlrand_block_long(x, 0));
+    const float narrow = (float)(unit * 192.5 - 104);
+    const double wide = unit * 1455 - 746;
+    worst[0] = worse(worst[0], ulps(dlrand_exp32(narrow), expl(narrow), 24, -126));
+    worst[1] = worse(worst[1], ulps(dlrand_exp64(wide), expl(wide), 53, -1022));
+    // The shift reaches both tails.
+    const int64_t word = (int64_t)dlrand_block_long(x, 1) >> i % 64, top = word >> 32;
+    const long double v32 = ((long double)top + 0.5L) * 0x1p-32L,
+                      v64 = ((long double)word + 0.5L) * 0x1p-64L;
+    worst[2] = worse(worst[2], ulps(dlrand_standard_exponential32((uint32_t)top),
+                                    v32 < 0 ? -log1pl(v32) : -logl(v32), 24, -126));
+    worst[3] = worse(worst[3], ulps(dlrand_standard_exponential64((uint64_t)word),
+                                    v64 < 0 ? -log1pl(v64) : -logl(v64), 53, -1022));
+  }
+  print_message("exp %.2f and %.2f ulp; the draw %.2f and %.2f\n", worst[0], worst[1], worst[2],
+                worst[3]);
+  for (int i = 0; i < 4; i++) assert_true(worst[i] <= (i < 2 ? 2 : 4));
+  assert_true(dlrand_exp32(89) == INFINITY && dlrand_exp32(-INFINITY) == 0);
+  assert_true(dlrand_exp64(710) == INFINITY && dlrand_exp64(-INFINITY) == 0);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(every_float32_normal_is_within_4_ulp)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_float32_normal_is_within_4_ulp),
+      cmocka_unit_test(exp_is_within_2_ulp_and_the_exponential_draw_within_4)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 #include "support/testing.h"
 
 #include <dlrand/kernel/convert.h>
+#include <dlrand/kernel/dropout.h>
 #include <dlrand/kernel/elements.h>
 
 // Published with Random123 (D. E. Shaw Research), in tests/kat_vectors.
@@ -114,6 +115,33 @@ static void a_loose_square_root_is_repaired(void **state) {
   assert_int_equal(dlrand_bits32(dlrand_repair_sqrt32(-0.0F, -0.0F)), 0x80000000);
 }
 
+// Random bits make most quotients overflow or vanish, so half the divisors are near the dividend.
+static void a_loose_division_is_repaired(void **state) {
+  (void)state;
+  for (uint64_t i = 0; i < 4000000; i++) {
+    const dlrand_block x = dlrand_philox(1, dlrand_make_block(i, 0));
+    const float a = dlrand_as_f32(x.words[0] >> (i % 5 ? 0 : x.words[2] % 32));
+    const float b = dlrand_as_f32(i % 2 ? x.words[1] : (x.words[1] & 0x8ffe0000U) + 0x38000000U);
+    if (!isnan(a / b) && dlrand_bits32(dlrand_repair_div32(a, b)) != dlrand_bits32(a / b))
+      fail_msg("%a / %a", a, b);
+  }
+  assert_true(dlrand_repair_div32(1, 0) == INFINITY && dlrand_repair_div32(1, INFINITY) == 0);
+}
+
+// A long double holds 1 - p exactly for these, and they lie at and round float32's ties.
+static void the_kept_share_rounds_once(void **state) {
+  (void)state;
+  for (int odd = 1; odd < 64; odd += 2)
+    for (int side = -1; side <= 1; side++) {
+      const double p = odd * 0x1p-25 + side * 0x1p-62;
+      assert_true(dlrand_kept_share32(dlrand_bits64(p)) == (float)(1.0L - p));
+    }
+  assert_true(dlrand_kept_share32(dlrand_bits64(0x1p-25 + 0x1p-70)) == 1 - 0x1p-24F);
+  assert_true(dlrand_kept_share32(dlrand_bits64(1 - 0x1p-53)) == 0x1p-53F);
+  assert_true(dlrand_kept_share32(dlrand_bits64(-0.0)) == 1);
+  assert_true(isnan(dlrand_kept_share32(dlrand_bits64(1.5))));
+}
+
 #ifdef __x86_64__
 #define WITH_FMA __attribute__((target("fma")))
 #define HAS_FMA __builtin_cpu_supports("fma")
@@ -150,6 +178,8 @@ int main(void) {
                                      cmocka_unit_test(digits_spell_the_probability),
                                      cmocka_unit_test(conversions_on_bits_equal_the_processors),
                                      cmocka_unit_test(a_loose_square_root_is_repaired),
+                                     cmocka_unit_test(a_loose_division_is_repaired),
+                                     cmocka_unit_test(the_kept_share_rounds_once),
                                      cmocka_unit_test(products_stay_unfused)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,26 @@ static void text_shows_the_specified_values(void **state) {
   expect_output("dlrand draw bits --seed 42 --shape 3,0", "");
 }
 
+static void every_op_that_the_help_lists_draws(void **state) {
+  (void)state;
+  expect_output("dlrand draw --help | sed -n '/^Ops/,$s/^  \\([^ ]*\\) *[^ ]*/\\1/p' | "
+                "sed 's/=[.][.][.]/=1/g; s/seed=1//' | while read -r words; do "
+                "dlrand draw $words --seed 1 --shape 1 || echo failed >&2; done | wc -l",
+                "27\n");
+}
+
+static void a_permutation_has_a_length_and_windows(void **state) {
+  (void)state;
+  expect_output("dlrand draw permutation --seed 1 n=5 | sort | xargs", "0 1 2 3 4\n");
+  expect_output("dlrand draw choice --seed 1 n=4 replace=False --shape 4 | sort | xargs",
+                "0 1 2 3\n");
+  expect_output("test \"$(dlrand draw permutation --seed 1 n=100 | tail -3)\" = "
+                "\"$(dlrand draw permutation --seed 1 n=100 --shape 3 --offset 97)\" && echo same",
+                "same\n");
+  expect_output("dlrand draw permutation --seed 1 n=99999 --shape 100000 2>/dev/null | wc -c",
+                "0\n");
+}
+
 static void keys_print_in_a_form_that_reads_back(void **state) {
   (void)state;
   expect_output("dlrand draw key --seed 42", "philox:000000000000002a:0000000000000000\n");
@@ -49,6 +69,12 @@ static void wrong_usage_names_the_cause(void **state) {
       {"normal --shape 2", "either --seed N or --key"},
       {"normal --seed 1 --key x --shape 2", "either --seed N or --key"},
       {"normal --seed 1", "--shape"},
+      {"categorical --seed 1 --shape 2", "takes the tensor logits"},
+      {"choice --seed 1 --shape 2 n=3 p=1", "p is a tensor"},
+      {"choice --seed 1 --shape 2 n=3 replace=maybe", "false, true"},
+      {"gamma --seed 1 --shape 2", "needs alpha="},
+      {"gamma --seed 1 --shape 2 alpha=0", "alpha is 0"},
+      {"permutation --seed 1 n=5 --shape 6", "at least 6"},
       {"normal --seed --shape 2", "--seed needs a value"},
       {"normal --seed 1 --seed 2 --shape 2", "--seed is given twice"},
       {"normal --see 1 --shape 2", "no option \"--see\""},
@@ -155,6 +181,8 @@ static void a_failure_leaves_no_partial_file(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(text_shows_the_specified_values),
+                                     cmocka_unit_test(every_op_that_the_help_lists_draws),
+                                     cmocka_unit_test(a_permutation_has_a_length_and_windows),
                                      cmocka_unit_test(keys_print_in_a_form_that_reads_back),
                                      cmocka_unit_test(arguments_are_read_as_people_type_them),
                                      cmocka_unit_test(wrong_usage_names_the_cause),

@@ -7,6 +7,7 @@ add_core_test(bad_input)
 add_core_test(distributions dlrand_reference)
 add_core_test(invariance)
 add_core_test(keys)
+add_core_test(rows)
 
 add_core_test(pytorch dlrand_jansson)
 target_compile_definitions(test_pytorch PRIVATE VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")

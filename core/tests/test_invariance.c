@@ -10,23 +10,57 @@ static const dlrand_key KEY = {"philox", 64, 2, {{42}}};
 typedef struct draw_kind {
   uint32_t op;
   dlrand_type type;
-  dlrand_param params[2];
+  dlrand_param params[DLRAND_MAX_PARAMS];
   size_t bytes;
 } draw_kind;
 
-// Calls `check` for every op that writes values, in every dtype.
+// Calls `check` for every op that writes one value a sample, in every dtype.
 static void for_each_kind(void (*check)(const draw_kind *kind)) {
+  float weights[100], between = 0.3F;
+  for (int i = 0; i < 100; i++) weights[i] = (float)(i % 7);
+  uint64_t one = 0;
+  const DLTensor row = TENSOR(weights, DLRAND_FLOAT32, 100),
+                 source = TENSOR(&between, DLRAND_FLOAT32, 1);
+  DLTensor x = TENSOR(&one, DLRAND_FLOAT32, 1);
+  const dlrand_param small = dlrand_real(0.4), large = dlrand_real(7.1), count = dlrand_int(100);
   const draw_kind kinds[] = {
       {.op = DLRAND_OP_BITS},
-      {.op = DLRAND_OP_UNIFORM, .params = {dlrand_real(-3.3), dlrand_real(7.1)}},
+      {.op = DLRAND_OP_UNIFORM, .params = {dlrand_real(-3.3), large}},
       {.op = DLRAND_OP_NORMAL, .params = {dlrand_real(0.1), dlrand_real(0.02)}},
-      {.op = DLRAND_OP_RANDINT, .params = {dlrand_int(3), dlrand_int(100)}},
-      {.op = DLRAND_OP_BERNOULLI, .params = {dlrand_real(0.4)}}};
+      {.op = DLRAND_OP_RANDINT, .params = {dlrand_int(3), count}},
+      {.op = DLRAND_OP_BERNOULLI, .params = {small}},
+      {.op = DLRAND_OP_TRUNCATED_NORMAL, .params = {small, large, dlrand_real(0), dlrand_real(1)}},
+      {.op = DLRAND_OP_EXPONENTIAL, .params = {large}},
+      {.op = DLRAND_OP_GUMBEL, .params = {small, large}},
+      {.op = DLRAND_OP_LAPLACE, .params = {small, large}},
+      {.op = DLRAND_OP_LOGISTIC, .params = {small, large}},
+      {.op = DLRAND_OP_CAUCHY, .params = {small, large}},
+      {.op = DLRAND_OP_LOGNORMAL, .params = {large, small}},
+      {.op = DLRAND_OP_GAMMA, .params = {large, small}},
+      {.op = DLRAND_OP_LOGGAMMA, .params = {small}},
+      {.op = DLRAND_OP_BETA, .params = {small, large}},
+      {.op = DLRAND_OP_CHISQUARE, .params = {small}},
+      {.op = DLRAND_OP_STUDENT_T, .params = {large}},
+      {.op = DLRAND_OP_RADEMACHER},
+      {.op = DLRAND_OP_GEOMETRIC, .params = {small}},
+      {.op = DLRAND_OP_POISSON, .params = {large}},
+      {.op = DLRAND_OP_BINOMIAL, .params = {count, small}},
+      {.op = DLRAND_OP_CATEGORICAL, .params = {dlrand_tensor(&row), large}},
+      {.op = DLRAND_OP_CHOICE, .params = {count, dlrand_none(), dlrand_int(1)}},
+      {.op = DLRAND_OP_CHOICE, .params = {count, dlrand_tensor(&row), dlrand_int(1)}},
+      {.op = DLRAND_OP_PERMUTATION, .params = {dlrand_int(1000000000000)}},
+      {.op = DLRAND_OP_DROPOUT, .params = {dlrand_tensor(&x), small}},
+      {.op = DLRAND_OP_ADD_NOISE, .params = {dlrand_tensor(&x), small}},
+      {.op = DLRAND_OP_STOCHASTIC_ROUND, .params = {dlrand_tensor(&source)}}};
   for (size_t i = 0; i < COUNT(kinds); i++) {
     draw_kind kind = kinds[i];
     for (kind.type = 0; kind.type < DLRAND_TYPE_COUNT; kind.type++) {
-      kind.bytes = dlrand_dtype(kind.type).bits / 8U;
-      if (dlrand_op_writes(kind.op, dlrand_dtype(kind.type))) check(&kind);
+      x.dtype = dlrand_dtype(kind.type);
+      one = dlrand_bits_of_one(kind.type);
+      kind.bytes = x.dtype.bits / 8U;
+      if (dlrand_op_writes(kind.op, x.dtype) &&
+          (kind.op != DLRAND_OP_PERMUTATION || kind.bytes == 8))
+        check(&kind);
     }
   }
 }
@@ -43,9 +77,14 @@ static size_t path_count;
 static void check_paths(const draw_kind *kind) {
   enum { LENGTH = 1000000 };
   static uint8_t first[LENGTH * 8], other[LENGTH * 8];
+  // The later ops are slow on the scalar path.
+  const int64_t length =
+      kind->op > DLRAND_OP_BERNOULLI && kind->type != dlrand_describe_op(kind->op)->usual_type
+          ? LENGTH / 20
+          : LENGTH;
   for (size_t i = 0; i < path_count; i++) {
-    draw(kind, &KEY, TENSOR(i ? other : first, kind->type, LENGTH), OPTIONS(.backend = paths[i]));
-    if (i) assert_int_equal(memcmp(first, other, LENGTH * kind->bytes), 0);
+    draw(kind, &KEY, TENSOR(i ? other : first, kind->type, length), OPTIONS(.backend = paths[i]));
+    if (i) assert_int_equal(memcmp(first, other, (size_t)length * kind->bytes), 0);
   }
 }
 
