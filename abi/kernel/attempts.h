@@ -12,11 +12,17 @@
 #include "permutation.h"
 #include "rounding.h"
 
-// A block with its words, or with the bits of their standard normals.
+// A block with its words, or with the bits of the normals or exponentials that they give.
 DLRAND_FN dlrand_block dlrand_draw_block32(dlrand_stream stream, dlrand_u64 block,
-                                           dlrand_u32 attempt, dlrand_u32 domain, bool normal) {
-  const dlrand_block x = dlrand_stream_block(stream, block, attempt, domain);
-  if (!normal) return x;
+                                           dlrand_u32 attempt, dlrand_u32 domain,
+                                           dlrand_draw_form form) {
+  dlrand_block x = dlrand_stream_block(stream, block, attempt, domain);
+  if (form == DLRAND_DRAW_EXPONENTIAL) {
+    DLRAND_UNROLL_ON_DEVICE
+    for (int i = 0; i < 4; i++)
+      x.words[i] = dlrand_bits32(dlrand_standard_exponential32(x.words[i]));
+  }
+  if (form != DLRAND_DRAW_NORMAL) return x;
   const dlrand_pair32 low = dlrand_box_muller32(dlrand_radius32(x.words[0]), x.words[1]);
   const dlrand_pair32 high = dlrand_box_muller32(dlrand_radius32(x.words[2]), x.words[3]);
   const dlrand_block z = {{dlrand_bits32(low.first), dlrand_bits32(low.second),
@@ -30,11 +36,15 @@ DLRAND_FN dlrand_u32 dlrand_drawn_lane32(dlrand_block drawn, dlrand_u32 lane) {
 
 #ifndef DLRAND_NO_F64
 DLRAND_FN dlrand_block dlrand_draw_block64(dlrand_stream stream, dlrand_u64 block,
-                                           dlrand_u32 attempt, dlrand_u32 domain, bool normal) {
+                                           dlrand_u32 attempt, dlrand_u32 domain,
+                                           dlrand_draw_form form) {
   const dlrand_block x = dlrand_stream_block(stream, block, attempt, domain);
-  if (!normal) return dlrand_make_block(dlrand_block_long(x, 0), dlrand_block_long(x, 1));
-  const dlrand_pair64 z =
-      dlrand_box_muller64(dlrand_radius64(dlrand_block_long(x, 0)), dlrand_block_long(x, 1));
+  const dlrand_u64 first = dlrand_block_long(x, 0), second = dlrand_block_long(x, 1);
+  if (form == DLRAND_DRAW_WORD) return dlrand_make_block(first, second);
+  if (form == DLRAND_DRAW_EXPONENTIAL)
+    return dlrand_make_block(dlrand_bits64(dlrand_standard_exponential64(first)),
+                             dlrand_bits64(dlrand_standard_exponential64(second)));
+  const dlrand_pair64 z = dlrand_box_muller64(dlrand_radius64(first), second);
   return dlrand_make_block(dlrand_bits64(z.first), dlrand_bits64(z.second));
 }
 

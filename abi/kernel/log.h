@@ -62,10 +62,13 @@ DLRAND_FN dlrand_reduced64 dlrand_reduce64(dlrand_vf64 x) {
   return result;
 }
 
-// log(1 + f) = 2 atanh(s) with s = f / (2 + f), and 2s = f - s * f.
-DLRAND_FN dlrand_logarithm64 dlrand_log_reduced64(dlrand_reduced64 x) {
-  const dlrand_vf64 e = x.e, f = x.f;
-  const dlrand_vf64 s = dlrand_div64(f, f + dlrand_splat_f64(2)), z = dlrand_mul64(s, s);
+// log(1 + f) = 2 atanh(s) for this s, and 2s = f - s * f.
+DLRAND_FN dlrand_vf64 dlrand_log_quotient64(dlrand_vf64 f) {
+  return dlrand_div64(f, f + dlrand_splat_f64(2));
+}
+
+DLRAND_FN dlrand_logarithm64 dlrand_log_from_quotient64(dlrand_reduced64 x, dlrand_vf64 s) {
+  const dlrand_vf64 e = x.e, f = x.f, z = dlrand_mul64(s, s);
   dlrand_vf64 sum =
       dlrand_horner64(dlrand_splat_f64(0x1.2f02bc1b2f46bp-3), z, 0x1.39a2024d18ee6p-3);
   sum = dlrand_horner64(sum, z, 0x1.74663bf27dcf1p-3);
@@ -79,6 +82,10 @@ DLRAND_FN dlrand_logarithm64 dlrand_log_reduced64(dlrand_reduced64 x) {
   const dlrand_logarithm64 result = {
       dlrand_fma64(e, dlrand_splat_f64(0x1.62e42fefa39efp-1), f + rest), rest};
   return result;
+}
+
+DLRAND_FN dlrand_logarithm64 dlrand_log_reduced64(dlrand_reduced64 x) {
+  return dlrand_log_from_quotient64(x, dlrand_log_quotient64(x.f));
 }
 
 DLRAND_FN dlrand_vf64 dlrand_log64(dlrand_vf64 x) {

@@ -34,14 +34,26 @@ typedef enum dlrand_kind {
   DLRAND_KIND_COUNT
 } dlrand_kind;
 
-// Sets of draws: the word, or the standard normal, of a sub-draw.
+// Sets of draws: a sub-draw's word X, or the standard normal Z or exponential E that it gives.
 enum { DLRAND_SUB_DRAWS = 6 };
-enum { DLRAND_X0 = 1, DLRAND_X1 = 2, DLRAND_X2 = 4, DLRAND_X4 = 16, DLRAND_X5 = 32 };
-enum { DLRAND_Z0 = 0x101, DLRAND_Z3 = 0x808 };
+enum { DLRAND_X0 = 1, DLRAND_X1 = 2 };
+enum { DLRAND_Z0 = 0x101, DLRAND_Z3 = DLRAND_Z0 << 3 };
+enum { DLRAND_E0 = 0x10001, DLRAND_E1 = DLRAND_E0 << 1, DLRAND_E2 = DLRAND_E0 << 2 };
 enum {
-  DLRAND_GAMMA_DRAWS = DLRAND_Z0 | DLRAND_X1,
-  DLRAND_BOOSTED_DRAWS = DLRAND_GAMMA_DRAWS | DLRAND_X2
+  DLRAND_GAMMA_DRAWS = DLRAND_Z0 | DLRAND_E1,
+  DLRAND_BOOSTED_DRAWS = DLRAND_GAMMA_DRAWS | DLRAND_E2
 };
+
+typedef enum dlrand_draw_form {
+  DLRAND_DRAW_WORD,
+  DLRAND_DRAW_NORMAL,
+  DLRAND_DRAW_EXPONENTIAL
+} dlrand_draw_form;
+
+DLRAND_FN dlrand_draw_form dlrand_form_of(unsigned draws, dlrand_u32 sub) {
+  if (draws >> 8 >> sub & 1) return DLRAND_DRAW_NORMAL;
+  return draws >> 16 >> sub & 1 ? DLRAND_DRAW_EXPONENTIAL : DLRAND_DRAW_WORD;
+}
 
 // A row is FAMILY(name, CODE, output types, usual type, parameters, sampler). There are four places
 // for parameters, each (name, kind, the default that front ends offer).
@@ -67,9 +79,9 @@ enum {
   OWN(bernoulli, BERNOULLI, ALL, BOOL, DLRAND_ONE((p, PROBABILITY, "0.5")), 0) \
   REAL(truncated_normal, TRUNCATED_NORMAL, FLOAT, FLOAT32, \
        ((low, LOWER_BOUND, "-2"), (high, UPPER_BOUND, "2"), (mean, CENTER, "0"), (std, SPREAD, "1")), \
-       (truncation, DLRAND_Z0 | DLRAND_X1 | DLRAND_X2, DLRAND_Z0)) \
-  REAL(exponential, EXPONENTIAL, FLOAT, FLOAT32, DLRAND_ONE((scale, SCALE, "1")), (stretch, DLRAND_X0, DLRAND_X0)) \
-  REAL(gumbel, GUMBEL, FLOAT, FLOAT32, DLRAND_LOC_SCALE, (affine, DLRAND_X0, DLRAND_X0)) \
+       (truncation, DLRAND_Z0 | DLRAND_X1 | DLRAND_E2, DLRAND_Z0)) \
+  REAL(exponential, EXPONENTIAL, FLOAT, FLOAT32, DLRAND_ONE((scale, SCALE, "1")), (stretch, DLRAND_E0, DLRAND_E0)) \
+  REAL(gumbel, GUMBEL, FLOAT, FLOAT32, DLRAND_LOC_SCALE, (affine, DLRAND_E0, DLRAND_E0)) \
   REAL(laplace, LAPLACE, FLOAT, FLOAT32, DLRAND_LOC_SCALE, (affine, DLRAND_X0, DLRAND_X0)) \
   REAL(logistic, LOGISTIC, FLOAT, FLOAT32, DLRAND_LOC_SCALE, (affine, DLRAND_X0, DLRAND_X0)) \
   REAL(cauchy, CAUCHY, FLOAT, FLOAT32, DLRAND_LOC_SCALE, (affine, DLRAND_X0, DLRAND_X0)) \
@@ -86,7 +98,7 @@ enum {
   REAL(student_t, STUDENT_T, FLOAT, FLOAT32, DLRAND_ONE((df, SHAPE, 0)), \
        (student_t, DLRAND_BOOSTED_DRAWS | DLRAND_Z3, DLRAND_GAMMA_DRAWS | DLRAND_Z3)) \
   OWN(rademacher, RADEMACHER, SIGNED, INT32, DLRAND_ONE(DLRAND_NO), 0) \
-  COUNT(geometric, GEOMETRIC, INTEGER, INT64, DLRAND_ONE((p, SUCCESS_RATE, 0)), (geometric, DLRAND_X0, DLRAND_X0)) \
+  COUNT(geometric, GEOMETRIC, INTEGER, INT64, DLRAND_ONE((p, SUCCESS_RATE, 0)), (geometric, DLRAND_E0, DLRAND_E0)) \
   COUNT(poisson, POISSON, INTEGER, INT64, DLRAND_ONE((rate, RATE, "1")), (poisson, DLRAND_X0 | DLRAND_X1, 0)) \
   COUNT(binomial, BINOMIAL, INTEGER, INT64, DLRAND_TWO((n, TRIALS, 0), (p, PROBABILITY, 0)), \
         (binomial, DLRAND_X0 | DLRAND_X1, 0)) \

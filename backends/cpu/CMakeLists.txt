@@ -8,8 +8,8 @@ dlrand_install_plugin(cpu)
 function(add_cpu_path name)
   add_library(dlrand_cpu_${name} OBJECT
     path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/convert.c path/dropout.c
-    path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c path/randint.c
-    path/rank.c path/row_widths.c path/samplers.c path/tabled.c path/uniform.c)
+    path/exponential.c path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c
+    path/randint.c path/rank.c path/row_widths.c path/samplers.c path/tabled.c path/uniform.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
@@ -21,7 +21,8 @@ endfunction()
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(path/blocks.c path/uniform.c PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
-  set_source_files_properties(path/methods.c path/normal.c path/row_widths.c PROPERTIES
+  set_source_files_properties(path/exponential.c path/methods.c path/normal.c path/permute.c
+    path/row_widths.c PROPERTIES
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 endif()
 

@@ -4,46 +4,70 @@
 
 #include <dlrand/kernel/permutation.h>
 
-// A walk over the inner axes, and then the outer ones.
+// A walk over the inner axes, and then the outer ones. It has at least one axis.
 typedef struct cursor {
   position place;
   int64_t table_number;
+  int rank, inner_rank;
+  const plan_axis *axes[DLRAND_MAX_RANK];
   int64_t coordinates[DLRAND_MAX_RANK];
 } cursor;
 
-static const plan_axis *walked_axis(const row_plan *layout, int number) {
-  const int inner = layout->inner.count;
-  return number < inner ? &layout->inner.at[number] : &layout->outer.at[number - inner];
-}
-
 static void seek(const row_plan *layout, int64_t sample, cursor *walk) {
+  static const plan_axis lone = {.extent = 1};
   walk->place = layout->start;
   walk->table_number = sample / layout->samples_per_table;
-  for (int i = 0; i < layout->inner.count + layout->outer.count; i++) {
-    const plan_axis *direction = walked_axis(layout, i);
-    walk->coordinates[i] = sample % direction->extent;
-    sample /= direction->extent;
-    advance(&walk->place, direction, walk->coordinates[i]);
+  walk->inner_rank = layout->inner.count;
+  walk->rank = layout->inner.count + layout->outer.count;
+  walk->axes[0] = &lone;
+  walk->coordinates[0] = 0;
+  for (int i = 0; i < walk->rank; i++) {
+    walk->axes[i] =
+        i < walk->inner_rank ? &layout->inner.at[i] : &layout->outer.at[i - walk->inner_rank];
+    walk->coordinates[i] = sample % walk->axes[i]->extent;
+    sample /= walk->axes[i]->extent;
+    advance(&walk->place, walk->axes[i], walk->coordinates[i]);
   }
 }
 
-static inline void step(const row_plan *layout, cursor *walk) {
-  for (int i = 0; i < layout->inner.count + layout->outer.count; i++) {
-    const plan_axis *direction = walked_axis(layout, i);
-    walk->table_number += i == layout->inner.count;
-    if (++walk->coordinates[i] < direction->extent) {
-      advance(&walk->place, direction, 1);
-      return;
-    }
-    walk->coordinates[i] = 0;
-    advance(&walk->place, direction, 1 - direction->extent);
+// `steps` do not pass the end of the first axis.
+static void move_on(cursor *walk, int64_t steps) {
+  for (int i = 0; i < walk->rank; i++, steps = 1) {
+    if (i == walk->inner_rank) walk->table_number += steps;
+    const bool wraps = walk->coordinates[i] + steps == walk->axes[i]->extent;
+    if (wraps) steps = -walk->coordinates[i];
+    walk->coordinates[i] += steps;
+    advance(&walk->place, walk->axes[i], steps);
+    if (!wraps) return;
   }
+}
+
+static bool is_read(const row_plan *layout, int slot) {
+  return slot < AT_PARAM
+             ? slot != AT_KEY
+             : dlrand_param_tensor(layout->request, (uint32_t)(slot - AT_PARAM)) != NULL;
+}
+
+// Adds `count` samples along the first axis.
+static void add_samples(const cursor *walk, key_source keys, int64_t count, batch *samples) {
+  const position place = walk->place, step = walk->axes[0]->step;
+  const int64_t first = samples->count, table = walk->table_number, table_step = !walk->inner_rank;
+  for (int slot = 0; slot < SAMPLE_PLACES; slot++)
+    for (int64_t i = 0, end = is_read(samples->layout, slot) ? count : 0; i < end; i++)
+      samples->at[slot][first + i] = place.at[slot] + i * step.at[slot];
+  for (int64_t i = 0; i < count; i++) samples->table_numbers[first + i] = table + i * table_step;
+  block_address key = load_address(keys, place.at[AT_KEY], 0);
+  for (int64_t i = 0; i < count; i++) {
+    if (step.at[AT_KEY]) key = load_address(keys, place.at[AT_KEY] + i * step.at[AT_KEY], 0);
+    samples->keys[first + i] = key;
+  }
+  samples->count += count;
 }
 
 DLRAND_FN void copy_indices(const batch *samples, size_t bytes) {
   char *out = dlrand_first_element(samples->layout->request->out);
-  for (int64_t i = 0; i < samples->count; i++)
-    memcpy(out + samples->at[i].at[AT_OUT], &samples->indices[i], bytes);
+  for (int64_t i = 0, count = samples->count; i < count; i++)
+    memcpy(out + samples->at[AT_OUT][i], &samples->indices[i], bytes);
 }
 
 static void store_indices(const batch *samples) {
@@ -58,17 +82,18 @@ static void store_indices(const batch *samples) {
 void fill_samples(const row_plan *layout, row_sampler *method, int64_t first, int64_t end,
                   row_table *table) {
   const key_source keys = find_keys(layout->request);
-  cursor walk = {0};
+  cursor walk;
   seek(layout, first, &walk);
   batch samples;
   samples.layout = layout;
   samples.table = table;
   for (; first < end; first += samples.count) {
-    samples.count = end - first < BATCH_SAMPLES ? end - first : BATCH_SAMPLES;
-    for (int64_t i = 0; i < samples.count; i++, step(layout, &walk)) {
-      samples.at[i] = walk.place;
-      samples.table_numbers[i] = walk.table_number;
-      samples.keys[i] = load_address(keys, walk.place.at[AT_KEY], 0);
+    const int64_t wanted = end - first < BATCH_SAMPLES ? end - first : BATCH_SAMPLES;
+    for (samples.count = 0; samples.count < wanted;) {
+      const int64_t room = wanted - samples.count,
+                    left = walk.axes[0]->extent - walk.coordinates[0];
+      add_samples(&walk, keys, room < left ? room : left, &samples);
+      move_on(&walk, room < left ? room : left);
     }
     memset(samples.keys + samples.count, 0, (size_t)(-samples.count & 15) * sizeof *samples.keys);
     method(&samples);
@@ -119,7 +144,7 @@ void store_components(const batch *samples, int64_t sample, int64_t first, int64
                       const char *values) {
   const DLTensor *out = samples->layout->request->out;
   const int64_t step = samples->layout->out_step, bytes = dlrand_element_bytes(out);
-  char *to = dlrand_first_element(out) + samples->at[sample].at[AT_OUT] + first * step;
+  char *to = dlrand_first_element(out) + samples->at[AT_OUT][sample] + first * step;
   if (step == bytes && count > 16) {
     memcpy(to, values, (size_t)(count * bytes));
     return;

@@ -7,6 +7,7 @@
 #include "span.h"
 
 enum { BATCH_SAMPLES = 128 };
+enum { SAMPLE_PLACES = AT_PARAM + 2 }; // Only the first two parameters can be tensors.
 
 // A thread's table, which it keeps from one batch to the next.
 typedef struct row_table {
@@ -20,7 +21,7 @@ typedef struct batch {
   const row_plan *layout;
   row_table *table;
   int64_t count;
-  position at[BATCH_SAMPLES];
+  int64_t at[SAMPLE_PLACES][BATCH_SAMPLES]; // As in a position, but for keys and scalars.
   int64_t table_numbers[BATCH_SAMPLES];
   VECTOR_ALIGNED block_address keys[BATCH_SAMPLES]; // A sampler may change them.
   uint64_t indices[BATCH_SAMPLES];                  // Where the selection ops leave their results.
@@ -52,8 +53,7 @@ static inline const DLTensor *batch_tensor(const batch *samples, int param) {
 
 // Of a tensor parameter.
 static inline const char *sample_address(const batch *samples, int64_t sample, int param) {
-  return dlrand_first_element(batch_tensor(samples, param)) +
-         samples->at[sample].at[AT_PARAM + param];
+  return dlrand_first_element(batch_tensor(samples, param)) + samples->at[AT_PARAM + param][sample];
 }
 
 double sample_real(const batch *samples, int64_t sample, int param);

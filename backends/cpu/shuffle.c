@@ -12,9 +12,9 @@ DLRAND_FN void copy_lines(const batch *samples, const position *corner, const pl
                 length = line->extent;
   const bool contiguous = out_step == bytes && x_step == bytes && length > 8;
   for (int64_t i = 0; i < samples->count; i++) {
-    char *to = out + samples->at[i].at[AT_OUT];
+    char *to = out + samples->at[AT_OUT][i];
     const char *from =
-        x + samples->at[i].at[AT_PARAM] + (int64_t)samples->indices[i] * layout->class_step;
+        x + samples->at[AT_PARAM][i] + (int64_t)samples->indices[i] * layout->class_step;
     if (contiguous)
       memcpy(to, from, (size_t)(length * bytes));
     else

@@ -72,8 +72,9 @@ DEVICE_FN void rank_unit(const launch *job, buffers data, launch_place row) {
     const dlrand_block block = dlrand_stream_block(load_stream(job, data, row.key),
                                                    (dlrand_u64)row.unit / 2, 0, job->domain);
     GLOBAL dlrand_u64 *to = ranking(job, data, row, 0) + 2 * row.unit;
-    to[0] = dlrand_class_rank(load_weight(job, data, row, row.unit),
-                              dlrand_block_long(block, row.unit & 1));
+    to[0] =
+        dlrand_class_rank(load_weight(job, data, row, row.unit),
+                          dlrand_standard_exponential64(dlrand_block_long(block, row.unit & 1)));
     to[1] = (dlrand_u64)row.unit;
   } else {
     GLOBAL const dlrand_u64 *order = ranking(job, data, row, job->rows.levels);

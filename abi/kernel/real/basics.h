@@ -1,7 +1,7 @@
 // What every sampler is written with: draws, outcomes, supports and a little arithmetic.
 
-// An element's words by sub-draw, or for a normal draw the bits of its value. `present` is the set
-// that was drawn: the op's, or less if its law needs less in every lane.
+// An element's words by sub-draw, or the bits of a normal or exponential draw's value. `present` is
+// the set that was drawn: the op's, or less if its law needs less in every lane.
 typedef struct DR_TYPE(draws) {
   DR_WORD at[DLRAND_SUB_DRAWS];
   unsigned present;
@@ -86,9 +86,16 @@ DLRAND_FN DR_REAL DR(open_unit)(DR_REAL centered) {
       DR(select_top)(DR(bits)(centered), DR(bits)(centered + DR_K(1.)), DR(bits)(centered)));
 }
 
-DLRAND_FN DR_REAL DR(standard_exponential)(DR_WORD word) {
+// As log_near reduces a draw's uniform. e is never positive here, so its sign is the test.
+DLRAND_FN DR_TYPE(reduced) DR(reduce_draw)(DR_WORD word) {
   const DR_REAL v = DR(centered)(word);
-  return DR(negate)(DR(log_near)(DR(open_unit)(v), v).value);
+  DR_TYPE(reduced) x = DR(reduce)(DR(open_unit)(v));
+  x.f = DR(as_f)(DR(select_top)(DR(bits)(x.e), DR(bits)(x.f), DR(bits)(v)));
+  return x;
+}
+
+DLRAND_FN DR_REAL DR(standard_exponential)(DR_WORD word) {
+  return DR(negate)(DR(log_reduced)(DR(reduce_draw)(word)).value);
 }
 
 // Both ends are values of the output's format.

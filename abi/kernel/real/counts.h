@@ -19,8 +19,7 @@ DLRAND_FN dlrand_geometric_law64 dlrand_prepare_geometric64(const dlrand_vf64 *p
 
 DLRAND_FN dlrand_outcome64 dlrand_try_geometric64(const dlrand_geometric_law64 *law,
                                                   const dlrand_draws64 *from) {
-  return dlrand_certain64(
-      dlrand_floor64(DR_DIV(dlrand_standard_exponential64(from->at[0]), law->rate)) + DR_K(1.));
+  return dlrand_certain64(dlrand_floor64(DR_DIV(dlrand_as_f64(from->at[0]), law->rate)) + DR_K(1.));
 }
 
 // For a small mean. Each probability is the last times (top - k * decay) / (k + 1).

@@ -12,7 +12,7 @@ DLRAND_FN DR_TYPE(drawn) DR(draw_blocks)(dlrand_stream stream, dlrand_u64 block,
   DLRAND_UNROLL_ON_DEVICE
   for (dlrand_u32 sub = 0; sub < DLRAND_SUB_DRAWS; sub++)
     result.blocks[sub] = present >> sub & 1 ? DR(draw_block)(stream, block, attempt, domain + sub,
-                                                             present >> 8 >> sub & 1)
+                                                             dlrand_form_of(present, sub))
                                             : dlrand_make_block(0, 0);
   return result;
 }

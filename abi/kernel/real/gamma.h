@@ -14,7 +14,7 @@ DLRAND_FN DR_TYPE(shape) DR(prepare_shape)(DR_REAL alpha) {
 }
 
 DLRAND_FN unsigned DR(spared_boost)(DR_TYPE(shape) of) {
-  return DR(any)(of.boosted) ? 0 : DLRAND_X2;
+  return DR(any)(of.boosted) ? 0 : DLRAND_E2;
 }
 
 // It stands for body * e^boost, which may be far too small for a float.
@@ -35,12 +35,12 @@ DLRAND_FN DR_TYPE(variate) DR(try_shape)(const DR_TYPE(shape) *of, const DR_TYPE
       DR_MUL(DR_MUL(DR_K(3.), of->d), DR_FMA(DR_MUL(t, t), series, DR(log_near)(x, t).rest));
   const DR_REAL near = DR_FMA(of->d, DR_MUL(t, DR_FMA(t, t + DR_K(3.), DR_K(3.))), of->d);
   const DR_REAL far = DR_MUL(DR_MUL(of->d, x), DR_MUL(x, x));
-  const DR_MASK accepted = DR(invert)(outside) &
-                           DR_AT_MOST(DR(negate)(h), DR(standard_exponential)(from->at[first + 1]));
+  const DR_MASK accepted =
+      DR(invert)(outside) & DR_AT_MOST(DR(negate)(h), DR(as_f)(from->at[first + 1]));
   DR_TYPE(variate) result = {DR(pick)(DR_AT_MOST(DR(abs)(t), DR_K(0.125)), near, far), DR_K(0.),
                              accepted};
-  if (from->present & (unsigned)DLRAND_X2 << first) {
-    const DR_REAL depth = DR_DIV(DR(standard_exponential)(from->at[first + 2]), of->alpha);
+  if (from->present & (unsigned)DLRAND_E2 << first) {
+    const DR_REAL depth = DR_DIV(DR(as_f)(from->at[first + 2]), of->alpha);
     result.boost = DR(pick)(of->boosted, DR(negate)(depth), DR_K(0.));
   }
   return result;
@@ -70,7 +70,7 @@ DLRAND_FN DR_TYPE(outcome) DR(try_gamma)(const DR_TYPE(gamma_law) *law,
                                          const DR_TYPE(draws) *from) {
   const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
   DR_REAL y = DR_MUL(g.body, law->scale);
-  if (from->present & DLRAND_X2) {
+  if (from->present & DLRAND_E2) {
     const DR_REAL root = DR(exp)(DR_MUL(g.boost, DR_K(0.5)));
     y = DR_MUL(DR_MUL(g.body, root), DR_MUL(law->scale, root));
   }
@@ -104,7 +104,7 @@ DLRAND_FN DR_TYPE(outcome) DR(try_student_t)(const DR_TYPE(gamma_law) *law,
                                              const DR_TYPE(draws) *from) {
   const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
   DR_REAL y = DR_MUL(DR(as_f)(from->at[3]), DR(sqrt)(DR_DIV(law->shape.alpha, g.body)));
-  if (from->present & DLRAND_X2) {
+  if (from->present & DLRAND_E2) {
     const DR_REAL root = DR_MIN(DR(exp)(DR_MUL(g.boost, DR_K(-0.25))), DR(splat_f)(DR_LARGEST));
     y = DR_MUL(DR_MUL(y, root), root);
   }
@@ -135,7 +135,7 @@ DLRAND_FN DR_TYPE(beta_law) DR(prepare_beta)(const DR_REAL *params, dlrand_outpu
 DLRAND_FN DR_TYPE(outcome) DR(try_beta)(const DR_TYPE(beta_law) *law, const DR_TYPE(draws) *from) {
   const DR_TYPE(variate) a = DR(try_shape)(&law->a, from, 0), b = DR(try_shape)(&law->b, from, 3);
   DR_REAL p = a.body, q = b.body;
-  if (from->present & (DLRAND_X2 | DLRAND_X5)) {
+  if (from->present & (DLRAND_E2 | DLRAND_E2 << 3)) {
     const DR_REAL top = DR_MAX(a.boost, b.boost);
     p = DR(relative_size)(p, a.boost, top);
     q = DR(relative_size)(q, b.boost, top);

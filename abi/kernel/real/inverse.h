@@ -14,8 +14,7 @@ DLRAND_FN DR_TYPE(stretch_law) DR(prepare_stretch)(const DR_REAL *params, dlrand
 
 DLRAND_FN DR_TYPE(outcome) DR(try_exponential)(const DR_TYPE(stretch_law) *law,
                                                const DR_TYPE(draws) *from) {
-  return DR(certain)(
-      DR(keep)(DR_MUL(DR(standard_exponential)(from->at[0]), law->scale), law->range));
+  return DR(certain)(DR(keep)(DR_MUL(DR(as_f)(from->at[0]), law->scale), law->range));
 }
 
 typedef struct DR_TYPE(affine_law) {
@@ -34,13 +33,13 @@ DLRAND_FN DR_TYPE(outcome) DR(scale_and_shift)(DR_REAL standard, const DR_TYPE(a
   return DR(certain)(DR(keep)(DR_FMA(standard, law->scale, law->location), law->range));
 }
 
-DLRAND_FN DR_REAL DR(standard_gumbel)(DR_WORD word) {
-  return DR(negate)(DR(log)(DR(standard_exponential)(word)));
+DLRAND_FN DR_REAL DR(standard_gumbel)(DR_REAL exponential) {
+  return DR(negate)(DR(log)(exponential));
 }
 
 DLRAND_FN DR_TYPE(outcome) DR(try_gumbel)(const DR_TYPE(affine_law) *law,
                                           const DR_TYPE(draws) *from) {
-  return DR(scale_and_shift)(DR(standard_gumbel)(from->at[0]), law);
+  return DR(scale_and_shift)(DR(standard_gumbel)(DR(as_f)(from->at[0])), law);
 }
 
 DLRAND_FN DR_TYPE(outcome) DR(try_laplace)(const DR_TYPE(affine_law) *law,

@@ -40,7 +40,7 @@ DLRAND_FN DR_TYPE(truncation_law) DR(prepare_truncation)(const DR_REAL *params, 
   law.by_exponential = one_sided & DR_AT_MOST(DR_K(1.5), DR_MUL(law.width, rate));
   law.range = DR(inner_bounds)(low, high, out);
   law.spared = (DR(any)(law.by_normal) ? 0 : DLRAND_Z0) |
-               (DR(any)(DR(invert)(law.by_normal)) ? 0 : DLRAND_X1 | DLRAND_X2);
+               (DR(any)(DR(invert)(law.by_normal)) ? 0 : DLRAND_X1 | DLRAND_E2);
   return law;
 }
 
@@ -58,7 +58,7 @@ DLRAND_FN DR_TYPE(outcome) DR(try_from_bound)(const DR_TYPE(truncation_law) *law
     cost = DR(pick)(law->by_exponential, DR_MUL(DR_MUL(miss, miss), DR_K(0.5)), cost);
     inside = DR(invert)(law->by_exponential) | DR_AT_MOST(excess, law->width);
   }
-  return DR(verdict)(y, inside & DR_AT_MOST(cost, DR(standard_exponential)(from->at[2])));
+  return DR(verdict)(y, inside & DR_AT_MOST(cost, DR(as_f)(from->at[2])));
 }
 
 DLRAND_FN DR_TYPE(outcome) DR(try_truncated_normal)(const DR_TYPE(truncation_law) *law,

@@ -5,33 +5,23 @@ static int lanes_of(bool wide) {
   return wide ? LONG_LANES : LANES;
 }
 
-static bool is_normal(unsigned draws, int sub) {
-  return draws >> 8 >> sub & 1;
+static void draw_sub(const block_span *span, uint32_t domain, int sub, unsigned draws, bool wide,
+                     slot_array *to) {
+  domain += (uint32_t)sub;
+  switch (dlrand_form_of(draws, (uint32_t)sub)) {
+    case DLRAND_DRAW_NORMAL: draw_normals(span, domain, wide, to->u32); break;
+    case DLRAND_DRAW_EXPONENTIAL: draw_exponentials(span, domain, wide, to->u32); break;
+    default: draw_span(span, domain, to->u32); break;
+  }
 }
 
-static void draw_first(const block_span *span, uint32_t domain, bool normal, bool wide,
-                       slot_array *to) {
-  if (normal) {
-    draw_normals(span, domain, wide, to->u32);
-    return;
-  }
-  draw_span(span, domain, to->u32);
-  if (!wide) return;
-  for (int64_t word = 0, end = span_groups(span) * GROUP_WORDS; word < end; word += 2L * LONG_LANES)
-    store64(to->u32 + word, load_longs(to->u32 + word));
-}
-
-// Each listed slot has a block of its own in `words`, and takes its lane of that.
-static void pick_lanes(const uint32_t *words, const uint16_t *slots, int64_t count, bool normal,
-                       bool wide, slot_array *to, int64_t start) {
-  if (!wide) {
-    for (int64_t i = 0; i < count; i++) to->u32[start + i] = words[4 * i + slots[i] % 4];
-    return;
-  }
-  for (int64_t i = 0; i < count; i++) {
-    const uint32_t *pair = words + 4 * i + slots[i] % 2 * 2L;
-    to->u64[start + i] = (uint64_t)pair[normal] << 32 | pair[!normal];
-  }
+// Each listed slot has a block of its own, and takes its lane of that.
+static void pick_lanes(const slot_array *blocks, const uint16_t *slots, int64_t count, bool wide,
+                       slot_array *to, int64_t start) {
+  if (wide)
+    for (int64_t i = 0; i < count; i++) to->u64[start + i] = blocks->u64[2 * i + slots[i] % 2];
+  else
+    for (int64_t i = 0; i < count; i++) to->u32[start + i] = blocks->u32[4 * i + slots[i] % 4];
 }
 
 static void draw_again(const block_span *span, uint32_t domain, uint32_t attempt,
@@ -48,12 +38,8 @@ static void draw_again(const block_span *span, uint32_t domain, uint32_t attempt
         .blocks = count, .addresses = addresses, .counter_xor = span->counter_xor ^ attempt};
     for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++) {
       if (!(work->present >> sub & 1)) continue;
-      const bool normal = is_normal(work->present, sub);
-      if (normal)
-        draw_normals(&listed, domain + (uint32_t)sub, wide, words.u32);
-      else
-        draw_span(&listed, domain + (uint32_t)sub, words.u32);
-      pick_lanes(words.u32, slots, count, normal, wide, &work->draws[sub], start);
+      draw_sub(&listed, domain, sub, work->present, wide, &words);
+      pick_lanes(&words, slots, count, wide, &work->draws[sub], start);
     }
   }
 }
@@ -103,7 +89,11 @@ void settle_pending(const method *how, const block_span *span, uint32_t domain, 
   slot_array packed_values, packed_asides;
   work->values = (char *)&packed_values;
   work->asides = asides ? (char *)&packed_asides : NULL;
-  if (!first) work->present = how->draws & ~(work->varying ? 0 : how->prepare(work));
+  if (!first && pending->count) {
+    work->present = 0;
+    pad_vector(work, pending->count, wide);
+    work->present = how->draws & ~how->prepare(work);
+  }
   for (uint32_t attempt = first; pending->count && attempt < DLRAND_ATTEMPTS; attempt++) {
     draw_again(span, domain, attempt, pending, wide, work);
     pad_vector(work, pending->count, wide);
@@ -121,12 +111,11 @@ void settle_pending(const method *how, const block_span *span, uint32_t domain, 
 void settle_span(const method *how, const block_span *span, uint32_t domain, trial *work) {
   const bool wide = how->wide;
   const int64_t slots = span->blocks << (2 - wide);
-  work->present = how->draws & ~(work->varying ? 0 : how->prepare(work));
+  work->count = round_up(slots, lanes_of(wide));
+  work->present = how->draws & ~how->prepare(work);
   for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++)
     if (work->present >> sub & 1)
-      draw_first(span, domain + (uint32_t)sub, is_normal(work->present, sub), wide,
-                 &work->draws[sub]);
-  work->count = round_up(slots, lanes_of(wide));
+      draw_sub(span, domain, sub, work->present, wide, &work->draws[sub]);
   make_attempt(how, work);
   slot_list pending;
   keep_rejected(work, slots, false, wide, &pending);

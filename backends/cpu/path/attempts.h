@@ -36,7 +36,7 @@ typedef struct trial {
 } trial;
 
 typedef struct method {
-  unsigned (*prepare)(trial *work); // Sets the law, and returns the draws that it spares.
+  unsigned (*prepare)(trial *work); // Sets a fixed law. Returns the draws that all slots spare.
   void (*attempt)(trial *work);
   unsigned draws;
   bool wide;
@@ -57,12 +57,27 @@ void settle_span(const method *how, const block_span *span, uint32_t domain, tri
 void settle_pending(const method *how, const block_span *span, uint32_t domain, uint32_t first,
                     slot_list *pending, trial *work);
 
-// Reads only the draws that were made.
-#define LOAD_DRAWS(from, work, slot, width, set)                                                   \
-  dlrand_draws##width from = {.present = (set)};                                                   \
-  UNROLL                                                                                           \
-  for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++)                                                 \
-    if ((set) >> sub & 1) from.at[sub] = load##width((work)->draws[sub].u##width + (slot));
+// Reads only the draws in `set`, and leaves the others 0.
+DLRAND_FN dlrand_draws32 load_draws32(const trial *work, int64_t slot, unsigned set) {
+  dlrand_draws32 from = {.present = set};
+  UNROLL
+  for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++)
+    if (set >> sub & 1) from.at[sub] = load32(work->draws[sub].u32 + slot);
+  return from;
+}
+
+// Long words lie in the trial as in their blocks.
+DLRAND_FN dlrand_draws64 load_draws64(const trial *work, int64_t slot, unsigned set) {
+  dlrand_draws64 from = {.present = set};
+  UNROLL
+  for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++) {
+    const uint32_t *at = work->draws[sub].u32 + 2 * slot;
+    if (set >> sub & 1)
+      from.at[sub] =
+          dlrand_form_of(set, (uint32_t)sub) != DLRAND_DRAW_WORD ? load64(at) : load_longs(at);
+  }
+  return from;
+}
 
 DLRAND_FN void note_rejections(trial *work, int64_t slot, uint32_t accepted, int lanes) {
   work->rejected[(uint64_t)slot / 64] |= (uint64_t)(accepted ^ ((1U << lanes) - 1))

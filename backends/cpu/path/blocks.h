@@ -6,6 +6,7 @@
 
 #define draw_listed PATH_SYMBOL(draw_listed)
 #define draw_span PATH_SYMBOL(draw_span)
+#define draw_exponentials PATH_SYMBOL(draw_exponentials)
 #define draw_normals PATH_SYMBOL(draw_normals)
 
 typedef struct tile_words {
@@ -20,5 +21,8 @@ void draw_span(const block_span *span, uint32_t domain, void *words);
 
 // Their standard normals, in slot order. It writes whole pairs of groups.
 void draw_normals(const block_span *span, uint32_t domain, bool wide, uint32_t *normals);
+
+// Their standard exponentials, in whole groups.
+void draw_exponentials(const block_span *span, uint32_t domain, bool wide, uint32_t *values);
 
 #endif

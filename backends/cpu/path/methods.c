@@ -27,6 +27,12 @@ enum { CHAINS = 4 };
                                                                                                    \
   static unsigned prepare_##name##width(trial *work) {                                             \
     name##_law##width law;                                                                         \
+    unsigned spared = all_draws;                                                                   \
+    for (int64_t slot = 0; work->varying && spared && slot < work->count; slot += LANES##width) {  \
+      read_##name##width(work, slot, &law);                                                        \
+      spared &= law.spared;                                                                        \
+    }                                                                                              \
+    if (work->varying) return spared;                                                              \
     work->law_is_good = dlrand_any##width(read_##name##width(work, 0, &law));                      \
     memcpy(work->law, &law, sizeof law);                                                           \
     return law.spared;                                                                             \
@@ -41,7 +47,8 @@ enum { CHAINS = 4 };
       dlrand_outcome##width results[CHAINS];                                                       \
       UNROLL                                                                                       \
       for (int64_t i = 0; i < CHAINS; i++) {                                                       \
-        LOAD_DRAWS(from, work, slot + i * LANES##width, width, usual_draws)                        \
+        const dlrand_draws##width from =                                                           \
+            load_draws##width(work, slot + i * LANES##width, usual_draws);                         \
         results[i] = dlrand_try_##name##width(&law, &from);                                        \
       }                                                                                            \
       UNROLL                                                                                       \
@@ -67,7 +74,7 @@ enum { CHAINS = 4 };
     }                                                                                              \
     for (; slot < work->count; slot += LANES##width) {                                             \
       if (work->varying) good = read_##name##width(work, slot, &law);                              \
-      LOAD_DRAWS(from, work, slot, width, all_draws & ~law.spared)                                 \
+      const dlrand_draws##width from = load_draws##width(work, slot, all_draws & ~law.spared);     \
       const dlrand_outcome##width result =                                                         \
           dlrand_either##width(good, dlrand_try_##name##width(&law, &from),                        \
                                dlrand_certain##width(dlrand_marker##width()));                     \

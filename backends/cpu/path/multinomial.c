@@ -11,7 +11,7 @@ typedef struct urns {
 
 static void read_class(const batch *samples, int64_t column, urns *state) {
   for (int64_t i = 0; i < samples->count; i++) {
-    if (i && samples->at[i].at[AT_PARAM + 1] == samples->at[i - 1].at[AT_PARAM + 1])
+    if (i && samples->at[AT_PARAM + 1][i] == samples->at[AT_PARAM + 1][i - 1])
       state->weights[i] = state->weights[i - 1];
     else
       read_classes(samples, i, column, 1, true, state->weights + i);

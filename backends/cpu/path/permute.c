@@ -4,7 +4,7 @@
 
 #include <dlrand/kernel/permutation.h>
 
-enum { SWAP_BLOCKS = DLRAND_MOST_SWAPPED / 4 };
+enum { SWAP_BLOCKS = DLRAND_MOST_SWAPPED / 4, CHAINS = 4 };
 
 // The batch's distinct permutations.
 typedef struct schedules {
@@ -17,7 +17,8 @@ typedef struct schedules {
 static void draw_schedules(batch *samples, schedules *all) {
   uint64_t last_word = 0;
   all->count = 0;
-  for (int64_t i = 0; i < samples->count; i++) {
+  const bool several = samples->table_numbers[0] != samples->table_numbers[samples->count - 1];
+  for (int64_t i = 0; i < (several ? samples->count : 1); i++) {
     if (i && samples->table_numbers[i] == samples->table_numbers[i - 1]) continue;
     const uint64_t n = sample_population(samples, i);
     if (n && n <= DLRAND_MOST_SWAPPED && n - 1 > last_word) last_word = n - 1;
@@ -47,37 +48,60 @@ static void follow_swaps(const schedules *all, int64_t which, int64_t count, uin
   }
 }
 
+// The rounds are one chain, so `vectors` of them are interleaved.
+DLRAND_FN void encrypt(dlrand_network network, int64_t vectors, uint32_t *lefts, uint32_t *rights) {
+  dlrand_halves x[CHAINS];
+  UNROLL
+  for (int64_t v = 0; v < vectors; v++)
+    x[v] = (dlrand_halves){load32(lefts + v * LANES), load32(rights + v * LANES)};
+  for (uint32_t pass = 0; pass < DLRAND_FEISTEL_ROUNDS / 4; pass++) {
+    UNROLL
+    for (int64_t v = 0; v < vectors; v++) x[v] = dlrand_feistel_pass(&network, x[v], pass);
+  }
+  UNROLL
+  for (int64_t v = 0; v < vectors; v++) {
+    store32(lefts + v * LANES, x[v].left);
+    store32(rights + v * LANES, x[v].right);
+  }
+}
+
+static void encrypt_all(dlrand_network network, int64_t count, uint64_t *values) {
+  enum { STEP = CHAINS * LANES };
+  VECTOR_ALIGNED uint32_t lefts[BATCH_SAMPLES], rights[BATCH_SAMPLES];
+  const int64_t padded = round_up(count, count > LANES ? STEP : LANES);
+  for (int64_t i = 0; i < padded; i++) {
+    const uint64_t x = i < count ? values[i] : 0;
+    lefts[i] = (uint32_t)(x >> network.right_bits);
+    rights[i] = (uint32_t)x & ((1U << network.right_bits) - 1);
+  }
+  if (padded < STEP) encrypt(network, 1, lefts, rights);
+  for (int64_t i = 0; i + STEP <= padded; i += STEP)
+    encrypt(network, CHAINS, lefts + i, rights + i);
+  for (int64_t i = 0; i < count; i++)
+    values[i] = (uint64_t)lefts[i] << network.right_bits | rights[i];
+}
+
 // Those that land outside are packed together, and go through again.
 static void walk_cycles(dlrand_block key, uint64_t n, int64_t count, uint64_t *indices) {
   const dlrand_network network = dlrand_prepare_network(key, n);
-  VECTOR_ALIGNED uint32_t lefts[BATCH_SAMPLES + LANES], rights[BATCH_SAMPLES + LANES];
-  uint8_t owners[BATCH_SAMPLES];
+  uint64_t values[BATCH_SAMPLES];
+  uint32_t owners[BATCH_SAMPLES];
   int64_t walking = 0;
   for (int64_t i = 0; i < count; i++) {
-    const uint64_t x = dlrand_enter_network(&network, indices[i]);
-    lefts[walking] = (uint32_t)(x >> network.right_bits);
-    rights[walking] = (uint32_t)x & ((1U << network.right_bits) - 1);
-    owners[walking] = (uint8_t)i;
-    walking += indices[i] < n;
+    const uint64_t index = indices[i];
+    values[walking] = dlrand_enter_network(&network, index);
+    owners[walking] = (uint32_t)i;
     indices[i] = UINT64_MAX;
+    walking += index < n;
   }
   while (walking) {
-    store32(lefts + walking, dlrand_splat_u32(0));
-    store32(rights + walking, dlrand_splat_u32(0));
-    for (uint32_t pass = 0; pass < DLRAND_FEISTEL_ROUNDS / 4; pass++)
-      for (int64_t i = 0; i < walking; i += LANES) {
-        const dlrand_halves x = dlrand_feistel_pass(
-            &network, (dlrand_halves){load32(lefts + i), load32(rights + i)}, pass);
-        store32(lefts + i, x.left);
-        store32(rights + i, x.right);
-      }
+    encrypt_all(network, walking, values);
     int64_t kept = 0;
     for (int64_t i = 0; i < walking; i++) {
-      const uint64_t x = (uint64_t)lefts[i] << network.right_bits | rights[i];
-      indices[owners[i]] = x;
-      lefts[kept] = lefts[i];
-      rights[kept] = rights[i];
-      owners[kept] = owners[i];
+      const uint64_t x = values[i];
+      const uint32_t owner = owners[i];
+      indices[owner] = values[kept] = x;
+      owners[kept] = owner;
       kept += x >= n;
     }
     walking = kept;
@@ -87,8 +111,7 @@ static void walk_cycles(dlrand_block key, uint64_t n, int64_t count, uint64_t *i
 void PATH_SYMBOL(permute)(batch *samples) {
   schedules all;
   draw_schedules(samples, &all);
-  for (int64_t i = 0; i < samples->count; i++)
-    samples->indices[i] = (uint64_t)samples->at[i].at[AT_INDEX];
+  memcpy(samples->indices, samples->at[AT_INDEX], (size_t)samples->count * sizeof(uint64_t));
   for (int64_t which = 0; which < all.count; which++) {
     const int64_t first = all.starts[which], count = all.starts[which + 1] - first;
     if (all.sizes[which] <= DLRAND_MOST_SWAPPED)
@@ -100,11 +123,12 @@ void PATH_SYMBOL(permute)(batch *samples) {
 
 void PATH_SYMBOL(choose_evenly)(batch *samples) {
   const bool varies = dlrand_param_tensor(samples->layout->request, 0);
-  uint64_t n = 0;
+  uint64_t n = sample_population(samples, 0);
   draw_samples(samples, 0);
-  for (int64_t i = 0; i < samples->count; i++) {
-    if (!i || varies) n = sample_population(samples, i);
-    const dlrand_block block = dlrand_make_block(samples->keys[i].seed, samples->keys[i].counter);
+  for (int64_t i = 0, count = samples->count; i < count; i++) {
+    if (varies) n = sample_population(samples, i);
+    dlrand_block block;
+    memcpy(&block, &samples->keys[i], sizeof block);
     samples->indices[i] = n ? dlrand_even_choice(block, n) : UINT64_MAX;
   }
 }

@@ -21,6 +21,32 @@ static void sift_down(ranked_class *heap, int64_t count, int64_t hole, ranked_cl
   heap[hole] = entry;
 }
 
+// Quicksort, since the C library's sort may allocate. A pivot's place is a hash of the bounds, so
+// no order of weights is slow, and recursing on the shorter side bounds the stack.
+// NOLINTNEXTLINE(misc-no-recursion)
+static void sort_classes(ranked_class *classes, int64_t count) {
+  while (count > 1) {
+    const uint32_t hash =
+        (uint32_t)((classes->rank + classes->index + (uint64_t)count) * 0x9E3779B97F4A7C15 >> 32);
+    ranked_class *chosen = classes + dlrand_product_high(hash, (uint32_t)count);
+    const ranked_class pivot = *chosen;
+    *chosen = classes[count - 1];
+    int64_t before = 0;
+    for (int64_t i = 0; i < count - 1; i++) { // It always swaps, so that it takes no branch.
+      const ranked_class entry = classes[i];
+      classes[i] = classes[before];
+      classes[before] = entry;
+      before += comes_later(pivot, entry);
+    }
+    classes[count - 1] = classes[before];
+    classes[before] = pivot;
+    const int64_t after = count - 1 - before;
+    sort_classes(before < after ? classes : classes + before + 1, at_most(before, after));
+    if (before < after) classes += before + 1;
+    count = before < after ? after : before;
+  }
+}
+
 static void rank_piece(const batch *samples, int64_t sample, int64_t first, int64_t count,
                        uint64_t *ranks) {
   VECTOR_ALIGNED block_address addresses[PIECE / 2];
@@ -30,9 +56,9 @@ static void rank_piece(const batch *samples, int64_t sample, int64_t first, int6
   read_classes(samples, sample, first, count, true, weights);
   const block_span span =
       list_blocks(samples, samples->keys + sample, 1, first / 2, (count + 1) / 2, addresses);
-  draw_span(&span, samples->layout->domain, words);
+  draw_exponentials(&span, samples->layout->domain, true, words);
   for (int64_t i = 0; i < count; i += LONG_LANES)
-    store64(ranks + i, dlrand_class_rank(load_f64(weights + i), load_longs(words + 2 * i)));
+    store64(ranks + i, dlrand_class_rank(load_f64(weights + i), load_f64(words + 2 * i)));
 }
 
 static void build_ranking(const batch *samples, int64_t sample, int64_t kept) {
@@ -49,11 +75,7 @@ static void build_ranking(const batch *samples, int64_t sample, int64_t kept) {
         sift_down(heap, kept, 0, entry);
     }
   }
-  for (int64_t last = kept - 1; last > 0; last--) {
-    const ranked_class entry = heap[last];
-    heap[last] = heap[0];
-    sift_down(heap, last, 0, entry);
-  }
+  sort_classes(heap, kept);
 }
 
 void PATH_SYMBOL(rank)(batch *samples) {
@@ -61,7 +83,7 @@ void PATH_SYMBOL(rank)(batch *samples) {
   const int64_t kept = ranks_kept(samples->layout);
   for (int64_t i = 0; i < samples->count; i++) {
     if (takes_new_table(samples, i)) build_ranking(samples, i, kept);
-    const ranked_class own = order[samples->at[i].at[AT_INDEX]];
+    const ranked_class own = order[samples->at[AT_INDEX][i]];
     samples->indices[i] = dlrand_is_drawn(own.rank, order[0].rank) ? own.index : UINT64_MAX;
   }
 }

@@ -22,8 +22,8 @@ static inline uint64_t batch_counter_xor(const batch *samples) {
 // Replaces each sample's key by the block that holds its draw, for 2^lane_shift draws a block. With
 // one draw a block, that is the key of its components.
 static inline void draw_samples(batch *samples, int lane_shift) {
-  for (int64_t i = 0; i < samples->count; i++)
-    samples->keys[i].counter += (uint64_t)samples->at[i].at[AT_INDEX] >> lane_shift;
+  for (int64_t i = 0, count = samples->count; i < count; i++)
+    samples->keys[i].counter += (uint64_t)samples->at[AT_INDEX][i] >> lane_shift;
   draw_listed(samples->keys, samples->count,
               dlrand_counter_high(0, samples->layout->domain, batch_counter_xor(samples)),
               samples->keys);

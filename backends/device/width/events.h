@@ -47,7 +47,8 @@ DEVICE_FN void DR_OWN(correlate_unit)(const launch *job, buffers data, launch_pl
                   ? DR_OWN(load_entry)(job, data, row, 0, (first + i) * job->rows.class_step)
                   : 0;
   for (dlrand_i64 block = 0; block <= row.unit; block++) {
-    const dlrand_block normals = DR(draw_block)(stream, (dlrand_u64)block, 0, job->domain, true);
+    const dlrand_block normals =
+        DR(draw_block)(stream, (dlrand_u64)block, 0, job->domain, DLRAND_DRAW_NORMAL);
     KEEP_ROLLED
     for (dlrand_u32 lane = 0; lane < DR_BLOCK_LANES; lane++) {
       const dlrand_i64 k = block * DR_BLOCK_LANES + lane;

@@ -1,11 +1,17 @@
 // dirichlet. A trial holds several short rows, or a part of a long one, which is then drawn again
 // for each of the three sweeps: the greatest boost, the sum, and the shares.
 
+static unsigned DR_OWN(prepare_components)(trial *work) {
+  unsigned spared = DLRAND_E2;
+  for (int64_t slot = 0; slot < work->count; slot += DR_LANES)
+    spared &= DR(spared_boost)(DR(prepare_shape)(DR_LOAD(DR_SLOTS(work->params[0]) + slot)));
+  return spared;
+}
+
 static void DR_OWN(attempt_components)(trial *work) {
   for (int64_t slot = 0; slot < work->count; slot += DR_LANES) {
-    DR_TYPE(draws) from = {.present = DLRAND_BOOSTED_DRAWS};
-    for (int sub = 0; sub < 3; sub++)
-      from.at[sub] = DR(bits)(DR_LOAD(DR_SLOTS(work->draws[sub]) + slot));
+    const DR_TYPE(draws) from =
+        DR_EITHER(load_draws32, load_draws64)(work, slot, work->present & DLRAND_BOOSTED_DRAWS);
     const DR_TYPE(variate) g =
         DR(try_component)(DR_LOAD(DR_SLOTS(work->params[0]) + slot), &from, work->out);
     DR_STORE(work->values + slot * (DR_BITS / 8), g.body);
@@ -23,7 +29,8 @@ typedef struct DR_OWN_TYPE(components) {
 } DR_OWN_TYPE(components);
 
 static void DR_OWN(draw_components)(const batch *samples, DR_OWN_TYPE(components) *part) {
-  const method how = {NULL, DR_OWN(attempt_components), DLRAND_BOOSTED_DRAWS, DR_WIDE};
+  const method how = {DR_OWN(prepare_components), DR_OWN(attempt_components), DLRAND_BOOSTED_DRAWS,
+                      DR_WIDE};
   trial work;
   work.out = samples->layout->out;
   work.varying = 1;

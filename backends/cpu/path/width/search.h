@@ -129,7 +129,7 @@ DLRAND_FN void DR_OWN(search_rows)(batch *samples, bool logits) {
     const uint64_t total = samples->table->total;
     const uint64_t word =
         dlrand_block_long(dlrand_make_block(samples->keys[i].seed, samples->keys[i].counter),
-                          samples->at[i].at[AT_INDEX] & 1);
+                          samples->at[AT_INDEX][i] & 1);
     samples->indices[i] = total ? DR_OWN(find_class)(samples, i, chunk, chunks, logits,
                                                      dlrand_scalar_mul_high64(word, total))
                                 : UINT64_MAX;
