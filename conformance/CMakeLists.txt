@@ -1,6 +1,9 @@
 # The reference sees no header but its own, which keeps it apart from the code that it judges.
 add_library(dlrand_reference OBJECT
-  reference/blocks.c reference/fill.c reference/maths.c reference/ops.c reference/types.c)
+  reference/blocks.c reference/counts.c reference/draws.c reference/events.c reference/fill.c
+  reference/fused.c reference/gamma.c reference/inverse.c reference/maths.c reference/ops.c
+  reference/rows.c reference/selection.c reference/truncated.c reference/types.c
+  reference/values.c)
 target_link_libraries(dlrand_reference PRIVATE dlrand_build_options)
 
 set(vectors "${CMAKE_CURRENT_SOURCE_DIR}/vectors/philox.txt")

@@ -1,5 +1,6 @@
 #include "fill.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
@@ -38,14 +39,20 @@ void ref_store(const ref_tensor *tensor, const int64_t *coordinates, uint64_t bi
   memcpy(tensor->memory + ref_position(tensor, coordinates), &bits, ref_type_size(tensor->type));
 }
 
-static int batch_and_run_rank(const ref_request *request) {
-  return request->out.rank - (request->writes_keys ? 1 : 0);
+int ref_sample_rank(const ref_request *request) {
+  return request->out.rank - (request->writes_keys || request->writes_components ? 1 : 0);
+}
+
+static int shuffled_axis(const ref_request *request) {
+  int axis = (int)request->scalars[1].integer;
+  return axis < 0 ? axis + request->out.rank : axis;
 }
 
 ref_integer ref_logical_index(const ref_request *request, const int64_t *coordinates) {
   ref_integer index = request->index_origin;
+  if (request->shuffles) return index + coordinates[shuffled_axis(request)];
   int64_t dense_stride = 1;
-  for (int axis = batch_and_run_rank(request) - 1; axis >= request->batch_rank; axis--) {
+  for (int axis = ref_sample_rank(request) - 1; axis >= request->batch_rank; axis--) {
     int64_t stride = request->has_index_strides ? request->index_strides[axis - request->batch_rank]
                                                 : dense_stride;
     index += (ref_integer)coordinates[axis] * stride;
@@ -75,12 +82,38 @@ static ref_key key_at(const ref_request *request, const int64_t *out_coordinates
   return (ref_key){words[0] + (words[1] << 32), words[2] + (words[3] << 32)};
 }
 
+// In bytes.
+static int64_t step_along(const ref_tensor *tensor, int axis) {
+  int64_t stride = tensor->has_strides ? tensor->strides[axis] : 1;
+  for (int later = axis + 1; !tensor->has_strides && later < tensor->rank; later++)
+    stride *= tensor->shape[later];
+  return stride * (int64_t)ref_type_size(tensor->type);
+}
+
+// The entries along an axis, from these coordinates on.
+static ref_param row_param(const ref_tensor *tensor, const int64_t *coordinates, int axis) {
+  return (ref_param){.row = {.first = tensor->memory + ref_position(tensor, coordinates),
+                             .type = tensor->type,
+                             .length = tensor->shape[axis],
+                             .step = step_along(tensor, axis)}};
+}
+
 static ref_param param_at(const ref_request *request, int which, const int64_t *out_coordinates) {
   const ref_tensor *tensor = &request->tensors[which];
-  if (!tensor->memory) return request->scalars[which];
-  int64_t coordinates[REF_MAX_RANK] = {0};
-  broadcast(tensor, tensor->rank, out_coordinates + (batch_and_run_rank(request) - tensor->rank),
-            coordinates);
+  int row_rank = request->row_ranks[which];
+  int rank = tensor->rank - row_rank;
+  int64_t coordinates[REF_MAX_RANK];
+  memset(coordinates, 0, (size_t)tensor->rank * sizeof *coordinates);
+  broadcast(tensor, rank, out_coordinates + (ref_sample_rank(request) - rank), coordinates);
+  if (request->shuffles) {
+    coordinates[shuffled_axis(request)] = 0;
+    return row_param(tensor, coordinates, shuffled_axis(request));
+  }
+  if (row_rank > 0) {
+    ref_param param = row_param(tensor, coordinates, tensor->rank - 1);
+    if (row_rank == 2) param.row.line_step = step_along(tensor, tensor->rank - 2);
+    return param;
+  }
   uint64_t bits = ref_load(tensor, coordinates);
   if (ref_is_float(tensor->type))
     return (ref_param){.real = ref_float_from_bits(tensor->type, bits)};
@@ -97,25 +130,86 @@ static void store_key(const ref_tensor *out, int64_t *coordinates, ref_key key) 
   }
 }
 
-void ref_fill(const ref_request *request) {
+static void store_components(const ref_tensor *out, int64_t *coordinates,
+                             const uint64_t *components) {
+  for (int64_t j = 0; j < out->shape[out->rank - 1]; j++) {
+    coordinates[out->rank - 1] = j;
+    ref_store(out, coordinates, components[j]);
+  }
+}
+
+// Gives the element a sample's key, index and parameters. Its memo is dropped unless only the index
+// changes.
+static void move_to(const ref_request *request, const int64_t *coordinates, ref_element *element) {
+  ref_key key = key_at(request, coordinates);
+  bool same = key.seed == element->stream.key.seed && key.offset == element->stream.key.offset;
+  element->stream.key = key;
+  element->index = (uint64_t)ref_logical_index(request, coordinates);
+  for (int which = 0; which < REF_MAX_PARAMS; which++) {
+    if (!request->tensors[which].memory) continue;
+    ref_param now = param_at(request, which, coordinates);
+    ref_param *before = &element->params[which];
+    same = same && now.integer == before->integer && now.real == before->real &&
+           now.row.first == before->row.first;
+    *before = now;
+  }
+  if (same) return;
+  free(*element->memo);
+  *element->memo = NULL;
+}
+
+static ref_element start_element(const ref_request *request, void **memo) {
+  const ref_tensor *out = &request->out;
+  ref_element element = {.stream = request->stream,
+                         .type = out->type,
+                         .inclusive_high = request->inclusive_high,
+                         .memo = memo};
+  memcpy(element.params, request->scalars, sizeof element.params);
+  if (request->writes_components)
+    element.components = ref_allocate(out->shape[out->rank - 1], sizeof *element.components);
+  return element;
+}
+
+static void end_element(const ref_element *element) {
+  free(element->components);
+  free(*element->memo);
+}
+
+static ref_tensor samples_of(const ref_request *request) {
   ref_tensor samples = request->out;
-  samples.rank = batch_and_run_rank(request);
+  samples.rank = ref_sample_rank(request);
+  return samples;
+}
+
+ref_value ref_sample(const ref_request *request, int64_t number) {
+  ref_tensor samples = samples_of(request);
+  int64_t coordinates[REF_MAX_RANK] = {0};
+  void *memo = NULL;
+  ref_element element = start_element(request, &memo);
+  ref_coordinates(&samples, number, coordinates);
+  move_to(request, coordinates, &element);
+  ref_value value = request->op(&element);
+  end_element(&element);
+  return value;
+}
+
+void ref_fill(const ref_request *request) {
+  ref_tensor samples = samples_of(request);
   int64_t count = ref_element_count(&samples);
   int64_t coordinates[REF_MAX_RANK] = {0};
-  ref_element element = {.stream = request->stream,
-                         .type = request->out.type,
-                         .inclusive_high = request->inclusive_high};
+  void *memo = NULL;
+  ref_element element = start_element(request, &memo);
   for (int64_t number = 0; number < count; number++) {
     ref_coordinates(&samples, number, coordinates);
-    element.stream.key = key_at(request, coordinates);
-    element.index = (uint64_t)ref_logical_index(request, coordinates);
-    for (int which = 0; which < REF_MAX_PARAMS; which++)
-      element.params[which] = param_at(request, which, coordinates);
+    move_to(request, coordinates, &element);
     ref_value value = request->op(&element);
-    if (request->writes_keys) {
+    if (element.components) {
+      store_components(&request->out, coordinates, element.components);
+    } else if (request->writes_keys) {
       store_key(&request->out, coordinates, value.key);
     } else {
       ref_store(&request->out, coordinates, value.bits);
     }
   }
+  end_element(&element);
 }

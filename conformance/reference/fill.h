@@ -20,6 +20,9 @@ typedef struct ref_tensor {
 typedef struct ref_request {
   ref_op *op;
   bool writes_keys;
+  bool writes_components;
+  bool shuffles; // parameter 0 has its rows along the output's axis that parameter 1 names
+  int row_ranks[REF_MAX_PARAMS]; // how many last axes of each tensor are not broadcast
   bool inclusive_high;
   ref_stream stream;
   ref_tensor out;
@@ -40,8 +43,14 @@ int64_t ref_position(const ref_tensor *tensor,
 uint64_t ref_load(const ref_tensor *tensor, const int64_t *coordinates);
 void ref_store(const ref_tensor *tensor, const int64_t *coordinates, uint64_t bits);
 
+// The output's batch and run axes.
+int ref_sample_rank(const ref_request *request);
+
 // The logical index of the output's element at these coordinates.
 ref_integer ref_logical_index(const ref_request *request, const int64_t *coordinates);
+
+// The value of one sample, by its number. It writes nothing.
+ref_value ref_sample(const ref_request *request, int64_t number);
 
 // Writes the output of a valid request.
 void ref_fill(const ref_request *request);

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "draws.h"
 #include "maths.h"
+#include "values.h"
 
 #define STRING_DOMAIN UINT32_C(0x00040000)
 #define LAST_RANDINT_ATTEMPT 127
@@ -53,56 +55,34 @@ ref_value ref_bits(const ref_element *element) {
   return (ref_value){.bits = ref_integer_to_bits(element->type, draw(element, element->index, 0))};
 }
 
-static ref_type arithmetic_type(ref_type t) {
-  return t == REF_FLOAT64 ? REF_FLOAT64 : REF_FLOAT32;
-}
-static ref_value float_value(ref_type t, double value) {
-  return (ref_value){.bits = ref_float_to_bits(t, value)};
-}
-static ref_value nan_marker(ref_type t) {
-  return (ref_value){.bits = ref_float_to_bits(t, (double)NAN), .bad = true};
-}
-
 ref_value ref_uniform(const ref_element *element) {
   ref_type t = element->type;
-  ref_type a = arithmetic_type(t);
+  ref_type a = ref_arithmetic_type(t);
   double l = ref_round(a, element->params[0].real);
   double h = ref_round(a, element->params[1].real);
   double low = ref_round(t, l);
   double high = ref_round(t, h);
   double span = ref_round(t, ref_subtract(a, high, low));
-  if (!isfinite(low) || !isfinite(high) || !isfinite(span) || l > h) return nan_marker(t);
+  if (!isfinite(low) || !isfinite(high) || !isfinite(span) || l > h) return ref_nan_marker(t);
 
   int p = ref_precision(t);
   uint64_t m = draw(element, element->index, 0) % (UINT64_C(1) << p);
   double u = ldexp((double)m, -p);
   double r = ref_round(t, ref_add(a, ref_multiply(a, u, span), low));
-  return float_value(t, low < high && r >= high ? ref_next_below(t, high) : r);
-}
-
-static double standard_normal(const ref_element *element) {
-  ref_type a = arithmetic_type(element->type);
-  uint64_t k = element->index / 2;
-  uint64_t radius_draw = draw(element, 2 * k, 0);
-  uint64_t angle_draw = draw(element, 2 * k + 1, 0);
-  double u = a == REF_FLOAT64
-                 ? ldexp((double)(2 * (ref_integer)radius_draw + 1), -65)
-                 : ref_add(a, ref_multiply(a, ref_round(a, (double)radius_draw), 0x1p-32), 0x1p-33);
-  double radius = ref_sqrt(a, ref_multiply(a, ref_log(a, u), -2));
-  ref_point point = ref_cos_sin(a, a == REF_FLOAT64 ? angle_draw >> 11 : angle_draw >> 8);
-  return ref_multiply(a, radius, element->index % 2 == 0 ? point.cosine : point.sine);
+  return ref_float_value(t, low < high && r >= high ? ref_next_below(t, high) : r);
 }
 
 ref_value ref_normal(const ref_element *element) {
   ref_type t = element->type;
-  ref_type a = arithmetic_type(t);
+  ref_type a = ref_arithmetic_type(t);
   double mean = ref_round(a, element->params[0].real);
   double std = ref_round(a, element->params[1].real);
   if (!isfinite(ref_round(t, mean)) || !isfinite(ref_round(t, std)) || std < 0)
-    return nan_marker(t);
+    return ref_nan_marker(t);
 
-  double y = ref_round(t, ref_fma(a, standard_normal(element), std, mean));
-  return float_value(t, isinf(y) ? copysign(ref_largest_finite(t), y) : y);
+  double z = ref_draw_z(ref_draws_of(element, a, 0), 0);
+  double y = ref_round(t, ref_fma(a, z, std, mean));
+  return ref_float_value(t, isinf(y) ? copysign(ref_largest_finite(t), y) : y);
 }
 
 ref_value ref_randint(const ref_element *element) {
@@ -139,5 +119,5 @@ ref_value ref_bernoulli(const ref_element *element) {
   double p = element->params[0].real;
   if (isnan(p) || p < 0 || p > 1) return (ref_value){.bits = 0, .bad = true};
   if (!falls_below(element, p)) return (ref_value){.bits = 0};
-  return ref_is_float(element->type) ? float_value(element->type, 1) : (ref_value){.bits = 1};
+  return ref_is_float(element->type) ? ref_float_value(element->type, 1) : (ref_value){.bits = 1};
 }

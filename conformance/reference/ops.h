@@ -1,4 +1,4 @@
-// The value of one element, for each op of docs/streams.md.
+// The value of one element, for each op of docs/streams.md and the pages that continue it.
 //
 // The reference is a second reading of the specification. It shares no code with the ABI's helpers
 // or any backend, so that a mistake there cannot vouch for itself, and it favours the
@@ -7,9 +7,9 @@
 #define DLRAND_REFERENCE_OPS_H
 
 #include "blocks.h"
-#include "types.h"
+#include "rows.h"
 
-#define REF_MAX_PARAMS 2
+#define REF_MAX_PARAMS 4
 #define REF_BERNOULLI_DOMAIN UINT32_C(0x00090000)
 
 // An op reads the member that suits the parameter.
@@ -18,6 +18,7 @@ typedef struct ref_param {
   double real;
   const char *text;
   size_t text_size;
+  ref_row row;
 } ref_param;
 
 // Everything that an element's value depends on.
@@ -27,6 +28,9 @@ typedef struct ref_element {
   ref_type type;
   bool inclusive_high;
   ref_param params[REF_MAX_PARAMS];
+  uint64_t *components; // where an op with an event axis puts their bits
+  void *
+      *memo; // a table that a selection op keeps while only the index changes; the caller frees it
 } ref_element;
 
 typedef struct ref_value {
@@ -39,5 +43,13 @@ typedef ref_value ref_op(const ref_element *element);
 
 ref_op ref_make_key, ref_split, ref_fold_in, ref_fold_in_string;
 ref_op ref_bits, ref_uniform, ref_normal, ref_randint, ref_bernoulli;
+
+ref_op ref_exponential, ref_gumbel, ref_laplace, ref_logistic, ref_cauchy, ref_lognormal;
+ref_op ref_gamma, ref_loggamma, ref_beta, ref_chisquare, ref_student_t, ref_truncated_normal;
+ref_op ref_rademacher, ref_geometric, ref_poisson, ref_binomial;
+ref_op ref_dropout, ref_add_noise, ref_stochastic_round;
+
+ref_op ref_dirichlet, ref_multivariate_normal, ref_multinomial;
+ref_op ref_categorical, ref_choice, ref_permutation, ref_shuffle;
 
 #endif

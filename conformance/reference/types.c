@@ -91,6 +91,11 @@ double ref_next_below(ref_type type, double value) {
   return ref_float_from_bits(type, value > 0 ? bits - 1 : bits + 1);
 }
 
+double ref_round_down(ref_type type, double value) {
+  double nearest = ref_round(type, value);
+  return nearest > value ? ref_next_below(type, nearest) : nearest;
+}
+
 // The weights of the exponent field's lowest bit and of the sign bit, and the bits of infinity.
 static uint64_t exponent_unit(ref_type type) {
   return UINT64_C(1) << (types[type].precision - 1);

@@ -41,6 +41,7 @@ int ref_precision(ref_type type);
 double ref_smallest_subnormal(ref_type type);
 double ref_largest_finite(ref_type type);
 double ref_round(ref_type type, double value);           // rnd_T
+double ref_round_down(ref_type type, double value);      // of a value from -largest to largest
 double ref_next_below(ref_type type, double value);      // `value` is a finite value of the type
 uint64_t ref_float_to_bits(ref_type type, double value); // rounds; any NaN becomes the marker
 double ref_float_from_bits(ref_type type, uint64_t bits);

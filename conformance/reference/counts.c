@@ -1,0 +1,152 @@
+#include "counts.h"
+
+#include <math.h>
+
+#include "maths.h"
+#include "values.h"
+
+enum { RADEMACHER = 22, GEOMETRIC, POISSON, BINOMIAL };
+
+#define A REF_FLOAT64
+
+ref_value ref_rademacher(const ref_element *element) {
+  ref_type t = element->type;
+  int sign = ref_digit(element->stream, element->index, 0, 65536 * RADEMACHER) < 32768 ? 1 : -1;
+  if (ref_is_float(t)) return ref_float_value(t, sign);
+  return (ref_value){.bits = ref_integer_to_bits(t, sign)};
+}
+
+static ref_value count_value(ref_type t, double count) {
+  ref_integer value = (int64_t)count;
+  return (ref_value){.bits = (uint64_t)(value > ref_integer_max(t) ? ref_integer_max(t) : value)};
+}
+
+ref_value ref_geometric(const ref_element *element) {
+  double p = element->params[0].real;
+  if (!(p >= 0x1p-46 && p <= 1)) return ref_all_bits_marker(element->type);
+  if (p == 1) return count_value(element->type, 1);
+  double e = ref_draw_e(ref_draws_of(element, A, GEOMETRIC), 0);
+  return count_value(element->type, floor(e / -ref_log_near_one(A, 1 - p, -p)) + 1);
+}
+
+// For a mean below 10. `first` is the probability of 0.
+static double search(ref_draws from, double first, double r, double top, double last) {
+  for (;; from.attempt++) {
+    double u = (double)(ref_draw_x(from, 0) % (UINT64_C(1) << 53)) * 0x1p-53;
+    double f = first;
+    double k = 0;
+    while (u >= f && k < last) {
+      u = u - f;
+      f = f * (fma(k, -r, top) / (k + 1));
+      k = k + 1;
+    }
+    if (u < f || from.attempt == REF_LAST_ATTEMPT) return k;
+  }
+}
+
+static double stirling_error(double k) {
+  static const double below_16[] = {
+      0x1.4c071bcda0a5bp-4, 0x1.52a9b923ea649p-5, 0x1.c579a268d80b3p-6, 0x1.54a2662fd78a9p-6,
+      0x1.10b4e513fcbedp-6, 0x1.c6b167bebdf36p-7, 0x1.85d4d612e4a86p-7, 0x1.552805e7b3076p-7,
+      0x1.2f4871b12ab64p-7, 0x1.10f9d4c0743a7p-7, 0x1.f0593088014f8p-8, 0x1.c7018733aa9c6p-8,
+      0x1.a40514700f36cp-8, 0x1.86076c002d4a7p-8, 0x1.6c08f6f194a1p-8};
+  if (k < 16) return below_16[(int)k - 1];
+  double r = 1 / k;
+  return r * REF_HORNER(A, r * r, 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188);
+}
+
+static double lp(double k, double mu, double delta) {
+  if (k == 0) return -mu;
+  double r = 1 / k;
+  return -fma(0.5, ref_log(A, 0x1.921fb54442d18p2 * k),
+              fma(k, ref_excess(A, mu * r, delta * r), stirling_error(k)));
+}
+
+// The constants of transformed rejection. `last` is a binomial's n.
+typedef struct envelope {
+  double mu, a, b, hat, squeeze, shift, last, peak;
+  bool binomial;
+} envelope;
+
+static double mass(const envelope *law, double k) {
+  double mu = law->mu;
+  if (!law->binomial) return lp(k, mu, mu - k);
+  return lp(k, mu, mu - k) + lp(law->last - k, law->last - mu, k - mu);
+}
+
+// Gives k, and returns whether it accepts.
+static bool attempt_rejection(ref_draws from, const envelope *law, double *k) {
+  double v = ref_draw_v(from, 0);
+  double whole = floor(law->mu);
+  double m = 0.5 - fabs(v);
+  double r = m == 0 ? (double)INFINITY : law->a / m;
+  *k = whole + floor(fma(fma(2, r, law->b), v, (law->mu - whole) + law->shift));
+  if (!(0 <= *k && *k <= law->last)) {
+    *k = whole;
+    return false;
+  }
+  double u = ref_draw_u(from, 1);
+  return (m >= 0.07 && u <= law->squeeze * 0.98) ||
+         ref_log(A, (u * (law->hat * 1.01)) / (r / m + law->b)) <= mass(law, *k) - law->peak;
+}
+
+static double transformed_rejection(ref_draws from, const envelope *law) {
+  for (;; from.attempt++) {
+    double k = 0;
+    if (attempt_rejection(from, law, &k) || from.attempt == REF_LAST_ATTEMPT) return k;
+  }
+}
+
+ref_value ref_poisson(const ref_element *element) {
+  ref_type t = element->type;
+  double mu = element->params[0].real;
+  if (!(mu >= 0 && mu <= 0x1p50 && mu <= (double)ref_integer_max(t))) return ref_all_bits_marker(t);
+  ref_draws from = ref_draws_of(element, A, POISSON);
+  if (mu < 10) return count_value(t, search(from, ref_exp(A, -mu), 0, mu, 64));
+  double b = fma(2.53, sqrt(mu), 0.931);
+  envelope law = {.mu = mu,
+                  .a = fma(0.02483, b, -0.059),
+                  .b = b,
+                  .hat = 1.1239 + 1.1328 / (b - 3.4),
+                  .squeeze = 0.9277 - 3.6224 / (b - 2),
+                  .shift = 0.43,
+                  .last = 0x1p51};
+  return count_value(t, transformed_rejection(from, &law));
+}
+
+static double binomial_up_to_half(ref_draws from, double n, double p) {
+  double q = 1 - p;
+  double mu = n * p;
+  if (mu < 10) {
+    double r = p / q;
+    return search(from, ref_exp(A, n * ref_log_near_one(A, q, -p)), r, n * r, ref_min(n, 64));
+  }
+  double s = sqrt(mu * q);
+  double b = fma(2.53, s, 1.15);
+  envelope law = {.mu = mu,
+                  .a = fma(0.01, p, fma(0.0248, b, -0.0873)),
+                  .b = b,
+                  .hat = (2.83 + 5.1 / b) * s,
+                  .squeeze = 0.92 - 4.2 / b,
+                  .shift = 0.5,
+                  .last = n,
+                  .binomial = true};
+  law.peak = mass(&law, floor((n + 1) * p));
+  return transformed_rejection(from, &law);
+}
+
+double ref_draw_binomial(ref_draws from, double n, double p) {
+  return p > 0.5 ? n - binomial_up_to_half(from, n, 1 - p) : binomial_up_to_half(from, n, p);
+}
+
+bool ref_is_trial_count(ref_type t, ref_integer n) {
+  return n >= 0 && n <= INT64_C(1) << 50 && n <= ref_integer_max(t);
+}
+
+ref_value ref_binomial(const ref_element *element) {
+  ref_type t = element->type;
+  ref_integer n = element->params[0].integer;
+  double p = element->params[1].real;
+  if (!ref_is_trial_count(t, n) || !(p >= 0 && p <= 1)) return ref_all_bits_marker(t);
+  return count_value(t, ref_draw_binomial(ref_draws_of(element, A, BINOMIAL), (double)n, p));
+}

@@ -1,0 +1,13 @@
+// "Counts" in docs/stream-scalars.md.
+#ifndef DLRAND_REFERENCE_COUNTS_H
+#define DLRAND_REFERENCE_COUNTS_H
+
+#include "draws.h"
+
+// Whether it is a good n for `binomial`.
+bool ref_is_trial_count(ref_type t, ref_integer n);
+
+// The parameters are good, and the draws' A is float64.
+double ref_draw_binomial(ref_draws from, double n, double p);
+
+#endif

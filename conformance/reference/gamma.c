@@ -1,0 +1,103 @@
+#include "gamma.h"
+
+#include <math.h>
+
+#include "maths.h"
+#include "values.h"
+
+enum { GAMMA = 17, LOGGAMMA, BETA, CHISQUARE, STUDENT_T };
+
+// G(alpha, s).
+static ref_gamma_pair attempt_gamma(ref_draws from, double alpha, uint32_t s) {
+  ref_type a = from.a;
+  double third = ref_divide(a, 1, 3);
+  double d = ref_subtract(a, alpha < 1 ? ref_add(a, alpha, 1) : alpha, third);
+  double t =
+      ref_multiply(a, ref_draw_z(from, s), ref_divide(a, 1, ref_sqrt(a, ref_multiply(a, 9, d))));
+  bool rejected = t <= -1;
+  if (rejected) t = 0;
+  double x = ref_add(a, 1, t);
+  double h = ref_multiply(
+      a, ref_multiply(a, 3, d),
+      ref_fma(a, ref_multiply(a, t, t), ref_fma(a, t, -third, 0.5), -ref_excess(a, x, t)));
+
+  ref_gamma_pair pair = {.accepted = !rejected && -h <= ref_draw_e(from, s + 1)};
+  if (fabs(t) <= 0.125) {
+    pair.g = ref_fma(a, d, ref_multiply(a, t, ref_fma(a, t, ref_add(a, t, 3), 3)), d);
+  } else {
+    pair.g = ref_multiply(a, ref_multiply(a, d, x), ref_multiply(a, x, x));
+  }
+  if (alpha < 1) pair.b = -ref_divide(a, ref_draw_e(from, s + 2), alpha);
+  return pair;
+}
+
+ref_gamma_pair ref_settled_gamma(ref_draws *from, double alpha) {
+  for (;; from->attempt++) {
+    ref_gamma_pair pair = attempt_gamma(*from, alpha, 0);
+    if (pair.accepted || from->attempt == REF_LAST_ATTEMPT) return pair;
+  }
+}
+
+static ref_value scaled_gamma(const ref_element *element, uint32_t code, double alpha,
+                              double scale) {
+  ref_type a = ref_arithmetic_type(element->type);
+  ref_draws from = ref_draws_of(element, a, code);
+  ref_gamma_pair pair = ref_settled_gamma(&from, alpha);
+  double r = ref_exp(a, ref_multiply(a, pair.b, 0.5));
+  double y = ref_multiply(a, ref_multiply(a, pair.g, r), ref_multiply(a, scale, r));
+  return ref_keep_scaled(element->type, y, scale);
+}
+
+ref_value ref_gamma(const ref_element *element) {
+  double alpha = ref_real(element, 0);
+  double scale = ref_real(element, 1);
+  if (!ref_is_shape(alpha) || !ref_is_scale(element->type, scale))
+    return ref_nan_marker(element->type);
+  return scaled_gamma(element, GAMMA, alpha, scale);
+}
+
+ref_value ref_chisquare(const ref_element *element) {
+  double df = ref_real(element, 0);
+  if (!ref_is_shape(df)) return ref_nan_marker(element->type);
+  return scaled_gamma(element, CHISQUARE, df * 0.5, 2);
+}
+
+ref_value ref_loggamma(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double alpha = ref_real(element, 0);
+  if (!ref_is_shape(alpha)) return ref_nan_marker(t);
+  ref_draws from = ref_draws_of(element, a, LOGGAMMA);
+  ref_gamma_pair pair = ref_settled_gamma(&from, alpha);
+  return ref_keep(t, ref_add(a, ref_log(a, pair.g), pair.b));
+}
+
+ref_value ref_beta(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double first_shape = ref_real(element, 0);
+  double second_shape = ref_real(element, 1);
+  if (!ref_is_shape(first_shape) || !ref_is_shape(second_shape)) return ref_nan_marker(t);
+  for (ref_draws from = ref_draws_of(element, a, BETA);; from.attempt++) {
+    ref_gamma_pair first = attempt_gamma(from, first_shape, 0);
+    ref_gamma_pair second = attempt_gamma(from, second_shape, 3);
+    if (!(first.accepted && second.accepted) && from.attempt < REF_LAST_ATTEMPT) continue;
+    double m = ref_max(first.b, second.b);
+    double p = ref_multiply(a, first.g, ref_exp(a, ref_subtract(a, first.b, m)));
+    double q = ref_multiply(a, second.g, ref_exp(a, ref_subtract(a, second.b, m)));
+    return ref_keep_within(t, ref_divide(a, p, ref_add(a, p, q)), ref_smallest_subnormal(t),
+                           ref_next_below(t, 1));
+  }
+}
+
+ref_value ref_student_t(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double df = ref_real(element, 0);
+  if (!ref_is_shape(df)) return ref_nan_marker(t);
+  ref_draws from = ref_draws_of(element, a, STUDENT_T);
+  ref_gamma_pair pair = ref_settled_gamma(&from, df * 0.5);
+  double r = ref_min(ref_exp(a, ref_multiply(a, pair.b, -0.25)), ref_largest_finite(a));
+  double y = ref_multiply(a, ref_draw_z(from, 3), ref_sqrt(a, ref_divide(a, df * 0.5, pair.g)));
+  return ref_keep(t, ref_multiply(a, ref_multiply(a, y, r), r));
+}

@@ -1,0 +1,16 @@
+// "The gamma family" in docs/stream-scalars.md.
+#ifndef DLRAND_REFERENCE_GAMMA_H
+#define DLRAND_REFERENCE_GAMMA_H
+
+#include "draws.h"
+
+// It stands for g * e^b.
+typedef struct ref_gamma_pair {
+  double g, b;
+  bool accepted;
+} ref_gamma_pair;
+
+// G(alpha, 0) at the first attempt that accepts, or else the last. `from` is left at that attempt.
+ref_gamma_pair ref_settled_gamma(ref_draws *from, double alpha);
+
+#endif

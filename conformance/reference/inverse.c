@@ -1,0 +1,80 @@
+// "Inverse transforms" in docs/stream-scalars.md.
+#include <math.h>
+
+#include "draws.h"
+#include "maths.h"
+#include "values.h"
+
+enum { EXPONENTIAL = 11, GUMBEL, LAPLACE, LOGISTIC, CAUCHY, LOGNORMAL };
+
+ref_value ref_exponential(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double scale = ref_real(element, 0);
+  if (!ref_is_scale(t, scale)) return ref_nan_marker(t);
+  double e = ref_draw_e(ref_draws_of(element, a, EXPONENTIAL), 0);
+  return ref_keep_scaled(t, ref_multiply(a, e, scale), scale);
+}
+
+static double with_sign_of(double v, double y) {
+  return v > 0 ? y : -y;
+}
+
+static double standard_gumbel(ref_draws from) {
+  return -ref_log(from.a, ref_draw_e(from, 0));
+}
+
+static double standard_laplace(ref_draws from) {
+  double v = ref_draw_v(from, 0);
+  return with_sign_of(v, -ref_log(from.a, ref_multiply(from.a, 2, fabs(v))));
+}
+
+static double standard_logistic(ref_draws from) {
+  ref_type a = from.a;
+  double v = ref_draw_v(from, 0);
+  return with_sign_of(v, ref_log(a, ref_divide(a, ref_subtract(a, 1, fabs(v)), fabs(v))));
+}
+
+static double standard_cauchy(ref_draws from) {
+  ref_type a = from.a;
+  double v = ref_draw_v(from, 0);
+  if (fabs(v) <= 0.25) {
+    ref_point point = ref_near_axis(a, fabs(v));
+    return with_sign_of(v, ref_divide(a, point.cosine, point.sine));
+  }
+  ref_point point = ref_near_axis(a, ref_subtract(a, 0.5, fabs(v)));
+  return with_sign_of(v, ref_divide(a, point.sine, point.cosine));
+}
+
+static ref_value located(const ref_element *element, uint32_t code, double standard(ref_draws)) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double loc = ref_real(element, 0);
+  double scale = ref_real(element, 1);
+  if (!ref_is_location(t, loc) || !ref_is_scale(t, scale)) return ref_nan_marker(t);
+  return ref_keep(t, ref_fma(a, standard(ref_draws_of(element, a, code)), scale, loc));
+}
+
+ref_value ref_gumbel(const ref_element *element) {
+  return located(element, GUMBEL, standard_gumbel);
+}
+ref_value ref_laplace(const ref_element *element) {
+  return located(element, LAPLACE, standard_laplace);
+}
+ref_value ref_logistic(const ref_element *element) {
+  return located(element, LOGISTIC, standard_logistic);
+}
+ref_value ref_cauchy(const ref_element *element) {
+  return located(element, CAUCHY, standard_cauchy);
+}
+
+ref_value ref_lognormal(const ref_element *element) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double mean = ref_real(element, 0);
+  double std = ref_real(element, 1);
+  if (!ref_is_location(t, mean) || !ref_is_scale(t, std)) return ref_nan_marker(t);
+  double z = ref_draw_z(ref_draws_of(element, a, LOGNORMAL), 0);
+  return ref_keep_within(t, ref_exp(a, ref_fma(a, z, std, mean)), ref_smallest_subnormal(t),
+                         ref_largest_finite(t));
+}
