@@ -30,9 +30,9 @@ ref_value ref_geometric(const ref_element *element) {
 }
 
 // For a mean below 10. `first` is the probability of 0.
-static double search(ref_draws from, double first, double r, double top, double last) {
-  for (;; from.attempt++) {
-    double u = (double)(ref_draw_x(from, 0) % (UINT64_C(1) << 53)) * 0x1p-53;
+static double search(ref_draws *from, double first, double r, double top, double last) {
+  for (;; from->attempt++) {
+    double u = (double)(ref_draw_x(*from, 0) % (UINT64_C(1) << 53)) * 0x1p-53;
     double f = first;
     double k = 0;
     while (u >= f && k < last) {
@@ -40,7 +40,7 @@ static double search(ref_draws from, double first, double r, double top, double 
       f = f * (fma(k, -r, top) / (k + 1));
       k = k + 1;
     }
-    if (u < f || from.attempt == REF_LAST_ATTEMPT) return k;
+    if (u < f || from->attempt == REF_LAST_ATTEMPT) return k;
   }
 }
 
@@ -90,19 +90,15 @@ static bool attempt_rejection(ref_draws from, const envelope *law, double *k) {
          ref_log(A, (u * (law->hat * 1.01)) / (r / m + law->b)) <= mass(law, *k) - law->peak;
 }
 
-static double transformed_rejection(ref_draws from, const envelope *law) {
-  for (;; from.attempt++) {
+static double transformed_rejection(ref_draws *from, const envelope *law) {
+  for (;; from->attempt++) {
     double k = 0;
-    if (attempt_rejection(from, law, &k) || from.attempt == REF_LAST_ATTEMPT) return k;
+    if (attempt_rejection(*from, law, &k) || from->attempt == REF_LAST_ATTEMPT) return k;
   }
 }
 
-ref_value ref_poisson(const ref_element *element) {
-  ref_type t = element->type;
-  double mu = element->params[0].real;
-  if (!(mu >= 0 && mu <= 0x1p50 && mu <= (double)ref_integer_max(t))) return ref_all_bits_marker(t);
-  ref_draws from = ref_draws_of(element, A, POISSON);
-  if (mu < 10) return count_value(t, search(from, ref_exp(A, -mu), 0, mu, 64));
+static double draw_poisson(ref_draws *from, double mu) {
+  if (mu < 10) return search(from, ref_exp(A, -mu), 0, mu, 64);
   double b = fma(2.53, sqrt(mu), 0.931);
   envelope law = {.mu = mu,
                   .a = fma(0.02483, b, -0.059),
@@ -111,10 +107,19 @@ ref_value ref_poisson(const ref_element *element) {
                   .squeeze = 0.9277 - 3.6224 / (b - 2),
                   .shift = 0.43,
                   .last = 0x1p51};
-  return count_value(t, transformed_rejection(from, &law));
+  return transformed_rejection(from, &law);
 }
 
-static double binomial_up_to_half(ref_draws from, double n, double p) {
+ref_value ref_poisson(const ref_element *element) {
+  ref_type t = element->type;
+  double mu = element->params[0].real;
+  if (!(mu >= 0 && mu <= 0x1p50 && mu <= (double)ref_integer_max(t))) return ref_all_bits_marker(t);
+  ref_draws from = ref_draws_of(element, A, POISSON);
+  double k = draw_poisson(&from, mu);
+  return ref_at_attempt(count_value(t, k), from.attempt);
+}
+
+static double binomial_up_to_half(ref_draws *from, double n, double p) {
   double q = 1 - p;
   double mu = n * p;
   if (mu < 10) {
@@ -135,7 +140,7 @@ static double binomial_up_to_half(ref_draws from, double n, double p) {
   return transformed_rejection(from, &law);
 }
 
-double ref_draw_binomial(ref_draws from, double n, double p) {
+double ref_draw_binomial(ref_draws *from, double n, double p) {
   return p > 0.5 ? n - binomial_up_to_half(from, n, 1 - p) : binomial_up_to_half(from, n, p);
 }
 
@@ -148,5 +153,7 @@ ref_value ref_binomial(const ref_element *element) {
   ref_integer n = element->params[0].integer;
   double p = element->params[1].real;
   if (!ref_is_trial_count(t, n) || !(p >= 0 && p <= 1)) return ref_all_bits_marker(t);
-  return count_value(t, ref_draw_binomial(ref_draws_of(element, A, BINOMIAL), (double)n, p));
+  ref_draws from = ref_draws_of(element, A, BINOMIAL);
+  double k = ref_draw_binomial(&from, (double)n, p);
+  return ref_at_attempt(count_value(t, k), from.attempt);
 }

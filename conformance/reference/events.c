@@ -37,18 +37,23 @@ ref_value ref_dirichlet(const ref_element *element) {
     m = ref_max(pairs[j].b, m);
   }
   double *e = ref_allocate(alpha.length, sizeof *e);
-  double s = 0;
+  double top = 0;
+  double rest = 0;
   double c = 0;
   for (int64_t j = 0; j < alpha.length; j++) {
-    e[j] = ref_multiply(a, pairs[j].g, ref_exp(a, ref_subtract(a, pairs[j].b, m)));
-    double y = ref_subtract(a, e[j], c);
-    double sum = ref_add(a, s, y);
-    c = ref_subtract(a, ref_subtract(a, sum, s), y);
-    s = sum;
+    e[j] = ref_gamma_size(a, pairs[j], m);
+    double y = ref_subtract(a, ref_min(e[j], top), c);
+    double sum = ref_add(a, rest, y);
+    c = ref_subtract(a, ref_subtract(a, sum, rest), y);
+    rest = sum;
+    top = ref_max(e[j], top);
   }
-  for (int64_t j = 0; j < alpha.length; j++)
-    element->components[j] =
-        ref_keep_within(t, ref_divide(a, e[j], s), ref_smallest_subnormal(t), 1).bits;
+  double s = ref_add(a, top, rest);
+  for (int64_t j = 0; j < alpha.length; j++) {
+    double y = e[j] == top && e[j] > rest ? ref_subtract(a, 1, ref_divide(a, rest, s))
+                                          : ref_divide(a, e[j], s);
+    element->components[j] = ref_keep_within(t, y, ref_smallest_subnormal(t), 1).bits;
+  }
   free(e);
   free(pairs);
   return (ref_value){0};
@@ -103,8 +108,8 @@ ref_value ref_multinomial(const ref_element *element) {
     later = (fixed_weight){later.high - weight.high, later.low - weight.low};
     double own = from_fixed(weight);
     double rest = from_fixed(later);
-    double k = ref_draw_binomial(component_draws(element, REF_FLOAT64, MULTINOMIAL, j), left,
-                                 ref_min(own, rest) / (own + rest));
+    ref_draws from = component_draws(element, REF_FLOAT64, MULTINOMIAL, j);
+    double k = ref_draw_binomial(&from, left, ref_min(own, rest) / (own + rest));
     double count = own <= rest ? k : left - k;
     element->components[j] = (uint64_t)count;
     left -= count;

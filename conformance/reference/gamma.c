@@ -38,6 +38,11 @@ ref_gamma_pair ref_settled_gamma(ref_draws *from, double alpha) {
   }
 }
 
+double ref_gamma_size(ref_type a, ref_gamma_pair pair, double m) {
+  double r = ref_exp(a, ref_multiply(a, ref_subtract(a, pair.b, m), 0.5));
+  return ref_multiply(a, ref_multiply(a, pair.g, r), ref_multiply(a, r, 0x1p32));
+}
+
 static ref_value scaled_gamma(const ref_element *element, uint32_t code, double alpha,
                               double scale) {
   ref_type a = ref_arithmetic_type(element->type);
@@ -45,7 +50,7 @@ static ref_value scaled_gamma(const ref_element *element, uint32_t code, double 
   ref_gamma_pair pair = ref_settled_gamma(&from, alpha);
   double r = ref_exp(a, ref_multiply(a, pair.b, 0.5));
   double y = ref_multiply(a, ref_multiply(a, pair.g, r), ref_multiply(a, scale, r));
-  return ref_keep_scaled(element->type, y, scale);
+  return ref_at_attempt(ref_keep_scaled(element->type, y, scale), from.attempt);
 }
 
 ref_value ref_gamma(const ref_element *element) {
@@ -69,7 +74,7 @@ ref_value ref_loggamma(const ref_element *element) {
   if (!ref_is_shape(alpha)) return ref_nan_marker(t);
   ref_draws from = ref_draws_of(element, a, LOGGAMMA);
   ref_gamma_pair pair = ref_settled_gamma(&from, alpha);
-  return ref_keep(t, ref_add(a, ref_log(a, pair.g), pair.b));
+  return ref_at_attempt(ref_keep(t, ref_add(a, ref_log(a, pair.g), pair.b)), from.attempt);
 }
 
 ref_value ref_beta(const ref_element *element) {
@@ -83,10 +88,12 @@ ref_value ref_beta(const ref_element *element) {
     ref_gamma_pair second = attempt_gamma(from, second_shape, 3);
     if (!(first.accepted && second.accepted) && from.attempt < REF_LAST_ATTEMPT) continue;
     double m = ref_max(first.b, second.b);
-    double p = ref_multiply(a, first.g, ref_exp(a, ref_subtract(a, first.b, m)));
-    double q = ref_multiply(a, second.g, ref_exp(a, ref_subtract(a, second.b, m)));
-    return ref_keep_within(t, ref_divide(a, p, ref_add(a, p, q)), ref_smallest_subnormal(t),
-                           ref_next_below(t, 1));
+    double p = ref_gamma_size(a, first, m);
+    double q = ref_gamma_size(a, second, m);
+    double r = ref_divide(a, ref_min(p, q), ref_add(a, p, q));
+    return ref_at_attempt(ref_keep_within(t, p <= q ? r : ref_subtract(a, 1, r),
+                                          ref_smallest_subnormal(t), ref_next_below(t, 1)),
+                          from.attempt);
   }
 }
 
@@ -99,5 +106,5 @@ ref_value ref_student_t(const ref_element *element) {
   ref_gamma_pair pair = ref_settled_gamma(&from, df * 0.5);
   double r = ref_min(ref_exp(a, ref_multiply(a, pair.b, -0.25)), ref_largest_finite(a));
   double y = ref_multiply(a, ref_draw_z(from, 3), ref_sqrt(a, ref_divide(a, df * 0.5, pair.g)));
-  return ref_keep(t, ref_multiply(a, ref_multiply(a, y, r), r));
+  return ref_at_attempt(ref_keep(t, ref_multiply(a, ref_multiply(a, y, r), r)), from.attempt);
 }

@@ -13,4 +13,7 @@ typedef struct ref_gamma_pair {
 // G(alpha, 0) at the first attempt that accepts, or else the last. `from` is left at that attempt.
 ref_gamma_pair ref_settled_gamma(ref_draws *from, double alpha);
 
+// size(g, b - m).
+double ref_gamma_size(ref_type a, ref_gamma_pair pair, double m);
+
 #endif

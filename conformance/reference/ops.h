@@ -34,9 +34,10 @@ typedef struct ref_element {
 } ref_element;
 
 typedef struct ref_value {
-  uint64_t bits; // from an op that writes numbers
-  ref_key key;   // from an op that writes keys
-  bool bad;      // the parameters are bad, and `bits` is the marker
+  uint64_t bits;    // from an op that writes numbers
+  ref_key key;      // from an op that writes keys
+  bool bad;         // the parameters are bad, and `bits` is the marker
+  uint32_t attempt; // the one taken, by an op of docs/stream-scalars.md that rejects
 } ref_value;
 
 typedef ref_value ref_op(const ref_element *element);

@@ -91,6 +91,6 @@ ref_value ref_truncated_normal(const ref_element *element) {
   for (ref_draws from = ref_draws_of(element, a, TRUNCATED_NORMAL);; from.attempt++) {
     double y = 0;
     if (propose(from, &in, &y) || from.attempt == REF_LAST_ATTEMPT)
-      return ref_keep_within(t, y, least, greatest);
+      return ref_at_attempt(ref_keep_within(t, y, least, greatest), from.attempt);
   }
 }

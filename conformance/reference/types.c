@@ -1,6 +1,8 @@
 #include "types.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 typedef struct type_facts {
   const char *name;
@@ -58,10 +60,13 @@ static int least_exponent(ref_type type) {
 }
 
 double ref_smallest_subnormal(ref_type type) {
-  return ldexp(1, least_exponent(type));
+  if (type == REF_FLOAT64) return DBL_TRUE_MIN;
+  return type == REF_FLOAT32 ? (double)FLT_TRUE_MIN : ldexp(1, least_exponent(type));
 }
 
 double ref_largest_finite(ref_type type) {
+  if (type == REF_FLOAT64) return DBL_MAX;
+  if (type == REF_FLOAT32) return (double)FLT_MAX;
   return ldexp(2 - ldexp(1, 1 - types[type].precision), types[type].max_exponent);
 }
 
@@ -107,8 +112,26 @@ static uint64_t infinity_bits(ref_type type) {
   return sign_bit(type) - exponent_unit(type);
 }
 
+// float32 and float64 are C's own types.
+static uint64_t native_bits(ref_type type, double value) {
+  uint64_t wide = 0;
+  uint32_t narrow = 0;
+  memcpy(&wide, &value, sizeof wide);
+  memcpy(&narrow, &(float){(float)value}, sizeof narrow);
+  return type == REF_FLOAT64 ? wide : narrow;
+}
+
+static double native_value(ref_type type, uint64_t bits) {
+  double wide = 0;
+  float narrow = 0;
+  memcpy(&wide, &bits, sizeof wide);
+  memcpy(&narrow, &(uint32_t){(uint32_t)bits}, sizeof narrow);
+  return type == REF_FLOAT64 ? wide : (double)narrow;
+}
+
 uint64_t ref_float_to_bits(ref_type type, double value) {
   if (isnan(value)) return infinity_bits(type) + exponent_unit(type) / 2;
+  if (ref_type_size(type) > 2) return native_bits(type, value);
   uint64_t sign = signbit(value) ? sign_bit(type) : 0;
   double magnitude = fabs(ref_round(type, value));
   if (isinf(magnitude)) return sign + infinity_bits(type);
@@ -119,6 +142,7 @@ uint64_t ref_float_to_bits(ref_type type, double value) {
 }
 
 double ref_float_from_bits(ref_type type, uint64_t bits) {
+  if (ref_type_size(type) > 2) return native_value(type, bits);
   double sign = bits >= sign_bit(type) ? -1 : 1;
   uint64_t unsigned_bits = bits % sign_bit(type);
   if (unsigned_bits > infinity_bits(type)) return (double)NAN;

@@ -35,6 +35,11 @@ ref_value ref_keep_scaled(ref_type t, double y, double scale) {
   return ref_keep_within(t, y, scale > 0 ? ref_smallest_subnormal(t) : 0, ref_largest_finite(t));
 }
 
+ref_value ref_at_attempt(ref_value value, uint32_t attempt) {
+  value.attempt = attempt;
+  return value;
+}
+
 ref_value ref_nan_marker(ref_type t) {
   return (ref_value){.bits = ref_float_to_bits(t, (double)NAN), .bad = true};
 }

@@ -16,6 +16,8 @@ ref_value ref_keep_within(ref_type t, double y, double lo, double hi); // keep(y
 ref_value ref_keep(ref_type t, double y);
 ref_value ref_keep_scaled(ref_type t, double y, double scale); // with `exponential`'s lo
 
+ref_value ref_at_attempt(ref_value value, uint32_t attempt);
+
 ref_value ref_nan_marker(ref_type t);
 ref_value ref_all_bits_marker(ref_type t);
 

@@ -122,17 +122,6 @@ static void every_16_bit_midpoint_rounds_to_even(void **state) {
   assert_int_equal(ref_float_to_bits(REF_FLOAT16, 65520), 0x7c00);
 }
 
-static void float32_bits_agree_with_the_processor(void **state) {
-  (void)state;
-  for (uint64_t i = 0; i < 100000; i++) {
-    double value = ldexp((double)(int32_t)ref_word(key_42, i, 0, 0), (int)(i % 285) - 185);
-    float narrow = (float)value;
-    uint32_t bits = 0;
-    memcpy(&bits, &narrow, sizeof bits);
-    assert_int_equal(ref_float_to_bits(REF_FLOAT32, value), bits);
-  }
-}
-
 // The box [0:2, 1:3] of a 2 x 3 run holds indices 1, 2, 4 and 5. It is stored transposed, with a
 // bound for each row.
 static void a_fill_follows_strides_index_maps_and_broadcasts(void **state) {
@@ -164,7 +153,6 @@ int main(void) {
       cmocka_unit_test(the_first_normal_pair_has_the_stated_steps),
       cmocka_unit_test(nan_markers_are_as_stated),
       cmocka_unit_test(every_16_bit_midpoint_rounds_to_even),
-      cmocka_unit_test(float32_bits_agree_with_the_processor),
       cmocka_unit_test(a_fill_follows_strides_index_maps_and_broadcasts),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
