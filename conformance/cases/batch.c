@@ -15,10 +15,10 @@ static const scene scenes[] = {
   {"strided", .out = {SHAPE(4, 5, 9)}, .key_bits = 64,
    .keys = {SHAPE(4, 5), STRIDES(-2, 9), .byte_offset = 24}},
   {"word-planes", .out = {SHAPE(37, 4)}, .key_bits = 64,
-   .keys = {SHAPE(37), STRIDES(1), .words = WORDS_IN_PLANES}},
+   .keys = {SHAPE(37), STRIDES(1), .rows = ROWS_IN_PLANES}},
   {"uint32-pairs", .out = {SHAPE(19, 13)}, .key_bits = 32, .keys = {SHAPE(19), .byte_offset = 4}},
   {"uint32-backward", .out = {SHAPE(19, 3)}, .key_bits = 32,
-   .keys = {SHAPE(19), STRIDES(-3), .words = WORDS_BACKWARD}},
+   .keys = {SHAPE(19), STRIDES(-3), .rows = ROWS_BACKWARD}},
   {"misaligned-keys", .out = {SHAPE(19, 3)}, .key_bits = 64, .keys = {SHAPE(19), .byte_offset = 3},
    .cpu_only = true},
   {"no-run", .out = {SHAPE(7, 19)}, .key_bits = 64, .keys = {SHAPE(7, 19)}},
@@ -44,13 +44,12 @@ static bool run_in_place(const test_case *self, const session *on, failure *why)
   static const layout places[] = {
       {.rank = 0},
       {SHAPE(259)},
-      {SHAPE(7, 19), STRIDES(-1, 8), .words = WORDS_BACKWARD},
-      {SHAPE(131), STRIDES(1), .words = WORDS_IN_PLANES},
+      {SHAPE(7, 19), STRIDES(-1, 8), .rows = ROWS_BACKWARD},
+      {SHAPE(131), STRIDES(1), .rows = ROWS_IN_PLANES},
   };
   for (size_t i = 0; i < 2 * LENGTH(places); i++) {
     trial attempt;
-    trial_start(&attempt, self->subject);
-    trial_set_output(&attempt, &places[i / 2]);
+    trial_start_at(&attempt, self->subject, NULL, &places[i / 2]);
     trial_share_output(&attempt, SLOT_KEYS);
     if (i % 2) trial_add_full_params(&attempt);
     if (!check_fill(on, &attempt, why)) return false;

@@ -3,15 +3,16 @@
 
 #define TWO_TO_32 ((uint64_t)1 << 32)
 
-// The carry falls on each of this many places, which covers four vectors of 16 blocks. Other types
-// than the usual one take every fifth place.
+// The carry falls on each of this many places, which covers four vectors of 16 blocks. Only the
+// usual type of a cheap op takes them all, and the rest take every fifth.
 enum { PLACES = 65, BLOCKS = 70, SPARSE_STEP = 5 };
 
 typedef enum crossing { INDEX_32, BLOCK_32, COUNTER_32, COUNTER_64, CROSSING_COUNT } crossing;
 
 static bool run_crossing(const test_case *self, const session *on, failure *why) {
   const uint64_t lanes = (uint64_t)pair_lanes(self->subject);
-  for (uint64_t place = 1; place <= PLACES; place += is_usual(self->subject) ? 1 : SPARSE_STEP) {
+  const uint64_t step = is_usual(self->subject) && self->subject.op->is_cheap ? 1 : SPARSE_STEP;
+  for (uint64_t place = 1; place <= PLACES; place += step) {
     trial attempt;
     trial_start_run(&attempt, self->subject, NULL, (int64_t)(BLOCKS * lanes));
     ref_request *model = &attempt.model;
@@ -34,8 +35,8 @@ static bool run_crossing(const test_case *self, const session *on, failure *why)
 static bool run_batch(const test_case *self, const session *on, failure *why) {
   enum { KEYS = 67 };
   trial attempt;
-  trial_start(&attempt, self->subject);
-  trial_set_output(&attempt, &(layout){SHAPE(KEYS, 3 * pair_lanes(self->subject))});
+  trial_start_at(&attempt, self->subject, NULL,
+                 &(layout){SHAPE(KEYS, 3 * pair_lanes(self->subject))});
   trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(KEYS)});
   for (int64_t key = 0; key < KEYS; key++)
     ref_store(&attempt.model.keys, (int64_t[]){key, 1},
@@ -47,8 +48,7 @@ static bool run_batch(const test_case *self, const session *on, failure *why) {
 static bool run_strided(const test_case *self, const session *on, failure *why) {
   for (uint64_t wraps = 0; wraps < 2; wraps++) {
     trial attempt;
-    trial_start(&attempt, self->subject);
-    trial_set_output(&attempt, &(layout){SHAPE(9, 37)});
+    trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(9, 37)});
     attempt.model.stream.key.offset = 0 - wraps * TWO_TO_32 - 20;
     attempt.model.has_index_strides = true;
     attempt.model.index_strides[0] = (int64_t)TWO_TO_32 - 1;
@@ -56,6 +56,10 @@ static bool run_strided(const test_case *self, const session *on, failure *why) 
     if (!check_fill(on, &attempt, why)) return false;
   }
   return true;
+}
+
+static bool can_carry(pair subject) {
+  return uses_index(subject) && !subject.op->limits_index && is_main(subject);
 }
 
 static bool folds_integers(pair subject) {
@@ -68,8 +72,7 @@ static bool run_folded(const test_case *self, const session *on, failure *why) {
     trial_start_run(&attempt, self->subject, NULL, BLOCKS);
     attempt.model.stream.key.offset = (wraps ? 0 : TWO_TO_32) - 37;
     trial_add_full_params(&attempt);
-    for (int64_t i = 0; i < BLOCKS; i++)
-      trial_store_param(&attempt, 0, i, &(ref_param){.integer = i});
+    for (int64_t i = 0; i < BLOCKS; i++) trial_store_param(&attempt, 0, i, integer_scalar(i));
     if (!check_fill(on, &attempt, why)) return false;
   }
   return true;
@@ -79,9 +82,9 @@ void add_carry_cases(catalogue *self) {
   static const char *const names[CROSSING_COUNT] = {"index-32", "block-32", "counter-32",
                                                     "counter-64"};
   for (crossing kind = 0; kind < CROSSING_COUNT; kind++)
-    add_for_pairs(self, "carry", names[kind], uses_index,
+    add_for_pairs(self, "carry", names[kind], can_carry,
                   (test_case){.run = run_crossing, .choice = kind});
-  add_for_pairs(self, "carry", "key-batch", uses_index, (test_case){.run = run_batch});
-  add_for_pairs(self, "carry", "index-strides", uses_index, (test_case){.run = run_strided});
+  add_for_pairs(self, "carry", "key-batch", can_carry, (test_case){.run = run_batch});
+  add_for_pairs(self, "carry", "index-strides", can_carry, (test_case){.run = run_strided});
   add_for_pairs(self, "carry", "data", folds_integers, (test_case){.run = run_folded});
 }

@@ -31,10 +31,10 @@ void catalogue_free(catalogue *self);
 
 // ---- For the groups ----
 
-// Names the case and adds it.
+// Names the case and adds it. The op's method, if any, goes before the variant.
 void add_case(catalogue *self, const char *group, const char *variant, test_case added);
 
-// Adds it for each pair that `wanted` takes, or for all if that is NULL.
+// Adds it for each pair and method that `wanted` takes, or for all if that is NULL.
 typedef bool pair_filter(pair subject);
 void add_for_pairs(catalogue *self, const char *group, const char *variant, pair_filter *wanted,
                    test_case added);
@@ -45,15 +45,17 @@ void add_for_param_sets(catalogue *self, const char *group, bool accepted, case_
 // The set that such a case was added for.
 param_set case_params(const test_case *self);
 
-pair_filter uses_index, takes_tensors;
+pair_filter uses_index, takes_tensors, takes_rows;
 
-// Long enough for a plugin to use its threads, and a multiple of no tile.
-enum { LARGE_LENGTH = (1 << 20) + 37 };
+// Long enough for a plugin to use its threads, and a multiple of no tile. The second is for ops
+// that are slow in the reference.
+enum { LARGE_LENGTH = (1 << 20) + 37, MODERATE_LENGTH = (1 << 18) + 37 };
 
 typedef void case_group(catalogue *self);
 case_group add_support_cases, add_known_cases, add_op_cases, add_layout_cases, add_batch_cases;
 case_group add_param_cases, add_shard_cases, add_carry_cases, add_forced_cases, add_large_cases;
 case_group add_refusal_cases, add_growth_cases, add_concurrent_cases, add_mode_cases;
-case_group add_host_cases, add_device_cases;
+case_group add_host_cases, add_device_cases, add_row_cases, add_limit_cases, add_axis_cases;
+case_group add_step_cases, add_acceptance_cases, add_scratch_cases;
 
 #endif

@@ -43,7 +43,9 @@ static pair another_op(pair from, const session *on) {
   do {
     candidate = next_pair(candidate);
     if (!candidate.op) candidate = first_pair();
-    if (candidate.op != from.op && session_support(on, candidate) == DLRAND_SUPPORT_EXACT) break;
+    if (candidate.op != from.op && is_usual(candidate) &&
+        session_support(on, candidate) == DLRAND_SUPPORT_EXACT)
+      break;
   } while (pair_number(candidate) != pair_number(from));
   return candidate;
 }
@@ -78,13 +80,21 @@ static bool run_race(const test_case *self, const session *on, failure *why) {
 }
 
 void add_concurrent_cases(catalogue *self) {
-  static const workload same_op = {1031, 40, false}, mixed_ops = {1031, 40, true},
+  static const workload same_op = {1031, 40, false}, same_rows = {259, 20, false},
+                        mixed_ops = {1031, 40, true}, mixed_rows = {259, 20, true},
                         large = {LARGE_LENGTH / 2, 2, false};
-  add_for_pairs(self, "concurrent", "same-op", is_usual,
-                (test_case){.run = run_race, .data = &same_op});
+  for (pair subject = first_pair(); subject.op; subject = next_subject(subject))
+    if (is_usual(subject))
+      add_case(self, "concurrent", "same-op",
+               (test_case){.run = run_race,
+                           .subject = subject,
+                           .data = takes_rows(subject) ? &same_rows : &same_op});
   add_case(
       self, "concurrent", "mixed-ops",
       (test_case){.run = run_race, .subject = usual_pair(DLRAND_OP_UNIFORM), .data = &mixed_ops});
+  add_case(self, "concurrent", "mixed-ops",
+           (test_case){
+               .run = run_race, .subject = usual_pair(DLRAND_OP_DIRICHLET), .data = &mixed_rows});
   add_case(self, "concurrent", "large",
            (test_case){.run = run_race, .subject = usual_pair(DLRAND_OP_BITS), .data = &large});
 }

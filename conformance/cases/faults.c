@@ -8,9 +8,6 @@ static DLTensor *out(call *c) {
 static DLTensor *keys(call *c) {
   return &c->tensors[SLOT_KEYS];
 }
-static DLTensor *param(call *c) {
-  return &c->tensors[SLOT_PARAM];
-}
 
 static void set_strides(call *c, int64_t row, int64_t column) {
   const int64_t words = out(c)->ndim > 2 ? out(c)->shape[2] : 1;
@@ -20,11 +17,11 @@ static void set_strides(call *c, int64_t row, int64_t column) {
   out(c)->strides[2] = 1;
 }
 
-static void move_away(DLTensor *tensor) {
+void move_away(DLTensor *tensor) {
   tensor->device.device_type = tensor->device.device_type == kDLVulkan ? kDLMetal : kDLVulkan;
 }
 
-static void move_into_output(call *c, DLTensor *tensor) {
+void move_into_output(call *c, DLTensor *tensor) {
   tensor->data = out(c)->data;
   tensor->byte_offset = out(c)->byte_offset + 8;
 }
@@ -47,6 +44,10 @@ static void op_past_16_bits(call *c) {
 
 static void flag_31(call *c) {
   c->request.flags |= 0x80000000;
+}
+
+static void reserved_bit_31(call *c) {
+  c->request.reserved = 0x80000000;
 }
 
 static void needless_flag(call *c) {
@@ -115,7 +116,8 @@ static void crossing_strides(call *c) {
 }
 
 static void foreign_dtype(call *c) {
-  out(c)->dtype = type_dtype(ref_is_float(c->attempt->subject.type) ? REF_INT32 : REF_FLOAT32);
+  const bool writes_float32 = type_in(REF_FLOAT32, c->attempt->subject.op->types);
+  out(c)->dtype = type_dtype(writes_float32 ? REF_UINT32 : REF_FLOAT32);
 }
 
 static void dtype_of_no_bits(call *c) {
@@ -126,8 +128,12 @@ static void output_elsewhere(call *c) {
   move_away(out(c));
 }
 
-static void output_key_words(call *c) {
+static void shorter_event(call *c) {
   out(c)->shape[2]--;
+}
+
+static void no_event_axis(call *c) {
+  out(c)->ndim = 0;
 }
 
 static void negative_batch_rank(call *c) {
@@ -158,7 +164,7 @@ static void wrapping_index(call *c) {
 }
 
 static void short_run_length(call *c) {
-  c->request.run_length = ELEMENTS - 1;
+  c->request.run_length = (c->attempt->model.shuffles ? FAULT_COLUMNS : ELEMENTS) - 1;
 }
 
 static void needless_key_batch(call *c) {
@@ -208,50 +214,14 @@ static void null_params(call *c) {
   c->request.params = NULL;
 }
 
-static void param_kind_0(call *c) {
-  c->params[0].kind = 0;
-}
-
-static void wrong_param_kind(call *c) {
-  c->params[0] = c->params[0].kind == DLRAND_PARAM_STRING ? dlrand_real(0) : dlrand_string("0", 1);
-}
-
-static void double_for_integer(call *c) {
-  c->params[0] = dlrand_real(0.5);
-}
-
-static void null_param_tensor(call *c) {
-  c->params[0].value.tensor = NULL;
-}
-
-static void param_extent(call *c) {
-  param(c)->shape[1]--;
-}
-
-static void param_rank(call *c) {
-  param(c)->ndim = 3;
-  param(c)->shape[0] = param(c)->shape[1] = param(c)->shape[2] = 1;
-}
-
-static void param_dtype(call *c) {
-  param(c)->dtype = type_dtype(param(c)->dtype.code == kDLFloat ? REF_INT32 : REF_FLOAT32);
-}
-
-static void param_elsewhere(call *c) {
-  move_away(param(c));
-}
-
-static void param_overlaps(call *c) {
-  move_into_output(c, param(c));
-}
-
 const fault faults[] = {
     {"null-request", null_request, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"short-size", short_size, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"op-0", op_0, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
     {"op-past-16-bits", op_past_16_bits, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
     {"flag-31", flag_31, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
-    {"needless-flag", needless_flag, NEEDS_NO_PARAMS, DLRAND_INVALID_ARGUMENT},
+    {"reserved-bit-31", reserved_bit_31, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
+    {"needless-flag", needless_flag, NEEDS_NO_FLAGS, DLRAND_INVALID_ARGUMENT},
     {"other-generator", other_generator, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"key-word-count", key_word_count, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"key-word-bits", key_word_bits, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
@@ -269,7 +239,9 @@ const fault faults[] = {
     {"foreign-dtype", foreign_dtype, NEEDS_A_FOREIGN_TYPE, DLRAND_INVALID_ARGUMENT},
     {"dtype-of-no-bits", dtype_of_no_bits, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"output-elsewhere", output_elsewhere, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"output-key-words", output_key_words, NEEDS_KEY_OUTPUT, DLRAND_INVALID_ARGUMENT},
+    {"output-key-words", shorter_event, NEEDS_KEY_OUTPUT, DLRAND_INVALID_ARGUMENT},
+    {"output-components", shorter_event, NEEDS_COMPONENTS, DLRAND_INVALID_ARGUMENT},
+    {"no-event-axis", no_event_axis, NEEDS_COMPONENTS, DLRAND_INVALID_ARGUMENT},
     {"negative-batch-rank", negative_batch_rank, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"batch-rank-too-large", batch_rank_too_large, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"origin-past-the-end", origin_past_the_end, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
@@ -288,15 +260,6 @@ const fault faults[] = {
     {"extra-param", extra_param, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"missing-param", missing_param, NEEDS_PARAMS, DLRAND_INVALID_ARGUMENT},
     {"null-params", null_params, NEEDS_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"param-kind-0", param_kind_0, NEEDS_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"wrong-param-kind", wrong_param_kind, NEEDS_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"double-for-integer", double_for_integer, NEEDS_INTEGER_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"null-param-tensor", null_param_tensor, NEEDS_TENSOR_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"param-extent", param_extent, NEEDS_TENSOR_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"param-rank", param_rank, NEEDS_TENSOR_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"param-dtype", param_dtype, NEEDS_TENSOR_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"param-elsewhere", param_elsewhere, NEEDS_TENSOR_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"param-overlaps", param_overlaps, NEEDS_TENSOR_PARAMS, DLRAND_INVALID_ARGUMENT},
 };
 
 const size_t fault_count = LENGTH(faults);

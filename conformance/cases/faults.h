@@ -13,10 +13,10 @@ typedef enum fault_need {
   NEEDS_KEY_BATCH, // One key for each row.
   NEEDS_KEY_OUTPUT,
   NEEDS_KEYLESS_OP,
-  NEEDS_NO_PARAMS,
+  NEEDS_COMPONENTS,
+  NEEDS_NO_FLAGS,
   NEEDS_PARAMS,
-  NEEDS_INTEGER_PARAMS,
-  NEEDS_TENSOR_PARAMS,  // In the output's shape.
+  NEEDS_TENSOR_PARAMS,  // In the samples' shape.
   NEEDS_A_FOREIGN_TYPE, // One that the op cannot write.
 } fault_need;
 
@@ -29,5 +29,20 @@ typedef struct fault {
 
 extern const fault faults[];
 extern const size_t fault_count;
+
+// A fault in the call's target, which makes the request invalid.
+typedef struct param_fault {
+  const char *name;
+  alteration *apply;
+  fault_need need;
+  bool (*suits)(pair subject, int which);
+} param_fault;
+
+extern const param_fault param_faults[];
+extern const size_t param_fault_count;
+
+// To another kind of device.
+void move_away(DLTensor *tensor);
+void move_into_output(call *c, DLTensor *tensor);
 
 #endif

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-enum { BLOCKS = 19 };
+// The first few extremes are the plain ones.
+enum { BLOCKS = 19, PLAIN_EXTREMES = 6 };
 #define ONES 0xffffffff
 
 // clang-format off
@@ -13,8 +14,14 @@ static const ref_block extremes[] = {
   {{0, ONES, ONES, 0}},
   {{0, 0, ONES, ONES}},
   {{ONES, ONES, 0, 0}},
-  {{0, 1, 1, 0}},
   {{0x80000000, 0, 0x7fffffff, ONES}},
+  {{0, 1, 1, 0}},
+  {{0x80000001, 0x7fffffc0, 0x7fffffbf, 0x80000040}},
+  {{0x80000000, 0x00000200, 0x7fffffff, 0xfffffc00}},
+  // The most negative normals, and both sides of a quarter.
+  {{0, 0x80000000, 0, 0xc0000000}},
+  {{0, 0, 0x80000000, 0}},
+  {{0x40000000, 0x00000400, 0xbfffffff, 0xbfffff00}},
   {{0x80008000, 0x7fff7fff, 0x00010001, 0xfffefffe}},
   // Angles at each eighth of a turn and just short of it: words 1 and 3, or the second long word.
   {{0x12345678, 0x20000000, 0x20000000, 0}},
@@ -36,24 +43,29 @@ static const ref_block extremes[] = {
 };
 // clang-format on
 
-// A run whose block `j` is the wanted one.
+// A run whose block `j` in that sub-draw is the wanted one, or whose only block is.
 static void start_forced(trial *attempt, pair subject, const param_set *params, ref_block wanted,
-                         uint64_t j) {
+                         uint64_t j, uint32_t sub_draw) {
   trial_start_run(attempt, subject, params, BLOCKS * pair_lanes(subject));
-  attempt->model.stream =
-      ref_stream_giving(wanted, attempt->model.stream.key.seed, j, 0, subject.op->domain);
+  if (subject.op->draws == DRAWS_FOR_ALL) j = index_limit(subject, &attempt->params);
+  attempt->model.stream = ref_stream_giving(wanted, attempt->model.stream.key.seed, j, 0,
+                                            subject.op->domain + sub_draw);
 }
 
-// Every block with the first two parameter sets, and the plainest blocks with the rest.
+// Every block with the first two parameter sets. A main type also gets the plain blocks with the
+// rest.
 static bool run_extremes(const test_case *self, const session *on, failure *why) {
-  const param_list list = pair_params(self->subject);
-  for (size_t set = 0; set < list.count; set++) {
+  const pair subject = self->subject;
+  const param_list list = pair_params(subject);
+  for (size_t set = 0; set < list.count && (set < 2 || is_main(subject)); set++) {
     if (list.sets[set].fate != ACCEPTED) continue;
-    for (size_t i = 0; i < (set < 2 ? LENGTH(extremes) : 5); i++) {
-      trial attempt;
-      start_forced(&attempt, self->subject, &list.sets[set], extremes[i], (7 * i + set) % BLOCKS);
-      if (!check_fill(on, &attempt, why)) return false;
-    }
+    for (uint32_t sub_draw = 0; sub_draw <= subject.op->last_sub_draw; sub_draw++)
+      for (size_t i = 0; i < (set < 2 ? LENGTH(extremes) : PLAIN_EXTREMES); i++) {
+        trial attempt;
+        start_forced(&attempt, subject, &list.sets[set], extremes[i], (7 * i + set) % BLOCKS,
+                     sub_draw);
+        if (!check_fill(on, &attempt, why)) return false;
+      }
   }
   return true;
 }
@@ -76,10 +88,10 @@ static bool run_last_cycle(const test_case *self, const session *on, failure *wh
     }
     for (int with_tensors = 0; with_tensors < 2; with_tensors++) {
       trial attempt;
-      start_forced(&attempt, self->subject, params, block, set % BLOCKS);
+      start_forced(&attempt, self->subject, params, block, set % BLOCKS, 0);
       if (with_tensors) {
         trial_add_param(&attempt, 0, self->subject.type, &(layout){.rank = 0});
-        trial_store_param(&attempt, 0, 0, &params->values[0].value);
+        trial_store_param(&attempt, 0, 0, params->values[0]);
       }
       if (!check_fill(on, &attempt, why)) return false;
     }
@@ -97,15 +109,21 @@ static double tying_probability(ref_stream stream, uint64_t i, uint32_t depth, u
   return fmax(p, 0);
 }
 
+static int probability_of(pair subject) {
+  return subject.op->param_count - 1;
+}
+
 // A double holds three whole digits. With the first forced to zero, the tie goes one deeper.
 static bool run_scalar_ties(const test_case *self, const session *on, failure *why) {
   for (uint64_t number = 0; number < 32; number++) {
     const uint32_t depth = 1 + (uint32_t)(number / 8);
     const uint64_t i = number * 37 % (BLOCKS * (uint64_t)8);
     trial attempt;
-    start_forced(&attempt, self->subject, NULL, (ref_block){{0}}, depth == 4 ? i / 8 : BLOCKS);
+    start_forced(&attempt, self->subject, NULL, (ref_block){{0}}, depth == 4 ? i / 8 : BLOCKS, 0);
     const double p = tying_probability(attempt.model.stream, i, depth, number % 4);
-    trial_set_params(&attempt, &(param_set){.values = {real_scalar(p)}});
+    param_set params = attempt.params;
+    params.values[probability_of(self->subject)] = real_scalar(p);
+    trial_set_params(&attempt, &params);
     if (!check_fill(on, &attempt, why)) return false;
   }
   return true;
@@ -118,10 +136,10 @@ static bool run_tensor_ties(const test_case *self, const session *on, failure *w
   trial_start_run(&attempt, self->subject, NULL, ELEMENTS);
   attempt.model.index_origin = ORIGIN;
   attempt.model.stream.key.offset = UINT32_MAX - 150;
-  trial_add_param(&attempt, 0, REF_FLOAT64, &(layout){SHAPE(ELEMENTS)});
+  trial_add_param(&attempt, probability_of(self->subject), REF_FLOAT64, &(layout){SHAPE(ELEMENTS)});
   for (uint32_t i = 0; i < ELEMENTS; i++) {
     const double p = tying_probability(attempt.model.stream, ORIGIN + i, 1 + i % 3, i / 5 % 4);
-    trial_store_param(&attempt, 0, i, &(ref_param){.real = p});
+    trial_store_param(&attempt, probability_of(self->subject), i, real_scalar(p));
   }
   return check_fill(on, &attempt, why);
 }
@@ -129,13 +147,13 @@ static bool run_tensor_ties(const test_case *self, const session *on, failure *w
 static bool is_randint(pair subject) {
   return subject.op->code == DLRAND_OP_RANDINT;
 }
-static bool is_bernoulli(pair subject) {
-  return subject.op->code == DLRAND_OP_BERNOULLI;
+static bool flips_coins(pair subject) {
+  return subject.op->domain == REF_BERNOULLI_DOMAIN;
 }
 
 void add_forced_cases(catalogue *self) {
   add_for_pairs(self, "forced", "extremes", uses_index, (test_case){.run = run_extremes});
   add_for_pairs(self, "forced", "last-cycle", is_randint, (test_case){.run = run_last_cycle});
-  add_for_pairs(self, "forced", "scalar-ties", is_bernoulli, (test_case){.run = run_scalar_ties});
-  add_for_pairs(self, "forced", "tensor-ties", is_bernoulli, (test_case){.run = run_tensor_ties});
+  add_for_pairs(self, "forced", "scalar-ties", flips_coins, (test_case){.run = run_scalar_ties});
+  add_for_pairs(self, "forced", "tensor-ties", flips_coins, (test_case){.run = run_tensor_ties});
 }

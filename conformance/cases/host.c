@@ -61,11 +61,10 @@ static void parallel_for(void *user, uint32_t count, void (*task)(void *argument
 
 // Sizes on both sides of any threshold for using threads, with something of every op.
 static bool exercise(const session *on, failure *why) {
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
     if (!is_usual(subject) || session_support(on, subject) != DLRAND_SUPPORT_EXACT) continue;
     trial attempt;
-    trial_start(&attempt, subject);
-    trial_set_output(&attempt, &(layout){SHAPE(37, 67), STRIDES(1, 37)});
+    trial_start_at(&attempt, subject, NULL, &(layout){SHAPE(37, 67), STRIDES(1, 37)});
     if (!subject.op->ignores_key) trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(37)});
     trial_add_full_params(&attempt);
     if (!check_fill(on, &attempt, why)) return false;

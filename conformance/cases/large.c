@@ -9,6 +9,21 @@ static bool is(pair subject, uint32_t code, ref_type type) {
 static bool is_usual_sampler(pair subject) {
   return is_usual(subject) && uses_index(subject);
 }
+static bool is_cheap(pair subject) {
+  return is_usual_sampler(subject) && subject.op->is_cheap;
+}
+static bool has_components(pair subject) {
+  return is_usual(subject) && subject.op->writes_components;
+}
+static bool is_slow(pair subject) {
+  return is_usual_sampler(subject) && !is_cheap(subject) && !has_components(subject);
+}
+static bool is_gamma32(pair subject) {
+  return is(subject, DLRAND_OP_GAMMA, REF_FLOAT32);
+}
+static bool is_dropout16(pair subject) {
+  return is(subject, DLRAND_OP_DROPOUT, REF_BFLOAT16);
+}
 static bool is_bits32(pair subject) {
   return is(subject, DLRAND_OP_BITS, REF_UINT32);
 }
@@ -25,7 +40,13 @@ static bool is_other_width(pair subject) {
 
 // clang-format off
 static const scene scenes[] = {
-  {"dense", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_SCALARS, .wanted = is_usual_sampler},
+  {"dense", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_SCALARS, .wanted = is_cheap},
+  {"dense", .out = {SHAPE(MODERATE_LENGTH)}, .params = ONLY_SCALARS, .wanted = is_slow},
+  {"dense", .out = {SHAPE(MODERATE_LENGTH / 4)}, .params = ONLY_SCALARS, .wanted = has_components},
+  {"padded-shapes", .out = {SHAPE(259, 1021), STRIDES(1027, 1)}, .key_bits = 64,
+   .keys = {SHAPE(259)}, .params = ONLY_TENSORS, .wanted = is_gamma32},
+  {"transposed", .out = {SHAPE(521, 1031), STRIDES(1, 521)}, .params = ONLY_SCALARS,
+   .wanted = is_dropout16},
   {"across-a-carry", .out = {SHAPE(LARGE_LENGTH), .byte_offset = 8}, .origin = 0x3fff80003,
    .params = ONLY_SCALARS, .wanted = is_other_width},
   {"padded-box", .out = {SHAPE(1031, 1021), STRIDES(1027, 1)}, .origin = 5007,

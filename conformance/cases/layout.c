@@ -7,6 +7,7 @@ static void drop_shape(call *self) {
 
 static void drop_data(call *self) {
   for (int slot = 0; slot < SLOT_COUNT; slot++) {
+    if (ref_element_count(trial_tensor(self->attempt, slot)) > 0) continue;
     self->tensors[slot].data = NULL;
     self->tensors[slot].byte_offset = 0;
   }
@@ -27,9 +28,9 @@ static const scene scenes[] = {
   {"padded-planes", .out = {SHAPE(3, 4, 21), STRIDES(89, 21, 1)}},
   {"every-third", .out = {SHAPE(259), STRIDES(3)}},
   {"transposed", .out = {SHAPE(20, 17), STRIDES(1, 20)}},
-  {"permuted", .out = {SHAPE(3, 4, 5, 6), STRIDES(5, 90, 1, 15), .words = WORDS_IN_PLANES}},
-  {"word-planes", .out = {SHAPE(131), STRIDES(1), .words = WORDS_IN_PLANES}},
-  {"reversed", .out = {SHAPE(259), STRIDES(-1), .words = WORDS_BACKWARD}},
+  {"permuted", .out = {SHAPE(3, 4, 5, 6), STRIDES(5, 90, 1, 15), .rows = ROWS_IN_PLANES}},
+  {"word-planes", .out = {SHAPE(131), STRIDES(1), .rows = ROWS_IN_PLANES}},
+  {"reversed", .out = {SHAPE(259), STRIDES(-1), .rows = ROWS_BACKWARD}},
   {"reversed-rows", .out = {SHAPE(5, 67), STRIDES(-67, 1)}},
   {"reversed-columns", .out = {SHAPE(5, 67), STRIDES(140, -2)}},
   {"reversed-transposed", .out = {SHAPE(7, 9), STRIDES(-1, -7)}},
@@ -60,9 +61,9 @@ static bool has_narrow_elements(pair subject) {
 // A device may ask for no more alignment than an element's size.
 static bool run_one_element_in(const test_case *self, const session *on, failure *why) {
   trial attempt;
-  trial_start(&attempt, self->subject);
-  trial_set_output(&attempt,
-                   &(layout){SHAPE(259), .byte_offset = ref_type_size(self->subject.type)});
+  trial_start_at(&attempt, self->subject, NULL,
+                 &(layout){SHAPE(self->subject.op->limits_index ? 67 : 259),
+                           .byte_offset = ref_type_size(self->subject.type)});
   return check_fill(on, &attempt, why);
 }
 

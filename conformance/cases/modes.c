@@ -16,21 +16,21 @@ static bool run_mode(const test_case *self, const session *on, failure *why) {
   const param_list list = pair_params(self->subject);
   for (const param_set *params = list.sets; params < list.sets + list.count; params++) {
     trial attempt;
-    trial_start_run(&attempt, self->subject, params, 83);
+    trial_start_run(&attempt, self->subject, params, self->subject.op->writes_components ? 19 : 83);
     attempt.mode = mode;
-    if (!check_altered(on, &attempt, NULL,
-                       params->fate == ACCEPTED ? DLRAND_OK : DLRAND_INVALID_ARGUMENT, why))
+    if (!check_altered(on, &attempt, NULL, is_refused(params) ? DLRAND_INVALID_ARGUMENT : DLRAND_OK,
+                       why))
       return false;
   }
-  return self->subject.op->tensor_types != FLOAT_TYPES ||
-         check_tensor_dtypes(self->subject, mode, on, why);
+  return !((tensor_types(self->subject, 0) | tensor_types(self->subject, 1)) & FLOAT_TYPES) ||
+         !broadcasts(self->subject) || check_tensor_dtypes(self->subject, mode, on, why);
 }
 
 // Threads and tables that the plugin makes on first use must not keep the mode of that moment.
 static bool run_first_use(const test_case *self, const session *on, failure *why) {
   if (!on->kept_mode) return failed(why, "loading or opening changed the caller's float mode");
   if (!check_sensitive_fill(on, self->opening_mode, why)) return false;
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
     if (session_support(on, subject) != DLRAND_SUPPORT_EXACT || !is_usual(subject)) continue;
     trial attempt;
     trial_start_run(&attempt, subject, NULL, 587);
@@ -42,7 +42,7 @@ static bool run_first_use(const test_case *self, const session *on, failure *why
 
 void add_mode_cases(catalogue *self) {
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++)
-    add_for_pairs(self, "modes", mode_name(mode), NULL,
+    add_for_pairs(self, "modes", mode_name(mode), is_main,
                   (test_case){.run = run_mode, .choice = mode});
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++) {
     char variant[40];

@@ -8,19 +8,32 @@ static bool check_run(pair subject, const param_set *params, int64_t length, con
   return check_fill(on, &attempt, why);
 }
 
+// A set may take a path of its own, which must follow keys and indices as the usual one does.
+static bool check_shard(pair subject, const param_set *params, const session *on, failure *why) {
+  enum { KEYS = 3, RUN = 13, ORIGIN = 3 };
+  if (!uses_index(subject) || index_limit(subject, params) < ORIGIN + RUN) return true;
+  trial attempt;
+  trial_start_at(&attempt, subject, params, &(layout){SHAPE(KEYS, RUN)});
+  trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(KEYS)});
+  attempt.model.index_origin = ORIGIN;
+  return check_fill(on, &attempt, why);
+}
+
 static bool run_param_set(const test_case *self, const session *on, failure *why) {
+  const pair subject = self->subject;
   const param_set params = case_params(self);
-  return check_run(self->subject, &params, 3, on, why) &&
-         check_run(self->subject, &params, 587, on, why);
+  return check_run(subject, &params, 3, on, why) &&
+         check_run(subject, &params, subject.op->writes_components ? 131 : 587, on, why) &&
+         (!is_main(subject) || check_shard(subject, &params, on, why));
 }
 
 // Every short length, then those round each power of two that could be a vector or a tile.
 static bool run_lengths(const test_case *self, const session *on, failure *why) {
   const param_list list = pair_params(self->subject);
-  for (size_t set = 0; set < 2 && set < list.count; set++) {
+  for (size_t set = 0; set < (is_main(self->subject) ? 2 : 1) && set < list.count; set++) {
     for (int64_t length = 1; length <= 66; length++)
       if (!check_run(self->subject, &list.sets[set], length, on, why)) return false;
-    const int64_t longest = set == 0 ? 2048 : 512;
+    const int64_t longest = set == 0 && is_main(self->subject) ? 2048 : 512;
     for (int64_t edge = 128; edge <= longest; edge *= 2)
       for (int64_t length = edge - 1; length <= edge + 1; length++)
         if (!check_run(self->subject, &list.sets[set], length, on, why)) return false;
@@ -42,7 +55,7 @@ static bool run_keys(const test_case *self, const session *on, failure *why) {
     trial attempt;
     trial_start_run(&attempt, self->subject, NULL, 37);
     attempt.model.stream = streams[i / 2];
-    if (i % 2 && !self->subject.op->ignores_key)
+    if (i % 2 && !self->subject.op->ignores_key && !attempt.model.shuffles)
       trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(37)});
     if (!check_fill(on, &attempt, why)) return false;
   }
@@ -52,5 +65,5 @@ static bool run_keys(const test_case *self, const session *on, failure *why) {
 void add_op_cases(catalogue *self) {
   add_for_param_sets(self, "ops", true, run_param_set);
   add_for_pairs(self, "ops", "lengths", NULL, (test_case){.run = run_lengths});
-  add_for_pairs(self, "ops", "keys", NULL, (test_case){.run = run_keys});
+  add_for_pairs(self, "ops", "keys", is_main, (test_case){.run = run_keys});
 }

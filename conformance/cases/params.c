@@ -2,28 +2,30 @@
 #include "params.h"
 
 // Room for every set as it is, and then for sets paired off with others.
-enum { EDGE_LENGTH = 83 };
+enum { EDGE_LENGTH = 101 };
 
-static void store_edges(trial *attempt, int which, const param_list *list) {
-  const size_t count = (size_t)ref_element_count(&attempt->model.tensors[which]);
+void store_edges(trial *attempt, int which, const param_list *list) {
+  const size_t count = (size_t)trial_param_count(attempt, which);
   for (size_t number = 0; number < count; number++) {
     const size_t shift = (size_t)which * (number / list->count);
     trial_store_param(attempt, which, (int64_t)number,
-                      &list->sets[(number + shift) % list->count].values[which].value);
+                      list->sets[(number + shift) % list->count].values[which]);
   }
 }
 
-// The parameters take the two types in turn.
-static bool check_edges(pair subject, const param_list *list, const ref_type types[2],
+// The parameters that can be tensors take the two choices of type in turn.
+static bool check_edges(pair subject, const param_list *list, const size_t choices[2],
                         float_mode mode, const session *on, failure *why) {
+  const layout place = {SHAPE(EDGE_LENGTH)};
   for (int flagged = 0; flagged <= (subject.op->flags != 0); flagged++) {
     param_set params = list->sets[0];
     params.flags = flagged ? subject.op->flags : 0;
     trial attempt;
-    trial_start_run(&attempt, subject, &params, EDGE_LENGTH);
+    trial_start_at(&attempt, subject, &params, &place);
     attempt.mode = mode;
     for (int which = 0; which < subject.op->param_count; which++) {
-      trial_add_param(&attempt, which, types[which % 2], &(layout){SHAPE(EDGE_LENGTH)});
+      if (!tensor_types(subject, which)) continue;
+      trial_add_param(&attempt, which, nth_tensor_type(subject, which, choices[which % 2]), &place);
       store_edges(&attempt, which, list);
     }
     if (!check_fill(on, &attempt, why)) return false;
@@ -31,14 +33,20 @@ static bool check_edges(pair subject, const param_list *list, const ref_type typ
   return true;
 }
 
+// At least 1, so that a loop over it runs.
+static size_t type_count(pair subject, int which) {
+  const uint32_t allowed = tensor_types(subject, which);
+  return allowed ? (size_t)__builtin_popcount(allowed) : 1;
+}
+
+// An output type that is not a main one gets each parameter type once, not in every combination.
 bool check_tensor_dtypes(pair subject, float_mode mode, const session *on, failure *why) {
   const param_list list = pair_params(subject);
-  const uint32_t allowed = subject.op->tensor_types;
-  for (ref_type first = 0; first < REF_TYPE_COUNT; first++)
-    for (ref_type second = 0; second < REF_TYPE_COUNT; second++) {
-      if (!type_in(first, allowed) || !type_in(second, allowed)) continue;
-      if (subject.op->param_count == 1 && second != first) continue;
-      if (!check_edges(subject, &list, (ref_type[]){first, second}, mode, on, why)) return false;
+  const size_t firsts = type_count(subject, 0), seconds = type_count(subject, 1);
+  for (size_t first = 0; first < firsts; first++)
+    for (size_t second = 0; second < seconds; second++) {
+      if (!is_main(subject) && first % seconds != second % firsts) continue;
+      if (!check_edges(subject, &list, (size_t[]){first, second}, mode, on, why)) return false;
     }
   return true;
 }
@@ -47,46 +55,79 @@ static bool run_dtypes(const test_case *self, const session *on, failure *why) {
   return check_tensor_dtypes(self->subject, MODE_DEFAULT, on, why);
 }
 
-static ref_type widest_tensor_type(pair subject) {
-  if (subject.op->tensor_types == FLOAT_TYPES) return REF_FLOAT64;
-  return subject.type == REF_UINT64 ? REF_UINT64 : REF_INT64;
+// One that holds the sets' scalars. What is a tensor already keeps its type.
+static ref_type widest_tensor_type(const trial *attempt, int which) {
+  switch (attempt->subject.op->roles[which]) {
+    case PARAM_REAL: return REF_FLOAT64;
+    case PARAM_INTEGER: return attempt->subject.type == REF_UINT64 ? REF_UINT64 : REF_INT64;
+    default: return attempt->model.tensors[which].type;
+  }
 }
 
 // Each good scalar, beside a tensor that makes some elements bad.
 static bool run_beside_scalars(const test_case *self, const session *on, failure *why) {
   const param_list list = pair_params(self->subject);
-  for (size_t set = 0; set < list.count; set++)
-    for (int which = 0; which < self->subject.op->param_count && list.sets[set].fate == ACCEPTED;
-         which++) {
+  const layout place = {SHAPE((int64_t)list.count)};
+  for (const param_set *set = list.sets; set < list.sets + list.count; set++)
+    for (int which = 0; which < self->subject.op->param_count && !is_refused(set); which++) {
       trial attempt;
-      trial_start_run(&attempt, self->subject, &list.sets[set], (int64_t)list.count);
-      trial_add_param(&attempt, which, widest_tensor_type(self->subject),
-                      &(layout){SHAPE((int64_t)list.count)});
+      trial_start_at(&attempt, self->subject, set, &place);
+      trial_add_param(&attempt, which, widest_tensor_type(&attempt, which), &place);
       store_edges(&attempt, which, &list);
       if (!check_fill(on, &attempt, why)) return false;
     }
   return true;
 }
 
+// Whether the set is accepted once its numbers are tensors.
+static bool is_accepted_as_tensors(const suite_op *op, const param_set *set) {
+  for (int which = 0; which < op->param_count; which++)
+    if (is_refused_for(set, which) && is_number(op->roles[which])) return true;
+  return !is_refused(set);
+}
+
 // A tensor of one element is no scalar: if it is bad it gives markers, and is not refused.
 static bool run_single_elements(const test_case *self, const session *on, failure *why) {
+  const suite_op *op = self->subject.op;
   const param_list list = pair_params(self->subject);
-  for (size_t set = 0; set < list.count; set++) {
+  for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
+    if (!is_accepted_as_tensors(op, set)) continue;
     trial attempt;
-    trial_start_run(&attempt, self->subject, &list.sets[set], 37);
-    for (int which = 0; which < self->subject.op->param_count; which++) {
-      trial_add_param(&attempt, which, widest_tensor_type(self->subject), &(layout){.rank = 0});
-      trial_store_param(&attempt, which, 0, &list.sets[set].values[which].value);
+    trial_start_at(&attempt, self->subject, set, &(layout){SHAPE(37)});
+    for (int which = 0; which < op->param_count; which++) {
+      if (!tensor_types(self->subject, which)) continue;
+      trial_add_param(&attempt, which, widest_tensor_type(&attempt, which), &(layout){.rank = 0});
+      trial_store_param(&attempt, which, 0, set->values[which]);
     }
     if (!check_fill(on, &attempt, why)) return false;
   }
   return true;
 }
 
-// Layouts of the first parameter, and of the second, for an output of shape (3, 5, 19).
+// Each set alone among usual neighbours, so that one lane of a vector is bad or takes another
+// method.
+static bool run_lone_elements(const test_case *self, const session *on, failure *why) {
+  enum { SPACING = 17 };
+  const param_list list = pair_params(self->subject);
+  const layout place = {SHAPE(SPACING * (int64_t)list.count)};
+  for (size_t usual = 0; usual < 2; usual++) {
+    trial attempt;
+    trial_start_at(&attempt, self->subject, &list.sets[usual], &place);
+    for (int which = 0; which < self->subject.op->param_count; which++) {
+      if (!tensor_types(self->subject, which)) continue;
+      trial_add_param(&attempt, which, widest_tensor_type(&attempt, which), &place);
+      for (size_t set = 0; set < list.count; set++)
+        trial_store_param(&attempt, which, SPACING * (int64_t)set, list.sets[set].values[which]);
+    }
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+// Layouts that the parameters take in turn, for samples of shape (3, 5, 19).
 typedef struct arrangement {
   const char *name;
-  layout params[REF_MAX_PARAMS];
+  layout params[2];
   bool with_keys, cpu_only;
 } arrangement;
 
@@ -96,62 +137,86 @@ static const arrangement arrangements[] = {
   {"per-row", .params = {{SHAPE(5, 1)}, {SHAPE(3, 5, 1)}}},
   {"crossed", .params = {{SHAPE(3, 1, 19)}, {SHAPE(1, 5, 1), STRIDES(77, 1, -77)}}},
   {"rank-0-and-full", .params = {{.rank = 0}, {SHAPE(3, 5, 19)}}},
-  {"stride-0", .params = {{SHAPE(3, 5, 19), STRIDES(1, 3, 0)}, {SHAPE(5, 19), STRIDES(0, 1)}}},
+  {"stride-0", .params = {{SHAPE(3, 5, 19), STRIDES(1, 3, 0), .rows = ROWS_BACKWARD},
+                          {SHAPE(5, 19), STRIDES(0, 1), .rows = ROWS_BACKWARD}}},
   {"overlapping", .params = {{SHAPE(5, 19), STRIDES(1, 1)}, {SHAPE(5, 19), STRIDES(2, -1)}}},
-  {"strided", .params = {{SHAPE(3, 5, 19), STRIDES(1, -3, 16), .byte_offset = 40},
-                         {SHAPE(19), STRIDES(-2), .byte_offset = 8}}},
+  {"strided", .params = {{SHAPE(3, 5, 19), STRIDES(1, -3, 16), .byte_offset = 40,
+                          .rows = ROWS_IN_PLANES},
+                         {SHAPE(19), STRIDES(-2), .byte_offset = 8, .rows = ROWS_IN_PLANES}}},
   {"per-key", .params = {{SHAPE(3, 1, 1)}, {SHAPE(3, 1, 19)}}, .with_keys = true},
   {"misaligned", .params = {{SHAPE(3, 5, 19), .byte_offset = 1}, {SHAPE(19), .byte_offset = 3}},
    .cpu_only = true},
 };
 // clang-format on
 
+// Rows are dear, so an arrangement tries them in one type.
 static bool run_arrangement(const test_case *self, const session *on, failure *why) {
   const arrangement *chosen = self->data;
-  const suite_op *op = self->subject.op;
-  for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
-    if (!type_in(type, op->tensor_types)) continue;
+  const pair subject = self->subject;
+  const size_t firsts = type_count(subject, 0), seconds = type_count(subject, 1);
+  const size_t turns = takes_rows(subject) ? 1 : firsts > seconds ? firsts : seconds;
+  for (size_t turn = 0; turn < turns; turn++) {
     trial attempt;
-    trial_start(&attempt, self->subject);
-    trial_set_output(&attempt, &(layout){SHAPE(3, 5, 19)});
-    if (chosen->with_keys && !op->ignores_key)
+    trial_start_at(&attempt, subject, NULL, &(layout){SHAPE(3, 5, 19)});
+    if (chosen->with_keys && !subject.op->ignores_key)
       trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(3)});
-    for (int which = 0; which < op->param_count; which++)
-      trial_add_param(&attempt, which, type, &chosen->params[which]);
+    for (int which = 0; which < subject.op->param_count; which++)
+      if (tensor_types(subject, which))
+        trial_add_param(&attempt, which,
+                        nth_tensor_type(subject, which, turn + (size_t)(chosen - arrangements)),
+                        &chosen->params[which % 2]);
     if (!check_fill(on, &attempt, why)) return false;
   }
   return true;
 }
 
+static bool can_be_the_output(pair subject, int which) {
+  return !subject.op->writes_keys && !subject.op->stays_apart &&
+         type_in(subject.type, tensor_types(subject, which));
+}
+
 static bool run_in_place(const test_case *self, const session *on, failure *why) {
   static const layout places[] = {{SHAPE(587)}, {SHAPE(9, 21), STRIDES(-1, 11)}};
   for (int which = 0; which < self->subject.op->param_count; which++)
-    for (size_t i = 0; i < LENGTH(places); i++) {
+    for (size_t i = 0; i < LENGTH(places) && can_be_the_output(self->subject, which); i++) {
       trial attempt;
-      trial_start(&attempt, self->subject);
-      trial_set_output(&attempt, &places[i]);
+      trial_start_at(&attempt, self->subject, NULL, &places[i]);
       trial_share_output(&attempt, SLOT_PARAM + which);
       if (!check_fill(on, &attempt, why)) return false;
     }
   return true;
 }
 
+bool broadcasts(pair subject) {
+  return takes_tensors(subject) && !has_role(subject.op, PARAM_SHUFFLED);
+}
+static bool broadcasts_in_a_main_type(pair subject) {
+  return broadcasts(subject) && is_main(subject);
+}
 static bool has_two_tensors(pair subject) {
-  return takes_tensors(subject) && subject.op->param_count > 1;
+  return tensor_types(subject, 0) && tensor_types(subject, 1) && is_main(subject);
+}
+static bool takes_numbers(pair subject) {
+  return has_role(subject.op, PARAM_REAL) || has_role(subject.op, PARAM_INTEGER);
+}
+static bool has_neighbours_in_a_vector(pair subject) {
+  return broadcasts_in_a_main_type(subject) && uses_index(subject) &&
+         (!takes_rows(subject) || subject.op->writes_components);
 }
 static bool can_overwrite_a_param(pair subject) {
-  return !subject.op->writes_keys && type_in(subject.type, subject.op->tensor_types);
+  return can_be_the_output(subject, 0);
 }
 
 void add_param_cases(catalogue *self) {
-  add_for_pairs(self, "params", "dtypes-and-markers", takes_tensors,
-                (test_case){.run = run_dtypes});
+  add_for_pairs(self, "params", "dtypes-and-markers", broadcasts, (test_case){.run = run_dtypes});
   add_for_pairs(self, "params", "beside-scalars", has_two_tensors,
                 (test_case){.run = run_beside_scalars});
-  add_for_pairs(self, "params", "single-elements", takes_tensors,
+  add_for_pairs(self, "params", "single-elements", takes_numbers,
                 (test_case){.run = run_single_elements});
+  add_for_pairs(self, "params", "lone-elements", has_neighbours_in_a_vector,
+                (test_case){.run = run_lone_elements});
   for (const arrangement *each = arrangements; each < arrangements + LENGTH(arrangements); each++)
-    add_for_pairs(self, "params", each->name, takes_tensors,
+    add_for_pairs(self, "params", each->name, broadcasts_in_a_main_type,
                   (test_case){.run = run_arrangement, .data = each, .cpu_only = each->cpu_only});
   add_for_pairs(self, "params", "in-place", can_overwrite_a_param,
                 (test_case){.run = run_in_place});

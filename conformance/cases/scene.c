@@ -5,8 +5,7 @@
 static bool play(const scene *script, pair subject, bool with_tensors, const session *on,
                  failure *why) {
   trial attempt;
-  trial_start(&attempt, subject);
-  trial_set_output(&attempt, &script->out);
+  trial_start_at(&attempt, subject, NULL, &script->out);
   attempt.model.batch_rank = script->batch_rank;
   if (script->key_bits)
     trial_add_keys(&attempt, script->key_bits == 64 ? REF_UINT64 : REF_UINT32, &script->keys);
@@ -25,19 +24,45 @@ static bool run_scene(const test_case *self, const session *on, failure *why) {
          play(script, self->subject, true, on, why);
 }
 
-static bool suits(const scene *script, pair subject) {
+static int batch_rank_of(const scene *script) {
+  return script->key_bits ? script->keys.rank : script->batch_rank;
+}
+
+static ref_integer last_index(const scene *script) {
+  ref_integer last = script->origin, dense_stride = 1;
+  for (int axis = script->out.rank - 1; axis >= batch_rank_of(script); axis--) {
+    const ref_integer stride = script->has_index_strides
+                                   ? script->index_strides[axis - batch_rank_of(script)]
+                                   : dense_stride;
+    if (stride > 0) last += stride * (script->out.shape[axis] - 1);
+    dense_stride *= script->out.shape[axis];
+  }
+  return last;
+}
+
+// A shuffle follows the last axis alone.
+static bool stays_below(const scene *script, pair subject, uint64_t limit) {
+  if (!has_role(subject.op, PARAM_SHUFFLED)) return last_index(script) < limit;
+  return !script->has_index_strides && script->out.rank > batch_rank_of(script) &&
+         script->origin + (uint64_t)script->out.shape[script->out.rank - 1] <= limit;
+}
+
+static bool suits(const scene *script, pair subject, uint64_t limit) {
+  if (!stays_below(script, subject, limit)) return false;
   if (script->key_bits && subject.op->ignores_key) return false;
   if (script->params == ONLY_TENSORS && !takes_tensors(subject)) return false;
-  return !script->wanted || script->wanted(subject);
+  return script->wanted ? script->wanted(subject) : is_main(subject);
 }
 
 void add_scenes(catalogue *self, const char *group, const scene *scenes, size_t count) {
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
+    const param_set params = usual_params(subject);
     for (const scene *script = scenes; script < scenes + count; script++)
-      if (suits(script, subject))
+      if (suits(script, subject, index_limit(subject, &params)))
         add_case(self, group, script->name,
                  (test_case){.run = run_scene,
                              .subject = subject,
                              .cpu_only = script->cpu_only,
                              .data = script});
+  }
 }

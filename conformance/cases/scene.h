@@ -16,7 +16,7 @@ typedef struct scene {
   int64_t index_strides[4];
   uint64_t run_length;
   alteration *alter;
-  pair_filter *wanted; // NULL for every pair.
+  pair_filter *wanted; // NULL for every main type.
   scene_params params;
   bool has_index_strides;
   bool cpu_only;

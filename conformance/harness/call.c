@@ -1,11 +1,13 @@
 #include "call.h"
 
 #include "explain.h"
+#include "request.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { SCRATCH_GUARD = 512 };
+// The second is lent to a request that needs none, to show that it is ignored.
+enum { SCRATCH_GUARD = 512, NEEDLESS_SCRATCH = 64 };
 
 // Beyond this a scratch size is a mistake, since no case's output comes near it.
 static const uint64_t scratch_limit = (uint64_t)1 << 40;
@@ -16,67 +18,11 @@ static bool check_ok(const char *name, dlrand_status status, const dlrand_error 
                                        (int)sizeof error->message, error->message);
 }
 
-// An address can be moved to the tensor. A handle cannot, so its byte offset also skips the guard.
-static void point_at(DLTensor *tensor, const buffer *memory, uint64_t first_element,
-                     uint64_t byte_offset) {
-  tensor->data = memory->memory ? memory->data : memory->host + (first_element - byte_offset);
-  tensor->byte_offset = memory->memory ? first_element : byte_offset;
-}
-
-static const DLTensor *describe_tensor(call *self, int slot) {
-  const ref_tensor *model = trial_tensor(self->attempt, slot);
-  if (!model->memory) return NULL;
-  DLTensor *tensor = &self->tensors[slot];
-  *tensor = (DLTensor){.device = self->on->backend->info->device,
-                       .ndim = model->rank,
-                       .dtype = type_dtype(model->type),
-                       .shape = memcpy(self->shapes[slot], model->shape, sizeof model->shape)};
-  if (model->has_strides)
-    tensor->strides = memcpy(self->strides[slot], model->strides, sizeof model->strides);
-  const int owner = self->attempt->bytes[slot] ? slot : SLOT_OUT;
-  point_at(tensor, &self->buffers[owner], model->byte_offset, self->attempt->byte_offsets[slot]);
-  return tensor;
-}
-
-static dlrand_param describe_param(call *self, int which) {
-  const DLTensor *tensor = describe_tensor(self, SLOT_PARAM + which);
-  if (tensor) return dlrand_tensor(tensor);
-  const scalar *param = &self->attempt->params.values[which];
-  switch (param->kind) {
-    case DLRAND_PARAM_INT64: return dlrand_int((int64_t)param->value.integer);
-    case DLRAND_PARAM_UINT64: return dlrand_uint((uint64_t)param->value.integer);
-    case DLRAND_PARAM_DOUBLE: return dlrand_real(param->value.real);
-    default: return dlrand_string(param->value.text, (uint32_t)param->value.text_size);
-  }
-}
-
-static void describe_request(call *self) {
-  const trial *attempt = self->attempt;
-  const ref_request *model = &attempt->model;
-  const suite_op *op = attempt->subject.op;
-  for (int which = 0; which < op->param_count; which++)
-    self->params[which] = describe_param(self, which);
-  self->request = (dlrand_request){
-      .size = sizeof self->request,
-      .op = op->code,
-      .key = {SUITE_GENERATOR, 64, 2, {.u64 = {model->stream.key.seed, model->stream.key.offset}}},
-      .out = describe_tensor(self, SLOT_OUT),
-      .flags = attempt->params.flags,
-      .batch_rank = model->batch_rank,
-      .key_batch = describe_tensor(self, SLOT_KEYS),
-      .param_count = (uint32_t)op->param_count,
-      .params = op->param_count ? self->params : NULL,
-      .index_origin = model->index_origin,
-      .index_strides = model->has_index_strides ? model->index_strides : NULL,
-      .run_length = attempt->run_length,
-      .counter_xor = model->stream.counter_xor,
-  };
-}
-
 bool call_begin(call *self, const session *on, const trial *attempt, failure *why) {
   memset(self, 0, sizeof *self);
   self->on = on;
   self->attempt = attempt;
+  self->lending = (scratch_plan){.skew = 1, .first_byte = 0x3d, .step = 167};
   dlrand_error error = DLRAND_ERROR_INIT;
   for (int slot = 0; slot < SLOT_COUNT; slot++) {
     if (!attempt->bytes[slot]) continue;
@@ -90,6 +36,7 @@ bool call_begin(call *self, const session *on, const trial *attempt, failure *wh
 
 void call_end(call *self) {
   for (int slot = 0; slot < SLOT_COUNT; slot++) buffer_free(&self->buffers[slot]);
+  buffer_free(&self->scratch);
   free(self->expected);
 }
 
@@ -169,39 +116,45 @@ static bool invoke(const call *self, uint64_t *scratch_bytes, bool with_error,
          failed(why, "%s succeeded, but wrote to the error", name);
 }
 
-static bool check_scratch_guards(const buffer *scratch, failure *why) {
-  unsigned char guard[SCRATCH_GUARD];
-  memset(guard, GUARD_BYTE, sizeof guard);
-  if (!download(scratch, why)) return false;
-  return (memcmp(scratch->host, guard, sizeof guard) == 0 &&
-          memcmp(scratch->host + scratch->bytes - sizeof guard, guard, sizeof guard) == 0) ||
-         failed(why, "wrote outside the scratch that it asked for");
+static bool ask_for_scratch(const call *self, uint64_t *bytes, failure *why) {
+  *bytes = UINT64_MAX;
+  return invoke(self, bytes, true, DLRAND_OK, why) &&
+         (*bytes <= scratch_limit || failed(why, "prepare gave no usable scratch size"));
 }
 
-static bool generate_with_scratch(call *self, uint64_t bytes, failure *why) {
-  buffer scratch = {0};
+static bool lend_scratch(call *self, uint64_t bytes, failure *why) {
+  const scratch_plan *plan = &self->lending;
+  const size_t start = SCRATCH_GUARD + plan->skew;
   dlrand_error error = DLRAND_ERROR_INIT;
   const dlrand_status status =
-      buffer_allocate(self->on->backend, SCRATCH_GUARD + bytes + SCRATCH_GUARD, &scratch, &error);
+      buffer_allocate(self->on->backend, start + bytes + SCRATCH_GUARD, &self->scratch, &error);
   if (!check_ok("allocating scratch", status, &error, why)) return false;
-  memset(scratch.host, GUARD_BYTE, scratch.bytes);
-  const int64_t length = (int64_t)bytes;
-  DLTensor tensor = buffer_tensor(&scratch, DLRAND_UINT8, 1, &length);
-  point_at(&tensor, &scratch, SCRATCH_GUARD, 0);
-  self->request.scratch = &tensor;
-  const bool passed = upload(&scratch, why) && invoke(self, NULL, true, DLRAND_OK, why) &&
-                      check_scratch_guards(&scratch, why);
-  self->request.scratch = NULL;
-  buffer_free(&scratch);
-  return passed;
+  unsigned char *host = memset(self->scratch.host, GUARD_BYTE, self->scratch.bytes);
+  for (uint64_t i = 0; i < bytes; i++)
+    host[start + i] = (unsigned char)(plan->first_byte + i * plan->step);
+  self->scratch_shape[0] = (int64_t)bytes;
+  self->scratch_tensor = buffer_tensor(&self->scratch, DLRAND_UINT8, 1, self->scratch_shape);
+  point_at(&self->scratch_tensor, &self->scratch, start, plan->skew);
+  self->request.scratch = &self->scratch_tensor;
+  return upload(&self->scratch, why);
 }
 
-static bool prepare_and_generate(call *self, failure *why) {
-  uint64_t scratch_bytes = UINT64_MAX;
-  if (!invoke(self, &scratch_bytes, true, DLRAND_OK, why)) return false;
-  if (scratch_bytes > scratch_limit) return failed(why, "prepare gave no usable scratch size");
-  return scratch_bytes ? generate_with_scratch(self, scratch_bytes, why)
-                       : invoke(self, NULL, true, DLRAND_OK, why);
+static bool is_guard(const unsigned char *bytes, size_t size) {
+  while (size && bytes[size - 1] == GUARD_BYTE) size--;
+  return size == 0;
+}
+
+// Checks the guard bytes of any scratch that was lent.
+static bool take_scratch_back(call *self, failure *why) {
+  buffer *scratch = &self->scratch;
+  if (!scratch->bytes) return true;
+  const bool passed = download(scratch, why) &&
+                      ((is_guard(scratch->host, SCRATCH_GUARD + self->lending.skew) &&
+                        is_guard(scratch->host + scratch->bytes - SCRATCH_GUARD, SCRATCH_GUARD)) ||
+                       failed(why, "wrote outside the scratch that it asked for"));
+  buffer_free(scratch);
+  self->request.scratch = NULL;
+  return passed;
 }
 
 static bool check_output(call *self, failure *why) {
@@ -216,10 +169,48 @@ static bool check_output(call *self, failure *why) {
   return passed;
 }
 
+static bool generate_and_check(call *self, failure *why) {
+  return invoke(self, NULL, true, DLRAND_OK, why) && check_output(self, why) &&
+         take_scratch_back(self, why) && check_untouched(self, SLOT_KEYS, why);
+}
+
 bool call_expect_fill(call *self, failure *why) {
-  const bool passed = reset_memory(self, why) && prepare_and_generate(self, why) &&
-                      check_output(self, why) && check_untouched(self, SLOT_KEYS, why);
+  uint64_t bytes = 0;
+  bool passed = reset_memory(self, why) && ask_for_scratch(self, &bytes, why);
+  bytes += self->lending.spare;
+  passed = passed && (!bytes || lend_scratch(self, bytes, why)) && generate_and_check(self, why);
   return passed || explain_request(self->attempt, why);
+}
+
+static bool scramble_memory(const call *self, failure *why) {
+  for (int slot = 0; slot < SLOT_COUNT; slot++) {
+    const buffer *memory = &self->buffers[slot];
+    if (!memory->bytes) continue;
+    memset(memory->host, 0xff, memory->bytes);
+    if (!upload(memory, why)) return false;
+  }
+  return true;
+}
+
+static bool check_spoilt_scratch(call *self, alteration *spoil, failure *why) {
+  uint64_t bytes = 0, again = 0;
+  if (!scramble_memory(self, why) || !ask_for_scratch(self, &bytes, why) ||
+      !reset_memory(self, why) || !lend_scratch(self, bytes ? bytes : NEEDLESS_SCRATCH, why))
+    return false;
+  spoil(self);
+  if (!ask_for_scratch(self, &again, why)) return false;
+  if (again != bytes)
+    return failed(why,
+                  "prepare asked for %" PRIu64 " bytes of scratch, then for %" PRIu64
+                  " with other data and a scratch",
+                  bytes, again);
+  if (!bytes) return generate_and_check(self, why);
+  return invoke(self, NULL, true, DLRAND_INVALID_ARGUMENT, why) && take_scratch_back(self, why) &&
+         check_untouched(self, SLOT_OUT, why);
+}
+
+bool call_expect_scratch_check(call *self, alteration *spoil, failure *why) {
+  return check_spoilt_scratch(self, spoil, why) || explain_request(self->attempt, why);
 }
 
 bool call_expect_refusal(call *self, dlrand_status status, failure *why) {

@@ -2,11 +2,18 @@
 #ifndef DLRAND_CONFORMANCE_CALL_H
 #define DLRAND_CONFORMANCE_CALL_H
 
+#include "inputs.h"
 #include "session.h"
 #include "support/buffer.h"
-#include "trial.h"
 
 enum { LARGEST_STRUCT = 4096 };
+
+// How scratch is lent. Its bytes count up from `first_byte` by `step`.
+typedef struct scratch_plan {
+  size_t skew;    // From a multiple of 64 bytes.
+  uint64_t spare; // Beyond what prepare asks for.
+  uint8_t first_byte, step;
+} scratch_plan;
 
 // It points into itself, so it must not move. A case may alter the request and what that points to.
 typedef struct call {
@@ -21,8 +28,15 @@ typedef struct call {
   DLTensor tensors[SLOT_COUNT];
   int64_t shapes[SLOT_COUNT][REF_MAX_RANK + 1], strides[SLOT_COUNT][REF_MAX_RANK + 1];
   buffer buffers[SLOT_COUNT];
+  scratch_plan lending; // At an odd address and full of garbage, unless a case changes it.
+  buffer scratch;
+  DLTensor scratch_tensor;
+  int64_t scratch_shape[2];
+  int target; // The parameter that an alteration is aimed at.
   unsigned char *expected;
 } call;
+
+typedef void alteration(call *self);
 
 // Whether or not it succeeds, call_end follows.
 bool call_begin(call *self, const session *on, const trial *attempt, failure *why);
@@ -35,8 +49,11 @@ bool call_expect_fill(call *self, failure *why);
 // Checks that prepare and generate refuse, with an error and without, and write nothing.
 bool call_expect_refusal(call *self, dlrand_status status, failure *why);
 
-// These make the whole call, and free the trial. `alter` may be NULL.
-typedef void alteration(call *self);
+// Lends scratch and spoils it. Prepare must ignore that. Generate must refuse if the request needs
+// scratch, and otherwise fill the output.
+bool call_expect_scratch_check(call *self, alteration *spoil, failure *why);
+
+// These make the whole call, and free the trial, which may be freed again. `alter` may be NULL.
 bool check_fill(const session *on, trial *attempt, failure *why);
 bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_status status,
                    failure *why);

@@ -38,11 +38,12 @@ static void explain_tensor(const ref_tensor *tensor, failure *why) {
     failed(why, " strides %s", dlrand_list_text(tensor->strides, tensor->rank).text);
 }
 
-static void explain_scalar(const scalar *param, failure *why) {
+static void explain_scalar(const param_value *param, failure *why) {
   switch (param->kind) {
     case DLRAND_PARAM_INT64: failed(why, "%" PRId64, (int64_t)param->value.integer); break;
     case DLRAND_PARAM_UINT64: failed(why, "%" PRIu64, (uint64_t)param->value.integer); break;
     case DLRAND_PARAM_DOUBLE: failed(why, "%.17g", param->value.real); break;
+    case DLRAND_PARAM_NONE: failed(why, "none"); break;
     default: failed(why, "%zu bytes", param->value.text_size);
   }
 }

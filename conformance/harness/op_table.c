@@ -4,28 +4,123 @@
 
 #include <string.h>
 
+#define PARAMS(...)                                                                                \
+  .param_count = (int)LENGTH(((param_role[]){__VA_ARGS__})), .roles = {__VA_ARGS__}
+
+// The sub-draws from `first` to `last` of the op with that code.
+#define DRAWS(kind, code, first, last)                                                             \
+  .draws = (kind), .domain = 65536 * (code) + (first), .last_sub_draw = (last) - (first)
+
+// A row's code, where it draws from its own domains.
+#define OWN(code, kind, last_sub_draw) code, DRAWS(kind, code, 0, last_sub_draw)
+
+#define WRITES(all, usual, main) .types = (all), .usual_type = (usual), .main_types = (main)
+#define ALL_MAIN(all, usual) WRITES(all, usual, all)
+#define FLOATS(main) WRITES(FLOAT_TYPES, REF_FLOAT32, main)
+#define INDICES(main) WRITES(INTEGER_TYPES, REF_INT64, main), .stays_apart = true
+
+enum {
+  U8 = 1 << REF_UINT8,
+  I16 = 1 << REF_INT16,
+  I32 = 1 << REF_INT32,
+  I64 = 1 << REF_INT64,
+  F16 = 1 << REF_FLOAT16,
+  BF16 = 1 << REF_BFLOAT16,
+  F64 = 1 << REF_FLOAT64,
+};
+
 // clang-format off
 static const suite_op ops[] = {
-  {"key", ref_make_key, integer_params, DLRAND_OP_KEY, KEY_TYPES, REF_UINT64,
-   .param_count = 1, .tensor_types = INTEGER_TYPES, .writes_keys = true, .ignores_key = true},
-  {"split", ref_split, no_params, DLRAND_OP_SPLIT, KEY_TYPES, REF_UINT64,
-   .in_base = true, .writes_keys = true, .draws = DRAWS_KEYS},
-  {"fold_in", ref_fold_in, integer_params, DLRAND_OP_FOLD_IN, KEY_TYPES, REF_UINT64,
-   .in_base = true, .param_count = 1, .tensor_types = INTEGER_TYPES, .writes_keys = true},
-  {"fold_in_string", ref_fold_in_string, string_params, DLRAND_OP_FOLD_IN_STRING, KEY_TYPES,
-   REF_UINT64, .param_count = 1, .writes_keys = true},
-  {"bits", ref_bits, no_params, DLRAND_OP_BITS, INTEGER_TYPES, REF_UINT32,
-   .in_base = true, .draws = DRAWS_WORDS},
-  {"uniform", ref_uniform, uniform_params, DLRAND_OP_UNIFORM, FLOAT_TYPES, REF_FLOAT32,
-   .in_base = true, .param_count = 2, .tensor_types = FLOAT_TYPES, .draws = DRAWS_WORDS},
-  {"normal", ref_normal, normal_params, DLRAND_OP_NORMAL, FLOAT_TYPES, REF_FLOAT32,
-   .in_base = true, .param_count = 2, .tensor_types = FLOAT_TYPES, .draws = DRAWS_WORDS},
-  {"randint", ref_randint, randint_params, DLRAND_OP_RANDINT, INTEGER_TYPES, REF_INT32,
-   .param_count = 2, .tensor_types = INTEGER_TYPES, .flags = DLRAND_INCLUSIVE_HIGH,
-   .draws = DRAWS_WORDS},
-  {"bernoulli", ref_bernoulli, bernoulli_params, DLRAND_OP_BERNOULLI, ALL_TYPES, REF_BOOL,
-   .param_count = 1, .tensor_types = FLOAT_TYPES, .draws = DRAWS_DIGITS,
-   .domain = REF_BERNOULLI_DOMAIN},
+  {"key", ref_make_key, integer_params, DLRAND_OP_KEY, ALL_MAIN(KEY_TYPES, REF_UINT64),
+   PARAMS(PARAM_INTEGER), .writes_keys = true, .ignores_key = true},
+  {"split", ref_split, no_params, DLRAND_OP_SPLIT, ALL_MAIN(KEY_TYPES, REF_UINT64),
+   .in_base = true, .writes_keys = true, .draws = DRAWS_BLOCKS, .is_cheap = true},
+  {"fold_in", ref_fold_in, integer_params, DLRAND_OP_FOLD_IN, ALL_MAIN(KEY_TYPES, REF_UINT64),
+   PARAMS(PARAM_INTEGER), .in_base = true, .writes_keys = true},
+  {"fold_in_string", ref_fold_in_string, string_params, DLRAND_OP_FOLD_IN_STRING,
+   ALL_MAIN(KEY_TYPES, REF_UINT64), PARAMS(PARAM_FIXED), .writes_keys = true},
+  {"bits", ref_bits, no_params, DLRAND_OP_BITS, ALL_MAIN(INTEGER_TYPES, REF_UINT32),
+   .in_base = true, .draws = DRAWS_WORDS, .is_cheap = true},
+  {"uniform", ref_uniform, uniform_params, DLRAND_OP_UNIFORM, FLOATS(FLOAT_TYPES),
+   PARAMS(PARAM_REAL, PARAM_REAL), .in_base = true, .draws = DRAWS_WORDS, .is_cheap = true},
+  {"normal", ref_normal, normal_params, DLRAND_OP_NORMAL, FLOATS(FLOAT_TYPES),
+   PARAMS(PARAM_REAL, PARAM_REAL), .in_base = true, .draws = DRAWS_WORDS, .is_cheap = true},
+  {"randint", ref_randint, randint_params, DLRAND_OP_RANDINT, ALL_MAIN(INTEGER_TYPES, REF_INT32),
+   PARAMS(PARAM_INTEGER, PARAM_INTEGER), .flags = DLRAND_INCLUSIVE_HIGH, .draws = DRAWS_WORDS,
+   .is_cheap = true},
+  {"bernoulli", ref_bernoulli, bernoulli_params, OWN(DLRAND_OP_BERNOULLI, DRAWS_DIGITS, 0),
+   ALL_MAIN(ALL_TYPES, REF_BOOL), PARAMS(PARAM_REAL), .is_cheap = true},
+
+  {"truncated_normal", ref_truncated_normal, truncated_normal_params,
+   OWN(DLRAND_OP_TRUNCATED_NORMAL, DRAWS_WORDS, 2), FLOATS(BF16 | F64),
+   PARAMS(PARAM_REAL, PARAM_REAL, PARAM_REAL, PARAM_REAL)},
+  {"exponential", ref_exponential, exponential_params, OWN(DLRAND_OP_EXPONENTIAL, DRAWS_WORDS, 0),
+   FLOATS(F16 | F64), PARAMS(PARAM_REAL), .is_cheap = true},
+  {"gumbel", ref_gumbel, located_params, OWN(DLRAND_OP_GUMBEL, DRAWS_WORDS, 0), FLOATS(BF16),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"laplace", ref_laplace, located_params, OWN(DLRAND_OP_LAPLACE, DRAWS_WORDS, 0), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"logistic", ref_logistic, located_params, OWN(DLRAND_OP_LOGISTIC, DRAWS_WORDS, 0), FLOATS(F16),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"cauchy", ref_cauchy, located_params, OWN(DLRAND_OP_CAUCHY, DRAWS_WORDS, 0), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"lognormal", ref_lognormal, lognormal_params, OWN(DLRAND_OP_LOGNORMAL, DRAWS_WORDS, 0),
+   FLOATS(F64), PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"gamma", ref_gamma, gamma_params, OWN(DLRAND_OP_GAMMA, DRAWS_WORDS, 2), FLOATS(F16 | F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"loggamma", ref_loggamma, shape_params, OWN(DLRAND_OP_LOGGAMMA, DRAWS_WORDS, 2), FLOATS(0),
+   PARAMS(PARAM_REAL)},
+  {"beta", ref_beta, beta_params, OWN(DLRAND_OP_BETA, DRAWS_WORDS, 5), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"chisquare", ref_chisquare, shape_params, OWN(DLRAND_OP_CHISQUARE, DRAWS_WORDS, 2), FLOATS(0),
+   PARAMS(PARAM_REAL)},
+  {"student_t", ref_student_t, shape_params, OWN(DLRAND_OP_STUDENT_T, DRAWS_WORDS, 3), FLOATS(0),
+   PARAMS(PARAM_REAL)},
+
+  {"rademacher", ref_rademacher, no_params, OWN(DLRAND_OP_RADEMACHER, DRAWS_DIGITS, 0),
+   WRITES(SIGNED_TYPES | FLOAT_TYPES, REF_FLOAT32, 1 << REF_INT8 | BF16 | I64), .is_cheap = true},
+  {"geometric", ref_geometric, geometric_params, OWN(DLRAND_OP_GEOMETRIC, DRAWS_LONGS, 0),
+   WRITES(INTEGER_TYPES, REF_INT64, I16), PARAMS(PARAM_REAL), .steps = true},
+  {"poisson", ref_poisson, poisson_params, OWN(DLRAND_OP_POISSON, DRAWS_LONGS, 1),
+   WRITES(INTEGER_TYPES, REF_INT64, U8), PARAMS(PARAM_REAL), .steps = true},
+  {"binomial", ref_binomial, binomial_params, OWN(DLRAND_OP_BINOMIAL, DRAWS_LONGS, 1),
+   WRITES(INTEGER_TYPES, REF_INT64, I32), PARAMS(PARAM_INTEGER, PARAM_REAL), .steps = true},
+
+  {"dirichlet", ref_dirichlet, dirichlet_params, OWN(DLRAND_OP_DIRICHLET, DRAWS_BLOCKS, 0),
+   FLOATS(F64), PARAMS(PARAM_ROW), .writes_components = true, .stays_apart = true},
+  {"multivariate_normal", ref_multivariate_normal, multivariate_normal_params,
+   OWN(DLRAND_OP_MULTIVARIATE_NORMAL, DRAWS_BLOCKS, 0), FLOATS(F16),
+   PARAMS(PARAM_ROW, PARAM_MATRIX), .writes_components = true, .stays_apart = true},
+  {"multinomial", ref_multinomial, multinomial_params, OWN(DLRAND_OP_MULTINOMIAL, DRAWS_BLOCKS, 0),
+   INDICES(0), PARAMS(PARAM_INTEGER, PARAM_ROW), .writes_components = true},
+
+  {"categorical", ref_categorical, categorical_params, OWN(DLRAND_OP_CATEGORICAL, DRAWS_LONGS, 0),
+   INDICES(I32), PARAMS(PARAM_ROW, PARAM_REAL), .steps = true, .is_cheap = true},
+  {"choice", ref_choice, choice_params, OWN(DLRAND_OP_CHOICE, DRAWS_BLOCKS, 0), INDICES(U8),
+   PARAMS(PARAM_INTEGER, PARAM_FIXED, PARAM_FIXED), .steps = true},
+  {"choice", ref_choice, unique_choice_params, DLRAND_OP_CHOICE, INDICES(0), .method = "unique",
+   DRAWS(DRAWS_FOR_ALL, DLRAND_OP_CHOICE, 1, 1), PARAMS(PARAM_INTEGER, PARAM_FIXED, PARAM_FIXED),
+   .limits_index = true},
+  {"choice", ref_choice, weighted_choice_params, DLRAND_OP_CHOICE, INDICES(0), .method = "weighted",
+   DRAWS(DRAWS_LONGS, DLRAND_OP_CHOICE, 2, 2), PARAMS(PARAM_FIXED, PARAM_ROW, PARAM_FIXED),
+   .steps = true},
+  {"choice", ref_choice, weighted_unique_choice_params, DLRAND_OP_CHOICE, INDICES(0),
+   .method = "weighted-unique", DRAWS(DRAWS_LONGS, DLRAND_OP_CHOICE, 3, 3),
+   PARAMS(PARAM_FIXED, PARAM_ROW, PARAM_FIXED), .limits_index = true},
+  {"permutation", ref_permutation, permutation_params, OWN(DLRAND_OP_PERMUTATION, DRAWS_FOR_ALL, 0),
+   INDICES(I16 | I32), PARAMS(PARAM_INTEGER), .limits_index = true},
+  {"shuffle", ref_shuffle, shuffle_params, DLRAND_OP_SHUFFLE,
+   WRITES(ALL_TYPES, REF_FLOAT32, U8 | F16 | I64), DRAWS(DRAWS_FOR_ALL, DLRAND_OP_PERMUTATION, 0, 0),
+   PARAMS(PARAM_SHUFFLED, PARAM_FIXED), .limits_index = true, .stays_apart = true},
+
+  {"dropout", ref_dropout, dropout_params, DLRAND_OP_DROPOUT, FLOATS(FLOAT_TYPES),
+   DRAWS(DRAWS_DIGITS, DLRAND_OP_BERNOULLI, 0, 0), PARAMS(PARAM_INPUT, PARAM_REAL),
+   .is_cheap = true},
+  {"add_noise", ref_add_noise, add_noise_params, DLRAND_OP_ADD_NOISE, FLOATS(BF16 | F64),
+   .draws = DRAWS_WORDS, PARAMS(PARAM_INPUT, PARAM_REAL)},
+  {"stochastic_round", ref_stochastic_round, stochastic_round_params,
+   OWN(DLRAND_OP_STOCHASTIC_ROUND, DRAWS_WORDS, 0), ALL_MAIN(F16 | BF16, REF_BFLOAT16),
+   PARAMS(PARAM_FLOAT32_INPUT), .steps = true},
 };
 // clang-format on
 
@@ -54,10 +149,24 @@ static pair pair_from(size_t number) {
 pair first_pair(void) {
   return pair_from(0);
 }
-pair next_pair(pair current) {
-  return pair_from(pair_number(current) + 1);
+
+pair next_subject(pair current) {
+  return pair_from((size_t)(current.op - ops) * REF_TYPE_COUNT + current.type + 1);
 }
+
+pair next_pair(pair current) {
+  do current = next_subject(current);
+  while (current.op && current.op->method);
+  return current;
+}
+
+pair next_method(pair current) {
+  const suite_op *next = current.op + 1;
+  return (pair){next < ops + LENGTH(ops) && next->method ? next : NULL, current.type};
+}
+
 size_t pair_number(pair subject) {
+  while (subject.op->method) subject.op--;
   return (size_t)(subject.op - ops) * REF_TYPE_COUNT + subject.type;
 }
 
@@ -70,18 +179,29 @@ bool is_usual(pair subject) {
   return subject.type == subject.op->usual_type;
 }
 
+bool is_main(pair subject) {
+  return is_usual(subject) || type_in(subject.type, subject.op->main_types);
+}
+
 int64_t pair_lanes(pair subject) {
   switch (subject.op->draws) {
     case DRAWS_DIGITS: return 8;
+    case DRAWS_LONGS: return 2;
     case DRAWS_WORDS: return ref_type_size(subject.type) == 8 ? 2 : 4;
     default: return 1;
   }
 }
 
 param_list pair_params(pair subject) {
-  param_list list = {0};
+  param_list list;
+  list.count = 0;
   subject.op->list_params(subject.type, &list);
   return list;
+}
+
+param_set usual_params(pair subject) {
+  const param_list list = pair_params(subject);
+  return list.sets[0];
 }
 
 bool type_in(ref_type type, uint32_t set) {

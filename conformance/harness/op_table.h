@@ -3,7 +3,7 @@
 #ifndef DLRAND_CONFORMANCE_OP_TABLE_H
 #define DLRAND_CONFORMANCE_OP_TABLE_H
 
-#include "param_sets.h"
+#include "sets/sets.h"
 
 #include <dlrand/abi.h>
 
@@ -11,15 +11,36 @@
 
 // Sets of types, as 1 << ref_type.
 enum {
+  SIGNED_TYPES = (1 << (REF_INT64 + 1)) - (1 << REF_INT8),
   INTEGER_TYPES = (1 << (REF_UINT64 + 1)) - (1 << REF_INT8),
   FLOAT_TYPES = (1 << (REF_FLOAT64 + 1)) - (1 << REF_FLOAT16),
   KEY_TYPES = 1 << REF_UINT32 | 1 << REF_UINT64,
   ALL_TYPES = (1 << REF_TYPE_COUNT) - 1,
 };
 
-// How an op reads the block that an element's logical index picks.
-typedef enum draw_kind { DRAWS_NO_INDEX, DRAWS_KEYS, DRAWS_WORDS, DRAWS_DIGITS } draw_kind;
+// How an op reads the block that a sample's logical index picks.
+typedef enum draw_kind {
+  DRAWS_NO_INDEX,
+  DRAWS_BLOCKS,
+  DRAWS_WORDS, // Long words for a 64-bit dtype.
+  DRAWS_LONGS,
+  DRAWS_DIGITS,
+  DRAWS_FOR_ALL, // It permutes the indices below n, with the blocks numbered n.
+} draw_kind;
 
+typedef enum param_role {
+  PARAM_FIXED, // Never a tensor.
+  PARAM_REAL,
+  PARAM_INTEGER,
+  // The rest must be tensors.
+  PARAM_INPUT, // Of the output's dtype.
+  PARAM_FLOAT32_INPUT,
+  PARAM_ROW,
+  PARAM_MATRIX,
+  PARAM_SHUFFLED,
+} param_role;
+
+// An op whose methods take different parameters has a row for each.
 typedef struct suite_op {
   const char *name;
   ref_op *reference;
@@ -27,17 +48,24 @@ typedef struct suite_op {
   uint32_t code;
   uint32_t types;      // Of the output.
   ref_type usual_type; // For cases that would gain little from trying every type.
+  uint32_t main_types; // Beside the usual one, for cases about geometry and float modes.
+  const char *method;  // NULL in an op's first row.
   int param_count;
-  uint32_t tensor_types; // What its parameters may be as tensors; 0 if they cannot.
-  uint32_t flags;        // The request flags that it takes.
+  param_role roles[REF_MAX_PARAMS];
+  uint32_t flags; // The request flags that it takes.
   draw_kind draws;
-  uint32_t domain;
+  uint32_t domain, last_sub_draw;
   bool in_base; // The base profile requires the usual type.
   bool writes_keys;
+  bool writes_components;
   bool ignores_key;
+  bool limits_index; // Every index must be below n, which its first parameter gives.
+  bool stays_apart;  // No parameter may be the output.
+  bool steps;        // The value is often a step function of the sample's first draw.
+  bool is_cheap;     // The reference can afford the largest fills.
 } suite_op;
 
-// NULL if the suite has no such op.
+// They give an op's first row, or NULL if the suite has no such op.
 const suite_op *op_named(const char *name);
 const suite_op *op_with_code(uint32_t code);
 
@@ -50,18 +78,26 @@ typedef struct pair {
 pair first_pair(void);
 pair next_pair(pair current);
 
-// Each pair has its own number, below PAIR_LIMIT.
+// As next_pair, but it also visits each method.
+pair next_subject(pair current);
+
+// The same type with the op's next method. Past the last, `op` is NULL.
+pair next_method(pair current);
+
+// Each pair has its own number, below PAIR_LIMIT. An op's methods share it.
 enum { PAIR_LIMIT = 64 * REF_TYPE_COUNT };
 size_t pair_number(pair subject);
 
 // The pair of an op, by its code, and its usual type.
 pair usual_pair(uint32_t code);
 bool is_usual(pair subject);
+bool is_main(pair subject);
 
-// How many elements one block serves.
+// How many samples one block serves.
 int64_t pair_lanes(pair subject);
 
 param_list pair_params(pair subject);
+param_set usual_params(pair subject);
 
 bool type_in(ref_type type, uint32_t set);
 DLDataType type_dtype(ref_type type);

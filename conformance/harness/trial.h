@@ -4,22 +4,23 @@
 #define DLRAND_CONFORMANCE_TRIAL_H
 
 #include "modes.h"
-#include "op_table.h"
 #include "reference/fill.h"
+#include "roles.h"
 
 enum { GUARD_BYTE = 0xa5 };
 
-// Where a tensor of keys has its words: after each other, backwards, or each in a plane of its own.
-typedef enum word_order { WORDS_FORWARD, WORDS_BACKWARD, WORDS_IN_PLANES } word_order;
+// Where the entries of a row lie: after each other, backwards, or each in a plane of its own. Here
+// a row may also be a key's words, a sample's components or a matrix.
+typedef enum row_order { ROWS_FORWARD, ROWS_BACKWARD, ROWS_IN_PLANES } row_order;
 
-// How a tensor lies in memory. For a tensor of keys it leaves out the axis of words, and strides
-// count whole keys. Write one as {SHAPE(5, 7), STRIDES(1, 5)}.
+// How a tensor lies in memory. It leaves out the axes of a row, and strides count whole rows. Write
+// one as {SHAPE(5, 7), STRIDES(1, 5)}.
 typedef struct layout {
   int64_t shape[REF_MAX_RANK];
   int64_t strides[REF_MAX_RANK];
   uint64_t byte_offset; // Without one, the first element is aligned to 64 bytes.
   int rank;
-  word_order words; // Only with strides.
+  row_order rows; // Only with strides.
   bool has_strides;
 } layout;
 
@@ -40,30 +41,24 @@ typedef struct trial {
   uint64_t byte_offsets[SLOT_COUNT]; // As the layouts gave them.
 } trial;
 
-// With a fixed key and the op's usual parameters. Give it an output next.
-void trial_start(trial *self, pair subject);
-void trial_free(trial *self);
+// With a fixed key, that output, and these parameters, or the op's usual ones for NULL. Those that
+// must be tensors are made; inputs.h adds the rest.
+void trial_start_at(trial *self, pair subject, const param_set *params, const layout *place);
 
-void trial_set_params(trial *self, const param_set *params);
-void trial_set_output(trial *self, const layout *place);
-
-// trial_start, with these parameters unless they are NULL, and a dense output of one axis.
+// Likewise with a dense run of one axis, which is cut short at the parameters' index limit.
 void trial_start_run(trial *self, pair subject, const param_set *params, int64_t length);
 
-// Distinct keys for as many batch axes as the layout has.
-void trial_add_keys(trial *self, ref_type type, const layout *place);
+void trial_free(trial *self);
 
-// Makes a parameter a tensor, whose elements are good values near the usual one.
-void trial_add_param(trial *self, int which, ref_type type, const layout *place);
+// Tensors that are already there stay as they are.
+void trial_set_params(trial *self, const param_set *params);
 
-// Does so for every parameter that can be a tensor, in the output's shape.
-void trial_add_full_params(trial *self);
+// Gives a slot new memory, full of guard bytes. A row has `row_axes` axes of `length`.
+void trial_place(trial *self, int slot, ref_type type, const layout *place, int row_axes,
+                 int64_t length);
+void trial_release(trial *self, int slot);
 
-// Makes the keys, or a parameter, the output itself, and fills it as above.
-void trial_share_output(trial *self, int slot);
-
-// Sets a tensor parameter's element, rounded or wrapped to its type.
-void trial_store_param(trial *self, int which, int64_t number, const ref_param *value);
+int64_t key_words(ref_type type);
 
 // Its `memory` is NULL if the slot is not in use.
 const ref_tensor *trial_tensor(const trial *self, int slot);

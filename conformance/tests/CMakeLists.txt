@@ -1,6 +1,7 @@
 # One plugin for each constant in variant.h: WRONG_CRASH makes the target dlrand_wrong_crash.
-add_library(dlrand_test_plugin_body OBJECT plugins/fill.c plugins/mock_memory.c plugins/plugin.c)
-target_link_libraries(dlrand_test_plugin_body PRIVATE dlrand_abi dlrand_build_options)
+add_library(dlrand_test_plugin_body OBJECT
+  plugins/borrowed.c plugins/fill.c plugins/mock_memory.c plugins/plugin.c plugins/scratch.c)
+target_link_libraries(dlrand_test_plugin_body PRIVATE dlrand_suite_ops dlrand_build_options)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plugins/variant.h)
 file(STRINGS plugins/variant.h variant_lines REGEX "^  [A-Z0-9_]+,")
 add_custom_target(dlrand_test_plugins)
@@ -8,6 +9,7 @@ foreach(line IN LISTS variant_lines)
   string(REGEX MATCH "[A-Z0-9_]+" variant "${line}")
   string(TOLOWER ${variant} name)
   dlrand_add_test_plugin(${name} plugins/variant.c $<TARGET_OBJECTS:dlrand_test_plugin_body>)
+  target_link_libraries(dlrand_${name} PRIVATE dlrand_suite_ops)
   target_compile_definitions(dlrand_${name} PRIVATE VARIANT=${variant})
   add_dependencies(dlrand_test_plugins dlrand_${name})
 endforeach()

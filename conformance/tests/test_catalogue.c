@@ -61,9 +61,16 @@ static void malformed_vectors_are_refused(void **state) {
       "x bits uint32 0 0 0 0 1 0 i:1 bytes:00",
       "x fold_in uint64 0 0 0 0 1 0 q:1 bytes:00",
       "x fold_in_string uint64 0 0 0 0 1 0 s:123 bytes:00",
+      "x dirichlet float32 0 0 0 0 1 0 t:float32:3 bytes:00",
+      "x dirichlet float32 0 0 0 0 1 0 t:float32:3: bytes:00",
+      "x dirichlet float32 0 0 0 0 1 0 t:float32:3:0000 bytes:00",
+      "x dirichlet float32 0 0 0 0 1 0 t:float33:3:0000803f bytes:00",
+      "x dirichlet float32 0 0 0 0 1 0 t:float32:3x2:0000803f bytes:00",
   };
   frozen_vector vector;
   assert_true(vector_parse("x bits uint32 0 0 0 0 1 0 bytes:00", &vector));
+  assert_true(
+      vector_parse("x dirichlet float32 0 0 0 0 1 0 t:float32:3:0000803f bytes:00", &vector));
   for (size_t i = 0; i < COUNT(lines); i++) assert_false(vector_parse(lines[i], &vector));
 }
 
@@ -85,14 +92,14 @@ static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
 // The rules for scalars refuse a little more than the reference marks, and name such sets "barely".
 static void the_reference_agrees_on_which_parameters_are_bad(void **state) {
   (void)state;
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
     const param_list list = pair_params(subject);
     for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
-      const ref_element element = {.type = subject.type,
-                                   .inclusive_high = set->flags & DLRAND_INCLUSIVE_HIGH,
-                                   .params = {set->values[0].value, set->values[1].value}};
-      if (subject.op->reference(&element).bad != (set->fate != ACCEPTED) &&
-          !strstr(set->name, "barely"))
+      trial attempt;
+      trial_start_run(&attempt, subject, set, 1);
+      const bool bad = ref_sample(&attempt.model, 0).bad;
+      trial_free(&attempt);
+      if (bad != (set->fate != ACCEPTED) && !(is_refused(set) && strstr(set->name, "barely")))
         fail_msg("%s %s %s", subject.op->name, ref_type_name(subject.type), set->name);
     }
   }

@@ -1,4 +1,5 @@
 // Whole runs on plugins that are right.
+#include "harness/op_table.h"
 #include "running.h"
 
 static run run_whole(const char *plugin, certify_profile profile, int status, const char *verdict) {
@@ -43,7 +44,10 @@ static void the_base_plugin_passes_base(void **state) {
 static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
   (void)state;
   run done = run_whole("base_only", CERTIFY_FULL, 1, "not-certified");
-  assert_int_equal(count_untested_pairs(&done, true), 45 - 5);
+  size_t beyond_base = 0;
+  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+    beyond_base += !(subject.op->in_base && is_usual(subject));
+  assert_int_equal(count_untested_pairs(&done, true), beyond_base);
   assert_int_equal(count_untested_pairs(&done, false), 0);
   assert_contains(done.out, "  unsupported, but required: key uint32 uint64\n");
   assert_contains(done.out, "  inexact, but required: normal float64\n");
@@ -55,7 +59,7 @@ static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
 
 static void the_mock_device_passes_as_emulated(void **state) {
   (void)state;
-  run done = run_whole("mock_device", CERTIFY_FULL, 0, "emulated");
+  run done = run_whole("mock_device", CERTIFY_BASE, 0, "emulated");
   assert_true(json_is_true(json_object_get(json_object_get(done.json, "device"), "emulated")));
   assert_contains(done.out, "Mock device (emulated)");
   assert_contains(done.out, "because the device is not a CPU");

@@ -4,8 +4,16 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-static void print_param(const scalar *param) {
+// A tensor's bytes repeat after this many elements, which fit in a vector in any type.
+enum { MOST_ELEMENTS = 61 };
+
+static void print_bytes(const ref_param *value) {
+  for (size_t i = 0; i < value->text_size; i++) printf("%02x", (unsigned char)value->text[i]);
+}
+
+static void print_param(const param_value *param, param_role role) {
   const ref_param *value = &param->value;
   switch (param->kind) {
     case DLRAND_PARAM_INT64: printf(" i:%" PRId64, (int64_t)value->integer); break;
@@ -13,41 +21,90 @@ static void print_param(const scalar *param) {
     case DLRAND_PARAM_DOUBLE:
       printf(" f:%016" PRIx64, ref_float_to_bits(REF_FLOAT64, value->real));
       break;
-    default:
-      printf(" s:");
-      for (size_t i = 0; i < value->text_size; i++) printf("%02x", (unsigned char)value->text[i]);
+    case DLRAND_PARAM_NONE: printf(" none"); break;
+    case DLRAND_PARAM_TENSOR:
+      printf(" t:%s:%" PRId64, ref_type_name(param->entries.type), param->entries.length);
+      if (role == PARAM_MATRIX) printf("x%" PRId64, param->entries.length);
+      printf(":");
+      print_bytes(value);
+      break;
+    default: printf(" s:"); print_bytes(value);
   }
 }
 
-static void print_vector(const char *name, const frozen_vector *vector) {
+// Turns the recipes of the tensor parameters into bytes.
+static void spell_out_tensors(frozen_vector *vector) {
+  trial attempt;
+  trial_start_at(&attempt, vector->subject, &vector->params,
+                 &(layout){SHAPE((int64_t)vector->count)});
+  for (int which = 0; which < vector->subject.op->param_count; which++) {
+    const ref_tensor *tensor = &attempt.model.tensors[which];
+    if (!tensor->memory) continue;
+    const int64_t count = ref_element_count(tensor);
+    const size_t size =
+        (size_t)(count < MOST_ELEMENTS ? count : MOST_ELEMENTS) * ref_type_size(tensor->type);
+    memcpy(vector->bytes[which], tensor->memory + tensor->byte_offset, size);
+    param_value *param = &vector->params.values[which];
+    param->value = (ref_param){.text = vector->bytes[which], .text_size = size};
+    param->entries = (recipe){.length = tensor->shape[0], .type = tensor->type};
+  }
+  trial_free(&attempt);
+}
+
+static void print_vector(const char *name, frozen_vector copy) {
+  const frozen_vector *vector = &copy;
+  spell_out_tensors(&copy);
+  if (vector->subject.op->method) printf("%s-", vector->subject.op->method);
   printf("%s %s %s %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIx64 " %" PRIu64 " %" PRIu32, name,
          vector->subject.op->name, ref_type_name(vector->subject.type), vector->stream.key.seed,
          vector->stream.key.offset, vector->stream.counter_xor, vector->index_origin, vector->count,
          vector->params.flags);
   for (int which = 0; which < vector->subject.op->param_count; which++)
-    print_param(&vector->params.values[which]);
+    print_param(&vector->params.values[which], vector->subject.op->roles[which]);
   char output[VECTOR_OUTPUT_SIZE];
   vector_compute(vector, output);
   printf(" %s\n", output);
 }
 
-static void print_pair(pair subject) {
-  const param_list list = pair_params(subject);
-  const bool indexed = subject.op->draws != DRAWS_NO_INDEX;
-  frozen_vector vector = {.subject = subject, .stream = {.key = {42, 0}}, .count = 1};
-  if (indexed) vector.count = subject.op->writes_keys ? 4 : 8;
-  // Where an op has many types, the edges of its parameters are frozen only in the usual one.
-  const bool every_set = subject.type == subject.op->usual_type || subject.op->types == FLOAT_TYPES;
-  for (size_t set = 0; set < list.count && (every_set || set < 2); set++) {
-    vector.params = list.sets[set];
-    if (vector.params.fate == ACCEPTED) print_vector(vector.params.name, &vector);
-  }
-  if (!indexed) return;
-  vector.params = list.sets[0];
+enum { SHORT_ROW = 7, LONG_ROW = 10007 };
+
+static bool has_any_length(const suite_op *op) {
+  return has_role(op, PARAM_ROW) && !op->writes_components;
+}
+
+static void print_long_vector(frozen_vector vector) {
+  const suite_op *op = vector.subject.op;
+  vector.params = usual_params(vector.subject);
   vector.stream.key = (ref_key){0x0123456789abcdef, 0xfffffffeffffff00};
-  vector.index_origin = 0x800000003;
-  vector.count = 10007;
-  print_vector("long", &vector);
+  vector.index_origin = op->limits_index ? 3 : 0x800000003;
+  vector.count = op->writes_components ? 1009 : 10007;
+  if (has_role(op, PARAM_SHUFFLED) ||
+      (has_any_length(op) && holds_classes(vector.subject, LONG_ROW)))
+    set_row_length(vector.subject, &vector.params, LONG_ROW);
+  const uint64_t room = index_limit(vector.subject, &vector.params) - vector.index_origin;
+  if (vector.count > room) vector.count = room;
+  print_vector("long", vector);
+}
+
+// The edges of the parameters are frozen in the usual type, and for floats also in float64.
+static void print_pair(pair subject) {
+  const suite_op *op = subject.op;
+  const param_list list = pair_params(subject);
+  const bool indexed = op->draws != DRAWS_NO_INDEX;
+  const bool every_set =
+      is_usual(subject) || (op->types == FLOAT_TYPES && subject.type == REF_FLOAT64);
+  frozen_vector vector = {.subject = subject, .stream = {.key = {42, 0}}};
+  for (size_t set = 0; set < list.count && (every_set || set < 1); set++) {
+    vector.params = list.sets[set];
+    if (is_refused(&vector.params)) continue;
+    if (has_any_length(op) && row_length(subject, &vector.params) == row_length(subject, list.sets))
+      set_row_length(subject, &vector.params, SHORT_ROW);
+    vector.count = !indexed ? 1 : op->writes_components ? 2 : op->writes_keys ? 4 : 8;
+    const uint64_t limit = index_limit(subject, &vector.params);
+    if (vector.count > limit) vector.count = limit;
+    print_vector(vector.params.name, vector);
+  }
+  if (indexed) print_long_vector(vector);
 }
 
 int main(int argc, char **argv) {
@@ -58,8 +115,8 @@ int main(int argc, char **argv) {
       return 2;
     }
     printf("\n");
-    for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
-      if (subject.op == op) print_pair(subject);
+    for (pair subject = first_pair(); subject.op; subject = next_subject(subject))
+      if (subject.op->code == op->code) print_pair(subject);
   }
   return fflush(stdout) != 0;
 }

@@ -34,29 +34,51 @@ static bool parse_number(const char *text, int base, uint64_t *value) {
   return end != text && !*end && !errno;
 }
 
-static bool parse_pair(const char *op, const char *type, pair *subject) {
-  subject->op = op_named(op);
-  for (subject->type = 0; subject->op && subject->type < REF_TYPE_COUNT; subject->type++)
-    if (strcmp(ref_type_name(subject->type), type) == 0)
-      return type_in(subject->type, subject->op->types);
+static bool parse_type(const char *name, ref_type *type) {
+  for (*type = 0; *type < REF_TYPE_COUNT; ++*type)
+    if (strcmp(ref_type_name(*type), name) == 0) return true;
   return false;
 }
 
-static bool parse_string(const char *hex, char text[VECTOR_TEXT_BYTES], scalar *param) {
+static bool parse_pair(const char *op, const char *type, pair *subject) {
+  subject->op = op_named(op);
+  return subject->op && parse_type(type, &subject->type) &&
+         type_in(subject->type, subject->op->types);
+}
+
+static bool parse_string(const char *hex, char bytes[VECTOR_PARAM_BYTES], param_value *param) {
   const size_t size = strlen(hex) / 2;
-  if (strlen(hex) % 2 || size > VECTOR_TEXT_BYTES) return false;
+  if (strlen(hex) % 2 || size > VECTOR_PARAM_BYTES) return false;
   for (size_t i = 0; i < size; i++) {
     uint64_t byte = 0;
     if (!parse_number((char[]){hex[2 * i], hex[2 * i + 1], 0}, 16, &byte)) return false;
-    text[i] = (char)byte;
+    bytes[i] = (char)byte;
   }
-  *param = string_scalar(text, size);
+  *param = string_scalar(bytes, size);
   return true;
 }
 
-static bool parse_param(const char *field, char text[VECTOR_TEXT_BYTES], scalar *param) {
+// dtype:shape:hex, where the shape is one extent, or two equal ones.
+static bool parse_tensor(char *field, char bytes[VECTOR_PARAM_BYTES], param_value *param) {
+  const char *type_name = strsep(&field, ":");
+  char *columns = strsep(&field, ":");
+  const char *lines = strsep(&columns, "x");
+  ref_type type = 0;
+  uint64_t length = 0;
+  if (!field || !parse_type(type_name, &type) || !parse_number(lines, 10, &length) ||
+      (columns && strcmp(lines, columns) != 0) || !parse_string(field, bytes, param))
+    return false;
+  param->kind = DLRAND_PARAM_TENSOR;
+  param->entries = (recipe){.length = (int64_t)length, .type = type};
+  return param->value.text_size > 0 && param->value.text_size % ref_type_size(type) == 0;
+}
+
+static bool parse_param(char *field, char bytes[VECTOR_PARAM_BYTES], param_value *param) {
+  *param = absent_param();
+  if (strcmp(field, "none") == 0) return true;
   if (strlen(field) < 2 || field[1] != ':') return false;
-  if (field[0] == 's') return parse_string(field + 2, text, param);
+  if (field[0] == 's') return parse_string(field + 2, bytes, param);
+  if (field[0] == 't') return parse_tensor(field + 2, bytes, param);
   uint64_t bits = 0;
   if (!parse_number(field + 2, field[0] == 'f' ? 16 : 10, &bits)) return false;
   switch (field[0]) {
@@ -82,9 +104,9 @@ bool vector_parse(const char *line, frozen_vector *vector) {
     MOST_FIELDS = PARAMS + REF_MAX_PARAMS + 1
   };
   *vector = (frozen_vector){0};
-  char copy[2048], *rest = copy;
+  char copy[4096], *rest = copy;
   (void)snprintf(copy, sizeof copy, "%.*s", (int)strcspn(line, "\n"), line);
-  const char *fields[MOST_FIELDS] = {0};
+  char *fields[MOST_FIELDS] = {0};
   int count = 0;
   while (rest && count < MOST_FIELDS) fields[count++] = strsep(&rest, " ");
 
@@ -98,17 +120,38 @@ bool vector_parse(const char *line, frozen_vector *vector) {
       !parse_number(fields[COUNT], 10, &vector->count) || !parse_number(fields[FLAGS], 10, &flags))
     return false;
   for (int i = PARAMS; i < count - 1; i++)
-    if (!parse_param(fields[i], vector->text, &vector->params.values[i - PARAMS])) return false;
+    if (!parse_param(fields[i], vector->bytes[i - PARAMS], &vector->params.values[i - PARAMS]))
+      return false;
   vector->params.flags = (uint32_t)flags;
   (void)snprintf(vector->name, sizeof vector->name, "%s", fields[NAME]);
   (void)snprintf(vector->output, sizeof vector->output, "%s", fields[count - 1]);
   return true;
 }
 
+static bool takes_the_tensors(pair subject, const param_set *params) {
+  for (int which = 0; which < subject.op->param_count; which++)
+    if (params->values[which].kind == DLRAND_PARAM_TENSOR && !tensor_types(subject, which))
+      return false;
+  return true;
+}
+
+static void repeat_bytes(const ref_tensor *tensor, const ref_param *given) {
+  const size_t size = (size_t)ref_element_count(tensor) * ref_type_size(tensor->type);
+  for (size_t i = 0; i < size; i++)
+    tensor->memory[tensor->byte_offset + i] = (unsigned char)given->text[i % given->text_size];
+}
+
 void vector_start_trial(const frozen_vector *vector, trial *attempt) {
-  trial_start_run(attempt, vector->subject, &vector->params, (int64_t)vector->count);
+  // A line does not name its method, and any that takes its tensors will do.
+  pair subject = vector->subject;
+  while (!takes_the_tensors(subject, &vector->params) && next_method(subject).op)
+    subject = next_method(subject);
+  trial_start_at(attempt, subject, &vector->params, &(layout){SHAPE((int64_t)vector->count)});
   attempt->model.stream = vector->stream;
   attempt->model.index_origin = vector->index_origin;
+  for (int which = 0; which < subject.op->param_count; which++)
+    if (attempt->model.tensors[which].memory)
+      repeat_bytes(&attempt->model.tensors[which], &vector->params.values[which].value);
 }
 
 static void spell(const char *prefix, const unsigned char *bytes, size_t size,

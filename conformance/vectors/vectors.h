@@ -2,10 +2,10 @@
 #ifndef DLRAND_CONFORMANCE_VECTORS_H
 #define DLRAND_CONFORMANCE_VECTORS_H
 
-#include "harness/trial.h"
+#include "harness/inputs.h"
 
 // A longer output is given as its digest.
-enum { VECTOR_FULL_BYTES = 64, VECTOR_OUTPUT_SIZE = 160, VECTOR_TEXT_BYTES = 512 };
+enum { VECTOR_FULL_BYTES = 64, VECTOR_OUTPUT_SIZE = 160, VECTOR_PARAM_BYTES = 512 };
 
 // It points into itself, so it must not move.
 typedef struct frozen_vector {
@@ -14,8 +14,8 @@ typedef struct frozen_vector {
   ref_stream stream;
   uint64_t index_origin, count;
   param_set params;
-  char text[VECTOR_TEXT_BYTES];    // The bytes of a string parameter.
-  char output[VECTOR_OUTPUT_SIZE]; // As the file spells it.
+  char bytes[REF_MAX_PARAMS][VECTOR_PARAM_BYTES]; // Of a string or tensor; its `text` points here.
+  char output[VECTOR_OUTPUT_SIZE];                // As the file spells it.
 } frozen_vector;
 
 // The embedded file's lines, but for comments and blank ones. Past the last they give NULL.

@@ -1,6 +1,8 @@
 // A small scalar plugin for testing the suite: right, or wrong in the one way that variant.h names.
+#include "borrowed.h"
 #include "fill.h"
 #include "mock_memory.h"
+#include "scratch.h"
 #include "variant.h"
 
 #include <dlrand/philox.h>
@@ -8,7 +10,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { FUTURE_OP = 60000, MOCK_SCRATCH_BYTES = 24 };
+enum { FUTURE_OP = 60000 };
 
 struct dlrand_device {
   dlrand_host host;
@@ -37,6 +39,10 @@ static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dt
   if (!dlrand_op_writes(op, dtype)) return DLRAND_SUPPORT_NO;
   if (built_as(BASE_ONLY) || built_as(WRONG_DENIES_SUPPORT))
     return base_support(op, dlrand_type_of(dtype));
+  // These two go through whole runs, which the borrowed ops would make much longer.
+  if ((built_as(MOCK_DEVICE) || built_as(WRONG_MODULO_BIAS)) && is_borrowed(op) &&
+      dlrand_type_of(dtype) != DLRAND_INT16)
+    return DLRAND_SUPPORT_NO;
   return DLRAND_SUPPORT_EXACT;
 }
 
@@ -56,7 +62,7 @@ static dlrand_status validate(dlrand_device *device, const dlrand_request *reque
 static dlrand_status prepare(dlrand_device *device, const dlrand_request *request,
                              uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate(device, request, error));
-  *scratch_bytes = built_as(MOCK_DEVICE) ? MOCK_SCRATCH_BYTES : 0;
+  *scratch_bytes = scratch_needed(request);
   return DLRAND_OK;
 }
 
@@ -72,7 +78,7 @@ static void run_task(void *argument, uint32_t i) {
   if (!built_as(WRONG_FOLLOWS_FLOAT_MODE))
     dlrand_set_float_mode(built_as(WRONG_MODE_OF_OPENING) ? work->device->opening_mode
                                                           : DLRAND_DEFAULT_FLOAT_MODE);
-  fill(work->request);
+  (is_borrowed(work->request->op) ? fill_borrowed : fill)(work->request);
   if (!built_as(WRONG_RESETS_FLOAT_MODE)) dlrand_set_float_mode(saved);
 }
 
@@ -82,22 +88,16 @@ static void run(const dlrand_device *device, const dlrand_request *request) {
     device->host.parallel_for(device->host.user, 1, run_task, &work);
   else
     run_task(&work, 0);
+  use_scratch(request);
 }
 
-// It insists on the scratch that it asked for, and uses all of it.
-static dlrand_status run_on_mock(const dlrand_device *device, const dlrand_request *request,
-                                 dlrand_error *error) {
-  DLRAND_TRY(
-      dlrand_check_tensor("scratch", request->scratch, 1 << DLRAND_UINT8, own_device(), error));
-  if (dlrand_element_count(request->scratch) < MOCK_SCRATCH_BYTES)
-    return DLRAND_INVALID(error, "scratch must have %d bytes", MOCK_SCRATCH_BYTES);
+static void run_on_mock(const dlrand_device *device, const dlrand_request *request) {
   const DLTensor scratch = mock_resolve(request->scratch), out = mock_resolve(request->out);
-  memset(dlrand_first_element(&scratch), 0, MOCK_SCRATCH_BYTES);
-
   dlrand_request resolved = *request;
   DLTensor keys, tensors[DLRAND_MAX_PARAMS];
   dlrand_param params[DLRAND_MAX_PARAMS];
   resolved.out = &out;
+  resolved.scratch = &scratch;
   resolved.params = params;
   if (request->key_batch) {
     keys = mock_resolve(request->key_batch);
@@ -105,12 +105,11 @@ static dlrand_status run_on_mock(const dlrand_device *device, const dlrand_reque
   }
   for (uint32_t i = 0; i < request->param_count; i++) {
     params[i] = request->params[i];
-    if (dlrand_is_scalar(&params[i])) continue;
+    if (params[i].kind != DLRAND_PARAM_TENSOR) continue;
     tensors[i] = mock_resolve(params[i].value.tensor);
     params[i].value.tensor = &tensors[i];
   }
   run(device, &resolved);
-  return DLRAND_OK;
 }
 
 // The mistakes that end or hold up the process are made on an empty output.
@@ -132,9 +131,10 @@ static dlrand_status generate(dlrand_device *device, const dlrand_request *reque
       !dlrand_is_empty(request->out) && !request->key_batch)
     *dlrand_first_element(request->out) = 0;
   DLRAND_TRY(validate(device, request, error));
+  if (scratch_needed(request) && !built_as(WRONG_SCRATCH_UNCHECKED))
+    DLRAND_TRY(dlrand_check_scratch(request, scratch_needed(request), own_device(), error));
   misbehave(request);
-  if (built_as(MOCK_DEVICE)) return run_on_mock(device, request, error);
-  run(device, request);
+  (built_as(MOCK_DEVICE) ? run_on_mock : run)(device, request);
   return DLRAND_OK;
 }
 

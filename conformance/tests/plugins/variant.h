@@ -7,7 +7,7 @@
 typedef enum variant {
   RIGHT,
   BASE_ONLY,   // Offers the base profile, and an inexact float64 normal.
-  MOCK_DEVICE, // Runs on a device whose memory the host cannot touch.
+  MOCK_DEVICE, // Runs on a device whose memory the host cannot touch, and has fewer ops.
   NEWER,       // Offers more than the suite knows, and has markup in its names.
   NO_DEVICE,
 
@@ -37,6 +37,17 @@ typedef enum variant {
   WRONG_SHARED_STATE,
   WRONG_LEAK,
   WRONG_ANY_DEVICE_INDEX,
+  WRONG_DIVIDED_DROPOUT,
+  WRONG_KEEPS_NAN_PAYLOADS,
+  WRONG_UNFUSED_NOISE,
+  WRONG_BAD_ROW_SPREADS,
+  WRONG_LAST_BIT_OF_WEIGHTS,
+  WRONG_LOST_LAST_CLASS,
+  WRONG_IGNORED_WINDOW,
+  WRONG_SCRATCH_OVERRUN,
+  WRONG_SCRATCH_ALIGNED_DOWN,
+  WRONG_SCRATCH_TAKEN_AS_ZERO,
+  WRONG_SCRATCH_UNCHECKED,
   WRONG_CRASH,
   WRONG_CRASH_ON_CLOSE,
   WRONG_EXIT,

@@ -1,0 +1,95 @@
+// acceptance: the two values of a parameter on either side of a sample's rejection. The test that
+// accepts an attempt leaves no trace in the value, so only these show its last bits.
+#include "catalogue.h"
+
+#include <math.h>
+
+enum { SCALAR_EDGES = 2 };
+
+// A count's test has more cases: one for each entry of Stirling's table.
+static int64_t sample_count(pair subject) {
+  return ref_is_float(subject.type) ? 131 : 1031;
+}
+
+// Neighbouring float64 values, as bits.
+typedef struct edge {
+  uint64_t below, above;
+} edge;
+
+static param_value from_bits(uint64_t bits) {
+  return real_scalar(ref_float_from_bits(REF_FLOAT64, bits));
+}
+
+static ref_value value_with(trial *attempt, int which, int64_t sample, uint64_t bits) {
+  trial_store_param(attempt, which, sample, from_bits(bits));
+  return ref_sample(&attempt->model, sample);
+}
+
+// Narrows the range to an edge, if the sample takes different attempts at its ends.
+static bool find_edge(trial *attempt, int which, int64_t sample, edge *range) {
+  const ref_value first = value_with(attempt, which, sample, range->below);
+  const ref_value last = value_with(attempt, which, sample, range->above);
+  if (first.bad || last.bad || first.attempt == last.attempt) return false;
+  while (range->above - range->below > 1) {
+    const uint64_t middle = range->below + (range->above - range->below) / 2;
+    const bool as_first = value_with(attempt, which, sample, middle).attempt == first.attempt;
+    *(as_first ? &range->below : &range->above) = middle;
+  }
+  return true;
+}
+
+static bool check_scalar(pair subject, param_set params, int which, uint64_t bits,
+                         const session *on, failure *why) {
+  params.values[which] = from_bits(bits);
+  trial attempt;
+  trial_start_run(&attempt, subject, &params, sample_count(subject));
+  return check_fill(on, &attempt, why);
+}
+
+static void start_with_tensor(trial *attempt, pair subject, const param_set *params, int which) {
+  trial_start_run(attempt, subject, params, sample_count(subject));
+  trial_add_param(attempt, which, REF_FLOAT64, &(layout){SHAPE(sample_count(subject))});
+}
+
+// Each sample gets its own edge in a tensor, and the first few edges are also tried as scalars.
+static bool check_edges(pair subject, const param_set *params, int which, const session *on,
+                        failure *why) {
+  const double value = params->values[which].value.real;
+  trial below, above;
+  start_with_tensor(&below, subject, params, which);
+  start_with_tensor(&above, subject, params, which);
+  bool passed = true;
+  for (int64_t sample = 0, found = 0; passed && sample < sample_count(subject); sample++) {
+    edge range = {ref_float_to_bits(REF_FLOAT64, value * 0.6),
+                  ref_float_to_bits(REF_FLOAT64, value)};
+    if (find_edge(&below, which, sample, &range) && found++ < SCALAR_EDGES)
+      passed = check_scalar(subject, *params, which, range.below, on, why) &&
+               check_scalar(subject, *params, which, range.above, on, why);
+    trial_store_param(&below, which, sample, from_bits(range.below));
+    trial_store_param(&above, which, sample, from_bits(range.above));
+  }
+  passed = passed && check_fill(on, &below, why) && check_fill(on, &above, why);
+  trial_free(&below);
+  trial_free(&above);
+  return passed;
+}
+
+static bool run_sets(const test_case *self, const session *on, failure *why) {
+  const pair subject = self->subject;
+  const param_list list = pair_params(subject);
+  for (const param_set *set = list.sets; set < list.sets + list.count; set++)
+    for (int which = 0; which < subject.op->param_count && set->fate == ACCEPTED; which++)
+      if (subject.op->roles[which] == PARAM_REAL && isnormal(set->values[which].value.real) &&
+          !check_edges(subject, set, which, on, why))
+        return false;
+  return true;
+}
+
+// The test takes a sub-draw of its own, and depends on the arithmetic type alone.
+static bool rejects(pair subject) {
+  return subject.op->last_sub_draw > 0 && (is_usual(subject) || subject.type == REF_FLOAT64);
+}
+
+void add_acceptance_cases(catalogue *self) {
+  add_for_pairs(self, "acceptance", "edges", rejects, (test_case){.run = run_sets});
+}

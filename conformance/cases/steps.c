@@ -1,0 +1,90 @@
+// steps: the two draws on either side of a step in an op's value. A wrong last bit in a weight or a
+// probability moves the steps so little that no other draw would show it.
+#include "rows.h"
+
+enum { RUN = 37 };
+
+// Makes the sample's first draw this long word, or its high word.
+static void force_draw(trial *attempt, int64_t sample, uint64_t draw) {
+  const pair subject = attempt->subject;
+  const int64_t lanes = pair_lanes(subject);
+  const uint32_t high = (uint32_t)(draw >> 32), low = lanes == 4 ? high : (uint32_t)draw;
+  attempt->model.stream =
+      ref_stream_giving((ref_block){{high, low, high, low}}, attempt->model.stream.key.seed,
+                        (uint64_t)(sample / lanes), 0, subject.op->domain);
+}
+
+static uint64_t value_at(trial *attempt, int64_t sample, uint64_t draw) {
+  force_draw(attempt, sample, draw);
+  return ref_sample(&attempt->model, sample).bits;
+}
+
+static bool check_draw(trial *attempt, int64_t sample, uint64_t draw, const session *on,
+                       failure *why) {
+  force_draw(attempt, sample, draw);
+  call made;
+  const bool passed = call_begin(&made, on, attempt, why) && call_expect_fill(&made, why);
+  call_end(&made);
+  return passed;
+}
+
+// Bisects between two draws. If they give one value, they are the ones tried.
+static bool check_step(trial *attempt, int64_t sample, uint64_t below, uint64_t above,
+                       const session *on, failure *why) {
+  const uint64_t first = value_at(attempt, sample, below);
+  const bool differ = value_at(attempt, sample, above) != first;
+  while (differ && above - below > 1) {
+    const uint64_t middle = below + (above - below) / 2;
+    *(value_at(attempt, sample, middle) == first ? &below : &above) = middle;
+  }
+  return check_draw(attempt, sample, below, on, why) && check_draw(attempt, sample, above, on, why);
+}
+
+// The first step, the next after an arbitrary draw, and likewise in the 53 bits that a search of
+// counts reads. It frees the trial.
+static bool check_steps(trial *attempt, uint64_t purpose, const session *on, failure *why) {
+  const uint64_t low_53 = UINT64_MAX >> 11, start = arbitrary(purpose, 0);
+  const int64_t sample = (int64_t)(start % RUN);
+  const bool passed = check_step(attempt, sample, 0, UINT64_MAX, on, why) &&
+                      check_step(attempt, RUN - 1 - sample, start, UINT64_MAX, on, why) &&
+                      (takes_rows(attempt->subject) ||
+                       check_step(attempt, sample / 2, start & low_53, low_53, on, why));
+  trial_free(attempt);
+  return passed;
+}
+
+static bool run_sets(const test_case *self, const session *on, failure *why) {
+  const param_list list = pair_params(self->subject);
+  for (size_t i = 0; i < 2 * list.count; i++) {
+    const param_set *params = &list.sets[i / 2];
+    if (params->fate != ACCEPTED) continue;
+    trial attempt;
+    trial_start_run(&attempt, self->subject, params, RUN);
+    if (i % 2) trial_add_full_params(&attempt);
+    if (!check_steps(&attempt, i, on, why)) return false;
+  }
+  return true;
+}
+
+static bool run_long_rows(const test_case *self, const session *on, failure *why) {
+  static const int64_t lengths[] = {67, 67, 67, 67, 257, 257, 1021, 4097};
+  for (size_t i = 0; i < LENGTH(lengths); i++) {
+    trial attempt;
+    start_rows(&attempt, self->subject, usual_params(self->subject),
+               (row_shape){lengths[i], 1, RUN}, i);
+    if (!check_steps(&attempt, i, on, why)) return false;
+  }
+  return true;
+}
+
+static bool steps(pair subject) {
+  return subject.op->steps && is_main(subject);
+}
+static bool steps_through_rows(pair subject) {
+  return subject.op->steps && takes_rows(subject) && is_usual(subject);
+}
+
+void add_step_cases(catalogue *self) {
+  add_for_pairs(self, "steps", "sets", steps, (test_case){.run = run_sets});
+  add_for_pairs(self, "steps", "long-rows", steps_through_rows, (test_case){.run = run_long_rows});
+}

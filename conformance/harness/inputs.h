@@ -1,0 +1,32 @@
+// Giving a trial its keys and tensor parameters.
+#ifndef DLRAND_CONFORMANCE_INPUTS_H
+#define DLRAND_CONFORMANCE_INPUTS_H
+
+#include "trial.h"
+
+// Distinct keys for as many batch axes as the layout has.
+void trial_add_keys(trial *self, ref_type type, const layout *place);
+
+// Makes a parameter a tensor, in the place of any that it was. Its elements are good values near
+// the scalar, or follow the recipe.
+void trial_add_param(trial *self, int which, ref_type type, const layout *place);
+
+// Does so for every parameter that can be a tensor, in the shape of the samples.
+void trial_add_full_params(trial *self);
+
+// Adds the parameters that must be tensors. All samples share one row, but each has its own input.
+void trial_add_required_params(trial *self);
+
+// Makes the keys, or a parameter, the output itself, and fills it as above.
+void trial_share_output(trial *self, int slot);
+
+// How many elements or rows a tensor parameter has.
+int64_t trial_param_count(const trial *self, int which);
+
+// Sets one of them, rounded or wrapped to the tensor's type.
+void trial_store_param(trial *self, int which, int64_t number, param_value value);
+
+// Bits that are the same in every run.
+uint64_t arbitrary(uint64_t purpose, int64_t number);
+
+#endif

@@ -1,0 +1,56 @@
+// What the lists of parameter sets are built with.
+#ifndef DLRAND_CONFORMANCE_SETS_BUILDING_H
+#define DLRAND_CONFORMANCE_SETS_BUILDING_H
+
+#include "harness/basics.h"
+#include "sets.h"
+
+#include <dlrand/abi.h>
+
+#include <math.h>
+
+#define NOT_A_NUMBER ((double)NAN)
+#define INFINITE ((double)INFINITY)
+
+// The result may be altered.
+param_set *add_set(param_list *list, const char *name, acceptance fate,
+                   const param_value values[REF_MAX_PARAMS]);
+void add_real_set(param_list *list, const char *name, acceptance fate,
+                  const double values[REF_MAX_PARAMS]);
+
+#define ADD(list, name, fate, ...)                                                                 \
+  add_set(list, name, fate, (param_value[REF_MAX_PARAMS]){__VA_ARGS__})
+#define ADD_REALS(list, name, fate, ...)                                                           \
+  add_real_set(list, name, fate, (double[REF_MAX_PARAMS]){__VA_ARGS__})
+
+// One parameter of a list's usual set, to be varied while the others stay.
+typedef struct varied {
+  param_list *list;
+  int which;
+  const char *prefix; // Of the sets' names.
+} varied;
+
+void vary(varied param, const char *name, acceptance fate, param_value value);
+void vary_good(varied param, const char *name, double value);
+void vary_bad(varied param, const char *name, double value);
+void vary_integer(varied param, const char *name, bool good, ref_integer value);
+void vary_row(varied param, const char *name, acceptance fate, recipe entries); // K stays too.
+
+// The ends of each kind of parameter, from both sides.
+void vary_location(varied param, ref_type type);
+void vary_scale(varied param, ref_type type);
+void vary_shape(varied param, ref_type type);
+void vary_probability(varied param);
+void vary_trial_count(varied param, ref_type type);
+void vary_weights(varied param);
+
+double smallest_normal(ref_type type);
+
+// The least magnitude that rounds to infinity; infinite for float64.
+double least_overflow(ref_type type);
+
+// The next values of the type's arithmetic type.
+double just_below(ref_type type, double value);
+double just_above(ref_type type, double value);
+
+#endif

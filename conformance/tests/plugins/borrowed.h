@@ -1,0 +1,15 @@
+// The test plugin's values for the ops past `bernoulli`. It borrows them from the reference, so
+// they test the suite's requests and checks, and not the reference.
+#ifndef DLRAND_TEST_PLUGIN_BORROWED_H
+#define DLRAND_TEST_PLUGIN_BORROWED_H
+
+#include <dlrand/abi.h>
+
+#include <stdbool.h>
+
+bool is_borrowed(uint32_t op);
+
+// The request is valid, and its tensors are in host memory.
+void fill_borrowed(const dlrand_request *request);
+
+#endif
