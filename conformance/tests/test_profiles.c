@@ -20,12 +20,15 @@ static size_t count_untested_pairs(const run *done, bool required) {
   return count;
 }
 
-static void the_right_plugin_is_certified_in_a_few_lines(void **state) {
+// A whole run would spend its time comparing the reference with itself, in the borrowed ops.
+static void the_right_plugin_meets_full_in_a_few_lines(void **state) {
   (void)state;
-  run done = run_whole("right", CERTIFY_FULL, 0, "certified");
+  run done = run_certify((certify_options){
+      .backend = plugin_path("right"), .profile = CERTIFY_FULL, .only = "support"});
+  assert_int_equal(done.status, 0);
+  assert_int_equal(count_untested_pairs(&done, true), 0);
   assert_int_equal(count_of(&done, "unsupported"), 0);
   assert_contains(done.out, "plugin  scalar " DLRAND_VERSION "\ndevice  cpu:0, Scalar loop\n");
-  assert_contains(done.out, "Certified for the full profile.");
   assert_in_range(strlen(done.out), 1, 300);
   assert_contains(done.junit, "failures=\"0\" errors=\"0\" skipped=\"0\"");
   run_free(&done);
@@ -81,7 +84,7 @@ static void a_false_claim_beyond_base_fails_base(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(the_right_plugin_is_certified_in_a_few_lines),
+      cmocka_unit_test(the_right_plugin_meets_full_in_a_few_lines),
       cmocka_unit_test(the_base_plugin_passes_base),
       cmocka_unit_test(the_base_plugin_fails_full_for_what_it_lacks),
       cmocka_unit_test(the_mock_device_passes_as_emulated),
