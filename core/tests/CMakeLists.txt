@@ -18,3 +18,5 @@ add_dependencies(test_loading dlrand_odd)
 target_compile_definitions(test_loading PRIVATE
   LIBRARY="$<TARGET_FILE:dlrand>" CPU_PLUGIN="$<TARGET_FILE:dlrand_cpu>"
   ODD_PLUGIN="$<TARGET_FILE:dlrand_odd>")
+
+add_subdirectory(laws)

@@ -1,0 +1,54 @@
+// What the files of the statistical test programs share: one context, seeded keys and short calls.
+#ifndef DLRAND_LAWS_HARNESS_H
+#define DLRAND_LAWS_HARNESS_H
+
+#include "checks.h"
+#include "grid.h"
+#include "support/testing.h"
+
+#include <dlrand.h>
+
+#include <math.h>
+
+extern dlrand_context *context;
+extern dlrand_error error;
+
+// float32 and float64 come first.
+extern const dlrand_type FLOATS[4];
+
+// The samples of one call, of a case at a range's end, and of an op's central case.
+enum { CHUNK = 1 << 13, EDGE_SAMPLES = 1 << 17, CENTRAL_SAMPLES = 1 << 21 };
+
+// What the sample counts of the right samplers are multiplied by. Skewed ones never get more.
+extern size_t effort;
+
+#define LIST(...) ((int64_t[]){__VA_ARGS__})
+#define TENSOR(data, type, ...)                                                                    \
+  dlrand_host_tensor(data, type, COUNT(LIST(__VA_ARGS__)), LIST(__VA_ARGS__))
+#define OPTIONS(...) (&(dlrand_options){.size = sizeof(dlrand_options), __VA_ARGS__})
+#define PARAMS(...) ((dlrand_param[]){__VA_ARGS__})
+
+#define assert_ok(call)                                                                            \
+  do {                                                                                             \
+    if ((call) != DLRAND_OK) fail_msg("%s", error.message);                                        \
+  } while (0)
+
+// A test's keys follow from its name, so it draws the same values when it is run alone.
+int start_test(void **name);
+int finish_test(void **name);
+#define SEEDED_TEST(test)                                                                          \
+  cmocka_unit_test_prestate_setup_teardown(test, start_test, finish_test, #test)
+
+dlrand_key fresh_key(void);
+
+dlrand_status try_draw(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *params,
+                       const dlrand_options *options);
+void draw(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *params);
+
+// Each of the output's rows, at most CHUNK, gets its own child of the key.
+void draw_by_row(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *params);
+
+// Each group returns its number of failed tests. The result is the program's exit status.
+int run_groups(int (*const *groups)(void), size_t count);
+
+#endif

@@ -1,0 +1,183 @@
+// Points are long doubles, which hold the midpoint of two float64 values.
+#include "law.h"
+
+#include <Rmath.h>
+#include <float.h>
+
+_Static_assert(LDBL_MANT_DIG >= 64, "long double must be more precise than double");
+
+// Below this the gamma and beta distribution functions are powers of x, and a double may underflow.
+#define NEAR_ZERO 1e-200
+
+static double from_log(double log_lower, bool lower) {
+  return lower ? exp(log_lower) : -expm1(log_lower);
+}
+
+static double gamma_tail(long double log_x, long double x, double shape, bool lower) {
+  if (x > NEAR_ZERO) return pgamma((double)fminl(x, DBL_MAX), shape, 1, lower, false);
+  return from_log(shape * (double)log_x - lgamma1p(shape), lower);
+}
+
+static double beta_tail(long double x, double a, double b, bool lower) {
+  if (x > 0.5) return pbeta((double)(1 - x), b, a, !lower, false);
+  if (x > NEAR_ZERO) return pbeta((double)x, a, b, lower, false);
+  const double at_limit = pbeta(NEAR_ZERO, a, b, true, false);
+  const double log_at_limit =
+      at_limit < 0.5 ? log(at_limit) : log1p(-pbeta(NEAR_ZERO, a, b, false, false));
+  return from_log(log_at_limit + a * (double)logl(x / NEAR_ZERO), lower);
+}
+
+// The next three describe the normal law at start + offset, as a multiple of its density at start.
+// That neither underflows nor cancels when start is far out.
+static double density(double start, double offset) {
+  return exp(-offset * (start + offset / 2));
+}
+
+static double mass_beyond(double start, double offset) {
+  const double x = start + offset, r = 1 / (x * x);
+  if (x < 30) return pnorm(x, 0, 1, false, false) / dnorm(start, 0, 1, false);
+  return density(start, offset) / x * (1 - r * (1 - 3 * r * (1 - 5 * r * (1 - 7 * r))));
+}
+
+static double mass_between(double start, long double from, long double to) {
+  const double a = (double)from, b = (double)to, width = (double)(to - from);
+  if (width * (1 + start + fabs(a)) < 1e-3) // Simpson's rule, where a difference would cancel.
+    return width / 6 * (density(start, a) + 4 * density(start, a + width / 2) + density(start, b));
+  if (b < 0) return mass_beyond(start, -b) - mass_beyond(start, -a);
+  return mass_beyond(start, a) - mass_beyond(start, b);
+}
+
+static double truncated_tail(long double x, const double *p, bool lower) {
+  const bool mirrored = p[1] < p[2];
+  const long double low = mirrored ? -p[1] : p[0], high = mirrored ? -p[0] : p[1];
+  const long double mean = mirrored ? -p[2] : p[2], mode = fmaxl(low, mean), std = p[3];
+  const long double from = (low - mode) / std, to = (high - mode) / std;
+  const long double at = ((mirrored ? -x : x) - mode) / std;
+  const double start = (double)((mode - mean) / std);
+  const double part =
+      lower != mirrored ? mass_between(start, from, at) : mass_between(start, at, to);
+  return part / mass_between(start, from, to);
+}
+
+static double even_tail(long double favourable, long double all, bool lower) {
+  return (double)((lower ? favourable : all - favourable) / all);
+}
+
+// Where the greater of two values has the probability p. The support keeps x between them.
+static double two_point_tail(double p, bool lower) {
+  return lower ? 1 - p : p;
+}
+
+static double tail(const law *l, long double x, bool lower) {
+  const double *p = l->of.params;
+  const double z = (double)((x - p[0]) / p[1]), k = (double)floorl(x);
+  const double least = value_at(l->of.type, l->least), greatest = value_at(l->of.type, l->greatest);
+  switch (l->of.op) {
+    case DLRAND_OP_UNIFORM: {
+      const long double steps = ldexpl(1, significant_bits(l->of.type));
+      return even_tail(floorl((x - p[0]) / (p[1] - p[0]) * steps) + 1, steps, lower);
+    }
+    case DLRAND_OP_ADD_NOISE:
+    case DLRAND_OP_NORMAL: return pnorm(z, 0, 1, lower, false);
+    case DLRAND_OP_TRUNCATED_NORMAL: return truncated_tail(x, p, lower);
+    case DLRAND_OP_EXPONENTIAL: return pexp((double)(x / p[0]), 1, lower, false);
+    case DLRAND_OP_GUMBEL: return pexp(exp(-z), 1, !lower, false);
+    case DLRAND_OP_LAPLACE: {
+      const double outer = pexp(fabs(z), 1, false, false) / 2;
+      return (z < 0) == lower ? outer : 1 - outer;
+    }
+    case DLRAND_OP_LOGISTIC: return plogis(z, 0, 1, lower, false);
+    case DLRAND_OP_CAUCHY: return pcauchy(z, 0, 1, lower, false);
+    case DLRAND_OP_LOGNORMAL: return pnorm((double)((logl(x) - p[0]) / p[1]), 0, 1, lower, false);
+    case DLRAND_OP_GAMMA: return gamma_tail(logl(x / p[1]), x / p[1], p[0], lower);
+    case DLRAND_OP_LOGGAMMA: return gamma_tail(x, expl(x), p[0], lower);
+    case DLRAND_OP_CHISQUARE: return gamma_tail(logl(x / 2), x / 2, p[0] / 2, lower);
+    case DLRAND_OP_BETA:
+    case DLRAND_OP_DIRICHLET: return beta_tail(x, p[0], p[1], lower);
+    case DLRAND_OP_STUDENT_T: return pt((double)x, p[0], lower, false);
+    case DLRAND_OP_RANDINT: return even_tail(floorl(x) - p[0] + 1, (long double)p[1] - p[0], lower);
+    case DLRAND_OP_CHOICE:
+    case DLRAND_OP_PERMUTATION: return even_tail(floorl(x) + 1, p[0], lower);
+    case DLRAND_OP_GEOMETRIC: return pgeom(k - 1, p[0], lower, false);
+    case DLRAND_OP_POISSON: return ppois(k, p[0], lower, false);
+    case DLRAND_OP_BINOMIAL: return pbinom(k, p[0], p[1], lower, false);
+    case DLRAND_OP_BERNOULLI: return two_point_tail(p[0], lower);
+    case DLRAND_OP_RADEMACHER: return two_point_tail(0.5, lower);
+    case DLRAND_OP_DROPOUT: return two_point_tail(p[1], !lower);
+    // The only law on the two neighbours whose mean is x.
+    case DLRAND_OP_STOCHASTIC_ROUND:
+      return two_point_tail((p[0] - least) / (greatest - least), lower);
+    default: return NAN;
+  }
+}
+
+double law_tail(const law *l, int64_t ordinal, bool lower) {
+  if (ordinal < l->least) return !lower;
+  if (ordinal >= l->greatest) return lower;
+  const dlrand_type type = l->of.type;
+  const long double x =
+      is_float(type) ? ((long double)value_at(type, ordinal) + value_at(type, ordinal + 1)) / 2
+                     : (long double)ordinal;
+  const double p = tail(l, x, lower);
+  if (!(p >= 0 && p <= 1 + 1e-9)) fail_msg("%s has a tail of %g", sampler_text(l->of).text, p);
+  return fmin(p, 1);
+}
+
+static sampler with_rounded_params(sampler s) {
+  if (!is_float(s.type) || s.op == DLRAND_OP_BERNOULLI) return s;
+  const size_t count = s.op == DLRAND_OP_DROPOUT ? 1 : COUNT(s.params);
+  for (size_t i = 0; i < count; i++) s.params[i] = rounded(arithmetic_type(s.type), s.params[i]);
+  if (s.op == DLRAND_OP_DROPOUT || s.op == DLRAND_OP_ADD_NOISE)
+    s.params[0] = rounded(s.type, s.params[0]);
+  return s;
+}
+
+// For a positive x.
+static int64_t kept_by_dropout(dlrand_type type, double x, double p) {
+  const dlrand_type wide = arithmetic_type(type);
+  if (p == 1) return 0;
+  return ordinal_of(type, rounded(wide, x * rounded(wide, 1 / rounded(wide, 1 - p))), nearbyint);
+}
+
+law law_of(sampler s) {
+  s = with_rounded_params(s);
+  const dlrand_type type = s.type;
+  const double *p = s.params;
+  const int64_t largest = largest_ordinal(type);
+  const int64_t one = is_float(type) ? ordinal_of(type, 1, floor) : 1;
+  switch (s.op) {
+    case DLRAND_OP_UNIFORM:
+      return (law){s, ordinal_of(type, p[0], nearbyint), ordinal_of(type, p[1], nearbyint) - 1};
+    case DLRAND_OP_TRUNCATED_NORMAL:
+      return (law){s, ordinal_of(type, p[0], ceil), ordinal_of(type, p[1], floor)};
+    case DLRAND_OP_EXPONENTIAL:
+    case DLRAND_OP_LOGNORMAL:
+    case DLRAND_OP_GAMMA:
+    case DLRAND_OP_CHISQUARE:
+    case DLRAND_OP_GEOMETRIC: return (law){s, 1, largest};
+    case DLRAND_OP_BETA: return (law){s, 1, one - 1};
+    case DLRAND_OP_DIRICHLET: return (law){s, 1, one}; // Of one component, against the rest.
+    case DLRAND_OP_RANDINT: return (law){s, (int64_t)p[0], (int64_t)((long double)p[1] - 1)};
+    case DLRAND_OP_CHOICE:
+    case DLRAND_OP_PERMUTATION: return (law){s, 0, (int64_t)((long double)p[0] - 1)};
+    case DLRAND_OP_POISSON: return (law){s, 0, largest < 1LL << 51 ? largest : 1LL << 51};
+    case DLRAND_OP_BINOMIAL: return (law){s, 0, (int64_t)p[0]};
+    case DLRAND_OP_BERNOULLI: return (law){s, 0, one};
+    case DLRAND_OP_RADEMACHER: return (law){s, -one, one};
+    case DLRAND_OP_DROPOUT: return (law){s, 0, kept_by_dropout(type, p[0], p[1])};
+    case DLRAND_OP_STOCHASTIC_ROUND:
+      return (law){s, ordinal_of(type, p[0], floor), ordinal_of(type, p[0], ceil)};
+    default: return (law){s, -largest, largest};
+  }
+}
+
+bool shows_inner_rounding(const law *l) {
+  const double *p = l->of.params;
+  if (l->of.type != DLRAND_FLOAT32) return false;
+  switch (l->of.op) {
+    case DLRAND_OP_LOGGAMMA: return p[0] >= 1e9;
+    case DLRAND_OP_BETA:
+    case DLRAND_OP_DIRICHLET: return fmin(p[0], p[1]) >= 1e9;
+    default: return false;
+  }
+}

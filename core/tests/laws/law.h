@@ -1,0 +1,24 @@
+// The exact law of a sampler: its distribution, rounded to the nearest value of its dtype, with the
+// mass outside the documented support moved to the support's ends.
+#ifndef DLRAND_LAWS_LAW_H
+#define DLRAND_LAWS_LAW_H
+
+#include "sampler.h"
+
+typedef struct law {
+  sampler of;              // With its parameters rounded as the op rounds them.
+  int64_t least, greatest; // The ordinals of the support's ends.
+} law;
+
+law law_of(sampler s);
+
+// The probability of a value at most the one with this ordinal if `lower`, and else of one above
+// it. Each is accurate where it is small.
+double law_tail(const law *l, int64_t ordinal, bool lower);
+
+// Some ops round their gammas to float32 before a last step. Where the whole law is at most some
+// thousand float32 values wide, that shows as uneven shares of neighbouring values.
+enum { INNER_ROUNDING_ULPS = 2 };
+bool shows_inner_rounding(const law *l);
+
+#endif
