@@ -11,5 +11,5 @@ dlrand_add_test(laws test_laws.c continuous.c discrete.c hats.c independence.c m
                 orders.c selection.c vectors.c LIBRARIES dlrand_law_checks)
 
 dlrand_add_test(faults test_faults.c faults_endpoints.c faults_extremes.c faults_fused.c
-                faults_rows.c faults_support.c hard_cases.c
+                faults_rows.c faults_support.c faults_tiny_shapes.c hard_cases.c
                 LIBRARIES dlrand_law_checks dlrand_reference)

@@ -1,4 +1,4 @@
-// Parameters that are very small, very large or far out. test_laws judges the whole law of each;
+// Small probabilities, large parameters, far tails and wide ranges. test_laws judges whole laws;
 // these keep the plain figures that other libraries miss.
 #include "groups.h"
 #include "histogram.h"
@@ -69,40 +69,6 @@ static void large_parameters_keep_their_variance(void **state) {
       expect_moments(SAMPLER(STUDENT_T, FLOATS[t], n), 0, n / (n - 2), 3);
     }
   }
-}
-
-// Both gammas underflow, and their ratio must not become 0.5 or NaN. At 0.001 the middle has 0.04%.
-static void tiny_shapes_avoid_the_middle(void **state) {
-  (void)state;
-  const double shapes[] = {1e-3, 1e-5, 0x1p-60};
-  static uint64_t data[CHUNK];
-  for (size_t i = 0; i < COUNT(shapes); i++)
-    for (size_t t = 0; t < 2 * COUNT(FLOATS); t++) {
-      const dlrand_type type = FLOATS[t / 2];
-      const bool as_dirichlet = t % 2;
-      double pair[] = {shapes[i], shapes[i]};
-      const DLTensor alpha = TENSOR(pair, DLRAND_FLOAT64, 2);
-      uint64_t counts[3] = {0};
-      for (size_t done = 0; done < EDGE_SAMPLES; done += CHUNK) {
-        if (as_dirichlet) {
-          draw(DLRAND_OP_DIRICHLET, fresh_key(), TENSOR(data, type, CHUNK / 2, 2),
-               PARAMS(dlrand_tensor(&alpha)));
-          load_values(type, data, CHUNK, values);
-        } else {
-          draw_chunk(SAMPLER(BETA, type, pair[0], pair[1]), fresh_key(), values);
-        }
-        for (size_t k = 0; k < CHUNK; k += 1U + as_dirichlet) {
-          assert_true(values[k] > 0 && values[k] <= 1);
-          counts[(values[k] > 0.4) + (values[k] > 0.6)]++;
-        }
-      }
-      const law l = law_of(SAMPLER(BETA, type, pair[0], pair[1]));
-      const double low = law_tail(&l, ordinal_of(type, 0.4, floor), true);
-      const double high = law_tail(&l, ordinal_of(type, 0.6, floor), false);
-      judge_table(counts, (double[]){low, fmax(0, 1 - low - high), high}, 3);
-      expect_lawful("%s of two shapes %g, %s", as_dirichlet ? "dirichlet" : "beta", pair[0],
-                    dlrand_type_name(type));
-    }
 }
 
 // The parameter `at` is a tensor of the given dtype, and must count at its exact value.
@@ -209,7 +175,7 @@ static void indices_may_fill_their_dtype_but_not_wrap(void **state) {
 int extreme_faults(void) {
   const struct CMUnitTest tests[] = {SEEDED_TEST(far_tails_keep_their_mean),
                                      SEEDED_TEST(large_parameters_keep_their_variance),
-                                     SEEDED_TEST(tiny_shapes_avoid_the_middle),
+
                                      SEEDED_TEST(small_probabilities_keep_their_rate),
                                      SEEDED_TEST(wide_ranges_use_every_bit_and_never_repeat),
                                      SEEDED_TEST(indices_may_fill_their_dtype_but_not_wrap)};

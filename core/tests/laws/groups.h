@@ -16,5 +16,6 @@ int extreme_faults(void);
 int fused_faults(void);
 int row_faults(void);
 int support_faults(void);
+int tiny_shape_faults(void);
 
 #endif

@@ -11,10 +11,12 @@ size_t effort = 1;
 
 static dlrand_key test_key;
 static uint64_t keys_used;
+static bool some_test_ran;
 
 int start_test(void **name) {
   const dlrand_key root = {"philox", 64, 2, {{42}}};
   keys_used = 0;
+  some_test_ran = true;
   return dlrand_fold_in_string(context, &root, *name, strlen(*name), &test_key, &error);
 }
 
@@ -56,5 +58,6 @@ int run_groups(int (*const *groups)(void), size_t count) {
   int failures = 0;
   for (size_t i = 0; i < count; i++) failures += groups[i]() != 0;
   dlrand_close(context);
-  return report_checks() && !failures ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!some_test_ran) print_error("no test matches\n");
+  return some_test_ran && report_checks() && !failures ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -111,7 +111,7 @@ static void binomial_bounds_hold(void **state) {
 }
 
 int hat_bounds(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(poisson_bounds_hold_only_with_the_factors),
-                                     cmocka_unit_test(binomial_bounds_hold)};
+  const struct CMUnitTest tests[] = {SEEDED_TEST(poisson_bounds_hold_only_with_the_factors),
+                                     SEEDED_TEST(binomial_bounds_hold)};
   return cmocka_run_group_tests_name("hats", tests, NULL, NULL);
 }

@@ -23,7 +23,7 @@ static uint16_t *make_row(int bits, bool as_logits, double *weights) {
     weights[cell] = as_logits ? exp(entry) : entry;
   }
   uint16_t *row = test_malloc(sizeof *row << bits);
-  for (int64_t j = 0; j < 1LL << bits; j++) row[j] = entries[cell_of(j, bits)];
+  for (int64_t j = 0; j < INT64_C(1) << bits; j++) row[j] = entries[cell_of(j, bits)];
   return row;
 }
 
@@ -32,16 +32,16 @@ static void judge_long_row(uint32_t op, int bits, bool replace, int64_t mask, si
   double weights[CELLS];
   uint64_t counts[CELLS] = {0};
   uint16_t *entries = make_row(bits, op == DLRAND_OP_CATEGORICAL, weights);
-  const DLTensor row = TENSOR(entries, DLRAND_BFLOAT16, 1LL << bits);
+  const DLTensor row = TENSOR(entries, DLRAND_BFLOAT16, INT64_C(1) << bits);
   const int64_t draws = samples < MOST_DRAWS ? (int64_t)samples : MOST_DRAWS;
   int32_t *picks = test_malloc((size_t)draws * sizeof *picks);
   for (size_t done = 0; done < samples; done += (size_t)draws) {
     draw(op, fresh_key(), TENSOR(picks, DLRAND_INT32, draws),
          op == DLRAND_OP_CATEGORICAL
              ? PARAMS(dlrand_tensor(&row), dlrand_real(1))
-             : PARAMS(dlrand_int(1LL << bits), dlrand_tensor(&row), dlrand_int(replace)));
+             : PARAMS(dlrand_int(INT64_C(1) << bits), dlrand_tensor(&row), dlrand_int(replace)));
     for (int64_t i = 0; i < draws; i++) {
-      assert_in_range(picks[i], 0, (1LL << bits) - 1);
+      assert_in_range(picks[i], 0, (INT64_C(1) << bits) - 1);
       counts[cell_of(picks[i] & mask, bits)]++;
     }
   }
@@ -84,7 +84,7 @@ static void multinomial_over_many_classes(void **state) {
 
 static void skewed_long_rows(void **state) {
   (void)state;
-  judge_long_row(DLRAND_OP_CATEGORICAL, 16, true, ~1LL, CHUNK);
+  judge_long_row(DLRAND_OP_CATEGORICAL, 16, true, -2, CHUNK);
   expect_caught("categorical that skips every other class");
 }
 

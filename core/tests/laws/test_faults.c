@@ -4,7 +4,7 @@
 #include "harness.h"
 
 int main(void) {
-  int (*const groups[])(void) = {support_faults, endpoint_faults, extreme_faults, row_faults,
-                                 fused_faults};
+  int (*const groups[])(void) = {support_faults,    endpoint_faults, extreme_faults,
+                                 tiny_shape_faults, row_faults,      fused_faults};
   return run_groups(groups, COUNT(groups));
 }

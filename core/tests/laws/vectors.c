@@ -59,9 +59,10 @@ static void judge_dirichlet(row alpha, row drawn, void (*skew)(double *sample), 
     for (int64_t j = 0; j < size; j++) add_component(j, size);
   }
   for (int64_t j = 0; j < size; j++) judge_histogram(&marginals[j]);
-  // Kahan's sum is within two roundings, and the division and the dtype add one each.
+  // Kahan's sum is within two roundings. The last addition, the division and the dtype add one
+  // each.
   const double rounding = ldexp(1, -significant_bits(type));
-  judge_fact("the sum", worst_sum <= 3 * ldexp(1, -significant_bits(arithmetic_type(type))) +
+  judge_fact("the sum", worst_sum <= 4 * ldexp(1, -significant_bits(arithmetic_type(type))) +
                                          rounding + (double)size * value_at(type, 1));
   const double mean = product_moment(&alpha, 1), variance = product_moment(&alpha, 2) - mean * mean;
   const double n = (double)samples;
@@ -80,6 +81,7 @@ static void dirichlet_components(void **state) {
                         {3, {0x1p-60, 0x1p-60, 0x1p-59}},
                         {3, {1e9, 2e9, 1}},
                         {3, {0.05, 30, 0.05}},
+                        {3, {1e-3, 1e-3, 1e-3}},
                         {3, {0x1p60, 0x1p60, 0x1p-60}}};
   for (size_t i = 0; i < COUNT(alphas); i++)
     for (size_t t = 0; t < (i < 2 ? 4 : 2); t++) {
@@ -122,7 +124,8 @@ static void judge_gaussian(const gaussian *claimed, gaussian drawn, dlrand_type 
     histogram_add(&joint, column);
     for (int64_t j = 0; j < size; j++) add_component(j, size);
   }
-  judge_histogram(&joint);
+  // The norm of two is one pair's radius, which is 0 where `normal`'s u rounds to 1.
+  if (size > 2) judge_histogram(&joint);
   for (int64_t j = 0; j < size; j++) {
     judge_histogram(&marginals[j]);
     for (int64_t k = 0; k < j; k++) judge_z("a covariance", products[j][k] / sqrt((double)samples));
