@@ -94,7 +94,10 @@ enum {
 };
 
 // Request flags. Bit 31 is never assigned.
-enum { DLRAND_INCLUSIVE_HIGH = 1 }; // randint may return `high`.
+enum {
+  DLRAND_INCLUSIVE_HIGH = 1, // randint may return `high`.
+  DLRAND_INDEPENDENT = 2,    // shuffle gives each line an order of its own. Only nx offers it.
+};
 
 enum {
   DLRAND_PARAM_INT64 = 1,
@@ -140,6 +143,7 @@ typedef struct dlrand_request {
   uint64_t counter_xor;         // XORed into the last two counter words, to force blocks in tests.
   const DLTensor *scratch;      // Dense uint8 on the output's device, as large as `prepare` said.
   void *stream;                 // The CUstream or cl_command_queue; NULL for the default.
+  const DLTensor *state;        // Read and advanced: dense uint8, of the generator's `state_bytes`.
 } dlrand_request;
 
 // ---- Devices ----
@@ -191,8 +195,8 @@ enum {
 
 typedef struct dlrand_generator {
   uint32_t size;
-  uint32_t flags;      // None yet.
-  dlrand_key zero_key; // Gives the generator's name and the form of its keys.
+  uint32_t state_bytes; // 0 unless requests may have a `state`.
+  dlrand_key zero_key;  // Gives the generator's name and the form of its keys.
   // `dtype` is the output's. Unknown ops and dtypes get DLRAND_SUPPORT_NO.
   dlrand_support (*supports)(dlrand_device *device, uint32_t op, DLDataType dtype);
   // Validates as `generate` does, compiles or loads what the request needs, and gives its scratch
@@ -235,7 +239,7 @@ dlrand_plugin_entry(uint32_t host_revision);
 
 // Each struct's size at revision 1: the least that a reader may demand.
 enum {
-  DLRAND_REQUEST_MIN_SIZE = 160,
+  DLRAND_REQUEST_MIN_SIZE = 168,
   DLRAND_DEVICE_INFO_MIN_SIZE = 256,
   DLRAND_HOST_MIN_SIZE = 40,
   DLRAND_OPEN_ARGS_MIN_SIZE = 32,

@@ -88,7 +88,7 @@ typedef struct dlrand_op_info {
   DLRAND_PARAM_GIVEN a + DLRAND_PARAM_GIVEN b + DLRAND_PARAM_GIVEN c + DLRAND_PARAM_GIVEN d, \
   {DLRAND_PARAM_ROW a, DLRAND_PARAM_ROW b, DLRAND_PARAM_ROW c, DLRAND_PARAM_ROW d}
 #define DLRAND_OP_ROW(name, op, family, types, usual, params, events) \
-  {name, op, family, types, usual, (op) == DLRAND_OP_RANDINT ? (uint32_t)DLRAND_INCLUSIVE_HIGH : 0U, \
+  {name, op, family, types, usual, (op) == DLRAND_OP_RANDINT ? (uint32_t)DLRAND_INCLUSIVE_HIGH : (op) == DLRAND_OP_SHUFFLE ? (uint32_t)DLRAND_INDEPENDENT : 0U, \
    (op) < DLRAND_OP_BITS, (op) < DLRAND_OP_BITS ? 1 : (events), DLRAND_PARAM_ROWS params},
 #define DLRAND_OWN_ROW(name, code, types, usual, params, sampler) DLRAND_OP_ROW(#name, DLRAND_OP_##code, DLRAND_FAMILY_OWN, DLRAND_##types##_TYPES, DLRAND_##usual, params, 0)
 #define DLRAND_REAL_ROW(name, code, types, usual, params, sampler) DLRAND_OP_ROW(#name, DLRAND_OP_##code, DLRAND_FAMILY_REAL, DLRAND_##types##_TYPES, DLRAND_##usual, params, 0)

@@ -20,6 +20,10 @@ static inline dlrand_status dlrand_philox_validate(const dlrand_request *request
                                                    dlrand_error *error) {
   static const dlrand_key zero_key = DLRAND_PHILOX_ZERO_KEY;
   DLRAND_TRY(dlrand_validate(request, &zero_key, device, error));
+  DLRAND_TRY(dlrand_check_state(request, 0, device, error));
+  if (request->flags & DLRAND_INDEPENDENT)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
+                       "philox has no independent shuffle; give each line a key, in a key batch");
   const dlrand_float_mode mode = dlrand_enter_float_mode();
   const dlrand_status status = dlrand_check_philox_params(request, error);
   dlrand_leave_float_mode(mode);

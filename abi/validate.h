@@ -82,6 +82,12 @@ static inline dlrand_status dlrand_check_index_map(const dlrand_request *request
   return DLRAND_OK;
 }
 
+// The length of a valid request's whole run.
+static inline uint64_t dlrand_run_length(const dlrand_request *request) {
+  if (request->run_length || dlrand_is_empty(request->out)) return request->run_length;
+  return dlrand_largest_index(request) + 1;
+}
+
 // Checks a request to the generator whose keys look like `zero_key`, on `device`.
 static inline dlrand_status dlrand_validate(const dlrand_request *request,
                                             const dlrand_key *zero_key, DLDevice device,
@@ -92,7 +98,8 @@ static inline dlrand_status dlrand_validate(const dlrand_request *request,
   if (!op)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "op %" PRIu32 " is unknown to this plugin",
                        request->op);
-  DLRAND_TRY(dlrand_check_flags("request", request->flags, DLRAND_INCLUSIVE_HIGH, error));
+  DLRAND_TRY(dlrand_check_flags("request", request->flags,
+                                DLRAND_INCLUSIVE_HIGH | DLRAND_INDEPENDENT, error));
   if (request->reserved)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "request.reserved must be 0");
   if (request->flags & ~op->flags)
@@ -117,27 +124,51 @@ static inline dlrand_status dlrand_validate(const dlrand_request *request,
   return dlrand_is_empty(out) ? DLRAND_OK : dlrand_check_index_map(request, sample_rank, error);
 }
 
-// Checks the scratch of a valid request that needs `bytes` of it, which is not 0.
+// Checks `scratch` or `state`, of a request that is otherwise valid.
+static inline dlrand_status dlrand_check_bytes(const char *name, const DLTensor *tensor,
+                                               const dlrand_request *request, uint64_t bytes,
+                                               bool exactly, DLDevice device, dlrand_error *error) {
+  DLRAND_TRY(dlrand_check_tensor(name, tensor, 1U << DLRAND_UINT8, device, error));
+  if (tensor->ndim != 1 || (uint64_t)tensor->shape[0] < bytes ||
+      (exactly && (uint64_t)tensor->shape[0] > bytes) ||
+      (tensor->strides && tensor->strides[0] != 1))
+    return DLRAND_INVALID(
+        error, "%s has shape %s; it must be one dense axis of %s%" PRIu64 " bytes", name,
+        dlrand_list_text(tensor->shape, tensor->ndim).text, exactly ? "" : "at least ", bytes);
+  const DLTensor *others[3 + DLRAND_MAX_PARAMS] = {request->out, request->key_batch,
+                                                   exactly ? NULL : request->state};
+  for (uint32_t i = 0; i < request->param_count; i++)
+    others[3 + i] = dlrand_param_tensor(request, i);
+  for (size_t i = 0; i < sizeof others / sizeof(const DLTensor *); i++)
+    if (others[i] && !dlrand_is_empty(others[i]) &&
+        dlrand_check_apart("", others[i], tensor, false, NULL) != DLRAND_OK)
+      return DLRAND_INVALID(
+          error, "%s overlaps another tensor of the request; it must be apart from them all", name);
+  return DLRAND_OK;
+}
+
+// For a valid request that needs `bytes` of scratch, which is not 0.
 static inline dlrand_status dlrand_check_scratch(const dlrand_request *request, uint64_t bytes,
                                                  DLDevice device, dlrand_error *error) {
-  const DLTensor *scratch = request->scratch;
-  if (!scratch)
-    return DLRAND_INVALID(
-        error, "scratch is NULL, but this request needs %" PRIu64 " bytes, as prepare says", bytes);
-  DLRAND_TRY(dlrand_check_tensor("scratch", scratch, 1U << DLRAND_UINT8, device, error));
-  if (scratch->ndim != 1 || (uint64_t)scratch->shape[0] < bytes ||
-      (scratch->strides && scratch->strides[0] != 1))
-    return DLRAND_INVALID(
-        error, "scratch has shape %s; it must be one dense axis of at least %" PRIu64 " bytes",
-        dlrand_list_text(scratch->shape, scratch->ndim).text, bytes);
-  for (uint32_t i = 0; i < request->param_count + 2; i++) {
-    const DLTensor *other =
-        i < 2 ? (i ? request->key_batch : request->out) : dlrand_param_tensor(request, i - 2);
-    if (other && dlrand_check_apart("", other, scratch, false, NULL) != DLRAND_OK)
-      return DLRAND_INVALID(
-          error, "scratch overlaps another tensor of the request; it must be apart from them all");
-  }
-  return DLRAND_OK;
+  if (request->scratch)
+    return dlrand_check_bytes("scratch", request->scratch, request, bytes, false, device, error);
+  return DLRAND_INVALID(
+      error, "scratch is NULL, but this request needs %" PRIu64 " bytes, as prepare says", bytes);
+}
+
+// For a valid request to a generator with that `state_bytes`.
+static inline dlrand_status dlrand_check_state(const dlrand_request *request, uint32_t bytes,
+                                               DLDevice device, dlrand_error *error) {
+  if (!request->state) return DLRAND_OK;
+  if (!bytes)
+    return DLRAND_INVALID(error, "state is set, but %.14s has none", request->key.generator);
+  if (request->batch_rank || request->key_batch)
+    return DLRAND_INVALID(error, "state is set, so there can be no batch");
+  if (request->op == DLRAND_OP_KEY &&
+      (dlrand_param_tensor(request, 0) ||
+       dlrand_product(request->out->shape, request->out->ndim - 1) != 1))
+    return DLRAND_INVALID(error, "to seed a state, seed must be a scalar and out one key");
+  return dlrand_check_bytes("state", request->state, request, bytes, true, device, error);
 }
 
 // Checks the argument of `describe_device`.

@@ -4,7 +4,7 @@
 
 #include <dlrand/philox.h>
 
-enum { OPTIONS_MIN_SIZE = 96 };
+enum { OPTIONS_MIN_SIZE = 104 };
 
 dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error) {
   DLRAND_TRY(dlrand_check_struct("options", options, OPTIONS_MIN_SIZE, sizeof *options, error));
@@ -108,7 +108,8 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
                             .run_length = options->run_length,
                             .counter_xor = 0,
                             .scratch = options->scratch,
-                            .stream = options->stream};
+                            .stream = options->stream,
+                            .state = options->state};
   int64_t strides[DLRAND_MAX_RANK];
   if (options->global_shape || options->offset || options->shard_rank)
     DLRAND_TRY(map_box(options, info, &request, strides, error));

@@ -10,7 +10,7 @@
 static void structs_end_at_their_last_field(void **state) {
   (void)state;
   assert_int_equal(END_OF(dlrand_error, message), sizeof(dlrand_error));
-  assert_int_equal(END_OF(dlrand_request, stream), sizeof(dlrand_request));
+  assert_int_equal(END_OF(dlrand_request, state), sizeof(dlrand_request));
   assert_int_equal(END_OF(dlrand_device_info, name), sizeof(dlrand_device_info));
   assert_int_equal(END_OF(dlrand_host, parallel_for), sizeof(dlrand_host));
   assert_int_equal(END_OF(dlrand_open_args, host), sizeof(dlrand_open_args));
@@ -21,7 +21,7 @@ static void structs_end_at_their_last_field(void **state) {
 
 static void minimum_sizes_are_those_of_revision_1(void **state) {
   (void)state;
-  assert_int_equal(END_OF(dlrand_request, stream), DLRAND_REQUEST_MIN_SIZE);
+  assert_int_equal(END_OF(dlrand_request, state), DLRAND_REQUEST_MIN_SIZE);
   assert_int_equal(END_OF(dlrand_device_info, name), DLRAND_DEVICE_INFO_MIN_SIZE);
   assert_int_equal(END_OF(dlrand_host, parallel_for), DLRAND_HOST_MIN_SIZE);
   assert_int_equal(END_OF(dlrand_open_args, host), DLRAND_OPEN_ARGS_MIN_SIZE);

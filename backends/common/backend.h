@@ -2,9 +2,9 @@
 #ifndef DLRAND_COMMON_BACKEND_H
 #define DLRAND_COMMON_BACKEND_H
 
-#include <dlrand/memory.h>
+#include "generators.h"
 
-#include <stdbool.h>
+#include <dlrand/memory.h>
 
 extern const char BACKEND_NAME[];
 extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
@@ -12,14 +12,17 @@ extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
 // These are the ABI's slots.
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error);
 void close_device(dlrand_device *device);
-dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype);
+
+// `supports`, for an op and dtype that the generator has.
+dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+                        DLDataType dtype);
 
 // `open`, after the checks that hold for every backend. `host` is zero if none was lent.
 dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
                           dlrand_error *error);
 
 // `prepare`, or `generate` if `scratch_bytes` is NULL. It is called in the default float mode.
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
-                    dlrand_error *error);
+dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+                    uint64_t *scratch_bytes, dlrand_error *error);
 
 #endif

@@ -1,7 +1,8 @@
 dlrand_add_plugin(cpu
-  ../common/axes.c ../common/rows.c ../common/table.c
+  ../common/axes.c ../common/generators.c ../common/rows.c ../common/table.c
   batch.c device.c gather.c isa.c plan.c pool.c requests.c scatter.c shuffle.c tile.c turns.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
+target_compile_definitions(dlrand_cpu PRIVATE GENERATOR_COUNT=GENERATOR_IDS)
 dlrand_install_plugin(cpu)
 
 # Compiles path/ for one instruction set. The other arguments are its compiler flags.

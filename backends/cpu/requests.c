@@ -1,7 +1,9 @@
 // Serving a request: as patches of elements, or as batches of samples.
 #include "turns.h"
 
-#include <dlrand/philox.h>
+#include <dlrand/validate.h>
+
+#include <math.h>
 
 typedef struct patch_job {
   turns shared; // First, so that its pointer converts back.
@@ -100,14 +102,15 @@ static dlrand_status serve_rows(dlrand_device *device, const dlrand_request *req
   return DLRAND_OK;
 }
 
-dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
-  (void)device;
-  return dlrand_op_writes(op, dtype) ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
+dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+                        DLDataType dtype) {
+  (void)device, (void)id, (void)op, (void)dtype;
+  return DLRAND_SUPPORT_EXACT;
 }
 
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
-                    dlrand_error *error) {
-  DLRAND_TRY(dlrand_philox_validate(request, (DLDevice){kDLCPU, 0}, error));
+dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+                    uint64_t *scratch_bytes, dlrand_error *error) {
+  DLRAND_TRY(validate_request(id, request, (DLDevice){kDLCPU, 0}, error));
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
   if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS)
     return serve_rows(device, request, scratch_bytes, error);

@@ -3,11 +3,12 @@
 #include "device.h"
 #include "grid.h"
 
-#include <dlrand/philox.h>
+#include <dlrand/validate.h>
 
-dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
-  (void)device;
-  return dlrand_op_writes(op, dtype) ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
+dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+                        DLDataType dtype) {
+  (void)device, (void)dtype;
+  return has_kernel(id, op) ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
 }
 
 typedef struct allocation {
@@ -81,9 +82,10 @@ static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_
   return DLRAND_OK;
 }
 
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
-                    dlrand_error *error) {
-  DLRAND_TRY(dlrand_philox_validate(request, device->label, error));
+dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+                    uint64_t *scratch_bytes, dlrand_error *error) {
+  DLRAND_TRY(validate_request(id, request, device->label, error));
+  DLRAND_TRY(require_kernel(id, request->op, error));
   DLRAND_TRY(enter_context(device, error));
   return leave_context(serve_in_context(device, request, scratch_bytes, error));
 }

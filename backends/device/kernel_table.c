@@ -1,5 +1,6 @@
 #include "kernel_table.h"
 
+#include <dlrand/error.h>
 #include <dlrand/kernel/rounding.h>
 #include <dlrand/values.h>
 
@@ -15,6 +16,17 @@ static const uint32_t ROW_OPS[KERNEL_ROWS] = {EACH_KERNEL(OP_CODE)};
 
 const kernel_info *describe_kernel(int kernel) {
   return &KERNELS[kernel];
+}
+
+bool has_kernel(generator_id id, uint32_t op) {
+  return id == PHILOX || dlrand_describe_op(op)->family != DLRAND_FAMILY_ROWS ||
+         op == DLRAND_OP_CATEGORICAL;
+}
+
+dlrand_status require_kernel(generator_id id, uint32_t op, dlrand_error *error) {
+  if (has_kernel(id, op)) return DLRAND_OK;
+  return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "threefry's %s runs only on the cpu backend",
+                     dlrand_describe_op(op)->name);
 }
 
 static int basic_kernel(uint32_t op, DLDataType dtype) {

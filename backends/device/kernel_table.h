@@ -2,6 +2,7 @@
 #ifndef DLRAND_DEVICE_KERNEL_TABLE_H
 #define DLRAND_DEVICE_KERNEL_TABLE_H
 
+#include "../common/generators.h"
 #include "../common/rows.h"
 #include "launch.h"
 
@@ -21,6 +22,10 @@ typedef struct kernel_info {
 } kernel_info;
 
 const kernel_info *describe_kernel(int kernel);
+
+// threefry's ops that sort are left to the CPU.
+bool has_kernel(generator_id id, uint32_t op);
+dlrand_status require_kernel(generator_id id, uint32_t op, dlrand_error *error);
 
 // For a valid request. If it is a basic kernel, it is the general one, and the next is dense.
 int find_kernel(const dlrand_request *request);

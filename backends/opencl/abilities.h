@@ -2,6 +2,7 @@
 #ifndef DLRAND_OPENCL_ABILITIES_H
 #define DLRAND_OPENCL_ABILITIES_H
 
+#include "../common/generators.h"
 #include "api.h"
 
 #include <stdbool.h>
@@ -20,6 +21,6 @@ typedef struct abilities {
 // Less whatever DLRAND_OPENCL_WITHOUT names.
 dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *error);
 
-dlrand_support support_for(const abilities *can, uint32_t op, DLDataType dtype);
+dlrand_support support_for(const abilities *can, generator_id id, uint32_t op, DLDataType dtype);
 
 #endif

@@ -1,16 +1,18 @@
 // The checks that a request passes before it is enqueued.
 #include "programs.h"
 
-#include <dlrand/philox.h>
+#include <dlrand/validate.h>
 
-dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {
-  return device ? support_for(&device->can, op, dtype) : DLRAND_SUPPORT_NO;
+dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+                        DLDataType dtype) {
+  return has_kernel(id, op) ? support_for(&device->can, id, op, dtype) : DLRAND_SUPPORT_NO;
 }
 
-static dlrand_status validate(dlrand_device *device, const dlrand_request *request,
+static dlrand_status validate(dlrand_device *device, generator_id id, const dlrand_request *request,
                               cl_command_queue *queue, dlrand_error *error) {
-  DLRAND_TRY(dlrand_philox_validate(request, device->label, error));
-  if (supports(device, request->op, request->out->dtype) == DLRAND_SUPPORT_NO)
+  DLRAND_TRY(validate_request(id, request, device->label, error));
+  DLRAND_TRY(require_kernel(id, request->op, error));
+  if (supports(device, id, request->op, request->out->dtype) == DLRAND_SUPPORT_NO)
     return DLRAND_FAIL(
         error, DLRAND_UNSUPPORTED, "device %s cannot write %s as %s: it lacks %s",
         dlrand_device_text(device->label).text, dlrand_describe_op(request->op)->name,
@@ -62,10 +64,10 @@ static dlrand_status plan_request(const dlrand_device *device, const dlrand_requ
 }
 
 // Preparing a basic op builds both its kernels, since a later request may have another layout.
-dlrand_status serve(dlrand_device *device, const dlrand_request *request, uint64_t *scratch_bytes,
-                    dlrand_error *error) {
+dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+                    uint64_t *scratch_bytes, dlrand_error *error) {
   cl_command_queue queue = NULL;
-  DLRAND_TRY(validate(device, request, &queue, error));
+  DLRAND_TRY(validate(device, id, request, &queue, error));
   launch_plan plan;
   const bool empty = dlrand_is_empty(request->out);
   if (!empty) DLRAND_TRY(plan_request(device, request, scratch_bytes, &plan, error));

@@ -134,6 +134,9 @@ typedef struct dlrand_options {
   void *stream;
   // If set, the call fills nothing: it prepares the backend, and writes the scratch size here.
   uint64_t *prepare_only;
+  // For a generator that has one, as in dlrand_request. The call's key then only names the
+  // generator.
+  const DLTensor *state;
 } dlrand_options;
 
 // Any op, by its code. The typed calls below are this with their parameters spelled out.

@@ -1,0 +1,60 @@
+// The samplers of JAX and Nx, for each width. threefry.h includes it.
+
+// `half_word` is 2 to the half of the draws' width. A size of 0 stands for the whole word.
+DLRAND_FN DR_WORD DR(two_draw_remainder)(DR_WORD a, DR_WORD b, DR_WORD size, DR_WORD reciprocal,
+                                         DR_WORD half_word) {
+  const DR_WORD root = DR(remainder)(half_word, size, reciprocal);
+  const DR_WORD multiplier = DR(remainder)(root * root, size, reciprocal);
+  return DR(remainder)(DR(remainder)(a, size, reciprocal) * multiplier +
+                           DR(remainder)(b, size, reciprocal),
+                       size, reciprocal);
+}
+
+// The bounds are values of the format.
+DLRAND_FN DR_REAL DR(spread_unit)(DR_REAL unit, DR_REAL low, DR_REAL high, dlrand_rounding to) {
+  const DR_REAL span = DR(round_as)(high - low, to);
+  const bool fuses = !to.nx && (DR_BITS == 64 || to.format == DLRAND_FORMAT_F32);
+  return DR_MAX(low, fuses ? DR_FMA(unit, span, low)
+                           : DR(round_as)(DR(round_as)(DR_MUL(unit, span), to) + low, to));
+}
+
+// What `normal` gives erfinv.
+DLRAND_FN DR_REAL DR(signed_unit)(DR_REAL unit, dlrand_rounding to) {
+  return DR(spread_unit)(unit, DR(negate)(DR_OF_BITS(DR(under_one)(to.format))), DR_K(1.), to);
+}
+
+DLRAND_FN DR_REAL DR(times_root_two)(DR_REAL x, dlrand_rounding to) {
+  return DR(round_as)(DR_MUL(DR(round_as)(DR_K(1.4142135623730951), to), x), to);
+}
+
+// In two halves, which a processor overlaps better than the whole. `depth` is jax_depth of u.
+DLRAND_FN DR_REAL DR(jax_normal)(DR_REAL u, DR_REAL depth, dlrand_rounding to) {
+  return DR(times_root_two)(DR(round_as)(DR_MUL(u, DR(giles)(depth)), to), to);
+}
+
+DLRAND_FN DR_REAL DR(jax_exponential)(DR_REAL unit, dlrand_rounding to) {
+  return DR(round_as)(DR_K(0.) - DR(jax_log1p)(DR(negate)(unit)), to);
+}
+
+DLRAND_FN DR_REAL DR(jax_gumbel)(DR_REAL unit, dlrand_rounding to) {
+  const DR_REAL inner =
+      DR(round_as)(DR(negate)(DR(jax_log)(DR_MAX(unit, DR(least_normal)(to.format)))), to);
+  return DR(round_as)(DR(negate)(DR(jax_log)(inner)), to);
+}
+
+// An op's value, from its unit if it is `uniform`, and else from its standard value. For Nx's
+// `normal` that still lacks the root of two. `exponential` has only the first parameter.
+DLRAND_FN DR_REAL DR(apply_params)(dlrand_u32 op, DR_REAL standard, DR_REAL first, DR_REAL second,
+                                   dlrand_rounding to) {
+  const DR_REAL a = DR(round_as)(first, to), b = DR(round_as)(second, to);
+  DR_MASK good = DR(is_finite)(first) & DR(is_finite)(a);
+  DR_REAL y = DR(round_as)(DR_MUL(standard, op == DLRAND_CODE_EXPONENTIAL ? a : b), to);
+  if (op != DLRAND_CODE_EXPONENTIAL) good = good & DR(is_finite)(second) & DR(is_finite)(b);
+  if (op == DLRAND_CODE_UNIFORM) {
+    good = good & DR(is_finite)(DR(round_as)(b - a, to));
+    y = DR(spread_unit)(standard, a, b, to);
+  } else if (op != DLRAND_CODE_EXPONENTIAL) {
+    y = DR(round_as)((to.nx && op == DLRAND_CODE_NORMAL ? DR(times_root_two)(y, to) : y) + a, to);
+  }
+  return DR(pick)(good, y, DR(marker)());
+}

@@ -1,0 +1,27 @@
+// The generators that these backends know, and what each offers.
+#ifndef DLRAND_COMMON_GENERATORS_H
+#define DLRAND_COMMON_GENERATORS_H
+
+#include <dlrand/ops.h>
+
+// A backend has the first few.
+typedef enum generator_id { PHILOX, THREEFRY, NX, XLA, GENERATOR_IDS } generator_id;
+
+// Of a valid request.
+static inline generator_id generator_of(const dlrand_request *request) {
+  switch (request->key.generator[0]) {
+    case 't': return THREEFRY;
+    case 'n': return NX;
+    case 'x': return XLA;
+    default: return PHILOX;
+  }
+}
+
+// Whether the generator's stream has the op, and the op that dtype.
+bool generator_has(generator_id id, uint32_t op, DLDataType dtype);
+
+// All that a backend must check, but for whether it supports the op and dtype.
+dlrand_status validate_request(generator_id id, const dlrand_request *request, DLDevice device,
+                               dlrand_error *error);
+
+#endif
