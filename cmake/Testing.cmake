@@ -7,7 +7,7 @@ function(find_test_library name)
   find_path(${upper}_INCLUDE_DIR ${name}.h)
   find_library(${upper}_LIBRARY ${name})
   if(NOT ${upper}_INCLUDE_DIR OR NOT ${upper}_LIBRARY)
-    message(FATAL_ERROR "The tests need ${name} (lib${name}-dev). Run ./dev setup, or configure "
+    message(FATAL_ERROR "The tests need the library ${name}. Run ./dev setup, or configure "
                         "with -DDLRAND_TESTS=OFF.")
   endif()
   add_library(dlrand_${name} INTERFACE)

@@ -45,6 +45,25 @@ DLRAND_FN dlrand_words dlrand_threefry(dlrand_words key, dlrand_words x) {
   return dlrand_threefry_step(key, dlrand_threefry_step(key, x, 4), 5);
 }
 
+// Nx makes a list of `total` words from half as many blocks. These give word `place`'s counter, and
+// the word from that block.
+DLRAND_FN dlrand_mask32 dlrand_nx_is_upper(dlrand_vu32 place, dlrand_u32 total) {
+  return dlrand_at_most_u32(dlrand_splat_u32(total - total / 2), place);
+}
+
+DLRAND_FN dlrand_words dlrand_nx_counter(dlrand_vu32 place, dlrand_u32 total) {
+  const dlrand_u32 lower = total - total / 2;
+  const dlrand_vu32 first = dlrand_select32(dlrand_nx_is_upper(place, total), place - lower, place);
+  const dlrand_words counter = {
+      first, dlrand_select32(dlrand_at_most_u32(dlrand_splat_u32(total), first + lower),
+                             dlrand_splat_u32(0), first + lower)};
+  return counter;
+}
+
+DLRAND_FN dlrand_vu32 dlrand_nx_word(dlrand_words block, dlrand_vu32 place, dlrand_u32 total) {
+  return dlrand_select32(dlrand_nx_is_upper(place, total), block.second, block.first);
+}
+
 // How results reach the output's format.
 typedef struct dlrand_rounding {
   dlrand_format format;
@@ -106,6 +125,13 @@ DLRAND_FN dlrand_range dlrand_wrapped_range(dlrand_integer low, dlrand_integer h
 }
 
 #include "real/jax_maths.h"
+
+#define DR_BITS 32
+#include "real/two_draws.h"
+#undef DR_BITS
+#define DR_BITS 64
+#include "real/two_draws.h"
+#undef DR_BITS
 
 #define DR_BITS 32
 #include "real/jax.h"

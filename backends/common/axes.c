@@ -12,6 +12,10 @@ static plan_axis read_axis(const dlrand_request *request, int number, position *
   result.step.at[AT_KEY] = dlrand_key_byte_stride(request, number);
   for (uint32_t i = 0; i < request->param_count; i++)
     result.step.at[AT_PARAM + i] = dlrand_param_byte_stride(request, i, number);
+  // An independent shuffle's second parameter is a scalar, so its place can count the run.
+  if (request->flags & DLRAND_INDEPENDENT && number >= request->batch_rank)
+    result.step.at[AT_PARAM + 1] =
+        (int64_t)dlrand_product(request->out->shape + number + 1, request->out->ndim - number - 1);
   if (result.step.at[AT_INDEX] < 0) {
     advance(start, &result, result.extent - 1);
     for (int i = 0; i < AT_COUNT; i++) result.step.at[i] = -result.step.at[i];

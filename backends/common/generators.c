@@ -3,6 +3,13 @@
 #include <dlrand/philox.h>
 #include <dlrand/threefry.h>
 
+dlrand_format arithmetic_format(const dlrand_request *request) {
+  const DLTensor *typed = request->op == DLRAND_OP_BERNOULLI ? dlrand_param_tensor(request, 0)
+                                                             : dlrand_row_param(request);
+  if (dlrand_describe_op(request->op)->types == DLRAND_FLOAT_TYPES) typed = request->out;
+  return typed ? dlrand_format_of(typed->dtype) : DLRAND_FORMAT_F32;
+}
+
 bool generator_has(generator_id id, uint32_t op, DLDataType dtype) {
   switch (id) {
     case THREEFRY: return dlrand_threefry_has(op, dtype);

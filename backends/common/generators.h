@@ -2,6 +2,7 @@
 #ifndef DLRAND_COMMON_GENERATORS_H
 #define DLRAND_COMMON_GENERATORS_H
 
+#include <dlrand/kernel/output.h>
 #include <dlrand/ops.h>
 
 // A backend has the first few.
@@ -16,6 +17,9 @@ static inline generator_id generator_of(const dlrand_request *request) {
     default: return PHILOX;
   }
 }
+
+// The format that a valid threefry or nx request computes in: the output's, or a parameter's.
+dlrand_format arithmetic_format(const dlrand_request *request);
 
 // Whether the generator's stream has the op, and the op that dtype.
 bool generator_has(generator_id id, uint32_t op, DLDataType dtype);

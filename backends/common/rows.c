@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include <dlrand/kernel/permutation.h>
+#include <dlrand/validate.h>
 #include <dlrand/values.h>
 
 row_method find_row_method(const dlrand_request *request) {
@@ -34,7 +35,7 @@ static bool changes_table(row_method method, const position *step) {
     case ROWS_SEARCHED: return params[0] || params[1];
     case ROWS_RANKED:
     case ROWS_PERMUTED: return step->at[AT_KEY] || params[0] || params[1];
-    case ROWS_SHUFFLED: return step->at[AT_KEY];
+    case ROWS_SHUFFLED: return step->at[AT_KEY] || (params[1] && !step->at[AT_INDEX]);
     default: return false;
   }
 }
@@ -64,7 +65,10 @@ static void find_classes(const dlrand_request *request, row_plan *layout) {
 void plan_rows(const dlrand_request *request, row_plan *result) {
   result->request = request;
   result->method = find_row_method(request);
-  result->wide = dlrand_is_wide(request);
+  result->generator = generator_of(request);
+  result->wide = result->generator == PHILOX ? dlrand_is_wide(request)
+                                             : arithmetic_format(request) == DLRAND_FORMAT_F64;
+  result->run_length = dlrand_run_length(request);
   result->out = dlrand_output_of(request->out->dtype);
   result->domain = dlrand_domain_of(request->op);
   if (request->op == DLRAND_OP_CHOICE) result->domain += choice_sub_draw(result->method);

@@ -3,8 +3,7 @@
 #define DLRAND_COMMON_ROWS_H
 
 #include "axes.h"
-
-#include <dlrand/kernel/output.h>
+#include "generators.h"
 
 typedef enum row_method {
   ROWS_DIRICHLET,
@@ -23,8 +22,10 @@ row_method find_row_method(const dlrand_request *request);
 // ranking, a permutation or a Cholesky factor. Each `outer` axis leads to another.
 typedef struct row_plan {
   const dlrand_request *request;
+  generator_id generator;
   row_method method;
   bool wide;
+  uint64_t run_length;
   dlrand_output out;
   uint32_t domain;
   int row_param;   // The parameter with the classes, or -1.

@@ -43,6 +43,7 @@ static void move_on(cursor *walk, int64_t steps) {
 }
 
 static bool is_read(const row_plan *layout, int slot) {
+  if (layout->request->flags & DLRAND_INDEPENDENT) return true;
   return slot < AT_PARAM
              ? slot != AT_KEY
              : dlrand_param_tensor(layout->request, (uint32_t)(slot - AT_PARAM)) != NULL;
@@ -110,7 +111,16 @@ int64_t search_chunk(const row_plan *layout) {
   return layout->classes > 65536 ? 32 : 1;
 }
 
+static uint64_t foreign_table_bytes(const row_plan *layout) {
+  const uint64_t classes = (uint64_t)layout->classes;
+  if (layout->method == ROWS_SEARCHED)
+    return layout->generator == NX ? classes * sizeof(double) : 0;
+  return 2 * sizeof(uint64_t) *
+         (layout->method == ROWS_PERMUTED ? layout->request->params[0].value.u64 : classes);
+}
+
 uint64_t table_bytes(const row_plan *layout) {
+  if (layout->generator != PHILOX) return foreign_table_bytes(layout);
   if (layout->method == ROWS_RANKED) return (uint64_t)ranks_kept(layout) * sizeof(ranked_class);
   if (layout->method != ROWS_SEARCHED) return 0;
   return (uint64_t)((layout->classes - 1) / search_chunk(layout) + 1) * sizeof(uint64_t);

@@ -1,5 +1,7 @@
 #include "gather.h"
+#include "../common/generators.h"
 
+#include <dlrand/kernel/threefry.h>
 #include <dlrand/values.h>
 
 source find_source(const tile *piece, int param) {
@@ -112,18 +114,30 @@ typedef struct range {
   uint64_t low, size, reciprocal;
 } range;
 
+DLRAND_FN dlrand_range read_bounds(const dlrand_request *request, const char *low_element,
+                                   const char *high_element) {
+  if (request->op == DLRAND_OP_CHOICE) return (dlrand_range){0, request->params[0].value.u64};
+  const dlrand_integer low = dlrand_integer_value(&request->params[0], low_element),
+                       high = dlrand_integer_value(&request->params[1], high_element);
+  const bool inclusive = request->flags & DLRAND_INCLUSIVE_HIGH,
+             is_signed = request->out->dtype.code == kDLInt;
+  const int width = request->out->dtype.bits;
+  switch (generator_of(request)) {
+    case THREEFRY: return dlrand_clipped_range(low, high, inclusive, width, is_signed);
+    case NX: return dlrand_wrapped_range(low, high, inclusive, width);
+    default:
+      return (dlrand_range){low.bits, dlrand_range_size(low, high, inclusive, width, is_signed)};
+  }
+}
+
 // `last` is the range before, whose reciprocal saves a division if the size is the same.
 DLRAND_FN range read_range(const dlrand_request *request, const char *low_element,
-                           const char *high_element, range last) {
-  const DLDataType dtype = request->out->dtype;
-  const dlrand_integer low = dlrand_integer_value(&request->params[0], low_element);
-  const uint64_t size =
-      dlrand_range_size(low, dlrand_integer_value(&request->params[1], high_element),
-                        request->flags & DLRAND_INCLUSIVE_HIGH, dtype.bits, dtype.code == kDLInt);
-  if (size == last.size) return (range){low.bits, size, last.reciprocal};
-  return (range){low.bits, size,
-                 dtype.bits == 64 ? dlrand_reciprocal64(size)
-                                  : dlrand_reciprocal32((uint32_t)size)};
+                           const char *high_element, range last, bool wide) {
+  const dlrand_range bounds = read_bounds(request, low_element, high_element);
+  if (bounds.size == last.size) return (range){bounds.low, bounds.size, last.reciprocal};
+  return (range){bounds.low, bounds.size,
+                 wide ? dlrand_reciprocal64(bounds.size)
+                      : dlrand_reciprocal32((uint32_t)bounds.size)};
 }
 
 DLRAND_FN void put_range(ranges *slots, int64_t slot, range value, bool wide) {
@@ -138,11 +152,10 @@ DLRAND_FN void put_range(ranges *slots, int64_t slot, range value, bool wide) {
   }
 }
 
-void gather_ranges(const tile *piece, ranges *slots) {
+void gather_ranges(const tile *piece, bool wide, ranges *slots) {
   const dlrand_request *request = piece->layout->request;
-  const bool wide = request->out->dtype.bits == 64;
   const source low = find_source(piece, 0), high = find_source(piece, 1);
-  range value = read_range(request, low.first, high.first, (range){0});
+  range value = read_range(request, low.first, high.first, (range){0}, wide);
   if (!piece->params_vary) {
     for (int slot = 0; slot < TILE_GRAIN; slot++) put_range(slots, slot, value, wide);
     return;
@@ -156,7 +169,7 @@ void gather_ranges(const tile *piece, ranges *slots) {
     for (int64_t i = 0; i < piece->area.length; i++) {
       if (!i || low.along || high.along)
         value = read_range(request, low.first + row * low.across + i * low.along,
-                           high.first + row * high.across + i * high.along, value);
+                           high.first + row * high.across + i * high.along, value, wide);
       put_range(slots, slot + i, value, wide);
     }
   }

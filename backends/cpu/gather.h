@@ -39,6 +39,6 @@ typedef struct ranges {
   word_array low, size, reciprocal;
 } ranges;
 
-void gather_ranges(const tile *piece, ranges *slots);
+void gather_ranges(const tile *piece, bool wide, ranges *slots);
 
 #endif

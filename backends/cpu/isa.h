@@ -6,10 +6,10 @@
 #include "tile.h"
 
 // For an op and an output type that it can write.
-typedef sampler sampler_finder(uint32_t op, dlrand_type type);
+typedef sampler sampler_finder(generator_id id, uint32_t op, dlrand_type type);
 sampler_finder scalar_find_sampler, avx2_find_sampler, avx512_find_sampler;
 
-typedef row_sampler *row_sampler_finder(row_method kind, bool wide);
+typedef row_sampler *row_sampler_finder(generator_id id, row_method kind, bool wide);
 row_sampler_finder scalar_find_row_sampler, avx2_find_row_sampler, avx512_find_row_sampler;
 
 typedef struct isa {

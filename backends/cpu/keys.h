@@ -11,23 +11,25 @@ typedef struct key_source {
   const char *base;
   int64_t word_step;
   int word_bits;
+  bool has_offset; // threefry's keys are only a seed.
 } key_source;
 
 static inline key_source find_keys(const dlrand_request *request) {
   const DLTensor *keys = request->key_batch;
-  if (!keys) return (key_source){(const char *)&request->key.words, sizeof(uint64_t), 64};
+  if (!keys) return (key_source){(const char *)&request->key.words, sizeof(uint64_t), 64, true};
   return (key_source){dlrand_first_element(keys), dlrand_byte_stride(keys, keys->ndim - 1),
-                      keys->dtype.bits};
+                      keys->dtype.bits, request->key.word_count * request->key.word_bits > 64};
 }
 
 static inline block_address load_address(key_source keys, int64_t offset, int64_t block) {
   const char *key = keys.base + offset;
   block_address address;
-  if (keys.word_step * 8 == keys.word_bits)
+  if (keys.has_offset && keys.word_step * 8 == keys.word_bits)
     memcpy(&address, key, sizeof address);
   else
-    address = (block_address){dlrand_load_key_word(key, keys.word_bits, keys.word_step, 0),
-                              dlrand_load_key_word(key, keys.word_bits, keys.word_step, 1)};
+    address = (block_address){
+        dlrand_load_key_word(key, keys.word_bits, keys.word_step, 0),
+        keys.has_offset ? dlrand_load_key_word(key, keys.word_bits, keys.word_step, 1) : 0};
   address.counter += (uint64_t)block;
   return address;
 }

@@ -1,6 +1,8 @@
 #include "plan.h"
+#include "../common/generators.h"
 
 #include <dlrand/kernel/fold.h>
+#include <dlrand/validate.h>
 #include <dlrand/values.h>
 
 enum {
@@ -44,6 +46,7 @@ static void size_patches(plan *layout) {
 void plan_request(const dlrand_request *request, int lane_shift, plan *result) {
   result->request = request;
   result->out = dlrand_output_of(request->out->dtype);
+  result->run_length = generator_of(request) == NX ? dlrand_run_length(request) : 0;
   result->lane_shift = lane_shift;
   if (request->op == DLRAND_OP_FOLD_IN_STRING)
     result->digest =

@@ -16,6 +16,7 @@ typedef struct patch {
 typedef struct plan {
   const dlrand_request *request;
   dlrand_output out;
+  uint64_t run_length; // Only for nx.
   int lane_shift;      // log2 of the elements that a block gives.
   dlrand_block digest; // Of fold_in_string's text.
   position start;

@@ -25,7 +25,8 @@ static void work_on_patches(turns *shared, uint32_t thread) {
 static void serve_elements(dlrand_device *device, const dlrand_request *request) {
   enum { TABLED_COST = 4 }; // Such an op's block takes at least this many times a plain one's time.
   patch_job job;
-  job.method = device->path->find_sampler(request->op, dlrand_type_of(request->out->dtype));
+  job.method = device->path->find_sampler(generator_of(request), request->op,
+                                          dlrand_type_of(request->out->dtype));
   plan_request(request, job.method.lane_shift, &job.layout);
   const int64_t weight =
       dlrand_describe_op(request->op)->family == DLRAND_FAMILY_OWN ? 1 : TABLED_COST;
@@ -66,11 +67,14 @@ static uint32_t count_row_threads(const dlrand_device *device, const row_plan *l
   if (dlrand_describe_op(layout->request->op)->event_rank) per_sample = 2 * classes + 4;
   if (layout->method == ROWS_CORRELATED) per_sample += classes * classes / 32;
   if (layout->method == ROWS_SEARCHED) per_table = classes / 4;
-  if (layout->method == ROWS_RANKED) per_table = 4 * classes;
+  const bool sorts = layout->method == ROWS_RANKED ||
+                     (layout->method == ROWS_PERMUTED && layout->generator != PHILOX);
+  if (sorts) per_table = 4 * classes + (double)table_bytes(layout) / 4;
+  if (layout->method == ROWS_SEARCHED && layout->generator == THREEFRY) per_sample += classes;
   const double samples = tables * (double)layout->samples_per_table;
   const uint32_t by_samples = count_threads(device, (int64_t)fmin(samples * per_sample, 0x1p60));
   const uint32_t by_tables = count_threads(device, (int64_t)fmin(tables * per_table, 0x1p60));
-  const double splits = layout->method == ROWS_RANKED ? tables : samples;
+  const double splits = sorts ? tables : samples;
   return (uint32_t)fmax(fmin(by_samples, splits), fmin(by_tables, tables));
 }
 
@@ -94,12 +98,31 @@ static dlrand_status serve_rows(dlrand_device *device, const dlrand_request *req
     job.scratch = dlrand_first_element(request->scratch);
     job.scratch += -(uintptr_t)job.scratch % SCRATCH_ALIGNMENT;
   }
-  job.method = device->path->find_row_sampler(job.layout.method, job.layout.wide);
+  job.method =
+      device->path->find_row_sampler(job.layout.generator, job.layout.method, job.layout.wide);
   job.shared.items = job.layout.tables * job.layout.samples_per_table;
   job.shared.grain = job.layout.samples_per_table;
   job.shared.work = work_on_samples;
   share_turns(device, threads, &job.shared);
   return DLRAND_OK;
+}
+
+// With replacement and no weights, the choice of threefry and nx is their randint.
+static bool is_over_rows(generator_id id, const dlrand_request *request) {
+  return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS &&
+         (id == PHILOX || find_row_method(request) != ROWS_EVEN);
+}
+
+static void serve_xla_state(dlrand_device *device, dlrand_request request) {
+  char *state = dlrand_first_element(request.state);
+  uint64_t *words = request.key.words.u64;
+  memcpy(words, state, (size_t)request.state->shape[0]);
+  if (!dlrand_is_empty(request.out)) serve_elements(device, &request);
+  const uint64_t lanes = request.out->dtype.bits == 64 ? 2 : 4,
+                 seed = request.param_count ? request.params[0].value.u64 : 0;
+  words[1] += (dlrand_run_length(&request) + lanes - 1) / lanes;
+  if (request.op == DLRAND_OP_KEY) words[0] = words[1] = seed << 32 | seed >> 32;
+  memcpy(state, words, (size_t)request.state->shape[0]);
 }
 
 dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
@@ -111,9 +134,12 @@ dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t o
 dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, (DLDevice){kDLCPU, 0}, error));
+  if (id == XLA && request->state) {
+    if (!scratch_bytes) serve_xla_state(device, *request);
+    return DLRAND_OK;
+  }
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
-  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS)
-    return serve_rows(device, request, scratch_bytes, error);
+  if (is_over_rows(id, request)) return serve_rows(device, request, scratch_bytes, error);
   if (!scratch_bytes) serve_elements(device, request);
   return DLRAND_OK;
 }

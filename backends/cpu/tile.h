@@ -52,8 +52,9 @@ static inline int64_t tile_padded_slots(const tile *piece) {
 
 // The bytes of one slot's value.
 static inline int64_t value_bytes(const dlrand_request *request) {
-  return dlrand_describe_op(request->op)->writes_keys ? (int64_t)sizeof(dlrand_block)
-                                                      : dlrand_element_bytes(request->out);
+  return dlrand_describe_op(request->op)->writes_keys
+             ? request->key.word_count * request->key.word_bits / 8
+             : dlrand_element_bytes(request->out);
 }
 
 #endif

@@ -65,6 +65,10 @@ int find_kernel(const dlrand_request *request) {
   };
   // clang-format on
   const uint32_t op = request->op;
+  if (generator_of(request) == THREEFRY) {
+    if (op <= DLRAND_OP_BITS || op == DLRAND_OP_RANDINT) return KERNEL_threefry_integers_32;
+    return KERNEL_threefry_reals_32 + (arithmetic_format(request) == DLRAND_FORMAT_F64);
+  }
   const bool wide = dlrand_is_wide(request);
   switch (dlrand_describe_op(op)->family) {
     case DLRAND_FAMILY_ROWS: return row_kernel(find_row_method(request), wide);
@@ -80,6 +84,7 @@ int kernel_unit_values(int kernel, int vector_blocks) {
   flavour kind = KERNELS[kernel].kind;
   kind.vector_blocks = vector_blocks;
   if (kernel <= LAST_BASIC_KERNEL) return unit_values(kind);
+  if (kernel >= KERNEL_threefry_integers_32) return 1;
   return kernel == KERNEL_dropout_32 || kernel == KERNEL_dropout_64 ? 8 : 16 / kind.bytes;
 }
 

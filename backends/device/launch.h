@@ -46,7 +46,8 @@ enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 4, LAUNCH_AXES = 6 };
   NAMED_KERNEL(dirichlet, 32) NAMED_KERNEL(dirichlet, 64)                                          \
   NAMED_KERNEL(correlate, 32) NAMED_KERNEL(correlate, 64)                                          \
   NAMED_KERNEL(search, 32) NAMED_KERNEL(search, 64)                                                \
-  NAMED_KERNEL(multinomial, 64) NAMED_KERNEL(rank, 64) NAMED_KERNEL(pick, 32)
+  NAMED_KERNEL(multinomial, 64) NAMED_KERNEL(rank, 64) NAMED_KERNEL(pick, 32)                      \
+  NAMED_KERNEL(threefry_integers, 32) NAMED_KERNEL(threefry_reals, 32) NAMED_KERNEL(threefry_reals, 64)
 // clang-format on
 
 // A constant in each kernel, so that all the branches on it fold away.
@@ -151,7 +152,7 @@ typedef struct launch {
   dlrand_i64 key_word_step, out_word_step;
   dlrand_u32 key_word_bytes; // 0 without a key batch.
   dlrand_u32 out_word_bytes, is_signed, inclusive, params_vary, axis_count;
-  dlrand_u32 format, domain, has_tensors;
+  dlrand_u32 op, format, domain, has_tensors, unused;
   dlrand_u32 draws;              // Those that an op with a law must make.
   launch_axis axes[LAUNCH_AXES]; // From the one that neighbouring threads step along.
 } launch;

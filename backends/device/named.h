@@ -8,6 +8,7 @@
 #include "samplers.h"
 
 #include <dlrand/kernel/attempts.h>
+#include <dlrand/kernel/threefry.h>
 
 // For loops whose body is large. Each copy would add to the build time and the plugin's size.
 #if defined(__CUDA_ARCH__) || defined(DLRAND_OPENCL)
@@ -42,6 +43,8 @@ DEVICE_FN GLOBAL dlrand_u64 *table_entry(const launch *job, buffers data, launch
                                (row.params[TABLE_PLACE] * job->rows.table_entries + number) *
                                    TABLE_ENTRY_BYTES);
 }
+
+#include "threefry.h"
 
 #define DR_BITS 32
 #include "width/all.h"

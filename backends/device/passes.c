@@ -6,6 +6,7 @@ int plan_passes(const row_plan *layout, launch_rows *rows) {
   const dlrand_request *request = layout->request;
   const int64_t classes = layout->classes;
   *rows = (launch_rows){.classes = classes, .class_step = layout->class_step};
+  if (layout->generator == THREEFRY) return 1;
   switch (layout->method) {
     case ROWS_CORRELATED: {
       const DLTensor *cholesky = dlrand_param_tensor(request, 1);

@@ -52,7 +52,9 @@ static void encode_params(const dlrand_request *request, launch *job) {
         i < request->param_count ? encode_param(request, i) : (launch_param){.bytes = 8};
   job->one = dlrand_bits_of_one(dlrand_type_of(dtype));
   job->most = dlrand_output_of(dtype).most;
-  job->format = dlrand_format_of(dtype);
+  job->op = request->op;
+  job->format =
+      generator_of(request) == PHILOX ? dlrand_format_of(dtype) : arithmetic_format(request);
   job->domain = dlrand_domain_of(request->op);
   for (int i = 0; i < LAUNCH_PARAMS; i++) job->has_tensors |= job->params[i].is_tensor;
   if (request->op == DLRAND_OP_RADEMACHER) {

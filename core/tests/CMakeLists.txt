@@ -12,6 +12,10 @@ add_core_test(rows)
 add_core_test(pytorch dlrand_jansson)
 target_compile_definitions(test_pytorch PRIVATE VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
 
+add_core_test(jax_nx dlrand_jansson)
+target_sources(test_jax_nx PRIVATE "${PROJECT_SOURCE_DIR}/conformance/vectors/sha256.c")
+target_compile_definitions(test_jax_nx PRIVATE VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/vectors")
+
 dlrand_add_test_plugin(odd odd_plugin.c)
 add_core_test(loading Threads::Threads)
 add_dependencies(test_loading dlrand_odd)

@@ -48,14 +48,19 @@ DLRAND_FN dlrand_vf64 dlrand_class_count(dlrand_mask64 own_is_rarer, dlrand_vf64
 #define DLRAND_RANK_OF_ZERO ((dlrand_u64)0)
 #define DLRAND_RANK_OF_BAD (~(dlrand_u64)0)
 
-// The Gumbel score, as an integer of the same order.
-DLRAND_FN dlrand_vu64 dlrand_class_rank(dlrand_vf64 weight, dlrand_vf64 exponential) {
+// It is above 0, and may be subnormal.
+DLRAND_FN dlrand_vf64 dlrand_log_of_weight(dlrand_vf64 weight) {
   const dlrand_mask64 small = DR_AT_MOST(weight, DR_K(0x1p-1000));
   dlrand_reduced64 x =
       dlrand_reduce64(DR_MUL(weight, dlrand_pick64(small, DR_K(0x1p100), DR_K(1.))));
   x.e = x.e - dlrand_pick64(small, DR_K(100.), DR_K(0.));
+  return dlrand_log_reduced64(x).value;
+}
+
+// The Gumbel score, as an integer of the same order.
+DLRAND_FN dlrand_vu64 dlrand_class_rank(dlrand_vf64 weight, dlrand_vf64 exponential) {
   const dlrand_vu64 score =
-      dlrand_bits64(dlrand_log_reduced64(x).value + dlrand_standard_gumbel64(exponential));
+      dlrand_bits64(dlrand_log_of_weight(weight) + dlrand_standard_gumbel64(exponential));
   const dlrand_vu64 rank =
       dlrand_select64(DR_AT_MOST(weight, DR_K(0.)), dlrand_splat_u64(DLRAND_RANK_OF_ZERO),
                       dlrand_select_top64(score, ~score, score | DR_SIGN));

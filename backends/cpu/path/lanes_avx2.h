@@ -42,6 +42,15 @@ DLRAND_FN dlrand_vu32 load_low8(const void *from) { return (dlrand_vu32)_mm256_c
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 2, 4, 6, 1, 3, 5, 7}; }
 // clang-format on
 
+// Whole bytes take one shuffle.
+#define DLRAND_LANES_HAVE_ROTATE 1
+DLRAND_FN dlrand_vu32 dlrand_rotate32(dlrand_vu32 x, int count) {
+  if (count != 16 && count != 24) return x << count | x >> (32 - count);
+  const dlrand_vu32 order = (dlrand_vu32){0, 4, 8, 12, 0, 4, 8, 12} * 0x01010101U +
+                            (count == 16 ? 0x01000302U : 0x00030201U);
+  return (dlrand_vu32)_mm256_shuffle_epi8((__m256i)x, (__m256i)order);
+}
+
 // The halves convert exactly, so only the fma rounds.
 DLRAND_FN dlrand_vf32 dlrand_f32_from_u32(dlrand_vu32 x) {
   return dlrand_fma32(dlrand_f32_from_i32(x >> 16), dlrand_splat_f32(0x1p16F),

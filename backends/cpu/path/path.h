@@ -46,6 +46,8 @@ DLRAND_FN void store32(void *to, dlrand_vu32 x) { memcpy(to, &x, sizeof x); }
 DLRAND_FN void store64(void *to, dlrand_vu64 x) { memcpy(to, &x, sizeof x); }
 DLRAND_FN void store_f32(void *to, dlrand_vf32 x) { memcpy(to, &x, sizeof x); }
 DLRAND_FN void store_f64(void *to, dlrand_vf64 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN float first_lane_32(dlrand_vf32 x) { float lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
+DLRAND_FN double first_lane_64(dlrand_vf64 x) { double lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
 // clang-format on
 
 // For files that are included once for each width, as kernel/width.h describes.
@@ -79,5 +81,7 @@ sampler PATH_SYMBOL(randint_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(dropout_sampler)(void);
 sampler PATH_SYMBOL(tabled_sampler)(bool wide);
+sampler PATH_SYMBOL(foreign_sampler)(bool streams); // threefry's and nx's.
+sampler PATH_SYMBOL(xla_sampler)(uint32_t op, dlrand_type type);
 
 #endif

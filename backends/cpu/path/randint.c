@@ -85,7 +85,7 @@ DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
   tile_words words;
   ranges bounds;
   slot_list pending;
-  gather_ranges(piece, &bounds);
+  gather_ranges(piece, wide, &bounds);
   draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   first_attempt(piece, &words, &bounds, values, &pending, wide);
   for (uint32_t attempt = 1; pending.count && attempt < DLRAND_RANDINT_ATTEMPTS; attempt++)

@@ -24,7 +24,7 @@ static void sift_down(ranked_class *heap, int64_t count, int64_t hole, ranked_cl
 // Quicksort, since the C library's sort may allocate. A pivot's place is a hash of the bounds, so
 // no order of weights is slow, and recursing on the shorter side bounds the stack.
 // NOLINTNEXTLINE(misc-no-recursion)
-static void sort_classes(ranked_class *classes, int64_t count) {
+void sort_classes(ranked_class *classes, int64_t count) {
   while (count > 1) {
     const uint32_t hash =
         (uint32_t)((classes->rank + classes->index + (uint64_t)count) * 0x9E3779B97F4A7C15 >> 32);

@@ -12,6 +12,14 @@ row_sampler PATH_SYMBOL(search_32), PATH_SYMBOL(search_64);
 row_sampler PATH_SYMBOL(multinomial), PATH_SYMBOL(rank), PATH_SYMBOL(choose_evenly),
     PATH_SYMBOL(permute);
 
+row_sampler PATH_SYMBOL(find_best_32), PATH_SYMBOL(find_best_64), PATH_SYMBOL(follow_sorted);
+row_sampler PATH_SYMBOL(search_scan_32), PATH_SYMBOL(search_scan_64);
+row_sampler PATH_SYMBOL(rank_scores_32), PATH_SYMBOL(rank_scores_64);
+
+// By falling rank, and then by rising index.
+#define sort_classes PATH_SYMBOL(sort_classes)
+void sort_classes(ranked_class *classes, int64_t count);
+
 // PATH_SYMBOL of a name with its width.
 #define DR_PATH_SYMBOL(name) PATH_SYMBOL(DR_OWN(name))
 

@@ -2,7 +2,11 @@
 #include "../isa.h"
 #include "rows.h"
 
-sampler PATH_SYMBOL(find_sampler)(uint32_t op, dlrand_type type) {
+sampler PATH_SYMBOL(find_sampler)(generator_id id, uint32_t op, dlrand_type type) {
+  if (id == XLA) return PATH_SYMBOL(xla_sampler)(op, type);
+  if (id != PHILOX)
+    return PATH_SYMBOL(foreign_sampler)(id == THREEFRY && op == DLRAND_OP_BITS &&
+                                        dlrand_dtype(type).bits == 32);
   const dlrand_op_info *info = dlrand_describe_op(op);
   switch (op) {
     case DLRAND_OP_BITS: return PATH_SYMBOL(bits_sampler)(type);
@@ -19,7 +23,15 @@ sampler PATH_SYMBOL(find_sampler)(uint32_t op, dlrand_type type) {
   }
 }
 
-row_sampler *PATH_SYMBOL(find_row_sampler)(row_method kind, bool wide) {
+static row_sampler *foreign_row_sampler(generator_id id, row_method kind, bool wide) {
+  if (kind == ROWS_RANKED) return wide ? PATH_SYMBOL(rank_scores_64) : PATH_SYMBOL(rank_scores_32);
+  if (kind != ROWS_SEARCHED) return PATH_SYMBOL(follow_sorted);
+  if (id == NX) return wide ? PATH_SYMBOL(search_scan_64) : PATH_SYMBOL(search_scan_32);
+  return wide ? PATH_SYMBOL(find_best_64) : PATH_SYMBOL(find_best_32);
+}
+
+row_sampler *PATH_SYMBOL(find_row_sampler)(generator_id id, row_method kind, bool wide) {
+  if (id != PHILOX) return foreign_row_sampler(id, kind, wide);
   switch (kind) {
     case ROWS_DIRICHLET: return wide ? PATH_SYMBOL(dirichlet_64) : PATH_SYMBOL(dirichlet_32);
     case ROWS_CORRELATED: return wide ? PATH_SYMBOL(correlate_64) : PATH_SYMBOL(correlate_32);

@@ -29,3 +29,4 @@ DEVICE_FN dlrand_u64 DR_OWN(real_bits)(const launch *job, DR_REAL value) {
 #include "elements.h"
 #include "events.h"
 #include "search.h"
+#include "threefry.h"

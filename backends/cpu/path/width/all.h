@@ -2,12 +2,6 @@
 
 #define DR_SLOTS(array) (array).DR_EITHER(f32, f64)
 
-DLRAND_FN DR_SCALAR DR_OWN(first_lane)(DR_REAL x) {
-  DR_SCALAR lane = 0;
-  memcpy(&lane, &x, sizeof lane);
-  return lane;
-}
-
 // Brings `count` values to the output's dtype where they are, and returns the bytes of one.
 static int64_t DR_OWN(narrow_in_place)(DR_SCALAR *values, int64_t count, dlrand_format format) {
   if (DR_WIDE || format == DLRAND_FORMAT_F32) return sizeof *values;

@@ -1,0 +1,139 @@
+// Filling a tile of threefry or nx, in which each slot is a block.
+#include "rows.h"
+#include "threefry.h"
+
+static dlrand_rounding rounding_of(const dlrand_request *request) {
+  return (dlrand_rounding){arithmetic_format(request), generator_of(request) == NX};
+}
+
+DLRAND_FN void copy_low_bytes(char *to, const char *from, int64_t count, size_t pitch,
+                              size_t bytes) {
+  for (size_t i = 0; i < (size_t)count; i++) memcpy(to + i * bytes, from + i * pitch, bytes);
+}
+
+// The output's elements are no wider than `pitch`.
+DLRAND_FN void store_integers(const tile *piece, const void *values, size_t pitch) {
+  switch (dlrand_element_bytes(piece->layout->request->out)) {
+    case 1: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 1); break;
+    case 2: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 2); break;
+    case 4: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 4); break;
+    default: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, pitch); break;
+  }
+}
+
+// An integer that falls as the score rises.
+static uint64_t falling_rank(double score) {
+  uint64_t bits = 0;
+  score += 0; // Both zeros are one score.
+  memcpy(&bits, &score, sizeof bits);
+  return bits >> 63 ? bits : bits ^ INT64_MAX;
+}
+
+#define DR_BITS 32
+#include "width/foreign.h"
+#include "width/foreign_rows.h"
+#undef DR_BITS
+#define DR_BITS 64
+#include "width/foreign.h"
+#include "width/foreign_rows.h"
+
+static void fill_keys(const tile *piece, const slice *from) {
+  const uint32_t op = piece->layout->request->op;
+  word_pairs keys;
+  if (op == DLRAND_OP_SPLIT) {
+    split_slice(from, piece->layout->run_length, &keys);
+  } else {
+    uint64_t data[SLICE_SLOTS] = {0};
+    gather_integers(piece, 0, data);
+    const bool keeps_high = op == DLRAND_OP_KEY || from->nx;
+    for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++) {
+      keys.first[i] = keeps_high ? (uint32_t)(data[i] >> 32) : 0;
+      keys.second[i] = (uint32_t)data[i];
+    }
+    if (op == DLRAND_OP_FOLD_IN) encrypt_slice(from, false, &keys);
+  }
+  char *values = piece->values;
+  for (int64_t i = 0, count = from->count; i < count; i++)
+    memcpy(values + 8 * i, (uint32_t[]){keys.first[i], keys.second[i]}, 8);
+}
+
+static void fill_bits(const tile *piece, const slice *from) {
+  if (piece->layout->request->out->dtype.bits == 64) {
+    VECTOR_ALIGNED uint64_t longs[SLICE_SLOTS];
+    slice_longs(from, whole_run(0), longs);
+    store_integers(piece, longs, sizeof *longs);
+  } else {
+    VECTOR_ALIGNED uint32_t words[SLICE_SLOTS];
+    slice_words(from, whole_run(0), words);
+    store_integers(piece, words, sizeof *words);
+  }
+}
+
+static void fill_jax_integers(const tile *piece, const slice *from) {
+  const bool wide = piece->layout->request->out->dtype.bits == 64;
+  VECTOR_ALIGNED union {
+    uint32_t words[2][SLICE_SLOTS];
+    uint64_t longs[2][SLICE_SLOTS];
+  } draws;
+  for (uint32_t which = 0; which < 2; which++) {
+    slice child;
+    take_child(from, which, &child);
+    if (wide)
+      slice_longs(&child, whole_run(0), draws.longs[which]);
+    else
+      slice_words(&child, whole_run(0), draws.words[which]);
+  }
+  if (wide)
+    fill_remainders_64(piece, draws.longs, 64);
+  else
+    fill_remainders_32(piece, draws.words, 32);
+}
+
+// Nx's arithmetic has 64 bits, however narrow its draws.
+static void fill_nx_integers(const tile *piece, const slice *from) {
+  const bool chooses = piece->layout->request->op == DLRAND_OP_CHOICE;
+  const int bits = chooses ? 32 : piece->layout->request->out->dtype.bits;
+  const uint32_t length = (uint32_t)piece->layout->run_length;
+  slice child;
+  if (chooses) take_child(from, 1, &child);
+  VECTOR_ALIGNED uint64_t draws[2][SLICE_SLOTS];
+  for (uint32_t which = 0; which < 2; which++) {
+    const nx_places places = {1, which * length, 2 * length};
+    if (bits == 64) {
+      slice_longs(from, places, draws[which]);
+      continue;
+    }
+    VECTOR_ALIGNED uint32_t words[SLICE_SLOTS];
+    slice_words(chooses ? &child : from, places, words);
+    for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++)
+      draws[which][i] = words[i] & UINT32_MAX >> (32 - bits);
+  }
+  fill_remainders_64(piece, draws, bits);
+}
+
+static void fill(const tile *piece) {
+  const dlrand_request *request = piece->layout->request;
+  if (request->op == DLRAND_OP_BITS && request->out->dtype.bits == 32 && piece->span.is_run &&
+      piece->span.blocks >= SLICE_STEP) {
+    stream_words(&piece->span, piece->values);
+    return;
+  }
+  const dlrand_rounding to = rounding_of(request);
+  const bool wide = to.format == DLRAND_FORMAT_F64;
+  slice from;
+  slice_span(&piece->span, to.nx, &from);
+  if (dlrand_describe_op(request->op)->writes_keys)
+    fill_keys(piece, &from);
+  else if (request->op == DLRAND_OP_BITS)
+    fill_bits(piece, &from);
+  else if (request->op == DLRAND_OP_RANDINT || request->op == DLRAND_OP_CHOICE)
+    (to.nx ? fill_nx_integers : fill_jax_integers)(piece, &from);
+  else if (request->op == DLRAND_OP_BERNOULLI)
+    (wide ? fill_flags_64 : fill_flags_32)(piece, &from, to);
+  else
+    (wide ? fill_reals_64 : fill_reals_32)(piece, &from, to);
+}
+
+sampler PATH_SYMBOL(foreign_sampler)(bool streams) {
+  return make_sampler(fill, 0, streams);
+}
