@@ -1,5 +1,17 @@
 // The samplers of JAX and Nx, for each width. threefry.h includes it.
 
+DLRAND_FN DR_REAL DR(jax_log1p)(DR_REAL x) {
+  const DR_REAL square = DR_MUL(x, x), ratio = DR_DIV(DR(log1p_above)(x), DR(log1p_below)(x));
+  const DR_REAL near = x + DR_FMA(square, DR_K(-0.5), DR_MUL(DR_MUL(x, square), ratio));
+  return DR(pick)(DR_AT_MOST(DR_K(0.41421356237309504880), DR(abs)(x)), DR(jax_log)(DR_K(1.) + x),
+                  near);
+}
+
+// erfinv(u) is u times a function of this, -log(1 - u^2).
+DLRAND_FN DR_REAL DR(jax_depth)(DR_REAL u) {
+  return DR(negate)(DR(jax_log1p)(DR(negate)(DR_MUL(u, u))));
+}
+
 // The bounds are values of the format.
 DLRAND_FN DR_REAL DR(spread_unit)(DR_REAL unit, DR_REAL low, DR_REAL high, dlrand_rounding to) {
   const DR_REAL span = DR(round_as)(high - low, to);
@@ -43,8 +55,10 @@ DLRAND_FN DR_REAL DR(apply_params)(dlrand_u32 op, DR_REAL standard, DR_REAL firs
   if (op == DLRAND_CODE_UNIFORM) {
     good = good & DR(is_finite)(DR(round_as)(b - a, to));
     y = DR(spread_unit)(standard, a, b, to);
-  } else if (op != DLRAND_CODE_EXPONENTIAL) {
-    y = DR(round_as)((to.nx && op == DLRAND_CODE_NORMAL ? DR(times_root_two)(y, to) : y) + a, to);
+  } else if (op == DLRAND_CODE_GUMBEL) {
+    y = DR(pick)(DR_AT_MOST(DR(abs)(a), DR_K(0.)), y, DR(round_as)(y + a, to)); // It keeps a -0.
+  } else if (op == DLRAND_CODE_NORMAL) {
+    y = DR(round_as)((to.nx ? DR(times_root_two)(y, to) : y) + a, to);
   }
   return DR(pick)(good, y, DR(marker)());
 }

@@ -16,27 +16,18 @@ DLRAND_FN dlrand_vf32 dlrand_jax_log32(dlrand_vf32 v) {
                       dlrand_fma32(square, dlrand_splat_f32(-0.5F), x) + y);
 }
 
-DLRAND_FN dlrand_vf32 dlrand_log1p_above(dlrand_vf32 x) {
+DLRAND_FN dlrand_vf32 dlrand_log1p_above32(dlrand_vf32 x) {
   dlrand_vf32 s = dlrand_horner32(dlrand_splat_f32(0x1.7bc096p-15F), x, 0x1.fe818ap-2F);
   s = dlrand_horner32(dlrand_horner32(s, x, 0x1.a509f4p2F), x, 0x1.de9738p4F);
   s = dlrand_horner32(dlrand_horner32(s, x, 0x1.e798ecp5F), x, 0x1.c8e75ap5F);
   return dlrand_horner32(s, x, 0x1.40a202p4F);
 }
 
-DLRAND_FN dlrand_vf32 dlrand_log1p_below(dlrand_vf32 x) {
+DLRAND_FN dlrand_vf32 dlrand_log1p_below32(dlrand_vf32 x) {
   dlrand_vf32 s = dlrand_horner32(dlrand_splat_f32(0x1p0F), x, 0x1.e2035ap3F);
   s = dlrand_horner32(dlrand_horner32(s, x, 0x1.4c30b6p6F), x, 0x1.bb865ap7F);
   s = dlrand_horner32(dlrand_horner32(s, x, 0x1.351946p8F), x, 0x1.b0db14p7F);
   return dlrand_horner32(s, x, 0x1.e0f304p5F);
-}
-
-DLRAND_FN dlrand_vf32 dlrand_jax_log1p32(dlrand_vf32 x) {
-  const dlrand_vf32 square = dlrand_mul32(x, x),
-                    ratio = dlrand_div32(dlrand_log1p_above(x), dlrand_log1p_below(x));
-  const dlrand_vf32 near = x + dlrand_fma32(square, dlrand_splat_f32(-0.5F),
-                                            dlrand_mul32(dlrand_mul32(x, square), ratio));
-  return dlrand_pick32(dlrand_at_most_f32(dlrand_splat_f32(0x1.a8279ap-2F), dlrand_abs32(x)),
-                       dlrand_jax_log32(dlrand_splat_f32(1) + x), near);
 }
 
 DLRAND_FN dlrand_vf32 dlrand_giles_middle32(dlrand_vf32 x) {
@@ -55,11 +46,6 @@ DLRAND_FN dlrand_vf32 dlrand_giles_tail32(dlrand_vf32 x) {
   return dlrand_horner32(s, x, 0x1.6a9efcp1F);
 }
 
-// erfinv(u) is u times a function of t = -log(1 - u^2).
-DLRAND_FN dlrand_vf32 dlrand_jax_depth32(dlrand_vf32 u) {
-  return dlrand_negate32(dlrand_jax_log1p32(dlrand_negate32(dlrand_mul32(u, u))));
-}
-
 DLRAND_FN dlrand_vf32 dlrand_giles32(dlrand_vf32 t) {
   const dlrand_mask32 in_tail = dlrand_at_most_f32(dlrand_splat_f32(5), t);
   const dlrand_vf32 middle = dlrand_giles_middle32(t - dlrand_splat_f32(2.5F));
@@ -73,8 +59,18 @@ DLRAND_FN dlrand_vf64 dlrand_jax_log64(dlrand_vf64 v) {
   return dlrand_log64(v);
 }
 
-DLRAND_FN dlrand_vf64 dlrand_jax_log1p64(dlrand_vf64 x) {
-  return dlrand_log_near64(dlrand_splat_f64(1) + x, x).value;
+DLRAND_FN dlrand_vf64 dlrand_log1p_above64(dlrand_vf64 x) {
+  dlrand_vf64 s = dlrand_horner64(dlrand_splat_f64(4.52700008624452e-05), x, 0.49854102823193375);
+  s = dlrand_horner64(dlrand_horner64(s, x, 6.578732594206104), x, 29.911919328553072);
+  s = dlrand_horner64(dlrand_horner64(s, x, 60.94966798098779), x, 57.11296359058554);
+  return dlrand_horner64(s, x, 20.039553499201283);
+}
+
+DLRAND_FN dlrand_vf64 dlrand_log1p_below64(dlrand_vf64 x) {
+  dlrand_vf64 s = dlrand_horner64(dlrand_splat_f64(1.0), x, 15.062909083469192);
+  s = dlrand_horner64(dlrand_horner64(s, x, 83.04756596796722), x, 221.76239823732857);
+  s = dlrand_horner64(dlrand_horner64(s, x, 309.09872225312057), x, 216.42788614495947);
+  return dlrand_horner64(s, x, 60.11866049760384);
 }
 
 DLRAND_FN dlrand_vf64 dlrand_giles_middle64(dlrand_vf64 x) {
@@ -118,10 +114,6 @@ DLRAND_FN dlrand_vf64 dlrand_giles_far64(dlrand_vf64 x) {
   s = dlrand_horner64(dlrand_horner64(s, x, 7.599527703001776e-05), x, -0.00021503011930044477);
   s = dlrand_horner64(dlrand_horner64(s, x, -0.00013871931833623122), x, 1.0103004648645344);
   return dlrand_horner64(s, x, 4.849906401408584);
-}
-
-DLRAND_FN dlrand_vf64 dlrand_jax_depth64(dlrand_vf64 u) {
-  return dlrand_negate64(dlrand_jax_log1p64(dlrand_negate64(dlrand_mul64(u, u))));
 }
 
 DLRAND_FN dlrand_vf64 dlrand_giles64(dlrand_vf64 t) {

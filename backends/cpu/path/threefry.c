@@ -25,6 +25,9 @@ void slice_span(const block_span *span, bool nx, slice *result) {
   result->nx = nx;
   result->shares_key = span->is_run;
   result->counter_xor = span->counter_xor;
+  result->run = *span;
+  result->run.blocks = padded;
+  result->run.is_run &= !nx && !run_carries(span->first, count);
   if (span->is_run) {
     const dlrand_vu32 high = dlrand_splat_u32((uint32_t)(span->first.counter >> 32));
     const dlrand_vu32 start = dlrand_splat_u32((uint32_t)span->first.counter),
@@ -108,7 +111,11 @@ DLRAND_FN dlrand_vu32 nx_place(const slice *from, nx_places places, int64_t slot
   return load32(from->indices.second + slot) * places.scale + places.offset;
 }
 
-void slice_words(const slice *from, nx_places places, uint32_t *words) {
+void slice_words(const slice *from, nx_places places, void *words) {
+  if (from->run.is_run) {
+    stream_words(&from->run, words);
+    return;
+  }
   const int64_t padded = round_up(from->count, SLICE_STEP);
   word_pairs x;
   for (int64_t slot = 0; from->nx && slot < padded; slot += LANES)
@@ -116,13 +123,13 @@ void slice_words(const slice *from, nx_places places, uint32_t *words) {
   encrypt_slice(from, !from->nx, &x);
   for (int64_t slot = 0; slot < padded; slot += LANES) {
     const dlrand_words block = load_words(&x, slot);
-    store32(words + slot, from->nx
-                              ? dlrand_nx_word(block, nx_place(from, places, slot), places.total)
-                              : block.first ^ block.second);
+    store32((char *)words + 4 * slot,
+            from->nx ? dlrand_nx_word(block, nx_place(from, places, slot), places.total)
+                     : block.first ^ block.second);
   }
 }
 
-void slice_longs(const slice *from, nx_places places, uint64_t *longs) {
+void slice_longs(const slice *from, nx_places places, void *longs) {
   const int64_t padded = round_up(from->count, SLICE_STEP);
   word_pairs x;
   for (int64_t slot = 0; from->nx && slot < padded; slot += LANES) {
@@ -131,7 +138,8 @@ void slice_longs(const slice *from, nx_places places, uint64_t *longs) {
   }
   encrypt_slice(from, !from->nx, &x);
   for (int64_t slot = 0; slot < padded; slot++)
-    longs[slot] = (uint64_t)x.first[slot] << 32 | x.second[slot];
+    memcpy((char *)longs + 8 * slot, &(uint64_t){(uint64_t)x.first[slot] << 32 | x.second[slot]},
+           8);
 }
 
 void split_slice(const slice *from, uint64_t children, word_pairs *keys) {
@@ -154,12 +162,14 @@ void take_child(const slice *from, uint32_t which, slice *result) {
   result->nx = from->nx;
   result->shares_key = from->shares_key;
   result->counter_xor = from->counter_xor;
+  result->run = from->run;
   copy_pairs(&result->keys, &from->keys, result->count);
   for (int64_t slot = 0; slot < round_up(result->count, SLICE_STEP); slot += LANES)
     store_words(&result->indices, slot,
                 (dlrand_words){dlrand_splat_u32(0), dlrand_splat_u32(which)});
   split_slice(result, 2, &children);
   copy_pairs(&result->keys, &children, result->count);
+  result->run.first.seed = key_at(&children, 0);
   result->count = from->count;
   copy_pairs(&result->indices, &from->indices, result->count);
 }

@@ -30,6 +30,7 @@ typedef struct slice {
   int64_t count;
   bool nx;
   bool shares_key; // Then only the first step of `keys` is set.
+  block_span run;  // Its `is_run` is set if stream_words can give the slice's words.
   uint64_t counter_xor;
   word_pairs keys, indices;
 } slice;
@@ -60,8 +61,8 @@ void encrypt_slice(const slice *from, bool at_indices, word_pairs *blocks);
 // threefry's words for a run of at least one step, at any alignment.
 void stream_words(const block_span *run, char *words);
 
-void slice_words(const slice *from, nx_places places, uint32_t *words);
-void slice_longs(const slice *from, nx_places places, uint64_t *longs);
+void slice_words(const slice *from, nx_places places, void *words);
+void slice_longs(const slice *from, nx_places places, void *longs);
 
 // Each element's child, in a split into `children`.
 void split_slice(const slice *from, uint64_t children, word_pairs *keys);

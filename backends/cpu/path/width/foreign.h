@@ -1,13 +1,5 @@
 // threefry's and nx's samplers on a slice.
 
-static void DR_OWN(draw_units)(const slice *from, uint64_t length, dlrand_rounding to,
-                               DR_SCALAR *values) {
-  VECTOR_ALIGNED DR(u) draws[SLICE_SLOTS];
-  DR_EITHER(slice_words, slice_longs)(from, whole_run(length), draws);
-  for (int64_t i = 0, end = round_up(from->count, SLICE_STEP); i < end; i += DR_LANES)
-    DR_STORE(values + i, DR(top_unit)(DR_EITHER(load32, load64)(draws + i), to));
-}
-
 // Replaces each x by `formula`, several vectors at a time.
 #define TRANSFORM(formula)                                                                         \
   for (int64_t first = 0; first < count; first += (int64_t)SLICE_VECTORS * DR_LANES) {             \
@@ -21,6 +13,17 @@ static void DR_OWN(draw_units)(const slice *from, uint64_t length, dlrand_roundi
     for (int64_t v = 0; v < SLICE_VECTORS; v++)                                                    \
       DR_STORE(values + first + v * DR_LANES, results[v]);                                         \
   }
+
+static void DR_OWN(draw_words)(const slice *from, uint64_t length, DR_SCALAR *values) {
+  DR_EITHER(slice_words, slice_longs)(from, whole_run(length), values);
+}
+
+static void DR_OWN(draw_units)(const slice *from, uint64_t length, dlrand_rounding to,
+                               DR_SCALAR *values) {
+  const int64_t count = round_up(from->count, SLICE_STEP);
+  DR_OWN(draw_words)(from, length, values);
+  TRANSFORM(DR(top_unit)(DR(bits)(x), to))
+}
 
 // Nx computes these in float64 for every type.
 static void DR_OWN(nx_function)(bool is_erfinv, dlrand_rounding to, int64_t count,
@@ -45,17 +48,18 @@ static void DR_OWN(nx_standard)(uint32_t op, dlrand_rounding to, int64_t count, 
   DR_OWN(nx_function)(op == DLRAND_OP_NORMAL, to, count, values);
 }
 
+// From words.
 DLRAND_FN void DR_OWN(jax_standard)(uint32_t op, dlrand_rounding to, int64_t count,
                                     DR_SCALAR *values) {
   if (op == DLRAND_OP_EXPONENTIAL) {
-    TRANSFORM(DR(jax_exponential)(x, to))
+    TRANSFORM(DR(jax_exponential)(DR(top_unit)(DR(bits)(x), to), to))
   } else if (op == DLRAND_OP_GUMBEL) {
-    TRANSFORM(DR(jax_gumbel)(x, to))
+    TRANSFORM(DR(jax_gumbel)(DR(top_unit)(DR(bits)(x), to), to))
   } else {
     VECTOR_ALIGNED DR_SCALAR u[SLICE_SLOTS];
-    TRANSFORM(DR(signed_unit)(x, to))
-    memcpy(u, values, (size_t)round_up(count, SLICE_STEP) * sizeof *u);
-    TRANSFORM(DR(jax_depth)(x))
+    for (int64_t i = 0; i < round_up(count, SLICE_STEP); i += DR_LANES)
+      DR_STORE(u + i, DR(signed_unit)(DR(top_unit)(DR(bits)(DR_LOAD(values + i)), to), to));
+    TRANSFORM(((void)x, DR(jax_depth)(DR_LOAD(u + i))))
     TRANSFORM(DR(jax_normal)(DR_LOAD(u + i), x, to))
   }
 }
@@ -63,20 +67,22 @@ DLRAND_FN void DR_OWN(jax_standard)(uint32_t op, dlrand_rounding to, int64_t cou
 // What dlrand_apply_params takes. A constant format takes the branches out of the chains.
 static void DR_OWN(draw_standard)(const slice *from, uint64_t length, uint32_t op,
                                   dlrand_rounding to, DR_SCALAR *values) {
-  DR_OWN(draw_units)(from, length, to, values);
-  if (op == DLRAND_OP_UNIFORM) return;
-  if (to.nx)
-    DR_OWN(nx_standard)(op, to, from->count, values);
-  else if (DR_WIDE || to.format == DLRAND_FORMAT_F32)
+  if (op == DLRAND_OP_UNIFORM || to.nx) {
+    DR_OWN(draw_units)(from, length, to, values);
+    if (op != DLRAND_OP_UNIFORM) DR_OWN(nx_standard)(op, to, from->count, values);
+    return;
+  }
+  DR_OWN(draw_words)(from, length, values);
+  if (DR_WIDE || to.format == DLRAND_FORMAT_F32)
     DR_OWN(jax_standard)
-  (op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), false}, from->count,
-   values);
-  else DR_OWN(jax_standard)(op, to, from->count, values);
+    (op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), false}, from->count,
+     values);
+  else
+    DR_OWN(jax_standard)(op, to, from->count, values);
 }
 
 #undef TRANSFORM
 
-// Without tensors the parameters are the same in each pass of the loop, and their checks leave it.
 DLRAND_FN void DR_OWN(apply_params)(const tile *piece, uint32_t op, dlrand_rounding to,
                                     const DR_SCALAR *standard, char *values) {
   const int last = (int)piece->layout->request->param_count - 1;
@@ -89,6 +95,11 @@ DLRAND_FN void DR_OWN(apply_params)(const tile *piece, uint32_t op, dlrand_round
       DR_STORE(
           values + i * (DR_BITS / 8),
           DR(apply_params)(op, DR_LOAD(standard + i), DR_LOAD(first + i), DR_LOAD(second + i), to));
+    return;
+  }
+  if (!to.nx && tile_real(piece, last) == 1 &&
+      (!last || tile_real(piece, 0) == 0)) { // They change nothing.
+    memmove(values, standard, (size_t)count * sizeof *standard);
     return;
   }
   const DR_REAL first = DR(splat_f)((DR_SCALAR)tile_real(piece, 0)),
