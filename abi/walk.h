@@ -1,4 +1,4 @@
-// Visiting a valid philox request one sample at a time, for a plugin on host memory that prefers
+// Visiting a valid request one sample at a time, for a plugin on host memory that prefers
 // being short to being fast.
 #ifndef DLRAND_WALK_H
 #define DLRAND_WALK_H
@@ -46,7 +46,8 @@ static inline dlrand_sample dlrand_find_sample(const dlrand_request *request, ui
     const char *key = dlrand_first_element(keys) + key_offset;
     const int64_t step = dlrand_byte_stride(keys, keys->ndim - 1);
     sample.stream.seed = dlrand_load_key_word(key, keys->dtype.bits, step, 0);
-    sample.stream.offset = dlrand_load_key_word(key, keys->dtype.bits, step, 1);
+    if (request->key.word_count * request->key.word_bits > 64)
+      sample.stream.offset = dlrand_load_key_word(key, keys->dtype.bits, step, 1);
   }
   return sample;
 }

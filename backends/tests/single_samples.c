@@ -4,6 +4,7 @@
 
 #include <dlrand/kernel/attempts.h>
 #include <dlrand/kernel/elements.h>
+#include <dlrand/validate.h>
 #include <dlrand/walk.h>
 
 static uint64_t real_sample(const dlrand_request *request, dlrand_sample sample) {
@@ -89,7 +90,7 @@ static DLTensor trailing_axes(const DLTensor *whole, int rank, const char *addre
                     whole->shape + lead, whole->strides + lead, 0};
 }
 
-static void request_sample(const dlrand_backend *cpu, dlrand_request request,
+static void request_sample(const dlrand_backend *cpu, dlrand_request request, uint64_t run_length,
                            dlrand_sample sample) {
   const dlrand_op_info *op = dlrand_describe_op(request.op);
   DLTensor tensors[DLRAND_MAX_PARAMS];
@@ -109,11 +110,13 @@ static void request_sample(const dlrand_backend *cpu, dlrand_request request,
                              .param_count = op->param_count,
                              .params = params,
                              .index_origin = sample.index,
+                             .run_length = run_length,
                              .counter_xor = request.counter_xor};
   request.key.words.u64[0] = sample.stream.seed;
   request.key.words.u64[1] = sample.stream.offset;
   dlrand_error error = DLRAND_ERROR_INIT;
-  if (dlrand_find_generator(cpu->plugin, "philox")->generate(cpu->device, &request, &error))
+  if (dlrand_find_generator(cpu->plugin, request.key.generator)
+          ->generate(cpu->device, &request, &error))
     fail_msg("%s", error.message);
 }
 
@@ -128,14 +131,15 @@ static sample_bits *find_by_index(const dlrand_op_info *op) {
 
 void fill_by_samples(const dlrand_backend *cpu, const dlrand_request *request) {
   const dlrand_op_info *op = dlrand_describe_op(request->op);
-  sample_bits *by_index = find_by_index(op);
+  const bool philox = strcmp(request->key.generator, "philox") == 0;
+  sample_bits *by_index = philox ? find_by_index(op) : NULL;
   for (uint64_t position = 0, count = dlrand_sample_count(request); position < count; position++) {
     const dlrand_sample sample = dlrand_find_sample(request, position);
-    if (op->writes_keys)
+    if (philox && op->writes_keys)
       dlrand_store_key(request->out, sample.out, key_sample(request, sample));
     else if (by_index)
       dlrand_store_sample(request->out, sample.out, by_index(request, sample));
     else
-      request_sample(cpu, *request, sample);
+      request_sample(cpu, *request, dlrand_run_length(request), sample);
   }
 }

@@ -7,7 +7,10 @@
 #include "support/testing.h"
 
 #include <dlrand.h>
-#include <dlrand/philox.h>
+#include <dlrand/validate.h>
+#include <dlrand/values.h>
+
+#include <stdlib.h>
 
 enum { MOST_AXES = 5, MOST_SAMPLES = 40000, ARENA_BYTES = 32 << 20 };
 
@@ -77,11 +80,19 @@ static void roll_shape(int rank, int64_t room) {
   }
 }
 
+static int key_extent(const dlrand_key *key, dlrand_type type) {
+  return key->word_count * key->word_bits / dlrand_dtype(type).bits;
+}
+
+static uint32_t key_types(const dlrand_key *key) {
+  return key->word_bits == 64 ? DLRAND_KEY_TYPES : 1U << DLRAND_UINT32;
+}
+
 static void roll_keys(dlrand_request *request) {
   const int rank = request->batch_rank;
-  const dlrand_type type = roll_type(DLRAND_KEY_TYPES);
+  const dlrand_type type = roll_type(key_types(&request->key));
   for (int axis = 0; axis < rank; axis++) keys.shape[axis] = roll(&die, 0, 4) ? out.shape[axis] : 1;
-  keys.shape[rank] = type == DLRAND_UINT64 ? 2 : 4;
+  keys.shape[rank] = key_extent(&request->key, type);
   lay_out(&keys, type, rank + 1);
   for (size_t at = 0; at < keys.bytes; at += 8)
     memcpy(keys.memory + keys.tensor.byte_offset % 8 + at, &(uint64_t){roll_counter()}, 8);
@@ -141,18 +152,19 @@ static dlrand_param roll_param(const dlrand_op_info *op, uint32_t number, int sh
 }
 
 static void roll_index_map(dlrand_request *request, int run_rank, int64_t *strides) {
-  request->index_origin = roll(&die, 0, 1) ? 0 : (uint64_t)roll(&die, 0, 1LL << 40);
+  const int64_t room = *request->key.generator == 'n' ? 1 << 28 : 1LL << 40; // nx's runs are short.
+  request->index_origin = roll(&die, 0, 1) ? 0 : (uint64_t)roll(&die, 0, room);
   if (roll(&die, 0, 1)) return;
   for (int axis = 0; axis < run_rank; axis++)
     strides[axis] = roll(&die, 0, 1) ? roll(&die, -1, 2) : roll(&die, -5000, 5000);
-  request->index_origin += 1ULL << 30;
+  request->index_origin += 1ULL << 28;
   request->index_strides = strides;
 }
 
 static dlrand_status generate(dlrand_request request, dlrand_error *error) {
-  const dlrand_generator *philox = dlrand_find_generator(backend->plugin, "philox");
+  const dlrand_generator *generator = dlrand_find_generator(backend->plugin, request.key.generator);
   uint64_t needed = 0;
-  DLRAND_TRY(philox->prepare(backend->device, &request, &needed, error));
+  DLRAND_TRY(generator->prepare(backend->device, &request, &needed, error));
   assert_true(needed < ARENA_BYTES);
   scratch.shape[0] = (int64_t)needed;
   scratch.tensor = buffer_tensor(&scratch.storage, DLRAND_UINT8, 1, scratch.shape);
@@ -160,7 +172,7 @@ static dlrand_status generate(dlrand_request request, dlrand_error *error) {
   request.scratch = &scratch.tensor;
   for (size_t i = 0; i < OPERANDS; i++)
     DLRAND_TRY(buffer_upload(&operands[i]->storage, operands[i]->bytes, error));
-  DLRAND_TRY(philox->generate(backend->device, &request, error));
+  DLRAND_TRY(generator->generate(backend->device, &request, error));
   return buffer_download(&out.storage, out.bytes, error);
 }
 
@@ -181,34 +193,38 @@ static void roll_params(dlrand_request *request, int64_t most_classes, dlrand_pa
   const int64_t classes = roll_classes(request, most_classes);
   for (uint32_t i = 0; i < (shuffled < 0 ? op->param_count : 1); i++)
     values[i] = roll_param(op, i, shuffled, classes);
+  const bool philox = *request->key.generator == 'p';
+  if (!philox && op->op == DLRAND_OP_CATEGORICAL) values[1] = dlrand_int(1);
+  if (*request->key.generator == 't' && op->op == DLRAND_OP_CHOICE) values[1] = dlrand_none();
   if (op->params[0].kind == DLRAND_KIND_POPULATION &&
-      (values[0].kind != DLRAND_PARAM_TENSOR || dlrand_row_param(request)))
+      (!philox || values[0].kind != DLRAND_PARAM_TENSOR || dlrand_row_param(request)))
     values[0] = dlrand_int(classes);
   if (op->op == DLRAND_OP_RANDINT && out.tensor.dtype.bits >= 32 && roll(&die, 0, 1))
     values[1] = dlrand_uint(3ULL << (out.tensor.dtype.bits - 3)); // A quarter are redrawn.
 }
 
-static void run_trial(int trial) {
-  const dlrand_op_info *op = dlrand_describe_op((uint32_t)trial % (DLRAND_CODE_END - 1) + 1);
+static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_info *op) {
+  const bool is_fast = *zero_key->generator == 'p' && op->op <= DLRAND_OP_BERNOULLI;
   const bool over_rows = op->family == DLRAND_FAMILY_ROWS, shuffles = op->op == DLRAND_OP_SHUFFLE;
   const bool indices = over_rows && !op->event_rank && !shuffles;
-  const dlrand_type type =
-      roll_type(op->types & ~(indices ? 1U << DLRAND_INT8 | 1U << DLRAND_UINT8 : 0));
+  const dlrand_type type = roll_type((op->writes_keys ? key_types(zero_key) : op->types) &
+                                     ~(indices ? 1U << DLRAND_INT8 | 1U << DLRAND_UINT8 : 0));
   const int rank = (int)roll(&die, shuffles, MOST_AXES);
   const int64_t classes = roll(&die, 1, roll(&die, 0, 1) ? 9 : 150);
   const bool squares = op->op == DLRAND_OP_MULTIVARIATE_NORMAL;
   roll_shape(rank, over_rows ? 1 + (squares ? MOST_SAMPLES / classes / classes / 4 : 300)
-                             : MOST_SAMPLES / (op->op > DLRAND_OP_BERNOULLI ? 8 : 1));
-  out.shape[rank] = op->writes_keys ? (type == DLRAND_UINT64 ? 2 : 4) : classes;
+                             : MOST_SAMPLES / (is_fast ? 1 : 8));
+  out.shape[rank] = op->writes_keys ? key_extent(zero_key, type) : classes;
   lay_out(&out, type, rank + op->event_rank);
   dlrand_param values[DLRAND_MAX_PARAMS] = {0};
   dlrand_request request = {.size = sizeof request,
                             .op = op->op,
-                            .key = dlrand_philox_key(roll_bits(&die)),
+                            .key = *zero_key,
                             .out = &out.tensor,
                             .param_count = op->param_count,
                             .params = values};
-  request.key.words.u64[1] = roll_counter();
+  request.key.words.u64[0] = roll_bits(&die);
+  if (key_extent(zero_key, DLRAND_UINT64) > 1) request.key.words.u64[1] = roll_counter();
   request.batch_rank = roll(&die, 0, 1) ? (int)roll(&die, 0, rank - shuffles) : 0;
   request.counter_xor = roll(&die, 0, 3) ? 0 : roll_bits(&die);
   if (op->op != DLRAND_OP_KEY && roll(&die, 0, 1)) roll_keys(&request);
@@ -224,13 +240,25 @@ static void run_trial(int trial) {
   out.tensor.data = expected;
   fill_by_samples(cpu, &request);
   if (memcmp(out.memory, expected, out.bytes) != 0)
-    fail_msg("trial %d: %s to %s of shape %s differs", trial, op->name, dlrand_type_name(type),
-             dlrand_list_text(out.shape, out.tensor.ndim).text);
+    fail_msg("trial %d: %s %s to %s of shape %s differs", trial, zero_key->generator, op->name,
+             dlrand_type_name(type), dlrand_list_text(out.shape, out.tensor.ndim).text);
+}
+
+// One sample cannot be requested from a state, nor from a shuffle that has no function by index.
+static bool is_tried(const dlrand_generator *generator, const dlrand_op_info *op) {
+  const char *name = generator->zero_key.generator;
+  const DLDataType dtype = dlrand_dtype(op->writes_keys ? DLRAND_UINT32 : op->usual_type);
+  return generator->supports(backend->device, op->op, dtype) && strcmp(name, "mt19937") != 0 &&
+         (op->op != DLRAND_OP_SHUFFLE || strcmp(name, "philox") == 0);
 }
 
 static void requests_equal_single_samples(void **state) {
   (void)state;
-  for (int trial = 0; trial < trials; trial++) run_trial(trial);
+  for (int trial = 0; trial < trials;)
+    for (const dlrand_generator *const *each = backend->plugin->generators; *each; each++)
+      for (uint32_t op = 1; op < DLRAND_CODE_END; op++)
+        if (is_tried(*each, dlrand_describe_op(op)))
+          run_trial(trial++, &(*each)->zero_key, dlrand_describe_op(op));
 }
 
 int main(int count, char **words) {

@@ -73,12 +73,10 @@ static void DR_OWN(draw_standard)(const slice *from, uint64_t length, uint32_t o
     return;
   }
   DR_OWN(draw_words)(from, length, values);
-  if (DR_WIDE || to.format == DLRAND_FORMAT_F32)
-    DR_OWN(jax_standard)
-    (op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), false}, from->count,
-     values);
-  else
-    DR_OWN(jax_standard)(op, to, from->count, values);
+  if (DR_WIDE || to.format == DLRAND_FORMAT_F32) DR_OWN(jax_standard)
+  (op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), false}, from->count,
+   values);
+  else DR_OWN(jax_standard)(op, to, from->count, values);
 }
 
 #undef TRANSFORM
