@@ -1,5 +1,6 @@
 #include "generators.h"
 
+#include <dlrand/mt19937.h>
 #include <dlrand/philox.h>
 #include <dlrand/threefry.h>
 
@@ -15,6 +16,7 @@ bool generator_has(generator_id id, uint32_t op, DLDataType dtype) {
     case THREEFRY: return dlrand_threefry_has(op, dtype);
     case NX: return dlrand_nx_has(op, dtype);
     case XLA: return dlrand_xla_has(op, dtype);
+    case MT19937: return dlrand_mt19937_has(op, dtype);
     default: return dlrand_op_writes(op, dtype);
   }
 }
@@ -25,6 +27,7 @@ dlrand_status validate_request(generator_id id, const dlrand_request *request, D
     case THREEFRY: return dlrand_threefry_validate(request, device, error);
     case NX: return dlrand_nx_validate(request, device, error);
     case XLA: return dlrand_xla_validate(request, device, error);
+    case MT19937: return dlrand_mt19937_validate(request, device, error);
     default: return dlrand_philox_validate(request, device, error);
   }
 }

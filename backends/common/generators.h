@@ -6,7 +6,7 @@
 #include <dlrand/ops.h>
 
 // A backend has the first few.
-typedef enum generator_id { PHILOX, THREEFRY, NX, XLA, GENERATOR_IDS } generator_id;
+typedef enum generator_id { PHILOX, THREEFRY, NX, XLA, MT19937, GENERATOR_IDS } generator_id;
 
 // Of a valid request.
 static inline generator_id generator_of(const dlrand_request *request) {
@@ -14,6 +14,7 @@ static inline generator_id generator_of(const dlrand_request *request) {
     case 't': return THREEFRY;
     case 'n': return NX;
     case 'x': return XLA;
+    case 'm': return MT19937;
     default: return PHILOX;
   }
 }

@@ -1,4 +1,5 @@
 // Serving a request: as patches of elements, or as batches of samples.
+#include "mt19937.h"
 #include "turns.h"
 
 #include <dlrand/validate.h>
@@ -138,6 +139,9 @@ dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request
     if (!scratch_bytes) serve_xla_state(device, *request);
     return DLRAND_OK;
   }
+  if (id == MT19937)
+    return scratch_bytes ? DLRAND_OK
+                         : serve_mt19937(request, strcmp(device->path->name, "scalar") != 0, error);
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
   if (is_over_rows(id, request)) return serve_rows(device, request, scratch_bytes, error);
   if (!scratch_bytes) serve_elements(device, request);
