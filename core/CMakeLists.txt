@@ -1,4 +1,6 @@
-add_library(dlrand SHARED backends.c context.c draw.c key_form.c keys.c plugins.c samplers.c scratch.c system.c)
+add_library(dlrand SHARED
+  backends.c checks.c context.c default_rng.c draw.c key_form.c key_reuse.c key_use.c keys.c
+  plugins.c rng.c rng_draw.c rng_state.c samplers.c scratch.c system.c)
 add_library(dlrand::dlrand ALIAS dlrand)
 target_include_directories(dlrand PUBLIC include)
 target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE dlrand_build_options ${CMAKE_DL_LIBS})

@@ -72,13 +72,12 @@ void dlrand_close_backend(const dlrand_backend *backend) {
   dlrand_host_release(&whole->context->host, whole);
 }
 
-// Pinned memory belongs to the CPU and managed memory to the first GPU, whatever else is open.
-static DLDevice usual_device(DLDevice memory) {
+DLDevice dlrand_usual_device(DLDevice memory) {
   if (dlrand_can_access((DLDevice){kDLCPU, 0}, memory)) return (DLDevice){kDLCPU, 0};
   return memory.device_type == kDLCUDAManaged ? (DLDevice){kDLCUDA, 0} : memory;
 }
 
-// For a device that usual_device gave.
+// For a device that dlrand_usual_device gave.
 static const char *usual_plugin(DLDevice device) {
   switch (device.device_type) {
     case kDLCPU: return "cpu";
@@ -121,7 +120,7 @@ static dlrand_status open_default(dlrand_context *context, DLDevice device, open
 
 dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
                                      const dlrand_backend **backend, dlrand_error *error) {
-  device = usual_device(device);
+  device = dlrand_usual_device(device);
   open_backend *head = atomic_load(&context->default_backends), *mine = NULL;
   open_backend *found = find_open(head, device);
   if (!found) DLRAND_TRY(open_default(context, device, &mine, error));

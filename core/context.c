@@ -1,10 +1,11 @@
 // Opening and closing contexts.
 #include "context.h"
+#include "rng.h"
 #include "system.h"
 
 #include <dlrand/validate.h>
 
-enum { CONFIG_MIN_SIZE = 32 };
+enum { CONFIG_MIN_SIZE = 48 };
 
 const char *dlrand_version(void) {
   return DLRAND_VERSION;
@@ -51,6 +52,8 @@ dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
   dlrand_context *opened = memory;
   opened->host = host;
   opened->max_threads = config->max_threads;
+  opened->warn = config->warn;
+  opened->warn_user = config->warn_user;
   char *end = opened->search_path;
   dlrand_status status = append_folders(&end, "config.plugin_path", given, error);
   if (status == DLRAND_OK) status = append_folders(&end, "DLRAND_PLUGIN_PATH", variable, error);
@@ -65,6 +68,8 @@ dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
 
 void dlrand_close(dlrand_context *context) {
   if (!context) return;
+  dlrand_free_default_rngs(context);
+  if (context->ledger) dlrand_host_release(&context->host, context->ledger);
   dlrand_close_default_backends(context);
   dlrand_host_release(&context->host, context);
 }

@@ -1,15 +1,19 @@
 // Turning a call into a request. The plugin runs the validator, so this checks only what it must
 // read itself, and the shard, which a request no longer shows.
-#include "context.h"
+#include "rng.h"
 
 #include <dlrand/philox.h>
 
-enum { OPTIONS_MIN_SIZE = 104 };
+enum { OPTIONS_MIN_SIZE = 120 };
 
 dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error) {
   DLRAND_TRY(dlrand_check_struct("options", options, OPTIONS_MIN_SIZE, sizeof *options, error));
   if (options->reserved)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "options.reserved must be 0");
+  if (options->check_flags & ~(uint64_t)DLRAND_REPLAY)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
+                       "options.check_flags is 0x%" PRIx64 "; the only flag is DLRAND_REPLAY",
+                       options->check_flags);
   if (!options->key_batch) return DLRAND_OK;
   DLRAND_TRY(dlrand_check_shape("key_batch", options->key_batch, error));
   if (options->key_batch->ndim) return DLRAND_OK;
@@ -86,41 +90,50 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
   if (!context) return DLRAND_INVALID(error, "context is NULL");
   if (options) DLRAND_TRY(dlrand_check_options(options, error));
   if (!options) options = &defaults;
+  if (options->rng) {
+    DLRAND_TRY(dlrand_check_rng_call(context, op, key, options, error));
+    key = &options->rng->zero_key;
+  }
   if (!key && !options->key_batch)
-    return DLRAND_INVALID(error, "key is NULL, and there is no options.key_batch");
+    return DLRAND_INVALID(error, "key is NULL, and there is no options.key_batch or options.rng");
   const dlrand_op_info *info = dlrand_describe_op(op);
   if (!info)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "op %" PRIu32 " is unknown to this library", op);
   DLRAND_TRY(dlrand_check_shape("out", out, error));
 
-  dlrand_request request = {.size = sizeof request,
-                            .op = op,
-                            .key = key ? *key : philox,
-                            .out = out,
-                            .flags = options->flags,
-                            .batch_rank = options->key_batch ? options->key_batch->ndim - 1 : 0,
-                            .key_batch = options->key_batch,
-                            .param_count = param_count,
-                            .reserved = 0,
-                            .params = params,
-                            .index_origin = options->index_origin,
-                            .index_strides = options->index_strides,
-                            .run_length = options->run_length,
-                            .counter_xor = 0,
-                            .scratch = options->scratch,
-                            .stream = options->stream,
-                            .state = options->state};
+  draw_call call; // Each field is set in turn, since zeroing it first would slow small draws.
+  call.context = context;
+  call.options = options;
+  call.checks = atomic_load_explicit(&context->checks, memory_order_acquire);
+  call.request =
+      (dlrand_request){.size = sizeof call.request,
+                       .op = op,
+                       .key = key ? *key : philox,
+                       .out = out,
+                       .flags = options->flags,
+                       .batch_rank = options->key_batch ? options->key_batch->ndim - 1 : 0,
+                       .key_batch = options->key_batch,
+                       .param_count = param_count,
+                       .reserved = 0,
+                       .params = params,
+                       .index_origin = options->index_origin,
+                       .index_strides = options->index_strides,
+                       .run_length = options->run_length,
+                       .counter_xor = 0,
+                       .scratch = options->scratch,
+                       .stream = options->stream,
+                       .state = options->state};
   int64_t strides[DLRAND_MAX_RANK];
   if (options->global_shape || options->offset || options->shard_rank)
-    DLRAND_TRY(map_box(options, info, &request, strides, error));
+    DLRAND_TRY(map_box(options, info, &call.request, strides, error));
 
-  const dlrand_backend *backend = options->backend;
-  if (!backend) DLRAND_TRY(dlrand_default_backend(context, out->device, &backend, error));
-  const dlrand_generator *generator = NULL;
-  DLRAND_TRY(dlrand_require_generator(backend->plugin, request.key.generator, &generator, error));
+  call.backend = options->backend;
+  if (!call.backend) DLRAND_TRY(dlrand_default_backend(context, out->device, &call.backend, error));
+  DLRAND_TRY(dlrand_require_generator(call.backend->plugin, call.request.key.generator,
+                                      &call.generator, error));
   if (options->prepare_only)
-    return generator->prepare(backend->device, &request, options->prepare_only, error);
-  if (info->family == DLRAND_FAMILY_ROWS && !request.scratch)
-    return dlrand_generate_with_scratch(context, backend, generator, request, error);
-  return generator->generate(backend->device, &request, error);
+    return options->rng ? dlrand_prepare_from_rng(&call, error)
+                        : dlrand_prepare_call(&call, options->prepare_only, error);
+  return call.checks || options->rng ? dlrand_generate_checked(&call, error)
+                                     : dlrand_generate_call(&call, error);
 }

@@ -2,6 +2,7 @@
 #include "key_form.h"
 
 #include <dlrand.h>
+#include <dlrand/mt19937.h>
 #include <dlrand/philox.h>
 
 #define WHITE_SPACE " \t\r\n\v\f"
@@ -13,7 +14,9 @@ enum { FORMAT_VERSION = 1, HEADER_BYTES = 8 };
 enum { VERSION_AT = 4, WORD_BITS_AT = 5, WORD_COUNT_AT = 6, NAME_LENGTH_AT = 7 };
 
 // Knowing these lets a parser refuse a key that has lost a whole word.
-static const dlrand_key KNOWN_FORMS[] = {DLRAND_PHILOX_ZERO_KEY};
+static const dlrand_key KNOWN_FORMS[] = {DLRAND_PHILOX_ZERO_KEY, DLRAND_THREEFRY_ZERO_KEY,
+                                         DLRAND_NX_ZERO_KEY, DLRAND_XLA_ZERO_KEY,
+                                         DLRAND_MT19937_ZERO_KEY};
 
 static size_t word_bytes(const dlrand_key *key) {
   return (size_t)key->word_count * key->word_bits / 8;

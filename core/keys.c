@@ -4,22 +4,24 @@
 
 #include <dlrand/validate_tensor.h>
 
-static dlrand_status find_zero_key(dlrand_context *context, const dlrand_backend *backend,
-                                   DLDevice device, const char *name, dlrand_key *zero_key,
-                                   dlrand_error *error) {
+static dlrand_status find_generator(dlrand_context *context, const dlrand_backend *backend,
+                                    DLDevice device, const char *name,
+                                    const dlrand_generator **generator, dlrand_error *error) {
   if (!context) return DLRAND_INVALID(error, "context is NULL");
   if (name && !*name) return DLRAND_INVALID(error, "generator is empty; give a name, or NULL");
   if (!backend) DLRAND_TRY(dlrand_default_backend(context, device, &backend, error));
-  const dlrand_generator *generator = NULL;
-  DLRAND_TRY(dlrand_require_generator(backend->plugin, name ? name : "philox", &generator, error));
-  *zero_key = generator->zero_key;
-  return DLRAND_OK;
+  return dlrand_require_generator(backend->plugin, name ? name : "philox", generator, error);
 }
 
-// Has the op write its words straight into `count` key structs, then completes them.
-static dlrand_status derive(dlrand_context *context, uint32_t op, const dlrand_key *key,
-                            const dlrand_param *param, size_t count, dlrand_key *results,
-                            dlrand_error *error) {
+dlrand_status dlrand_host_generator(dlrand_context *context, const char *name,
+                                    const dlrand_generator **generator, dlrand_error *error) {
+  return find_generator(context, NULL, (DLDevice){kDLCPU, 0}, name, generator, error);
+}
+
+// The op writes its words straight into the key structs, which are then completed.
+dlrand_status dlrand_derive_keys(dlrand_context *context, uint32_t op, const dlrand_key *key,
+                                 const dlrand_param *param, size_t count, dlrand_key *results,
+                                 const dlrand_options *options, dlrand_error *error) {
   DLRAND_TRY(dlrand_check_key_form(key, error));
   if (count && !results) return DLRAND_INVALID(error, "the pointer for the resulting key is NULL");
   if (count >= DLRAND_MAX_SPAN / sizeof *results)
@@ -31,7 +33,7 @@ static dlrand_status derive(dlrand_context *context, uint32_t op, const dlrand_k
       dlrand_host_tensor(results, word_bytes == 8 ? DLRAND_UINT64 : DLRAND_UINT32, 2, shape);
   out.strides = (int64_t[]){(int64_t)(sizeof *results / word_bytes), 1};
   out.byte_offset = offsetof(dlrand_key, words);
-  DLRAND_TRY(dlrand_draw(context, op, &parent, &out, param, param != NULL, NULL, error));
+  DLRAND_TRY(dlrand_draw(context, op, &parent, &out, param, param != NULL, options, error));
   for (size_t i = 0; i < count; i++) {
     memcpy(&results[i], &parent, offsetof(dlrand_key, words));
     memset((char *)&results[i].words + used, 0, sizeof parent.words - used);
@@ -41,21 +43,21 @@ static dlrand_status derive(dlrand_context *context, uint32_t op, const dlrand_k
 
 dlrand_status dlrand_make_key(dlrand_context *context, const char *generator, uint64_t seed,
                               dlrand_key *key, dlrand_error *error) {
-  dlrand_key zero_key;
-  DLRAND_TRY(find_zero_key(context, NULL, (DLDevice){kDLCPU, 0}, generator, &zero_key, error));
+  const dlrand_generator *found = NULL;
+  DLRAND_TRY(dlrand_host_generator(context, generator, &found, error));
   const dlrand_param param = dlrand_uint(seed);
-  return derive(context, DLRAND_OP_KEY, &zero_key, &param, 1, key, error);
+  return dlrand_derive_keys(context, DLRAND_OP_KEY, &found->zero_key, &param, 1, key, NULL, error);
 }
 
 dlrand_status dlrand_split(dlrand_context *context, const dlrand_key *key, size_t count,
                            dlrand_key *children, dlrand_error *error) {
-  return derive(context, DLRAND_OP_SPLIT, key, NULL, count, children, error);
+  return dlrand_derive_keys(context, DLRAND_OP_SPLIT, key, NULL, count, children, NULL, error);
 }
 
 dlrand_status dlrand_fold_in(dlrand_context *context, const dlrand_key *key, uint64_t data,
                              dlrand_key *child, dlrand_error *error) {
   const dlrand_param param = dlrand_uint(data);
-  return derive(context, DLRAND_OP_FOLD_IN, key, &param, 1, child, error);
+  return dlrand_derive_keys(context, DLRAND_OP_FOLD_IN, key, &param, 1, child, NULL, error);
 }
 
 dlrand_status dlrand_fold_in_string(dlrand_context *context, const dlrand_key *key,
@@ -64,7 +66,7 @@ dlrand_status dlrand_fold_in_string(dlrand_context *context, const dlrand_key *k
   if (length > UINT32_MAX)
     return DLRAND_INVALID(error, "text has length %zu; the limit is 2^32 - 1", length);
   const dlrand_param param = dlrand_string(text, (uint32_t)length);
-  return derive(context, DLRAND_OP_FOLD_IN_STRING, key, &param, 1, child, error);
+  return dlrand_derive_keys(context, DLRAND_OP_FOLD_IN_STRING, key, &param, 1, child, NULL, error);
 }
 
 dlrand_status dlrand_make_key_batch(dlrand_context *context, const char *generator,
@@ -72,10 +74,10 @@ dlrand_status dlrand_make_key_batch(dlrand_context *context, const char *generat
                                     const dlrand_options *options, dlrand_error *error) {
   DLRAND_TRY(dlrand_check_shape("out", out, error));
   if (options) DLRAND_TRY(dlrand_check_options(options, error));
-  dlrand_key zero_key;
-  DLRAND_TRY(find_zero_key(context, options ? options->backend : NULL, out->device, generator,
-                           &zero_key, error));
-  return dlrand_draw(context, DLRAND_OP_KEY, &zero_key, out, &seed, 1, options, error);
+  const dlrand_generator *found = NULL;
+  DLRAND_TRY(find_generator(context, options ? options->backend : NULL, out->device, generator,
+                            &found, error));
+  return dlrand_draw(context, DLRAND_OP_KEY, &found->zero_key, out, &seed, 1, options, error);
 }
 
 dlrand_status dlrand_split_batch(dlrand_context *context, const dlrand_key *key,

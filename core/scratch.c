@@ -1,5 +1,5 @@
 // Temporary scratch, for callers who bring none.
-#include "context.h"
+#include "call.h"
 
 #include <dlrand/memory.h>
 
@@ -33,10 +33,10 @@ static dlrand_status generate_on_device(const dlrand_backend *backend,
   return status == DLRAND_OK ? waited : status;
 }
 
-dlrand_status dlrand_generate_with_scratch(const dlrand_context *context,
-                                           const dlrand_backend *backend,
-                                           const dlrand_generator *generator,
-                                           dlrand_request request, dlrand_error *error) {
+dlrand_status dlrand_generate_with_scratch(const draw_call *call, dlrand_error *error) {
+  const dlrand_backend *backend = call->backend;
+  const dlrand_generator *generator = call->generator;
+  dlrand_request request = call->request;
   uint64_t bytes = 0;
   DLRAND_TRY(generator->prepare(backend->device, &request, &bytes, error));
   if (!bytes) return generator->generate(backend->device, &request, error);
@@ -45,6 +45,6 @@ dlrand_status dlrand_generate_with_scratch(const dlrand_context *context,
   scratch.device = backend->info->device;
   request.scratch = &scratch;
   if (scratch.device.device_type == kDLCPU)
-    return generate_on_host(&context->host, backend, generator, &request, &scratch, error);
+    return generate_on_host(&call->context->host, backend, generator, &request, &scratch, error);
   return generate_on_device(backend, generator, &request, &scratch, error);
 }

@@ -7,8 +7,11 @@
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <stdlib.h>
+#include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // Written once, as the library loads: the loader may have used a relative path, which a later
@@ -88,4 +91,36 @@ dlrand_status dlrand_load_entry(const char *path, dlrand_entry_fn *entry, dlrand
                        path, DLRAND_ENTRY_SYMBOL);
   memcpy(entry, &symbol, sizeof *entry);
   return DLRAND_OK;
+}
+
+uint32_t dlrand_process_id(void) {
+  return (uint32_t)getpid();
+}
+
+dlrand_status dlrand_read_entropy(uint64_t *value, dlrand_error *error) {
+  while (getrandom(value, sizeof *value, 0) != sizeof *value)
+    if (errno != EINTR)
+      return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "the system gives no entropy (%s); give a seed",
+                         strerror(errno));
+  return DLRAND_OK;
+}
+
+// Set beside the holder's id once a thread may be asleep on the lock. No id has this bit.
+static const uint32_t HAS_WAITERS = 1U << 31;
+
+bool dlrand_lock(process_lock *lock, uint32_t process) {
+  for (uint32_t mine = process, seen = 0;;) {
+    if ((seen & ~HAS_WAITERS) != process) {
+      if (atomic_compare_exchange_strong(lock, &seen, mine)) return seen != 0;
+    } else if (atomic_compare_exchange_strong(lock, &seen, process | HAS_WAITERS)) {
+      mine = process | HAS_WAITERS; // Others may still be asleep when this thread wakes.
+      (void)syscall(SYS_futex, lock, FUTEX_WAIT_PRIVATE, mine, NULL, NULL, 0);
+      seen = 0;
+    }
+  }
+}
+
+void dlrand_unlock(process_lock *lock) {
+  if (atomic_exchange(lock, 0) & HAS_WAITERS)
+    (void)syscall(SYS_futex, lock, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }

@@ -1,9 +1,10 @@
-// All that plugin loading needs from the operating system. A port replaces system.c.
+// All that the library needs from the operating system. A port replaces system.c.
 #ifndef DLRAND_CORE_SYSTEM_H
 #define DLRAND_CORE_SYSTEM_H
 
 #include <dlrand/abi.h>
 
+#include <stdatomic.h>
 #include <stdbool.h>
 
 enum { PATH_CAPACITY = 4096 };
@@ -25,5 +26,19 @@ void dlrand_list_folder(const char *folder, void (*visit)(void *user, const char
 
 // Loads a shared object for good, and finds its entry function.
 dlrand_status dlrand_load_entry(const char *path, dlrand_entry_fn *entry, dlrand_error *error);
+
+// Never 0, and another number in a forked child.
+uint32_t dlrand_process_id(void);
+
+dlrand_status dlrand_read_entropy(uint64_t *value, dlrand_error *error);
+
+// A lock that a fork cannot leave held: it names the holder's process, so a child takes it over.
+// Zero is free.
+typedef _Atomic uint32_t process_lock;
+
+// `process` is dlrand_process_id(). Returns whether the lock was taken over, in which case what it
+// guards may be half changed.
+bool dlrand_lock(process_lock *lock, uint32_t process);
+void dlrand_unlock(process_lock *lock);
 
 #endif

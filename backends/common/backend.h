@@ -4,10 +4,12 @@
 
 #include "generators.h"
 
+#include <dlrand/capture.h>
 #include <dlrand/memory.h>
 
 extern const char BACKEND_NAME[];
 extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
+extern const dlrand_capture STREAM_CAPTURE;      // Only if the build defines OFFERS_CAPTURE.
 
 // These are the ABI's slots.
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error);

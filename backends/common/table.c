@@ -1,6 +1,7 @@
 // The plugin's table, for every backend. Its build defines GENERATOR_COUNT.
 #include "backend.h"
 
+#include <dlrand/mt19937.h>
 #include <dlrand/philox.h>
 #include <dlrand/threefry.h>
 
@@ -50,6 +51,7 @@ DEFINE_GENERATOR(PHILOX, 0)
 DEFINE_GENERATOR(THREEFRY, 0)
 DEFINE_GENERATOR(NX, 0)
 DEFINE_GENERATOR(XLA, DLRAND_XLA_STATE_BYTES)
+DEFINE_GENERATOR(MT19937, DLRAND_MT19937_STATE_BYTES)
 
 // The list ends after the backend's own.
 #define OFFERED(id) ((id) < GENERATOR_COUNT ? &id##_VTABLE : NULL)
@@ -62,13 +64,16 @@ static dlrand_status open_checked(const dlrand_open_args *args, dlrand_device **
 }
 
 static const void *find_extension(const char *name, uint32_t revision) {
+#ifdef OFFERS_CAPTURE
+  if (dlrand_is_capture_extension(name, revision)) return &STREAM_CAPTURE;
+#endif
   return dlrand_is_memory_extension(name, revision) ? DEVICE_MEMORY : NULL;
 }
 
 const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
   (void)host_revision;
-  static const dlrand_generator *const generators[] = {OFFERED(PHILOX), OFFERED(THREEFRY),
-                                                       OFFERED(NX), OFFERED(XLA), NULL};
+  static const dlrand_generator *const generators[] = {
+      OFFERED(PHILOX), OFFERED(THREEFRY), OFFERED(NX), OFFERED(XLA), OFFERED(MT19937), NULL};
   static const dlrand_plugin plugin = {sizeof plugin,  DLRAND_ABI_REVISION, BACKEND_NAME,
                                        DLRAND_VERSION, generators,          describe_device,
                                        open_checked,   close_device,        find_extension};

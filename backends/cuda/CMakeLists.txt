@@ -28,9 +28,9 @@ dlrand_embed(kernel_image "${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin")
 
 dlrand_add_plugin(cuda ../common/axes.c ../common/generators.c ../common/rows.c ../common/table.c
   ../device/kernel_table.c ../device/passes.c ../device/planner.c
-  device.c driver.c memory.c requests.c kernel_image.c)
+  capture.c device.c driver.c memory.c requests.c kernel_image.c)
 target_link_libraries(dlrand_cuda PRIVATE dlrand_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(dlrand_cuda PRIVATE GENERATOR_COUNT=2)
+target_compile_definitions(dlrand_cuda PRIVATE GENERATOR_COUNT=2 OFFERS_CAPTURE)
 dlrand_install_plugin(cuda)
 
 if(DLRAND_TESTS)

@@ -21,9 +21,13 @@ extern "C" {
 // Such as "0.1.0".
 DLRAND_API const char *dlrand_version(void);
 
+// Statuses that only the library's checks give, and never a plugin.
+enum { DLRAND_NONDETERMINISTIC = 64, DLRAND_KEY_REUSED = 65 };
+
 // ---- Contexts ----
 
 typedef struct dlrand_context dlrand_context;
+typedef struct dlrand_rng dlrand_rng;
 
 typedef struct dlrand_config {
   uint32_t size;
@@ -33,14 +37,18 @@ typedef struct dlrand_config {
   const dlrand_host *host;
   uint32_t max_threads; // For one call; 0 for DLRAND_NUM_THREADS, or else every usable CPU.
   uint32_t reserved;
+  // Gets the warnings of the determinism check, which are otherwise dropped. It runs on the calling
+  // thread, after the call's work, with no lock held.
+  void (*warn)(void *user, const char *message);
+  void *warn_user;
 } dlrand_config;
 
 // Loads no plugin: each is loaded when a call first needs it.
 DLRAND_API dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
                                      dlrand_error *error);
 
-// No other call on the context may be running, and backends from dlrand_open_backend must have been
-// closed. NULL is ignored.
+// No other call on the context may be running, backends from dlrand_open_backend must have been
+// closed, and Rngs freed. NULL is ignored.
 DLRAND_API void dlrand_close(dlrand_context *context);
 
 // ---- Plugins and backends ----
@@ -110,6 +118,9 @@ DLRAND_API dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length,
 
 // ---- Filling tensors ----
 
+// The call repeats an earlier one on purpose, so the key-reuse check skips it.
+enum { DLRAND_REPLAY = 1 };
+
 // Zero is the default for every field but `size`.
 typedef struct dlrand_options {
   uint32_t size;
@@ -137,6 +148,9 @@ typedef struct dlrand_options {
   // For a generator that has one, as in dlrand_request. The call's key then only names the
   // generator.
   const DLTensor *state;
+  // Draws from this Rng, and advances it. The call then has no key, key batch or state.
+  dlrand_rng *rng;
+  uint64_t check_flags; // DLRAND_REPLAY, or 0.
 } dlrand_options;
 
 // Any op, by its code. The typed calls below are this with their parameters spelled out.
@@ -303,6 +317,81 @@ DLRAND_API dlrand_status dlrand_split_batch(dlrand_context *context, const dlran
 DLRAND_API dlrand_status dlrand_fold_in_batch(dlrand_context *context, const dlrand_key *key,
                                               const DLTensor *out, dlrand_param data,
                                               const dlrand_options *options, dlrand_error *error);
+
+// ---- Rng: seed once, then draw. docs/rng.md is the guide. ----
+
+// `generator` is NULL for "philox". With a NULL `seed` it starts from the system's entropy, and
+// again in a forked child.
+DLRAND_API dlrand_status dlrand_rng_create(dlrand_context *context, const char *generator,
+                                           const uint64_t *seed, dlrand_rng **rng,
+                                           dlrand_error *error);
+
+// No other call on it may be running. NULL and a context's default Rngs are ignored.
+DLRAND_API void dlrand_rng_free(dlrand_rng *rng);
+
+// The name of its generator, which never changes; NULL for NULL.
+DLRAND_API const char *dlrand_rng_generator(const dlrand_rng *rng);
+
+// Starts it afresh.
+DLRAND_API dlrand_status dlrand_rng_seed(dlrand_rng *rng, uint64_t seed, dlrand_error *error);
+
+// The seed that it started from, even if that came from entropy. A child has its parent's.
+DLRAND_API dlrand_status dlrand_rng_initial_seed(dlrand_rng *rng, uint64_t *seed,
+                                                 dlrand_error *error);
+
+// Counts as a draw, and gives the key that the draw would have used. Here and in spawn, the
+// generator must be one without a state.
+DLRAND_API dlrand_status dlrand_rng_next_key(dlrand_rng *rng, dlrand_key *key, dlrand_error *error);
+
+// Makes `count` independent Rngs, for the caller to free. The parent's draws do not change.
+DLRAND_API dlrand_status dlrand_rng_spawn(dlrand_rng *rng, size_t count, dlrand_rng **children,
+                                          dlrand_error *error);
+
+// The length of its state, which never changes; 0 for NULL.
+DLRAND_API size_t dlrand_rng_state_size(const dlrand_rng *rng);
+
+// Writes dlrand_rng_state_size bytes.
+DLRAND_API dlrand_status dlrand_rng_get_state(dlrand_rng *rng, void *bytes, size_t capacity,
+                                              dlrand_error *error);
+
+// The state must be whole, and of the Rng's generator. This counts as seeding.
+DLRAND_API dlrand_status dlrand_rng_set_state(dlrand_rng *rng, const void *bytes, size_t length,
+                                              dlrand_error *error);
+
+// Creates an Rng of whichever generator the state is for.
+DLRAND_API dlrand_status dlrand_rng_from_state(dlrand_context *context, const void *bytes,
+                                               size_t length, dlrand_rng **rng,
+                                               dlrand_error *error);
+
+// The context's philox Rng, or the one that now serves `device` if that is not NULL. It lasts as
+// long as the context. The context's own passes a draw on to the output device's, if it has one.
+DLRAND_API dlrand_status dlrand_default_rng(dlrand_context *context, const DLDevice *device,
+                                            dlrand_rng **rng, dlrand_error *error);
+
+// With a `device`, gives it a default Rng of its own. With NULL, seeds the context's, and has that
+// serve every device again.
+DLRAND_API dlrand_status dlrand_manual_seed(dlrand_context *context, const DLDevice *device,
+                                            uint64_t seed, dlrand_error *error);
+
+// ---- Checks. All are off in a new context, and read as off for a NULL one. ----
+
+// When on, a call whose values could differ between runs or machines gives DLRAND_NONDETERMINISTIC.
+// With `warn_only` it proceeds, and the message goes to dlrand_config.warn.
+DLRAND_API dlrand_status dlrand_use_deterministic_algorithms(dlrand_context *context, bool on,
+                                                             bool warn_only, dlrand_error *error);
+DLRAND_API bool dlrand_are_deterministic_algorithms_enabled(const dlrand_context *context);
+DLRAND_API bool dlrand_is_deterministic_algorithms_warn_only_enabled(const dlrand_context *context);
+
+// The same setting as one number, as in PyTorch.
+enum { DLRAND_DEBUG_DEFAULT = 0, DLRAND_DEBUG_WARN = 1, DLRAND_DEBUG_ERROR = 2 };
+DLRAND_API dlrand_status dlrand_set_deterministic_debug_mode(dlrand_context *context, int mode,
+                                                             dlrand_error *error);
+DLRAND_API int dlrand_get_deterministic_debug_mode(const dlrand_context *context);
+
+// When on, the second use of a key gives DLRAND_KEY_REUSED. Turning it off forgets every use.
+DLRAND_API dlrand_status dlrand_check_key_reuse(dlrand_context *context, bool on,
+                                                dlrand_error *error);
+DLRAND_API bool dlrand_is_key_reuse_check_enabled(const dlrand_context *context);
 
 #ifdef __cplusplus
 }

@@ -94,6 +94,34 @@ static void is_found_by_the_outputs_device(void **state) {
                "no CUDA device 2");
 }
 
+static void an_rng_is_refused_during_capture(void **state) {
+  (void)state;
+  dlrand_rng *rng = NULL, *twin = NULL;
+  assert_ok(dlrand_rng_create(context, NULL, &(uint64_t){7}, &rng, &error));
+  assert_ok(dlrand_rng_create(context, NULL, &(uint64_t){7}, &twin, &error));
+  CUstream stream = NULL;
+  CUgraph graph = NULL;
+  assert_int_equal(cuCtxPushCurrent(contexts[0]) || cuStreamCreate(&stream, 0), 0);
+  const DLTensor out = buffer_tensor(&values, DLRAND_UINT32, 1, &length);
+  const dlrand_options *options = OPTIONS(.rng = rng, .backend = backend, .stream = stream);
+
+  const long launches = test_driver_launches();
+  assert_int_equal(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
+  assert_invalid(dlrand_bits(context, NULL, &out, options, &error), "key batch");
+  assert_int_equal(test_driver_launches(), launches);
+  assert_ok(fill(backend, whole_vector(), stream)); // A key is no problem.
+  assert_int_equal(cuStreamEndCapture(stream, &graph) || cuGraphDestroy(graph), 0);
+
+  static uint32_t first_draw[LENGTH];
+  const DLTensor on_host = TENSOR(first_draw, DLRAND_UINT32, LENGTH);
+  assert_ok(dlrand_bits(context, NULL, &on_host, OPTIONS(.rng = twin), &error));
+  assert_ok(dlrand_bits(context, NULL, &out, options, &error));
+  assert_memory_equal(out.data, first_draw, BYTES);
+  assert_int_equal(cuStreamDestroy(stream) || cuCtxPopCurrent(&(CUcontext){NULL}), 0);
+  dlrand_rng_free(rng);
+  dlrand_rng_free(twin);
+}
+
 // Opens a backend, and takes it through each slot. It stops at the first failure.
 static dlrand_status use_everything(const dlrand_backend **opened, buffer *memory) {
   DLRAND_TRY(dlrand_open_backend(context, "cuda", NULL, opened, &error));
@@ -128,6 +156,7 @@ int main(void) {
                                      TEST(uses_the_callers_context_and_stream),
                                      TEST(refuses_ordinary_host_memory),
                                      TEST(values_do_not_depend_on_the_grid),
+                                     TEST(an_rng_is_refused_during_capture),
                                      TEST(each_driver_failure_is_an_error_and_no_leak),
                                      TEST(refuses_tensors_that_it_cannot_reach),
                                      TEST(survives_running_out_of_memory),

@@ -1,0 +1,129 @@
+// The key-reuse check: a ledger of the latest uses.
+#include "key_use.h"
+#include "system.h"
+
+enum { LEDGER_BITS = 15, LEDGER_USES = 1 << LEDGER_BITS };
+
+typedef struct ledger_entry {
+  key_use use;
+  uint64_t earlier; // The number of the last entry in the same bucket.
+  bool withdrawn;
+} ledger_entry;
+
+// Entries are numbered from 1, and lie in a ring. A link to one that is forgotten ends its chain,
+// so nothing is ever unlinked.
+struct key_ledger {
+  process_lock lock;
+  uint64_t latest, forgotten; // It remembers the numbers above `forgotten`.
+  uint64_t buckets[LEDGER_USES];
+  ledger_entry entries[LEDGER_USES];
+};
+
+// The entries of one call.
+typedef struct claim {
+  uint64_t first, last;
+} claim;
+
+static void lock_ledger(key_ledger *ledger) {
+  if (dlrand_lock(&ledger->lock, dlrand_process_id())) ledger->forgotten = ledger->latest;
+}
+
+// NULL if it is forgotten.
+static ledger_entry *find_entry(key_ledger *ledger, uint64_t number) {
+  return number > ledger->forgotten ? &ledger->entries[number % LEDGER_USES] : NULL;
+}
+
+static dlrand_status report_reuse(const key_use *first, const key_use *second, bool in_one_call,
+                                  dlrand_error *error) {
+  char key[DLRAND_KEY_TEXT_SIZE] = "";
+  (void)dlrand_key_to_text(&second->key, key, sizeof key, NULL);
+  if (in_one_call)
+    return DLRAND_FAIL(error, DLRAND_KEY_REUSED, "the key %s is twice in the key batch of %s", key,
+                       dlrand_use_text(second).text);
+  return DLRAND_FAIL(error, DLRAND_KEY_REUSED,
+                     "the key %s is used twice: first by %s, and now by %s; derive a new key, or "
+                     "mark the call as a replay",
+                     key, dlrand_use_text(first).text, dlrand_use_text(second).text);
+}
+
+static dlrand_status record_use(key_ledger *ledger, const key_use *use, claim *claimed,
+                                dlrand_error *error) {
+  const uint64_t hash = dlrand_hash_use(use);
+  uint64_t *bucket = &ledger->buckets[(hash ^ hash >> 32) % LEDGER_USES];
+  const ledger_entry *entry = NULL;
+  for (uint64_t number = *bucket; (entry = find_entry(ledger, number)); number = entry->earlier) {
+    if (entry->withdrawn || !dlrand_uses_clash(&entry->use, use)) continue;
+    const bool in_one_call = number >= claimed->first;
+    // A tensor of ids may repeat one. Its keys are caught if both are then used.
+    if (in_one_call && dlrand_is_fold(use->op)) return DLRAND_OK;
+    return report_reuse(&entry->use, use, in_one_call, error);
+  }
+  claimed->last = ++ledger->latest;
+  if (ledger->latest - ledger->forgotten > LEDGER_USES) ledger->forgotten++;
+  ledger->entries[claimed->last % LEDGER_USES] = (ledger_entry){*use, *bucket, false};
+  *bucket = claimed->last;
+  return DLRAND_OK;
+}
+
+static void withdraw(key_ledger *ledger, claim claimed) {
+  ledger_entry *entry = NULL;
+  for (uint64_t number = claimed.last;
+       number >= claimed.first && (entry = find_entry(ledger, number)); number--)
+    entry->withdrawn = true;
+}
+
+static dlrand_status record_uses(key_ledger *ledger, use_list *list, claim *claimed,
+                                 dlrand_error *error) {
+  lock_ledger(ledger);
+  *claimed = (claim){ledger->latest + 1, ledger->latest};
+  dlrand_status status = DLRAND_OK;
+  for (uint64_t i = 0; status == DLRAND_OK && i < list->count; i++) {
+    dlrand_select_use(list, i);
+    status = record_use(ledger, &list->use, claimed, error);
+  }
+  if (status != DLRAND_OK) withdraw(ledger, *claimed);
+  dlrand_unlock(&ledger->lock);
+  return status;
+}
+
+dlrand_status dlrand_generate_once(const draw_call *call, dlrand_error *error) {
+  uint64_t scratch_bytes = 0;
+  DLRAND_TRY(dlrand_prepare_call(call, &scratch_bytes, error)); // Only a valid request is read.
+  use_list list;
+  dlrand_list_uses(call, &list);
+  key_ledger *ledger = atomic_load(&call->context->ledger);
+  claim claimed;
+  DLRAND_TRY(record_uses(ledger, &list, &claimed, error));
+  const dlrand_status status = dlrand_generate_call(call, error);
+  if (status == DLRAND_OK) return DLRAND_OK;
+  lock_ledger(ledger);
+  withdraw(ledger, claimed);
+  dlrand_unlock(&ledger->lock);
+  return status;
+}
+
+dlrand_status dlrand_check_key_reuse(dlrand_context *context, bool on, dlrand_error *error) {
+  if (!context) return DLRAND_INVALID(error, "context is NULL");
+  if (!on) {
+    atomic_fetch_and(&context->checks, ~(uint32_t)CHECK_KEY_REUSE);
+    return DLRAND_OK;
+  }
+  if (!atomic_load(&context->ledger)) {
+    void *memory = NULL;
+    DLRAND_TRY(dlrand_host_allocate(&context->host, sizeof(key_ledger), &memory, error));
+    key_ledger *none = NULL;
+    if (!atomic_compare_exchange_strong(&context->ledger, &none, memory))
+      dlrand_host_release(&context->host, memory); // Another thread was first.
+  }
+  // Forgetting here also covers calls that were still running when the check was turned off.
+  key_ledger *ledger = atomic_load(&context->ledger);
+  lock_ledger(ledger);
+  if (!(atomic_fetch_or(&context->checks, CHECK_KEY_REUSE) & CHECK_KEY_REUSE))
+    ledger->forgotten = ledger->latest;
+  dlrand_unlock(&ledger->lock);
+  return DLRAND_OK;
+}
+
+bool dlrand_is_key_reuse_check_enabled(const dlrand_context *context) {
+  return context && atomic_load(&context->checks) & CHECK_KEY_REUSE;
+}

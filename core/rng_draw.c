@@ -1,0 +1,89 @@
+// Drawing from an Rng. It stays locked until the plugin has answered, so that a refusal takes no
+// key from the stream whatever other threads do.
+#include "rng.h"
+
+#include <dlrand/capture.h>
+
+dlrand_status dlrand_check_rng_call(const dlrand_context *context, uint32_t op,
+                                    const dlrand_key *key, const dlrand_options *options,
+                                    dlrand_error *error) {
+  if (op == DLRAND_OP_KEY)
+    return DLRAND_INVALID(error, "options.rng is set, but the op key reads only seeds");
+  if (key || options->key_batch || options->state)
+    return DLRAND_INVALID(error, "options.rng is set, so the key, options.key_batch and "
+                                 "options.state must be NULL");
+  if (options->rng->context == context) return DLRAND_OK;
+  return DLRAND_INVALID(error, "options.rng belongs to another context");
+}
+
+dlrand_status dlrand_prepare_from_rng(const draw_call *call, dlrand_error *error) {
+  dlrand_rng *rng = call->options->rng;
+  const DLTensor state = dlrand_state_tensor(rng, rng->states); // It is not read.
+  draw_call own = *call;
+  own.request.state = rng->state_bytes ? &state : NULL;
+  return dlrand_prepare_call(&own, call->options->prepare_only, error);
+}
+
+static dlrand_status refuse_capture(const draw_call *call, dlrand_error *error) {
+  const dlrand_capture *capture =
+      call->backend->plugin->find_extension(DLRAND_CAPTURE_EXTENSION, DLRAND_CAPTURE_REVISION);
+  int32_t capturing = 0;
+  if (capture)
+    DLRAND_TRY(
+        capture->is_capturing(call->backend->device, call->request.stream, &capturing, error));
+  if (!capturing) return DLRAND_OK;
+  return DLRAND_INVALID(error, "the stream is being captured into a graph, and each replay would "
+                               "repeat this draw from an Rng; draw from a key batch in device "
+                               "memory instead, and change it between replays");
+}
+
+static const char *doubt_position(const rng_turn *turn) {
+  if (!turn->position->seeded) return "the Rng was never seeded, so it starts from entropy";
+  if (turn->position->process == turn->process) return NULL;
+  return "the Rng was inherited over fork and not seeded again, so it repeats the parent's values";
+}
+
+static dlrand_status generate_in_turn(const rng_turn *turn, const draw_call *call,
+                                      dlrand_error *error) {
+  DLRAND_TRY(dlrand_refuse_doubt(call->checks, call, doubt_position(turn), error));
+  DLRAND_TRY(dlrand_ensure_seed(turn, error));
+  const DLTensor state = dlrand_state_tensor(turn->rng, turn->position->state);
+  draw_call own = *call;
+  if (turn->rng->state_bytes)
+    own.request.state = &state;
+  else
+    DLRAND_TRY(dlrand_take_draw_key(turn, &own.request.key, error));
+  return dlrand_generate_call(&own, error);
+}
+
+static dlrand_rng *serving_rng(const draw_call *call) {
+  dlrand_rng *given = call->options->rng;
+  if (given != atomic_load(&call->context->default_rng)) return given;
+  dlrand_rng *own = dlrand_device_rng(call->context, call->backend->info->device);
+  return own ? own : given;
+}
+
+dlrand_status dlrand_generate_from_rng(const draw_call *call, dlrand_error *error) {
+  DLRAND_TRY(refuse_capture(call, error));
+  const rng_turn turn = dlrand_begin_turn(serving_rng(call));
+  const char *doubt = doubt_position(&turn);
+  DLRAND_TRY(dlrand_end_turn(&turn, generate_in_turn(&turn, call, error)));
+  dlrand_warn_of_doubt(call->context, call->checks, call, doubt);
+  return DLRAND_OK;
+}
+
+dlrand_status dlrand_rng_next_key(dlrand_rng *rng, dlrand_key *key, dlrand_error *error) {
+  DLRAND_TRY(dlrand_require_keyed(rng, "next key", error));
+  if (!key) return DLRAND_INVALID(error, "key is NULL; it is where the result goes");
+  const uint32_t checks = atomic_load(&rng->context->checks);
+  const rng_turn turn = dlrand_begin_turn(rng);
+  const char *doubt = doubt_position(&turn);
+  dlrand_key taken;
+  dlrand_status status = dlrand_refuse_doubt(checks, NULL, doubt, error);
+  if (status == DLRAND_OK) status = dlrand_ensure_seed(&turn, error);
+  if (status == DLRAND_OK) status = dlrand_take_draw_key(&turn, &taken, error);
+  DLRAND_TRY(dlrand_end_turn(&turn, status));
+  *key = taken;
+  dlrand_warn_of_doubt(rng->context, checks, NULL, doubt);
+  return DLRAND_OK;
+}

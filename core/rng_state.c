@@ -1,0 +1,155 @@
+// An Rng's state as bytes, as docs/rng.md defines them. mt19937's are PyTorch's instead.
+#include "rng.h"
+
+#include <dlrand/mt19937.h>
+
+static const char MAGIC[4] = {'D', 'L', 'R', 'S'};
+enum { FORMAT_VERSION = 1, CHECKSUM_BYTES = 4 };
+enum { VERSION_AT = 4, KEY_LENGTH_AT = 5, SEED_AT = 6, DRAWS_AT = 14, SPAWNS_AT = 22, KEY_AT = 30 };
+
+typedef struct saved_state {
+  dlrand_key key;
+  uint64_t seed, draws, spawns;
+  const uint8_t *state; // The generator's own.
+  size_t state_bytes;
+} saved_state;
+
+// The CRC-32 of zlib and PNG.
+static uint32_t checksum(const uint8_t *bytes, size_t length) {
+  uint32_t sum = UINT32_MAX;
+  for (size_t i = 0; i < length; i++) {
+    sum ^= bytes[i];
+    for (int bit = 0; bit < 8; bit++) sum = sum >> 1 ^ (sum & 1 ? 0xedb88320U : 0);
+  }
+  return ~sum;
+}
+
+static bool is_pytorchs(const dlrand_rng *rng) {
+  return strcmp(rng->zero_key.generator, "mt19937") == 0;
+}
+
+// Returns the length.
+static size_t write_key(const dlrand_key *key, uint8_t bytes[DLRAND_KEY_BYTES_SIZE]) {
+  size_t length = 0;
+  (void)dlrand_key_to_bytes(key, bytes, DLRAND_KEY_BYTES_SIZE, &length, NULL);
+  return length;
+}
+
+size_t dlrand_rng_state_size(const dlrand_rng *rng) {
+  if (!rng) return 0;
+  if (is_pytorchs(rng)) return (size_t)rng->state_bytes;
+  uint8_t key[DLRAND_KEY_BYTES_SIZE];
+  return KEY_AT + write_key(&rng->zero_key, key) + (size_t)rng->state_bytes + CHECKSUM_BYTES;
+}
+
+static void write_state(const dlrand_rng *rng, const rng_position *position, uint8_t *out) {
+  const size_t state_bytes = (size_t)rng->state_bytes;
+  if (is_pytorchs(rng)) {
+    memcpy(out, position->state, state_bytes);
+    return;
+  }
+  uint8_t key[DLRAND_KEY_BYTES_SIZE];
+  const size_t key_length = write_key(&position->key, key);
+  memcpy(out, MAGIC, sizeof MAGIC);
+  out[VERSION_AT] = FORMAT_VERSION;
+  out[KEY_LENGTH_AT] = (uint8_t)key_length;
+  memcpy(out + SEED_AT, &position->seed, sizeof(uint64_t));
+  memcpy(out + DRAWS_AT, &position->draws, sizeof(uint64_t));
+  memcpy(out + SPAWNS_AT, &position->spawns, sizeof(uint64_t));
+  memcpy(out + KEY_AT, key, key_length);
+  memcpy(out + KEY_AT + key_length, position->state, state_bytes);
+  const size_t body = KEY_AT + key_length + state_bytes;
+  const uint32_t sum = checksum(out, body);
+  memcpy(out + body, &sum, sizeof sum);
+}
+
+dlrand_status dlrand_rng_get_state(dlrand_rng *rng, void *bytes, size_t capacity,
+                                   dlrand_error *error) {
+  if (!rng) return DLRAND_INVALID(error, "rng is NULL");
+  const size_t needed = dlrand_rng_state_size(rng);
+  if (!bytes || capacity < needed)
+    return DLRAND_INVALID(error, "bytes has room for %zu bytes; this state needs %zu",
+                          bytes ? capacity : 0, needed);
+  const rng_turn turn = dlrand_begin_turn(rng);
+  const dlrand_status status = dlrand_ensure_seed(&turn, error);
+  if (status == DLRAND_OK) write_state(rng, turn.position, bytes);
+  return dlrand_end_turn(&turn, status);
+}
+
+static dlrand_status read_pytorchs(const uint8_t *in, saved_state *saved, dlrand_error *error) {
+  dlrand_mt19937_state state;
+  memcpy(&state, in, sizeof state);
+  DLRAND_TRY(dlrand_mt19937_check_state(&state, error));
+  *saved = (saved_state){DLRAND_MT19937_ZERO_KEY, state.seed, 0, 0, in, sizeof state};
+  return DLRAND_OK;
+}
+
+static dlrand_status read_state(const uint8_t *in, size_t length, saved_state *saved,
+                                dlrand_error *error) {
+  if (!length) return DLRAND_INVALID(error, "the state is empty");
+  if (!in) return DLRAND_INVALID(error, "bytes is NULL");
+  if (length == DLRAND_MT19937_STATE_BYTES) return read_pytorchs(in, saved, error);
+  if (memcmp(in, MAGIC, length < sizeof MAGIC ? length : sizeof MAGIC) != 0)
+    return DLRAND_INVALID(error,
+                          "these %zu bytes are no Rng's state, which starts with \"DLRS\", or for "
+                          "mt19937 has 5056 bytes",
+                          length);
+  if (length > VERSION_AT && in[VERSION_AT] > FORMAT_VERSION)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
+                       "the state has format version %d; this library reads version %d",
+                       in[VERSION_AT], FORMAT_VERSION);
+  if (length < KEY_AT || length < (size_t)KEY_AT + in[KEY_LENGTH_AT] + CHECKSUM_BYTES)
+    return DLRAND_INVALID(error, "the state is cut short, at %zu bytes", length);
+  const size_t body = length - CHECKSUM_BYTES, key_end = (size_t)KEY_AT + in[KEY_LENGTH_AT];
+  if (in[VERSION_AT] != FORMAT_VERSION || dlrand_load_unsigned(in + body, 32) != checksum(in, body))
+    return DLRAND_INVALID(
+        error, "the state is damaged, cut or padded: its %zu bytes fail their checksum", length);
+  *saved = (saved_state){.seed = dlrand_load_unsigned(in + SEED_AT, 64),
+                         .draws = dlrand_load_unsigned(in + DRAWS_AT, 64),
+                         .spawns = dlrand_load_unsigned(in + SPAWNS_AT, 64),
+                         .state = in + key_end,
+                         .state_bytes = body - key_end};
+  return dlrand_key_from_bytes(in + KEY_AT, in[KEY_LENGTH_AT], &saved->key, error);
+}
+
+static dlrand_status restore(dlrand_rng *rng, const saved_state *saved, size_t length,
+                             dlrand_error *error) {
+  if (strcmp(saved->key.generator, rng->zero_key.generator) != 0)
+    return DLRAND_INVALID(error, "the state is for the generator %s, but the Rng's is %s",
+                          saved->key.generator, rng->zero_key.generator);
+  if (length != dlrand_rng_state_size(rng) || saved->state_bytes != (size_t)rng->state_bytes)
+    return DLRAND_INVALID(error, "the state has %zu bytes; one for %s has %zu", length,
+                          rng->zero_key.generator, dlrand_rng_state_size(rng));
+  const rng_turn turn = dlrand_begin_turn(rng);
+  *turn.position = (rng_position){.seed = saved->seed,
+                                  .draws = saved->draws,
+                                  .spawns = saved->spawns,
+                                  .process = turn.process,
+                                  .seeded = true,
+                                  .state = turn.position->state};
+  memcpy(turn.position->state, saved->state, saved->state_bytes);
+  return dlrand_end_turn(&turn, dlrand_set_rng_key(rng, turn.position, &saved->key, error));
+}
+
+dlrand_status dlrand_rng_set_state(dlrand_rng *rng, const void *bytes, size_t length,
+                                   dlrand_error *error) {
+  if (!rng) return DLRAND_INVALID(error, "rng is NULL");
+  saved_state saved;
+  DLRAND_TRY(read_state(bytes, length, &saved, error));
+  return restore(rng, &saved, length, error);
+}
+
+dlrand_status dlrand_rng_from_state(dlrand_context *context, const void *bytes, size_t length,
+                                    dlrand_rng **rng, dlrand_error *error) {
+  if (!rng) return DLRAND_INVALID(error, "rng is NULL; it is where the result goes");
+  saved_state saved;
+  DLRAND_TRY(read_state(bytes, length, &saved, error));
+  dlrand_rng *made = NULL;
+  DLRAND_TRY(dlrand_rng_create(context, saved.key.generator, NULL, &made, error));
+  const dlrand_status status = restore(made, &saved, length, error);
+  if (status == DLRAND_OK)
+    *rng = made;
+  else
+    dlrand_rng_free(made);
+  return status;
+}
