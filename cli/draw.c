@@ -140,8 +140,10 @@ static int write_drawing(dlrand_context *context, const dlrand_backend *backend,
   if (!output_open(&file, path)) return EXIT_FAILED;
   out->stream = file.stream;
   dlrand_error error = DLRAND_ERROR_INIT;
-  if (stream_drawing(context, backend, what, out, &error) == DLRAND_OK)
-    return output_commit(&file) ? 0 : EXIT_FAILED;
+  const dlrand_status status = is_sequence(what)
+                                   ? stream_sequence(context, backend, what, out, &error)
+                                   : stream_drawing(context, backend, what, out, &error);
+  if (status == DLRAND_OK) return output_commit(&file) ? 0 : EXIT_FAILED;
   output_discard(&file);
   return report_error(&error);
 }
@@ -189,6 +191,7 @@ static int run(command_line *given) {
                       find_key(context, &options, seed.value.u64, &what.key, &error) ||
                       dlrand_open_backend(context, options.backend ? options.backend : "cpu", NULL,
                                           &backend, &error);
+  if (what.op->writes_keys && !options.dtype && what.key.word_bits == 32) out.type = DLRAND_UINT32;
   const int status =
       failed ? report_error(&error) : write_drawing(context, backend, &what, &out, options.output);
   dlrand_close_backend(backend);
@@ -220,7 +223,7 @@ const command DRAW_COMMAND = {
     "  --inclusive              randint may return high\n"
     "  --global-shape 7,30      draw a shard of a tensor of this shape,\n"
     "  --offset 0,8             starting here\n"
-    "  --generator NAME         default philox\n"
+    "  --generator NAME         philox (default), threefry, nx, xla or mt19937\n"
     "  --backend NAME|PATH      default cpu; add :N for another device\n"
     "  --format text|raw|npy    default text, or npy for a FILE that ends in .npy\n"
     "  -o, --output FILE        appears only once it is whole; default standard output\n",

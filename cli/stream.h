@@ -18,4 +18,9 @@ typedef struct drawing {
 dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *backend,
                              const drawing *what, writer *out, dlrand_error *error);
 
+// Likewise for a drawing whose generator has no shards, which is_sequence tells.
+bool is_sequence(const drawing *what);
+dlrand_status stream_sequence(dlrand_context *context, const dlrand_backend *backend,
+                              const drawing *what, writer *out, dlrand_error *error);
+
 #endif

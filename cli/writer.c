@@ -38,7 +38,7 @@ void write_header(const writer *out) {
 
 // With the fewest digits that read back as the same float64, or float32 for the other types.
 static void write_real(FILE *stream, double value, bool wide) {
-  char text[32];
+  char text[40];
   for (int digits = wide ? 15 : 6; digits <= 17; digits++) {
     (void)snprintf(text, sizeof text, "%.*g", digits, value);
     if (wide ? strtod(text, NULL) == value : strtof(text, NULL) == (float)value) break;

@@ -1,0 +1,79 @@
+// Drawing from mt19937, which has no shards: its pieces follow one another from one Rng.
+#include "stream.h"
+
+#include "support/buffer.h"
+#include "support/progress.h"
+
+#include <dlrand/mt19937.h>
+
+#include <unistd.h>
+
+// Normals come in groups of 16, and a shorter draw has another recipe. So pieces are whole groups,
+// and the last takes in a tail that is shorter than one.
+enum { GROUP = 16, PIECE_SAMPLES = GROUP << 12 };
+
+static uint64_t piece_length(const drawing *what, uint64_t remaining) {
+  if (what->op->op != DLRAND_OP_PERMUTATION)
+    return remaining < PIECE_SAMPLES + GROUP ? remaining : PIECE_SAMPLES;
+  // A permutation is one piece. If it is to be refused, a short one gets the same answer.
+  const uint64_t n = what->params[0].value.u64;
+  if (n >= DLRAND_MT19937_PERMUTATION_LIMIT) return 0;
+  return remaining > n ? n + 1 : remaining;
+}
+
+static dlrand_status count_samples(const drawing *what, uint64_t *count, dlrand_error *error) {
+  const axis_list *shape = &what->shape;
+  *count = !dlrand_has_zero(shape->at, shape->rank);
+  for (int axis = 0; axis < shape->rank; axis++) {
+    if (shape->at[axis] != what->global_shape.at[axis])
+      return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "the generator mt19937 has no shards");
+    if (__builtin_mul_overflow(*count, (uint64_t)shape->at[axis], count) ||
+        *count > DLRAND_INDEX_LIMIT)
+      return DLRAND_INVALID(error, "--shape is %s, which overflows the limit of 2^63 elements",
+                            dlrand_list_text(shape->at, shape->rank).text);
+  }
+  return DLRAND_OK;
+}
+
+static dlrand_status write_pieces(dlrand_context *context, const dlrand_options *options,
+                                  const drawing *what, uint64_t count, const buffer *values,
+                                  writer *out, dlrand_error *error) {
+  progress line = progress_start("drawing");
+  line.enabled &= !isatty(fileno(out->stream));
+  dlrand_status status = DLRAND_OK;
+  uint64_t done = 0;
+  do {
+    const int64_t length = (int64_t)piece_length(what, count - done);
+    const DLTensor piece = buffer_tensor(values, out->type, 1, &length);
+    status = dlrand_draw(context, what->op->op, NULL, &piece, what->params, what->op->param_count,
+                         options, error);
+    if (status != DLRAND_OK) break;
+    if (!done) write_header(out);
+    write_samples(out, values->host, (size_t)length);
+    done += (uint64_t)length;
+    progress_update(&line, done, count);
+  } while (done < count && !ferror(out->stream));
+  progress_clear(&line);
+  return status;
+}
+
+bool is_sequence(const drawing *what) {
+  return strcmp(what->key.generator, "mt19937") == 0 && !what->op->writes_keys;
+}
+
+dlrand_status stream_sequence(dlrand_context *context, const dlrand_backend *backend,
+                              const drawing *what, writer *out, dlrand_error *error) {
+  uint64_t count = 0;
+  DLRAND_TRY(count_samples(what, &count, error));
+  buffer values = {0};
+  DLRAND_TRY(buffer_allocate(backend, (piece_length(what, count) + GROUP) * sample_bytes(out),
+                             &values, error));
+  dlrand_options options = {.size = sizeof options, .flags = what->flags, .backend = backend};
+  dlrand_status status =
+      dlrand_rng_create(context, what->key.generator, what->key.words.u64, &options.rng, error);
+  if (status == DLRAND_OK)
+    status = write_pieces(context, &options, what, count, &values, out, error);
+  dlrand_rng_free(options.rng);
+  buffer_free(&values);
+  return status;
+}
