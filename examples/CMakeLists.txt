@@ -10,6 +10,7 @@ endfunction()
 
 add_example(first dlrand::dlrand "^-0.970190 0.194019 -1.235620\n$")
 add_example(shards dlrand::dlrand "The shards equal the whole[^\n]*\n$")
+add_example(rng dlrand::dlrand "^47 211 38 53\n204 116 152 249\n204 116 152 249\n$")
 add_example(dlopen dlrand::abi "^0.958149 0.747325 0.260557\n$" $<TARGET_FILE:dlrand_cpu>)
 add_example(fused_kernel dlrand::dlrand "^All [0-9]+ values equal the plugin's[^\n]*\n$")
 target_link_libraries(example_fused_kernel PRIVATE m)

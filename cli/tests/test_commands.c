@@ -16,7 +16,7 @@ static void help_and_version(void **state) {
 
 static void list_shows_devices_and_why_there_are_none(void **state) {
   (void)state;
-  expect("dlrand list", 0, "normal           float16, float32, float64, bfloat16");
+  expect("dlrand list", 0, "normal               float16, float32, float64, bfloat16");
   expect("DLRAND_CPU_ISA=sse9 dlrand list", 0, "no device: DLRAND_CPU_ISA is \"sse9\"");
   expect("DLRAND_NUM_THREADS=0 dlrand list", 0, "cannot be opened: DLRAND_NUM_THREADS is \"0\"");
   expect("DLRAND_PLUGIN_PATH=. dlrand list", 2, "relative folder");
