@@ -17,6 +17,16 @@ static void mt19937_gives_pytorchs_values(void **state) {
   expect_output("dlrand draw normal --generator mt19937 --seed 1 --shape 3,0", "");
 }
 
+static void mt19937_is_the_same_without_the_processors_fma(void **state) {
+  (void)state;
+  expect_output(
+      "for op in uniform normal; do for type in bfloat16 float32 float64; do "
+      "line=\"dlrand draw $op --generator mt19937 --seed 1 --shape 9999 --dtype $type -o\"; "
+      "$line best && DLRAND_CPU_ISA=scalar $line plain && cmp best plain && echo same; "
+      "done; done | wc -l",
+      "6\n");
+}
+
 static void refusals_name_what_the_generator_lacks(void **state) {
   (void)state;
   expect("dlrand draw gumbel --generator mt19937 --seed 1 --shape 2", 1, "mt19937 has no gumbel");
@@ -84,9 +94,10 @@ static void pieces_change_no_value(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(mt19937_gives_pytorchs_values),
-                                     cmocka_unit_test(refusals_name_what_the_generator_lacks),
-                                     cmocka_unit_test(narrow_keys_print_and_read_back),
-                                     cmocka_unit_test(pieces_change_no_value)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(mt19937_gives_pytorchs_values),
+      cmocka_unit_test(mt19937_is_the_same_without_the_processors_fma),
+      cmocka_unit_test(refusals_name_what_the_generator_lacks),
+      cmocka_unit_test(narrow_keys_print_and_read_back), cmocka_unit_test(pieces_change_no_value)};
   return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }

@@ -133,7 +133,7 @@ static void calls_that_give_no_values_use_no_key(void **state) {
   assert_ok(bits(key, WORDS(0), NULL));
   assert_ok(bits(key, WORDS(1), OPTIONS(.prepare_only = &(uint64_t){0})));
   static float zeros[100000];
-  const DLTensor weights = TENSOR(zeros, DLRAND_FLOAT32, COUNT(zeros)), out = WORDS(1000);
+  const DLTensor weights = TENSOR(zeros, DLRAND_FLOAT32, COUNT(zeros)), out = WORDS(4000);
   const DLTensor scratch = TENSOR(children, DLRAND_UINT8, 1);
   assert_invalid(dlrand_choice(context, &key, &out, dlrand_int(COUNT(zeros)), &weights, false,
                                OPTIONS(.scratch = &scratch), &error),
