@@ -191,7 +191,7 @@ static int run(command_line *given) {
                       find_key(context, &options, seed.value.u64, &what.key, &error) ||
                       dlrand_open_backend(context, options.backend ? options.backend : "cpu", NULL,
                                           &backend, &error);
-  if (what.op->writes_keys && !options.dtype && what.key.word_bits == 32) out.type = DLRAND_UINT32;
+  if (out.form && !options.dtype && what.key.word_bits == 32) out.type = DLRAND_UINT32;
   const int status =
       failed ? report_error(&error) : write_drawing(context, backend, &what, &out, options.output);
   dlrand_close_backend(backend);

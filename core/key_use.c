@@ -19,12 +19,11 @@ static void add_axis(index_region *region, int64_t stride, int64_t extent) {
   const uint64_t step = dlrand_magnitude(stride), span = step * (uint64_t)(extent - 1);
   if (stride < 0) region->first -= span;
   const int rank = region->rank;
-  if (rank < 0 || span >= MOST_SPAN / DLRAND_MAX_RANK) {
-    region->rank = -1;
-  } else if (rank &&
-             (int64_t)step == region->axes[rank - 1].step * (region->axes[rank - 1].last + 1)) {
+  const bool fits = rank >= 0 && span < MOST_SPAN / DLRAND_MAX_RANK;
+  if (fits && rank &&
+      (int64_t)step == region->axes[rank - 1].step * (region->axes[rank - 1].last + 1)) {
     region->axes[rank - 1].last += (int64_t)span / region->axes[rank - 1].step;
-  } else if (rank < REGION_AXES) {
+  } else if (fits && rank < REGION_AXES) {
     region->axes[rank].step = (int64_t)step;
     region->axes[rank].last = extent - 1;
     region->rank++;

@@ -114,10 +114,14 @@ fill_with_fma(uint32_t op, const float_job *job) {
   fill(op, *job);
 }
 
+// A scalar's element is never read.
+static double scalar_value(dlrand_param param) {
+  return dlrand_real_value(&param, &param.value);
+}
+
 void fill_mt19937_floats(dlrand_mt19937_state *state, const dlrand_request *request, bool has_fma) {
   const float_job job = {state, list_elements(request->out), dlrand_format_of(request->out->dtype),
-                         dlrand_real_value(&request->params[0], NULL),
-                         dlrand_real_value(&request->params[1], NULL)};
+                         scalar_value(request->params[0]), scalar_value(request->params[1])};
   if (has_fma)
     fill_with_fma(request->op, &job);
   else

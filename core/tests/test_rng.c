@@ -28,7 +28,7 @@ static void draws_and_children_have_the_specified_keys(void **state) {
     assert_int_equal(number_of(taken), number_of(child_key(key, false, 1)));
     assert_ok(dlrand_rng_spawn(rng, 1, children + 2, &error));
     assert_int_equal(next_number(rng), number_of(child_key(key, false, 2)));
-    for (size_t i = 0; i < COUNT(children); i++) {
+    for (size_t i = 0; i < 3; i++) {
       assert_int_equal(next_number(children[i]),
                        number_of(child_key(child_key(key, true, i), false, 0)));
       dlrand_rng_free(children[i]);

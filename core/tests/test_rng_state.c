@@ -57,8 +57,8 @@ static void the_frozen_state_still_reads(void **state) {
   assert_ok(dlrand_rng_next_key(restored, &key, &error));
   assert_ok(dlrand_key_to_text(&key, text, sizeof text, &error));
   assert_string_equal(text, "philox:1559dc23fc236fce:65f0df7e31c55cfe");
-  dlrand_rng *const all[] = {rng, children[0], children[1], restored};
-  for (size_t i = 0; i < COUNT(all); i++) dlrand_rng_free(all[i]);
+  dlrand_rng *const all[] = {rng, children[0], children[1], restored, NULL};
+  for (size_t i = 0; all[i]; i++) dlrand_rng_free(all[i]);
 }
 
 static void every_generator_resumes_from_its_state(void **state) {
