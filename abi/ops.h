@@ -83,7 +83,7 @@ typedef struct dlrand_op_info {
 
 // clang-format off
 #define DLRAND_PARAM_ROW(name, kind, usual) {#name, DLRAND_KIND_##kind, usual}
-#define DLRAND_PARAM_GIVEN(name, kind, usual) (DLRAND_KIND_##kind ? 1U : 0U)
+#define DLRAND_PARAM_GIVEN(name, kind, usual) (DLRAND_KIND_##kind != DLRAND_KIND_NONE ? 1U : 0U)
 #define DLRAND_PARAM_ROWS(a, b, c, d) \
   DLRAND_PARAM_GIVEN a + DLRAND_PARAM_GIVEN b + DLRAND_PARAM_GIVEN c + DLRAND_PARAM_GIVEN d, \
   {DLRAND_PARAM_ROW a, DLRAND_PARAM_ROW b, DLRAND_PARAM_ROW c, DLRAND_PARAM_ROW d}

@@ -87,9 +87,10 @@ static inline dlrand_status dlrand_check_rounded_params(const dlrand_request *re
 
 static inline dlrand_status dlrand_check_sorted(const dlrand_request *request, bool nx,
                                                 dlrand_error *error) {
-  const DLTensor *out = request->out, *x = dlrand_param_tensor(request, 0);
+  const DLTensor *out = request->out, *x = request->params[0].value.tensor; // If it shuffles.
   const bool shuffles = request->op == DLRAND_OP_SHUFFLE;
-  if (!shuffles && x) return dlrand_lacks(request, "tensor n", error);
+  if (!shuffles && !dlrand_is_scalar(request->params))
+    return dlrand_lacks(request, "tensor n", error);
   if (!nx && dlrand_row_param(request)) return dlrand_lacks(request, "choice with weights", error);
   DLRAND_TRY(dlrand_check_philox_params(request, error));
   uint64_t size =

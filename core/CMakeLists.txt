@@ -1,5 +1,5 @@
 add_library(dlrand SHARED
-  backends.c checks.c context.c default_rng.c draw.c key_form.c key_reuse.c key_use.c keys.c
+  backends.c capture.c checks.c context.c default_rng.c draw.c key_form.c key_reuse.c key_use.c keys.c
   plugins.c rng.c rng_draw.c rng_state.c samplers.c scratch.c system.c)
 add_library(dlrand::dlrand ALIAS dlrand)
 target_include_directories(dlrand PUBLIC include)

@@ -21,6 +21,9 @@ static inline dlrand_status dlrand_prepare_call(const draw_call *call, uint64_t 
   return call->generator->prepare(call->backend->device, &call->request, scratch_bytes, error);
 }
 
+// Refuses the call, with that reason, if its stream is being captured into a graph.
+dlrand_status dlrand_refuse_capture(const draw_call *call, const char *reason, dlrand_error *error);
+
 // Generates a request that has no scratch, with temporary scratch if it needs any.
 dlrand_status dlrand_generate_with_scratch(const draw_call *call, dlrand_error *error);
 

@@ -50,6 +50,11 @@ static dlrand_status map_shuffled_box(const dlrand_options *options, dlrand_requ
   DLRAND_TRY(dlrand_check_shuffled_axis(request, error));
   const int axis = dlrand_shuffled_axis(request), place = axis - request->batch_rank;
   request->index_origin = options->offset ? (uint64_t)options->offset[place] : 0;
+  if (request->flags & DLRAND_INDEPENDENT &&
+      memcmp(options->global_shape, request->out->shape + request->batch_rank,
+             (size_t)options->shard_rank * sizeof(int64_t)) != 0)
+    return DLRAND_INVALID(error,
+                          "an independent shuffle has no shards, but global_shape is not out's");
   const DLTensor *x = dlrand_param_tensor(request, 0);
   if (!x || x->ndim <= axis || !x->shape || x->shape[axis] == options->global_shape[place])
     return DLRAND_OK;

@@ -2,8 +2,6 @@
 // key from the stream whatever other threads do.
 #include "rng.h"
 
-#include <dlrand/capture.h>
-
 dlrand_status dlrand_check_rng_call(const dlrand_context *context, uint32_t op,
                                     const dlrand_key *key, const dlrand_options *options,
                                     dlrand_error *error) {
@@ -22,19 +20,6 @@ dlrand_status dlrand_prepare_from_rng(const draw_call *call, dlrand_error *error
   draw_call own = *call;
   own.request.state = rng->state_bytes ? &state : NULL;
   return dlrand_prepare_call(&own, call->options->prepare_only, error);
-}
-
-static dlrand_status refuse_capture(const draw_call *call, dlrand_error *error) {
-  const dlrand_capture *capture =
-      call->backend->plugin->find_extension(DLRAND_CAPTURE_EXTENSION, DLRAND_CAPTURE_REVISION);
-  int32_t capturing = 0;
-  if (capture)
-    DLRAND_TRY(
-        capture->is_capturing(call->backend->device, call->request.stream, &capturing, error));
-  if (!capturing) return DLRAND_OK;
-  return DLRAND_INVALID(error, "the stream is being captured into a graph, and each replay would "
-                               "repeat this draw from an Rng; draw from a key batch in device "
-                               "memory instead, and change it between replays");
 }
 
 static const char *doubt_position(const rng_turn *turn) {
@@ -64,7 +49,11 @@ static dlrand_rng *serving_rng(const draw_call *call) {
 }
 
 dlrand_status dlrand_generate_from_rng(const draw_call *call, dlrand_error *error) {
-  DLRAND_TRY(refuse_capture(call, error));
+  DLRAND_TRY(
+      dlrand_refuse_capture(call,
+                            "each replay would repeat this draw from an Rng; draw from a key batch "
+                            "in device memory instead, and change it between replays",
+                            error));
   const rng_turn turn = dlrand_begin_turn(serving_rng(call));
   const char *doubt = doubt_position(&turn);
   DLRAND_TRY(dlrand_end_turn(&turn, generate_in_turn(&turn, call, error)));

@@ -46,5 +46,7 @@ dlrand_status dlrand_generate_with_scratch(const draw_call *call, dlrand_error *
   request.scratch = &scratch;
   if (scratch.device.device_type == kDLCPU)
     return generate_on_host(&call->context->host, backend, generator, &request, &scratch, error);
+  DLRAND_TRY(dlrand_refuse_capture(
+      call, "this call needs scratch, which cannot be allocated now; give options.scratch", error));
   return generate_on_device(backend, generator, &request, &scratch, error);
 }

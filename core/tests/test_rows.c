@@ -64,6 +64,11 @@ static void a_box_of_a_shuffle_is_that_of_the_whole(void **state) {
   assert_invalid(dlrand_shuffle(context, &KEY, &window, &rows, 1,
                                 OPTIONS(.global_shape = LIST(6, 80), .shard_rank = 2), &error),
                  "x must be whole");
+  assert_invalid(dlrand_shuffle(context, &KEY, &window, &rows, 1,
+                                OPTIONS(.flags = DLRAND_INDEPENDENT, .global_shape = LIST(6, 40),
+                                        .shard_rank = 2),
+                                &error),
+                 "no shards");
 }
 
 static void *counted_allocate(void *user, uint64_t bytes) {

@@ -122,6 +122,33 @@ static void an_rng_is_refused_during_capture(void **state) {
   dlrand_rng_free(twin);
 }
 
+// The token is the last element of `values`, and the logits come before it.
+static void scratch_is_allocated_but_never_during_capture(void **state) {
+  (void)state;
+  CUstream stream = NULL;
+  CUgraph graph = NULL;
+  assert_int_equal(cuCtxPushCurrent(contexts[0]) || cuStreamCreate(&stream, 0), 0);
+  const dlrand_key key = dlrand_philox_key(3);
+  const dlrand_options *options = OPTIONS(.backend = backend, .stream = stream);
+  const DLTensor logits = buffer_tensor(&values, DLRAND_FLOAT32, 1, LIST(LENGTH - 2));
+  DLTensor token = buffer_tensor(&values, DLRAND_INT32, 0, NULL);
+  token.byte_offset = BYTES - 4;
+  assert_ok(dlrand_normal(context, &key, &logits, dlrand_real(0), dlrand_real(1), options, &error));
+  assert_ok(dlrand_categorical(context, &key, &token, &logits, dlrand_real(1), options, &error));
+  int32_t on_host = -1;
+  const DLTensor copy = TENSOR(logits.data, DLRAND_FLOAT32, LENGTH - 2),
+                 expected = TENSOR(&on_host, DLRAND_INT32, 1);
+  assert_ok(dlrand_categorical(context, &key, &expected, &copy, dlrand_real(1), NULL, &error));
+  assert_memory_equal(dlrand_first_element(&token), &on_host, sizeof on_host);
+
+  assert_int_equal(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
+  assert_invalid(
+      dlrand_categorical(context, &key, &token, &logits, dlrand_real(1), options, &error),
+      "give options.scratch");
+  assert_int_equal(cuStreamEndCapture(stream, &graph) || cuGraphDestroy(graph), 0);
+  assert_int_equal(cuStreamDestroy(stream) || cuCtxPopCurrent(&(CUcontext){NULL}), 0);
+}
+
 // Opens a backend, and takes it through each slot. It stops at the first failure.
 static dlrand_status use_everything(const dlrand_backend **opened, buffer *memory) {
   DLRAND_TRY(dlrand_open_backend(context, "cuda", NULL, opened, &error));
@@ -157,6 +184,7 @@ int main(void) {
                                      TEST(refuses_ordinary_host_memory),
                                      TEST(values_do_not_depend_on_the_grid),
                                      TEST(an_rng_is_refused_during_capture),
+                                     TEST(scratch_is_allocated_but_never_during_capture),
                                      TEST(each_driver_failure_is_an_error_and_no_leak),
                                      TEST(refuses_tensors_that_it_cannot_reach),
                                      TEST(survives_running_out_of_memory),
