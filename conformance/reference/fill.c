@@ -61,6 +61,26 @@ ref_integer ref_logical_index(const ref_request *request, const int64_t *coordin
   return index;
 }
 
+uint64_t ref_run_length(const ref_request *request) {
+  const ref_tensor *out = &request->out;
+  if (request->run_length || ref_element_count(out) == 0) return request->run_length;
+  int64_t corner[REF_MAX_RANK] = {0};
+  for (int axis = request->batch_rank; axis < ref_sample_rank(request); axis++)
+    if (!request->has_index_strides || request->index_strides[axis - request->batch_rank] > 0)
+      corner[axis] = out->shape[axis] - 1;
+  return (uint64_t)ref_logical_index(request, corner) + 1;
+}
+
+static ref_run_place run_place(const ref_request *request, const int64_t *coordinates) {
+  ref_run_place place = {.size = 1};
+  for (int axis = request->out.rank - 1; axis >= request->batch_rank; axis--) {
+    if (axis == shuffled_axis(request)) place.step = place.size;
+    place.number += (uint64_t)coordinates[axis] * place.size;
+    place.size *= (uint64_t)request->out.shape[axis];
+  }
+  return place;
+}
+
 // The tensor's first `rank` coordinates: the output's, but 0 along an axis of extent 1.
 static void broadcast(const ref_tensor *tensor, int rank, const int64_t *out_coordinates,
                       int64_t *coordinates) {
@@ -115,9 +135,13 @@ static ref_param param_at(const ref_request *request, int which, const int64_t *
     return param;
   }
   uint64_t bits = ref_load(tensor, coordinates);
-  if (ref_is_float(tensor->type))
-    return (ref_param){.real = ref_float_from_bits(tensor->type, bits)};
-  return (ref_param){.integer = ref_integer_from_bits(tensor->type, bits)};
+  ref_param param = {.is_element = true, .type = tensor->type};
+  if (ref_is_float(tensor->type)) {
+    param.real = ref_float_from_bits(tensor->type, bits);
+  } else {
+    param.integer = ref_integer_from_bits(tensor->type, bits);
+  }
+  return param;
 }
 
 static void store_key(const ref_tensor *out, int64_t *coordinates, ref_key key) {
@@ -139,18 +163,19 @@ static void store_components(const ref_tensor *out, int64_t *coordinates,
 }
 
 // Gives the element a sample's key, index and parameters. Its memo is dropped unless only the index
-// changes.
+// changes, or the line of a shuffle.
 static void move_to(const ref_request *request, const int64_t *coordinates, ref_element *element) {
   ref_key key = key_at(request, coordinates);
   bool same = key.seed == element->stream.key.seed && key.offset == element->stream.key.offset;
   element->stream.key = key;
   element->index = (uint64_t)ref_logical_index(request, coordinates);
+  if (request->independent) element->place = run_place(request, coordinates);
   for (int which = 0; which < REF_MAX_PARAMS; which++) {
     if (!request->tensors[which].memory) continue;
     ref_param now = param_at(request, which, coordinates);
     ref_param *before = &element->params[which];
     same = same && now.integer == before->integer && now.real == before->real &&
-           now.row.first == before->row.first;
+           (request->shuffles || now.row.first == before->row.first);
     *before = now;
   }
   if (same) return;
@@ -162,9 +187,12 @@ static ref_element start_element(const ref_request *request, void **memo) {
   const ref_tensor *out = &request->out;
   ref_element element = {.stream = request->stream,
                          .type = out->type,
+                         .run_length = ref_run_length(request),
                          .inclusive_high = request->inclusive_high,
+                         .independent = request->independent,
                          .memo = memo};
   memcpy(element.params, request->scalars, sizeof element.params);
+  if (request->state.memory) element.state = request->state.memory + request->state.byte_offset;
   if (request->writes_components)
     element.components = ref_allocate(out->shape[out->rank - 1], sizeof *element.components);
   return element;

@@ -23,7 +23,7 @@ typedef struct ref_request {
   bool writes_components;
   bool shuffles; // parameter 0 has its rows along the output's axis that parameter 1 names
   int row_ranks[REF_MAX_PARAMS]; // how many last axes of each tensor are not broadcast
-  bool inclusive_high;
+  bool inclusive_high, independent;
   ref_stream stream;
   ref_tensor out;
   int batch_rank;
@@ -31,8 +31,10 @@ typedef struct ref_request {
   uint64_t index_origin;
   bool has_index_strides; // else dense and row-major
   int64_t index_strides[REF_MAX_RANK];
+  uint64_t run_length; // as the request states it
   ref_param scalars[REF_MAX_PARAMS];
   ref_tensor tensors[REF_MAX_PARAMS]; // each takes the place of its scalar
+  ref_tensor state;
 } ref_request;
 
 // Elements are numbered in row-major order of their coordinates, whatever the strides.
@@ -49,10 +51,14 @@ int ref_sample_rank(const ref_request *request);
 // The logical index of the output's element at these coordinates.
 ref_integer ref_logical_index(const ref_request *request, const int64_t *coordinates);
 
-// The value of one sample, by its number. It writes nothing.
+// The stated length of the whole run, or else one more than the largest index, or else 0.
+uint64_t ref_run_length(const ref_request *request);
+
+// The value of one sample, by its number. It writes nothing but an mt19937 state.
 ref_value ref_sample(const ref_request *request, int64_t number);
 
-// Writes the output of a valid request.
-void ref_fill(const ref_request *request);
+// Writes the output of a valid request. xla has its own, for the sake of its state.
+typedef void ref_filler(const ref_request *request);
+ref_filler ref_fill;
 
 #endif

@@ -19,15 +19,27 @@ typedef struct ref_param {
   const char *text;
   size_t text_size;
   ref_row row;
+  bool is_element; // of a tensor, which then has this type
+  ref_type type;
 } ref_param;
+
+// Where an element of a shuffle lies in the output's run, counting in row-major order.
+typedef struct ref_run_place {
+  uint64_t number;
+  uint64_t step; // to the next element along the shuffled axis
+  uint64_t size; // of the run
+} ref_run_place;
 
 // Everything that an element's value depends on.
 typedef struct ref_element {
   ref_stream stream;
   uint64_t index;
+  uint64_t run_length; // N
   ref_type type;
-  bool inclusive_high;
+  bool inclusive_high, independent;
+  ref_run_place place; // only if `independent`
   ref_param params[REF_MAX_PARAMS];
+  unsigned char *state; // the request's, or NULL
   uint64_t *components; // where an op with an event axis puts their bits
   void *
       *memo; // a table that a selection op keeps while only the index changes; the caller frees it

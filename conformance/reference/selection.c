@@ -10,11 +10,6 @@ enum { CATEGORICAL = 29, CHOICE, PERMUTATION };
 
 __extension__ typedef unsigned __int128 wide_product;
 
-// Whether it is a good n or K: the dtype holds every index below it.
-static bool is_class_count(ref_type t, ref_integer n) {
-  return n >= 0 && n <= (ref_integer)1 << 63 && n - 1 <= ref_integer_max(t);
-}
-
 // ---- The search. Its table has W0 + ... + Wj for each j. ----
 
 static void add_class(uint64_t *sums, int64_t j, double e) {
@@ -54,7 +49,7 @@ static uint64_t *sum_logits(ref_row logits, double given_temperature) {
 
 ref_value ref_categorical(const ref_element *element) {
   ref_row logits = element->params[0].row;
-  if (!*element->memo && is_class_count(element->type, logits.length))
+  if (!*element->memo && ref_is_class_count(element->type, logits.length))
     *element->memo = sum_logits(logits, element->params[1].real);
   if (!*element->memo) return ref_all_bits_marker(element->type);
   return search(element, logits.length, 65536 * CATEGORICAL);
@@ -107,7 +102,7 @@ static uint64_t permute(const ref_element *element, uint64_t n, uint32_t domain)
 
 static ref_value permuted_index(const ref_element *element, uint32_t domain) {
   ref_integer n = element->params[0].integer;
-  if (!is_class_count(element->type, n) || element->index >= n)
+  if (!ref_is_class_count(element->type, n) || element->index >= n)
     return ref_all_bits_marker(element->type);
   return (ref_value){.bits = permute(element, (uint64_t)n, domain)};
 }
@@ -126,7 +121,7 @@ ref_value ref_shuffle(const ref_element *element) {
 
 static ref_value choose_evenly(const ref_element *element) {
   ref_integer n = element->params[0].integer;
-  if (!is_class_count(element->type, n) || n == 0) return ref_all_bits_marker(element->type);
+  if (!ref_is_class_count(element->type, n) || n == 0) return ref_all_bits_marker(element->type);
   ref_block block = ref_stream_block(element->stream, element->index, 0, 65536 * CHOICE);
   wide_product first = ((uint64_t)block.w[0] << 32) + block.w[1];
   wide_product second = ((uint64_t)block.w[2] << 32) + block.w[3];
@@ -179,7 +174,7 @@ ref_value ref_choice(const ref_element *element) {
     return replace ? choose_evenly(element) : permuted_index(element, 65536 * CHOICE + 1);
 
   if (!*element->memo) {
-    if (n != p.length || !is_class_count(t, n) || !ref_are_good_weights(p))
+    if (n != p.length || !ref_is_class_count(t, n) || !ref_are_good_weights(p))
       return ref_all_bits_marker(t);
     *element->memo = replace ? (void *)sum_weights(p) : (void *)rank_classes(element, p);
   }

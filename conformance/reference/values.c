@@ -18,6 +18,10 @@ bool ref_is_shape(double value) {
   return value >= 0x1p-60 && value <= 0x1p60;
 }
 
+bool ref_is_class_count(ref_type t, ref_integer n) {
+  return n >= 0 && n <= (ref_integer)1 << 63 && n - 1 <= ref_integer_max(t);
+}
+
 ref_value ref_float_value(ref_type t, double value) {
   return (ref_value){.bits = ref_float_to_bits(t, value)};
 }

@@ -11,6 +11,9 @@ bool ref_is_location(ref_type t, double value);
 bool ref_is_scale(ref_type t, double value);
 bool ref_is_shape(double value);
 
+// Whether it is a good n or K: the dtype holds every index below it.
+bool ref_is_class_count(ref_type t, ref_integer n);
+
 ref_value ref_float_value(ref_type t, double value);
 ref_value ref_keep_within(ref_type t, double y, double lo, double hi); // keep(y, lo, hi)
 ref_value ref_keep(ref_type t, double y);

@@ -1,0 +1,12 @@
+// "Maths in float32" and "Maths in float64" of `threefry`, in docs/stream-threefry.md.
+#ifndef DLRAND_REFERENCE_THREEFRY_MATHS_H
+#define DLRAND_REFERENCE_THREEFRY_MATHS_H
+
+#include "types.h"
+
+// `a` is the arithmetic type.
+double ref_jax_log(ref_type a, double v);
+double ref_jax_log1p(ref_type a, double x);
+double ref_jax_erfinv(ref_type a, double u);
+
+#endif

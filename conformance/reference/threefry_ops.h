@@ -1,0 +1,20 @@
+// The value of one element, for each op of docs/stream-threefry.md.
+#ifndef DLRAND_REFERENCE_THREEFRY_OPS_H
+#define DLRAND_REFERENCE_THREEFRY_OPS_H
+
+#include "fill.h"
+
+ref_op ref_threefry_key; // nx's too
+ref_op ref_threefry_split, ref_threefry_fold_in, ref_threefry_bits, ref_threefry_uniform;
+ref_op ref_threefry_normal, ref_threefry_exponential, ref_threefry_gumbel, ref_threefry_randint;
+ref_op ref_threefry_bernoulli, ref_threefry_categorical, ref_threefry_choice;
+ref_op ref_threefry_permutation, ref_threefry_shuffle;
+
+ref_op ref_nx_split, ref_nx_fold_in, ref_nx_uniform, ref_nx_normal, ref_nx_gumbel, ref_nx_randint;
+ref_op ref_nx_choice, ref_nx_permutation, ref_nx_shuffle;
+
+// An xla key is a ref_key with the seed s1:s0 and the offset s3:s2.
+ref_op ref_xla_key, ref_xla_bits;
+ref_filler ref_xla_fill;
+
+#endif
