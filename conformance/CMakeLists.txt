@@ -10,16 +10,19 @@ target_link_libraries(dlrand_reference PRIVATE dlrand_build_options)
 
 # The op table, which the suite's test plugin also reads.
 add_library(dlrand_suite_ops STATIC
-  harness/op_table.c harness/roles.c
+  harness/generators.c harness/op_table.c harness/other_ops.c harness/philox_ops.c harness/roles.c
   sets/basic.c sets/building.c sets/continuous.c sets/counts.c sets/events.c sets/fused.c
-  sets/kinds.c sets/patterns.c sets/selection.c
+  sets/kinds.c sets/mt19937.c sets/patterns.c sets/selection.c sets/sorted.c sets/threefry.c
   $<TARGET_OBJECTS:dlrand_reference>)
 target_include_directories(dlrand_suite_ops PUBLIC .)
 target_link_libraries(dlrand_suite_ops PUBLIC dlrand_abi PRIVATE dlrand_build_options m)
 
-set(vectors "${CMAKE_CURRENT_SOURCE_DIR}/vectors/philox.txt")
-dlrand_embed(embedded_vectors "${vectors}")
-install(FILES "${vectors}" DESTINATION "${CMAKE_INSTALL_DATADIR}/dlrand/vectors")
+foreach(generator philox threefry nx xla mt19937)
+  set(vectors "${CMAKE_CURRENT_SOURCE_DIR}/vectors/${generator}.txt")
+  dlrand_embed(${generator}_vectors "${vectors}")
+  list(APPEND embedded_vectors ${generator}_vectors.c)
+  install(FILES "${vectors}" DESTINATION "${CMAKE_INSTALL_DATADIR}/dlrand/vectors")
+endforeach()
 
 add_library(dlrand_conformance STATIC
   certify.c
@@ -28,11 +31,12 @@ add_library(dlrand_conformance STATIC
   cases/large.c cases/layout.c cases/limits.c cases/modes.c cases/ops.c cases/param_faults.c
   cases/params.c cases/refusal.c cases/rows.c cases/scene.c cases/scratch.c cases/shard.c
   cases/steps.c cases/support.c
+  cases/forced_draws.c cases/orders.c cases/runs.c cases/states.c cases/twister.c
   harness/basics.c harness/call.c harness/explain.c harness/inputs.c harness/modes.c
-  harness/request.c harness/session.c harness/trial.c
+  harness/request.c harness/session.c harness/status.c harness/trial.c
   runner/child.c runner/claims.c runner/report_json.c runner/report_junit.c runner/report_text.c
   runner/results.c runner/supervisor.c runner/worker.c
-  vectors/sha256.c vectors/vectors.c embedded_vectors.c)
+  vectors/sha256.c vectors/vectors.c ${embedded_vectors})
 target_link_libraries(dlrand_conformance
   PUBLIC dlrand_suite_ops dlrand_support PRIVATE dlrand_build_options Threads::Threads m)
 

@@ -26,7 +26,7 @@ static int list_cases(const catalogue *suite) {
   return output_commit(&list) ? SUCCEEDED : FAILED;
 }
 
-static int run_cases(const certify_options *options, const catalogue *suite, output_file *json,
+static int run_cases(const certify_options *options, catalogue *suite, output_file *json,
                      output_file *junit) {
   if (json->stream == stdout && junit->stream == stdout) {
     complain("only one of --json and --junit can go to standard output", "", "");
@@ -35,6 +35,7 @@ static int run_cases(const certify_options *options, const catalogue *suite, out
   results found;
   results_start(&found, options, suite);
   supervise(&found);
+  if (!options->only) results_drop_absent_generators(&found, suite);
 
   bool written = true;
   output_file text;

@@ -71,7 +71,7 @@ static bool run_shuffling(const test_case *self, const session *on, failure *why
   attempt.model.index_origin = chosen->origin;
   attempt.model.has_index_strides = chosen->has_index_strides;
   attempt.model.index_strides[0] = 1;
-  attempt.run_length = chosen->run_length;
+  attempt.model.run_length = chosen->run_length;
   return check_altered(on, &attempt, NULL, chosen->is_refused ? DLRAND_INVALID_ARGUMENT : DLRAND_OK,
                        why);
 }
@@ -85,7 +85,9 @@ static bool shuffles_the_usual_type(pair subject) {
 
 void add_axis_cases(catalogue *self) {
   for (const shuffling *each = shufflings; each < shufflings + LENGTH(shufflings); each++)
-    add_for_pairs(self, "axes", each->name,
-                  each->usual_type_only || each->is_refused ? shuffles_the_usual_type : shuffles,
-                  (test_case){.run = run_shuffling, .data = each, .cpu_only = each->cpu_only});
+    // The large ones. The other generators have theirs in `orders`.
+    if (!each->usual_type_only || self->generator == PHILOX)
+      add_for_pairs(self, "axes", each->name,
+                    each->usual_type_only || each->is_refused ? shuffles_the_usual_type : shuffles,
+                    (test_case){.run = run_shuffling, .data = each, .cpu_only = each->cpu_only});
 }

@@ -38,9 +38,11 @@ static bool run_batch(const test_case *self, const session *on, failure *why) {
   trial_start_at(&attempt, self->subject, NULL,
                  &(layout){SHAPE(KEYS, 3 * pair_lanes(self->subject))});
   trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(KEYS)});
+  ref_tensor keys = attempt.model.keys; // As seeds and offsets, whatever the words.
+  keys.type = REF_UINT64;
+  keys.shape[1] = 2;
   for (int64_t key = 0; key < KEYS; key++)
-    ref_store(&attempt.model.keys, (int64_t[]){key, 1},
-              (key % 2 ? TWO_TO_32 : 0) - (uint64_t)(key % 5));
+    ref_store(&keys, (int64_t[]){key, 1}, (key % 2 ? TWO_TO_32 : 0) - (uint64_t)(key % 5));
   return check_fill(on, &attempt, why);
 }
 
@@ -78,13 +80,49 @@ static bool run_folded(const test_case *self, const session *on, failure *why) {
   return true;
 }
 
+// xla's carry goes on through the upper words of the counter, before counter_xor enters them.
+static bool run_upper_words(const test_case *self, const session *on, failure *why) {
+  static const uint64_t seeds[] = {UINT32_MAX, 0x12345678ffffffff, UINT64_MAX};
+  for (uint64_t place = 1; place <= PLACES; place += 2) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, BLOCKS * pair_lanes(self->subject));
+    attempt.model.stream =
+        (ref_stream){{seeds[place % LENGTH(seeds)], 0 - place}, place % 4 == 1 ? 0 : 0x100000003};
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+// The index of a class's draw crosses 2^32 or 2^64 inside a row.
+static bool run_classes(const test_case *self, const session *on, failure *why) {
+  for (uint64_t wraps = 0; wraps < 2; wraps++) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, BLOCKS);
+    const uint64_t classes = (uint64_t)row_length(self->subject, &attempt.params);
+    attempt.model.index_origin = (wraps ? UINT64_MAX : TWO_TO_32) / classes - 37;
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+static bool draws_for_classes(pair subject) {
+  return subject.op->draws_for_each_class;
+}
+
 void add_carry_cases(catalogue *self) {
   static const char *const names[CROSSING_COUNT] = {"index-32", "block-32", "counter-32",
                                                     "counter-64"};
-  for (crossing kind = 0; kind < CROSSING_COUNT; kind++)
+  // threefry's counter is the index alone.
+  const bool has_offset = self->generator != THREEFRY;
+  for (crossing kind = 0; kind < (has_offset ? CROSSING_COUNT : BLOCK_32); kind++)
     add_for_pairs(self, "carry", names[kind], can_carry,
                   (test_case){.run = run_crossing, .choice = kind});
-  add_for_pairs(self, "carry", "key-batch", can_carry, (test_case){.run = run_batch});
+  if (has_offset)
+    add_for_pairs(self, "carry", "key-batch", can_carry, (test_case){.run = run_batch});
   add_for_pairs(self, "carry", "index-strides", can_carry, (test_case){.run = run_strided});
-  add_for_pairs(self, "carry", "data", folds_integers, (test_case){.run = run_folded});
+  if (has_offset)
+    add_for_pairs(self, "carry", "data", folds_integers, (test_case){.run = run_folded});
+  if (self->generator == XLA)
+    add_for_pairs(self, "carry", "upper-words", can_carry, (test_case){.run = run_upper_words});
+  add_for_pairs(self, "carry", "classes", draws_for_classes, (test_case){.run = run_classes});
 }

@@ -3,13 +3,40 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { EVERY_GENERATOR = (1 << GENERATOR_COUNT) - 1 };
+
 // Plainer groups come first, so that a report's first failure is the easiest to follow.
-static case_group *const groups[] = {
-    add_support_cases, add_known_cases,   add_op_cases,     add_layout_cases,     add_batch_cases,
-    add_param_cases,   add_row_cases,     add_limit_cases,  add_axis_cases,       add_shard_cases,
-    add_carry_cases,   add_forced_cases,  add_step_cases,   add_acceptance_cases, add_large_cases,
-    add_scratch_cases, add_refusal_cases, add_growth_cases, add_concurrent_cases, add_host_cases,
-    add_device_cases,  add_mode_cases,
+static const struct {
+  case_group *add;
+  uint32_t generators; // As 1 << generator_id.
+} groups[] = {
+    {add_support_cases, EVERY_GENERATOR},
+    {add_known_cases, EVERY_GENERATOR},
+    {add_op_cases, EVERY_GENERATOR},
+    {add_layout_cases, EVERY_GENERATOR},
+    {add_batch_cases, EVERY_GENERATOR},
+    {add_param_cases, EVERY_GENERATOR},
+    {add_row_cases, EVERY_GENERATOR},
+    {add_limit_cases, EVERY_GENERATOR},
+    {add_axis_cases, EVERY_GENERATOR},
+    {add_order_cases, 1 << THREEFRY | 1 << NX},
+    {add_shard_cases, EVERY_GENERATOR},
+    {add_run_cases, 1 << NX},
+    {add_carry_cases, 1 << PHILOX | 1 << THREEFRY | 1 << XLA},
+    {add_forced_cases, 1 << PHILOX},
+    {add_forced_draw_cases, 1 << THREEFRY | 1 << NX},
+    {add_step_cases, 1 << PHILOX},
+    {add_acceptance_cases, 1 << PHILOX},
+    {add_state_cases, EVERY_GENERATOR},
+    {add_twister_cases, 1 << MT19937},
+    {add_large_cases, EVERY_GENERATOR},
+    {add_scratch_cases, EVERY_GENERATOR},
+    {add_refusal_cases, EVERY_GENERATOR},
+    {add_growth_cases, EVERY_GENERATOR},
+    {add_concurrent_cases, EVERY_GENERATOR},
+    {add_host_cases, EVERY_GENERATOR},
+    {add_device_cases, 1 << PHILOX},
+    {add_mode_cases, EVERY_GENERATOR},
 };
 
 static bool is_selected(const char *name, const char *only) {
@@ -18,9 +45,19 @@ static bool is_selected(const char *name, const char *only) {
          (!name[length] || name[length] == '/' || only[length - 1] == '/');
 }
 
+static generator_id generator_of(const char *only) {
+  for (generator_id id = PHILOX + 1; id < GENERATOR_COUNT; id++)
+    if (is_selected(only, generators[id].name)) return id;
+  return PHILOX;
+}
+
 catalogue catalogue_make(const char *only) {
   catalogue self = {0};
-  for (size_t i = 0; i < LENGTH(groups); i++) groups[i](&self);
+  for (; self.generator < GENERATOR_COUNT; self.generator++) {
+    if (only && self.generator != generator_of(only)) continue;
+    for (size_t i = 0; i < LENGTH(groups); i++)
+      if (groups[i].generators >> self.generator & 1) groups[i].add(&self);
+  }
   size_t kept = 0;
   for (size_t i = 0; i < self.count; i++)
     if (!only || is_selected(self.cases[i].name, only)) self.cases[kept++] = self.cases[i];
@@ -35,12 +72,14 @@ void catalogue_free(catalogue *self) {
 
 void add_case(catalogue *self, const char *group, const char *variant, test_case added) {
   const suite_op *op = added.subject.op;
+  const char *prefix = generators[self->generator].prefix;
+  added.generator = self->generator;
   if (op)
-    (void)snprintf(added.name, sizeof added.name, "%s/%s/%s/%s%s%s", group, op->name,
+    (void)snprintf(added.name, sizeof added.name, "%s%s/%s/%s/%s%s%s", prefix, group, op->name,
                    ref_type_name(added.subject.type), op->method ? op->method : "",
                    op->method ? "-" : "", variant);
   else
-    (void)snprintf(added.name, sizeof added.name, "%s/%s", group, variant);
+    (void)snprintf(added.name, sizeof added.name, "%s%s/%s", prefix, group, variant);
   if (self->count == self->capacity) {
     self->capacity = 2 * self->capacity + 1024;
     self->cases = must_reallocate(self->cases, self->capacity * sizeof added);
@@ -50,12 +89,13 @@ void add_case(catalogue *self, const char *group, const char *variant, test_case
 
 void add_for_pairs(catalogue *self, const char *group, const char *variant, pair_filter *wanted,
                    test_case added) {
-  for (added.subject = first_pair(); added.subject.op; added.subject = next_subject(added.subject))
+  for (added.subject = first_pair(self->generator); added.subject.op;
+       added.subject = next_subject(added.subject))
     if (!wanted || wanted(added.subject)) add_case(self, group, variant, added);
 }
 
 void add_for_param_sets(catalogue *self, const char *group, bool accepted, case_body *run) {
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
+  for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     const param_list list = pair_params(subject);
     for (size_t i = 0; i < list.count; i++)
       if (is_refused(&list.sets[i]) != accepted)
@@ -71,6 +111,9 @@ param_set case_params(const test_case *self) {
 
 bool uses_index(pair subject) {
   return subject.op->draws != DRAWS_NO_INDEX;
+}
+bool is_indexed_and_main(pair subject) {
+  return uses_index(subject) && is_main(subject);
 }
 bool takes_tensors(pair subject) {
   return tensor_types(subject, 0) || tensor_types(subject, 1);

@@ -10,7 +10,8 @@ typedef struct test_case test_case;
 typedef bool case_body(const test_case *self, const session *on, failure *why);
 
 struct test_case {
-  char name[112]; // group/op/dtype/variant, or group/variant
+  char name[112]; // The generator's prefix, and group/op/dtype/variant or group/variant
+  generator_id generator;
   case_body *run;
   pair subject;     // It runs only if the plugin claims this as exact. `op` may be NULL.
   bool any_support; // It runs whatever the plugin claims.
@@ -23,6 +24,7 @@ struct test_case {
 typedef struct catalogue {
   test_case *cases;
   size_t count, capacity;
+  generator_id generator; // Whose cases the groups are adding.
 } catalogue;
 
 // All cases, or those that `only` names: itself, or a group that they are in.
@@ -31,7 +33,8 @@ void catalogue_free(catalogue *self);
 
 // ---- For the groups ----
 
-// Names the case and adds it. The op's method, if any, goes before the variant.
+// Names the case and adds it, for the catalogue's generator.
+// The op's method, if any, goes before the variant.
 void add_case(catalogue *self, const char *group, const char *variant, test_case added);
 
 // Adds it for each pair and method that `wanted` takes, or for all if that is NULL.
@@ -45,7 +48,7 @@ void add_for_param_sets(catalogue *self, const char *group, bool accepted, case_
 // The set that such a case was added for.
 param_set case_params(const test_case *self);
 
-pair_filter uses_index, takes_tensors, takes_rows;
+pair_filter is_indexed_and_main, uses_index, takes_tensors, takes_rows;
 
 // Long enough for a plugin to use its threads, and a multiple of no tile. The second is for ops
 // that are slow in the reference.
@@ -57,5 +60,7 @@ case_group add_param_cases, add_shard_cases, add_carry_cases, add_forced_cases, 
 case_group add_refusal_cases, add_growth_cases, add_concurrent_cases, add_mode_cases;
 case_group add_host_cases, add_device_cases, add_row_cases, add_limit_cases, add_axis_cases;
 case_group add_step_cases, add_acceptance_cases, add_scratch_cases;
+case_group add_forced_draw_cases, add_run_cases, add_order_cases, add_state_cases,
+    add_twister_cases;
 
 #endif

@@ -42,7 +42,7 @@ static pair another_op(pair from, const session *on) {
   pair candidate = from;
   do {
     candidate = next_pair(candidate);
-    if (!candidate.op) candidate = first_pair();
+    if (!candidate.op) candidate = first_pair(from.op->generator);
     if (candidate.op != from.op && is_usual(candidate) &&
         session_support(on, candidate) == DLRAND_SUPPORT_EXACT)
       break;
@@ -60,6 +60,9 @@ static bool run_race(const test_case *self, const session *on, failure *why) {
     racers[i] = (racer){.on = on, .rounds = work->rounds, .finished = &finished};
     trial_start_run(&racers[i].attempt, subject, NULL, work->length + i);
     racers[i].attempt.model.stream.key.seed += (uint64_t)i;
+    if (generators[self->generator].state_bytes &&
+        (i < 2 || racers[i].attempt.model.state.memory) && !subject.op->writes_keys)
+      trial_add_state(&racers[i].attempt, (ref_key){(uint64_t)i, 0});
     if (i % 2) trial_add_full_params(&racers[i].attempt);
     if (work->mixes_ops) subject = another_op(subject, on);
   }
@@ -83,18 +86,22 @@ void add_concurrent_cases(catalogue *self) {
   static const workload same_op = {1031, 40, false}, same_rows = {259, 20, false},
                         mixed_ops = {1031, 40, true}, mixed_rows = {259, 20, true},
                         large = {LARGE_LENGTH / 2, 2, false};
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject))
+  for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
     if (is_usual(subject))
       add_case(self, "concurrent", "same-op",
                (test_case){.run = run_race,
                            .subject = subject,
-                           .data = takes_rows(subject) ? &same_rows : &same_op});
+                           .data = takes_rows(subject) || self->generator != PHILOX ? &same_rows
+                                                                                    : &same_op});
   add_case(
       self, "concurrent", "mixed-ops",
-      (test_case){.run = run_race, .subject = usual_pair(DLRAND_OP_UNIFORM), .data = &mixed_ops});
+      (test_case){.run = run_race, .subject = typical_pair(self->generator), .data = &mixed_ops});
+  if (self->generator != PHILOX) return;
   add_case(self, "concurrent", "mixed-ops",
-           (test_case){
-               .run = run_race, .subject = usual_pair(DLRAND_OP_DIRICHLET), .data = &mixed_rows});
-  add_case(self, "concurrent", "large",
-           (test_case){.run = run_race, .subject = usual_pair(DLRAND_OP_BITS), .data = &large});
+           (test_case){.run = run_race,
+                       .subject = usual_pair(PHILOX, DLRAND_OP_DIRICHLET),
+                       .data = &mixed_rows});
+  add_case(
+      self, "concurrent", "large",
+      (test_case){.run = run_race, .subject = usual_pair(PHILOX, DLRAND_OP_BITS), .data = &large});
 }

@@ -64,5 +64,5 @@ void add_device_cases(catalogue *self) {
   add_case(self, "device", "short-arguments", (test_case){.run = run_short_arguments});
   add_case(self, "device", "unknown-extensions", (test_case){.run = run_unknown_extensions});
   add_case(self, "device", "second-handle",
-           (test_case){.run = run_second_handle, .subject = usual_pair(DLRAND_OP_BITS)});
+           (test_case){.run = run_second_handle, .subject = usual_pair(PHILOX, DLRAND_OP_BITS)});
 }

@@ -55,7 +55,7 @@ static void needless_flag(call *c) {
 }
 
 static void other_generator(call *c) {
-  c->request.key.generator[0] = 'x';
+  c->request.key.generator[0] = 'z';
 }
 
 static void key_word_count(call *c) {
@@ -63,7 +63,7 @@ static void key_word_count(call *c) {
 }
 
 static void key_word_bits(call *c) {
-  c->request.key.word_bits = 32;
+  c->request.key.word_bits = c->request.key.word_bits == 64 ? 32 : 64;
 }
 
 static void null_output(call *c) {
@@ -181,7 +181,7 @@ static void key_batch_rank(call *c) {
 }
 
 static void key_batch_words(call *c) {
-  keys(c)->shape[1] = 1;
+  keys(c)->shape[1]--;
 }
 
 static void key_batch_dtype(call *c) {

@@ -60,16 +60,17 @@ static void parallel_for(void *user, uint32_t count, void (*task)(void *argument
 }
 
 // Sizes on both sides of any threshold for using threads, with something of every op.
-static bool exercise(const session *on, failure *why) {
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
+static bool exercise(generator_id generator, const session *on, failure *why) {
+  for (pair subject = first_pair(generator); subject.op; subject = next_subject(subject)) {
     if (!is_usual(subject) || session_support(on, subject) != DLRAND_SUPPORT_EXACT) continue;
     trial attempt;
     trial_start_at(&attempt, subject, NULL, &(layout){SHAPE(37, 67), STRIDES(1, 37)});
-    if (!subject.op->ignores_key) trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(37)});
+    if (!subject.op->ignores_key && !generators[generator].is_sequential)
+      trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(37)});
     trial_add_full_params(&attempt);
     if (!check_fill(on, &attempt, why)) return false;
   }
-  return check_sensitive_fill(on, MODE_DEFAULT, why);
+  return check_sensitive_fill(generator, on, MODE_DEFAULT, why);
 }
 
 static bool run_lent(const test_case *self, const session *on, failure *why) {
@@ -83,7 +84,7 @@ static bool run_lent(const test_case *self, const session *on, failure *why) {
   }
   session guest;
   if (!session_open(&guest, on->backend_name, &host, MODE_DEFAULT, why)) return false;
-  const bool passed = exercise(&guest, why);
+  const bool passed = exercise(self->generator, &guest, why);
   session_close(&guest);
   if (!passed) return false;
   if (atomic_load(&books.task_changed_mode))
@@ -94,9 +95,11 @@ static bool run_lent(const test_case *self, const session *on, failure *why) {
 }
 
 void add_host_cases(catalogue *self) {
-  const pair subject = usual_pair(DLRAND_OP_UNIFORM);
-  add_case(self, "host", "allocator",
-           (test_case){.run = run_lent, .subject = subject, .choice = false});
+  const pair subject = typical_pair(self->generator);
+  // The second case lends the allocator too, and will do for the other generators.
+  if (self->generator == PHILOX)
+    add_case(self, "host", "allocator",
+             (test_case){.run = run_lent, .subject = subject, .choice = false});
   add_case(self, "host", "thread-pool",
            (test_case){.run = run_lent, .subject = subject, .choice = true});
 }

@@ -8,7 +8,8 @@
 // a digest, and the reference with the vector.
 static bool run_vector(const test_case *self, const session *on, failure *why) {
   frozen_vector vector;
-  if (!vector_parse(self->data, &vector)) return failed(why, "the suite's own vector is malformed");
+  if (!vector_parse(self->generator, self->data, &vector))
+    return failed(why, "the suite's own vector is malformed");
   char computed[sizeof vector.output];
   vector_compute(&vector, computed);
   if (strcmp(computed, vector.output) != 0)
@@ -20,9 +21,9 @@ static bool run_vector(const test_case *self, const session *on, failure *why) {
 }
 
 void add_known_cases(catalogue *self) {
-  for (const char *line = vector_first_line(); line; line = vector_next_line(line)) {
+  for (const char *line = vector_first_line(self->generator); line; line = vector_next_line(line)) {
     frozen_vector vector;
-    if (vector_parse(line, &vector))
+    if (vector_parse(self->generator, line, &vector))
       add_case(self, "known", vector.name,
                (test_case){.run = run_vector, .subject = vector.subject, .data = line});
     else

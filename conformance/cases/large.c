@@ -38,6 +38,16 @@ static bool is_other_width(pair subject) {
   return is(subject, DLRAND_OP_NORMAL, REF_FLOAT64) || is(subject, DLRAND_OP_BITS, REF_UINT16);
 }
 
+static bool draws_once(pair subject) {
+  return is_usual_sampler(subject) && !subject.op->draws_for_each_class;
+}
+static bool draws_for_a_row(pair subject) {
+  return is_usual(subject) && subject.op->draws_for_each_class;
+}
+static bool is_typical(pair subject) {
+  return pair_number(subject) == pair_number(typical_pair(subject.op->generator));
+}
+
 // clang-format off
 static const scene scenes[] = {
   {"dense", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_SCALARS, .wanted = is_cheap},
@@ -58,8 +68,22 @@ static const scene scenes[] = {
    .params = ONLY_TENSORS, .wanted = is_uniform32},
   {"ids", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_TENSORS, .wanted = is_fold_in},
 };
+
+static const scene scenes_of_other_generators[] = {
+  {"dense", .out = {SHAPE(MODERATE_LENGTH / 2)}, .params = ONLY_SCALARS, .wanted = draws_once},
+  {"dense", .out = {SHAPE(MODERATE_LENGTH / 8)}, .params = ONLY_SCALARS, .wanted = draws_for_a_row},
+  {"transposed", .out = {SHAPE(521, 509), STRIDES(-1, 523)}, .params = ONLY_SCALARS,
+   .wanted = is_typical},
+  {"padded-box", .out = {SHAPE(521, 509), STRIDES(515, 1)}, .origin = 5007, INDEX_STRIDES(4999, 1),
+   .params = ONLY_SCALARS, .wanted = is_typical},
+  {"short-runs", .out = {SHAPE(52433, 5)}, .key_bits = 32, .keys = {SHAPE(52433)},
+   .params = ONLY_SCALARS, .wanted = is_typical},
+};
 // clang-format on
 
 void add_large_cases(catalogue *self) {
-  add_scenes(self, "large", scenes, LENGTH(scenes));
+  if (self->generator == PHILOX)
+    add_scenes(self, "large", scenes, LENGTH(scenes));
+  else
+    add_scenes(self, "large", scenes_of_other_generators, LENGTH(scenes_of_other_generators));
 }

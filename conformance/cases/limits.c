@@ -94,6 +94,9 @@ static bool run_tensor_n(const test_case *self, const session *on, failure *why)
 static bool has_a_limit(pair subject) {
   return subject.op->limits_index && is_main(subject);
 }
+static bool has_windows(pair subject) {
+  return has_a_limit(subject) && !generators[subject.op->generator].is_sequential;
+}
 static bool takes_any_n(pair subject) {
   return subject.op->stays_apart && !takes_rows(subject) && has_role(subject.op, PARAM_INTEGER);
 }
@@ -101,7 +104,7 @@ static bool takes_any_n_in_64_bits(pair subject) {
   return takes_any_n(subject) && ref_type_size(subject.type) == 8;
 }
 static bool can_have_nothing(pair subject) {
-  return is_usual(subject) && (takes_any_n(subject) || has_role(subject.op, PARAM_SHUFFLED));
+  return is_usual(subject) && subject.op->stays_apart && !takes_rows(subject);
 }
 
 void add_limit_cases(catalogue *self) {
@@ -109,7 +112,7 @@ void add_limit_cases(catalogue *self) {
   add_for_pairs(self, "limits", "powers-of-two", takes_any_n, (test_case){.run = run_powers});
   add_for_pairs(self, "limits", "across-32-bits", takes_any_n_in_64_bits,
                 (test_case){.run = run_across_32_bits});
-  add_for_pairs(self, "limits", "past-the-end", has_a_limit, (test_case){.run = run_past_the_end});
+  add_for_pairs(self, "limits", "past-the-end", has_windows, (test_case){.run = run_past_the_end});
   add_for_pairs(self, "limits", "nothing-to-choose", can_have_nothing,
                 (test_case){.run = run_nothing_to_choose});
   add_for_pairs(self, "limits", "tensor-n", takes_any_n, (test_case){.run = run_tensor_n});

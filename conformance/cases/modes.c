@@ -1,12 +1,15 @@
 // modes: the caller's float mode changes no value and no refusal, and is left as it was.
 #include "modes.h"
 
+#include "harness/status.h"
 #include "params.h"
 
-bool check_sensitive_fill(const session *on, float_mode mode, failure *why) {
+bool check_sensitive_fill(generator_id generator, const session *on, float_mode mode,
+                          failure *why) {
   const param_set params = {.values = {real_scalar(-0x1.3p-124), real_scalar(0x1.7p-125)}};
   trial attempt;
-  trial_start_run(&attempt, usual_pair(DLRAND_OP_UNIFORM), &params, LARGE_LENGTH);
+  trial_start_run(&attempt, typical_pair(generator), &params,
+                  generator == PHILOX ? LARGE_LENGTH : MODERATE_LENGTH);
   attempt.mode = mode;
   return check_fill(on, &attempt, why);
 }
@@ -18,9 +21,7 @@ static bool run_mode(const test_case *self, const session *on, failure *why) {
     trial attempt;
     trial_start_run(&attempt, self->subject, params, self->subject.op->writes_components ? 19 : 83);
     attempt.mode = mode;
-    if (!check_altered(on, &attempt, NULL, is_refused(params) ? DLRAND_INVALID_ARGUMENT : DLRAND_OK,
-                       why))
-      return false;
+    if (!check_altered(on, &attempt, NULL, params_status(params), why)) return false;
   }
   return !((tensor_types(self->subject, 0) | tensor_types(self->subject, 1)) & FLOAT_TYPES) ||
          !broadcasts(self->subject) || check_tensor_dtypes(self->subject, mode, on, why);
@@ -29,8 +30,8 @@ static bool run_mode(const test_case *self, const session *on, failure *why) {
 // Threads and tables that the plugin makes on first use must not keep the mode of that moment.
 static bool run_first_use(const test_case *self, const session *on, failure *why) {
   if (!on->kept_mode) return failed(why, "loading or opening changed the caller's float mode");
-  if (!check_sensitive_fill(on, self->opening_mode, why)) return false;
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
+  if (!check_sensitive_fill(self->generator, on, self->opening_mode, why)) return false;
+  for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     if (session_support(on, subject) != DLRAND_SUPPORT_EXACT || !is_usual(subject)) continue;
     trial attempt;
     trial_start_run(&attempt, subject, NULL, 587);
@@ -45,11 +46,13 @@ void add_mode_cases(catalogue *self) {
     add_for_pairs(self, "modes", mode_name(mode), is_main,
                   (test_case){.run = run_mode, .choice = mode});
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++) {
+    // The generators share a plugin's threads, so one mode will do for the others.
+    if (self->generator != PHILOX && mode != MODE_ROUND_UP) continue;
     char variant[40];
     (void)snprintf(variant, sizeof variant, "opened-in-%s", mode_name(mode));
     add_case(self, "modes", variant,
              (test_case){.run = run_first_use,
-                         .subject = usual_pair(DLRAND_OP_UNIFORM),
+                         .subject = typical_pair(self->generator),
                          .opening_mode = mode});
   }
 }

@@ -4,7 +4,8 @@
 
 #include "catalogue.h"
 
-// A large float32 uniform, called in `mode`. Its values are inexact, and some are subnormal.
-bool check_sensitive_fill(const session *on, float_mode mode, failure *why);
+// A large fill of the generator's typical pair, called in `mode`. A uniform's values are inexact,
+// and some are subnormal.
+bool check_sensitive_fill(generator_id generator, const session *on, float_mode mode, failure *why);
 
 #endif

@@ -27,13 +27,16 @@ static bool run_param_set(const test_case *self, const session *on, failure *why
          (!is_main(subject) || check_shard(subject, &params, on, why));
 }
 
-// Every short length, then those round each power of two that could be a vector or a tile.
+// Every short length, then those round each power of two that could be a vector or a tile. Only
+// philox has them all in every type.
 static bool run_lengths(const test_case *self, const session *on, failure *why) {
   const param_list list = pair_params(self->subject);
+  const bool sparse = self->generator != PHILOX && !is_main(self->subject);
   for (size_t set = 0; set < (is_main(self->subject) ? 2 : 1) && set < list.count; set++) {
-    for (int64_t length = 1; length <= 66; length++)
+    for (int64_t length = 1; length <= 66; length += sparse ? 5 : 1)
       if (!check_run(self->subject, &list.sets[set], length, on, why)) return false;
-    const int64_t longest = set == 0 && is_main(self->subject) ? 2048 : 512;
+    const int64_t usual_longest = sparse ? 128 : 512;
+    const int64_t longest = set == 0 && is_main(self->subject) ? 2048 : usual_longest;
     for (int64_t edge = 128; edge <= longest; edge *= 2)
       for (int64_t length = edge - 1; length <= edge + 1; length++)
         if (!check_run(self->subject, &list.sets[set], length, on, why)) return false;

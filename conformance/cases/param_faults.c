@@ -124,7 +124,7 @@ static bool cannot_be_a_scalar(pair subject, int which) {
          usual_kind(subject, which) == DLRAND_PARAM_NONE;
 }
 static bool cannot_be_a_tensor(pair subject, int which) {
-  return !tensor_types(subject, which);
+  return !tensor_types(subject, which) && !(subject.op->scalar_only >> which & 1);
 }
 static bool can_be_a_tensor(pair subject, int which) {
   return tensor_types(subject, which) != 0;

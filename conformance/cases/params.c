@@ -207,8 +207,20 @@ static bool can_overwrite_a_param(pair subject) {
   return can_be_the_output(subject, 0);
 }
 
+// nx's ranked rows are slow in the reference, so they are too short for a run of 3 x 5 x 19.
+static bool is_dear(pair subject) {
+  return subject.op->generator == NX && takes_rows(subject) && subject.op->limits_index;
+}
+static bool tries_every_dtype(pair subject) {
+  return broadcasts(subject) && (is_main(subject) || !is_dear(subject));
+}
+static bool tries_full_layouts(pair subject) {
+  return broadcasts_in_a_main_type(subject) && !is_dear(subject);
+}
+
 void add_param_cases(catalogue *self) {
-  add_for_pairs(self, "params", "dtypes-and-markers", broadcasts, (test_case){.run = run_dtypes});
+  add_for_pairs(self, "params", "dtypes-and-markers", tries_every_dtype,
+                (test_case){.run = run_dtypes});
   add_for_pairs(self, "params", "beside-scalars", has_two_tensors,
                 (test_case){.run = run_beside_scalars});
   add_for_pairs(self, "params", "single-elements", takes_numbers,
@@ -216,7 +228,8 @@ void add_param_cases(catalogue *self) {
   add_for_pairs(self, "params", "lone-elements", has_neighbours_in_a_vector,
                 (test_case){.run = run_lone_elements});
   for (const arrangement *each = arrangements; each < arrangements + LENGTH(arrangements); each++)
-    add_for_pairs(self, "params", each->name, broadcasts_in_a_main_type,
+    add_for_pairs(self, "params", each->name,
+                  each->with_keys ? broadcasts_in_a_main_type : tries_full_layouts,
                   (test_case){.run = run_arrangement, .data = each, .cpu_only = each->cpu_only});
   add_for_pairs(self, "params", "in-place", can_overwrite_a_param,
                 (test_case){.run = run_in_place});

@@ -1,6 +1,7 @@
 // refusal: a bad request gets the documented status and a message, and nothing is written.
 #include "catalogue.h"
 #include "faults.h"
+#include "harness/status.h"
 
 static bool meets(const suite_op *op, fault_need need) {
   switch (need) {
@@ -8,7 +9,7 @@ static bool meets(const suite_op *op, fault_need need) {
     case NEEDS_KEY_OUTPUT: return op->writes_keys;
     case NEEDS_COMPONENTS: return op->writes_components;
     case NEEDS_KEYLESS_OP: return op->ignores_key;
-    case NEEDS_NO_FLAGS: return op->flags == 0;
+    case NEEDS_NO_FLAGS: return !(op->flags & DLRAND_INCLUSIVE_HIGH);
     case NEEDS_PARAMS: return op->param_count > 0;
     case NEEDS_A_FOREIGN_TYPE: return op->types != ALL_TYPES;
     default: return true;
@@ -54,6 +55,39 @@ static bool suits_a_param(const param_fault *chosen, pair subject) {
   return false;
 }
 
+static bool run_tensor_for_scalar(const test_case *self, const session *on, failure *why) {
+  for (int which = 0; which < self->subject.op->param_count; which++) {
+    if (!(self->subject.op->scalar_only >> which & 1)) continue;
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, 37);
+    const param_value scalar = attempt.params.values[which];
+    trial_add_param(&attempt, which, scalar.kind == DLRAND_PARAM_DOUBLE ? REF_FLOAT32 : REF_INT64,
+                    &(layout){.rank = 0});
+    trial_store_param(&attempt, which, 0, scalar);
+    if (!check_altered(on, &attempt, NULL, DLRAND_UNSUPPORTED, why)) return false;
+  }
+  return true;
+}
+
+static void ask_for_independence(call *made) {
+  made->request.flags |= DLRAND_INDEPENDENT;
+}
+
+// The flag is shuffle's, but not every generator offers it.
+static bool run_independent(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  trial_start_run(&attempt, self->subject, NULL, 1 << 9);
+  return check_altered(on, &attempt, ask_for_independence,
+                       attempt.model.shuffles ? DLRAND_UNSUPPORTED : DLRAND_INVALID_ARGUMENT, why);
+}
+
+static bool wants_a_scalar(pair subject) {
+  return is_usual(subject) && subject.op->scalar_only;
+}
+static bool lacks_independence(pair subject) {
+  return is_usual(subject) && !(subject.op->flags & DLRAND_INDEPENDENT);
+}
+
 static bool run_bad_scalars(const test_case *self, const session *on, failure *why) {
   enum { FULL_OUTPUT, EMPTY_OUTPUT, BESIDE_TENSORS };
   const param_set params = case_params(self);
@@ -65,13 +99,13 @@ static bool run_bad_scalars(const test_case *self, const session *on, failure *w
       if (is_number(op->roles[which]) && !is_refused_for(&params, which))
         trial_add_param(&attempt, which, op->roles[which] == PARAM_REAL ? REF_FLOAT32 : REF_INT64,
                         &(layout){SHAPE(37)});
-    if (!check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why)) return false;
+    if (!check_altered(on, &attempt, NULL, params_status(&params), why)) return false;
   }
   return true;
 }
 
 void add_refusal_cases(catalogue *self) {
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
+  for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     if (!is_usual(subject)) continue;
     for (const fault *each = faults; each < faults + fault_count; each++)
       if (meets(subject.op, each->need))
@@ -82,5 +116,9 @@ void add_refusal_cases(catalogue *self) {
         add_case(self, "refusal", each->name,
                  (test_case){.run = run_param_fault, .subject = subject, .data = each});
   }
+  add_for_pairs(self, "refusal", "unsupported-tensor", wants_a_scalar,
+                (test_case){.run = run_tensor_for_scalar});
+  add_for_pairs(self, "refusal", "independent", lacks_independence,
+                (test_case){.run = run_independent});
   add_for_param_sets(self, "refusal", false, run_bad_scalars);
 }

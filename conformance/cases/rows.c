@@ -186,12 +186,21 @@ static bool takes_rows_in_usual_type(pair subject) {
   return takes_rows(subject) && is_usual(subject);
 }
 
+// Only philox has every load, since the others' rows cost the reference more.
+static bool is_affordable(pair subject, row_shape shape) {
+  enum { MOST_ENTRIES = 70000 };
+  const int64_t passes = subject.op->draws_for_each_class ? shape.draws : 1;
+  return subject.op->generator == PHILOX || shape.length * shape.rows * passes <= MOST_ENTRIES;
+}
+
 void add_row_cases(catalogue *self) {
   add_for_pairs(self, "rows", "lengths", takes_rows, (test_case){.run = run_lengths});
   add_for_pairs(self, "rows", "sets", takes_rows_in_a_main_type, (test_case){.run = run_sets});
   add_for_pairs(self, "rows", "longest-row", takes_rows_in_usual_type,
                 (test_case){.run = run_longest_row});
   for (const row_load *load = loads; load < loads + LENGTH(loads); load++)
-    add_for_pairs(self, "rows", load->name, load->wanted,
-                  (test_case){.run = run_load, .data = load});
+    for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
+      if (load->wanted(subject) && is_affordable(subject, load->shape))
+        add_case(self, "rows", load->name,
+                 (test_case){.run = run_load, .subject = subject, .data = load});
 }

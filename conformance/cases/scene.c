@@ -13,7 +13,7 @@ static bool play(const scene *script, pair subject, bool with_tensors, const ses
   attempt.model.index_origin = script->origin;
   attempt.model.has_index_strides = script->has_index_strides;
   memcpy(attempt.model.index_strides, script->index_strides, sizeof script->index_strides);
-  attempt.run_length = script->run_length;
+  attempt.model.run_length = script->run_length;
   return check_altered(on, &attempt, script->alter, DLRAND_OK, why);
 }
 
@@ -55,7 +55,7 @@ static bool suits(const scene *script, pair subject, uint64_t limit) {
 }
 
 void add_scenes(catalogue *self, const char *group, const scene *scenes, size_t count) {
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
+  for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     const param_set params = usual_params(subject);
     for (const scene *script = scenes; script < scenes + count; script++)
       if (suits(script, subject, index_limit(subject, &params)))

@@ -43,10 +43,6 @@ static bool run_odd_origins(const test_case *self, const session *on, failure *w
   return true;
 }
 
-static bool is_indexed_and_main(pair subject) {
-  return uses_index(subject) && is_main(subject);
-}
-
 void add_shard_cases(catalogue *self) {
   add_scenes(self, "shard", scenes, LENGTH(scenes));
   add_for_pairs(self, "shard", "odd-origins", is_indexed_and_main,

@@ -2,6 +2,7 @@
 
 #include "explain.h"
 #include "request.h"
+#include "status.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +38,7 @@ bool call_begin(call *self, const session *on, const trial *attempt, failure *wh
 void call_end(call *self) {
   for (int slot = 0; slot < SLOT_COUNT; slot++) buffer_free(&self->buffers[slot]);
   buffer_free(&self->scratch);
-  free(self->expected);
+  expected_free(&self->expected);
 }
 
 static bool upload(const buffer *memory, failure *why) {
@@ -65,20 +66,28 @@ static bool reset_memory(const call *self, failure *why) {
   return true;
 }
 
-// Checks the slots from `first` on against their starting contents.
-static bool check_untouched(const call *self, int first, failure *why) {
-  static const char *const complaints[] = {"a refused request changed the output",
-                                           "changed the key batch", "changed a parameter"};
-  for (int slot = first; slot < SLOT_COUNT; slot++) {
-    const buffer *memory = &self->buffers[slot];
-    if (!memory->bytes) continue;
-    if (!download(memory, why)) return false;
-    const ref_tensor *model = trial_tensor(self->attempt, slot);
-    if (memcmp(memory->host, model->memory, memory->bytes) != 0)
-      return explain_stray_write(complaints[slot < SLOT_PARAM ? slot : SLOT_PARAM], model->memory,
-                                 memory->host, model->byte_offset, why);
-  }
-  return true;
+// `wanted` is NULL for the slot's starting contents.
+static bool check_slot(const call *self, int slot, const unsigned char *wanted,
+                       const char *complaint, failure *why) {
+  const buffer *memory = &self->buffers[slot];
+  if (!memory->bytes) return true;
+  const ref_tensor *model = trial_tensor(self->attempt, slot);
+  if (!wanted) wanted = model->memory;
+  return download(memory, why) &&
+         (memcmp(memory->host, wanted, memory->bytes) == 0 ||
+          explain_stray_write(complaint, wanted, memory->host, model->byte_offset, why));
+}
+
+static bool check_inputs_untouched(const call *self, failure *why) {
+  for (int slot = SLOT_PARAM; slot < SLOT_STATE; slot++)
+    if (!check_slot(self, slot, NULL, "changed a parameter", why)) return false;
+  return check_slot(self, SLOT_KEYS, NULL, "changed the key batch", why);
+}
+
+static bool check_all_untouched(const call *self, failure *why) {
+  return check_slot(self, SLOT_OUT, NULL, "a refused request changed the output", why) &&
+         check_slot(self, SLOT_STATE, NULL, "a refused request changed the state", why) &&
+         check_inputs_untouched(self, why);
 }
 
 bool check_refused(const char *name, dlrand_status status, dlrand_status expected,
@@ -97,7 +106,7 @@ bool check_refused(const char *name, dlrand_status status, dlrand_status expecte
 static bool invoke(const call *self, uint64_t *scratch_bytes, bool with_error,
                    dlrand_status expected, failure *why) {
   const char *name = scratch_bytes ? "prepare" : "generate";
-  const dlrand_generator *generator = self->on->generator;
+  const dlrand_generator *generator = self->on->offered[self->attempt->subject.op->generator];
   dlrand_device *device = self->on->backend->device;
   const dlrand_request *request = self->passes_null_request ? NULL : &self->request;
   const dlrand_error blank = DLRAND_ERROR_INIT;
@@ -162,21 +171,25 @@ static bool check_output(call *self, failure *why) {
   if (!download(out, why)) return false;
   // The copy catches a plugin that returns while its threads are still writing.
   unsigned char *actual = memcpy(must_reallocate(NULL, out->bytes), out->host, out->bytes);
-  if (!self->expected) self->expected = trial_expected(self->attempt);
-  const bool passed = memcmp(actual, self->expected, out->bytes) == 0 ||
-                      explain_output(self->attempt, self->expected, actual, why);
+  if (!self->expected.out) self->expected = trial_expected(self->attempt);
+  const bool passed = memcmp(actual, self->expected.out, out->bytes) == 0 ||
+                      explain_output(self->attempt, self->expected.out, actual, why);
   free(actual);
   return passed;
 }
 
 static bool generate_and_check(call *self, failure *why) {
   return invoke(self, NULL, true, DLRAND_OK, why) && check_output(self, why) &&
-         take_scratch_back(self, why) && check_untouched(self, SLOT_KEYS, why);
+         take_scratch_back(self, why) && check_inputs_untouched(self, why) &&
+         check_slot(self, SLOT_STATE, self->expected.state, "left a wrong state", why);
 }
 
 bool call_expect_fill(call *self, failure *why) {
+  const dlrand_status status = trial_status(self->attempt);
+  if (status != DLRAND_OK) return call_expect_refusal(self, status, why);
   uint64_t bytes = 0;
-  bool passed = reset_memory(self, why) && ask_for_scratch(self, &bytes, why);
+  bool passed = reset_memory(self, why) && ask_for_scratch(self, &bytes, why) &&
+                check_slot(self, SLOT_STATE, NULL, "prepare changed the state", why);
   bytes += self->lending.spare;
   passed = passed && (!bytes || lend_scratch(self, bytes, why)) && generate_and_check(self, why);
   return passed || explain_request(self->attempt, why);
@@ -206,7 +219,7 @@ static bool check_spoilt_scratch(call *self, alteration *spoil, failure *why) {
                   bytes, again);
   if (!bytes) return generate_and_check(self, why);
   return invoke(self, NULL, true, DLRAND_INVALID_ARGUMENT, why) && take_scratch_back(self, why) &&
-         check_untouched(self, SLOT_OUT, why);
+         check_all_untouched(self, why);
 }
 
 bool call_expect_scratch_check(call *self, alteration *spoil, failure *why) {
@@ -215,10 +228,19 @@ bool call_expect_scratch_check(call *self, alteration *spoil, failure *why) {
 
 bool call_expect_refusal(call *self, dlrand_status status, failure *why) {
   uint64_t scratch_bytes = 0;
-  const bool passed =
-      reset_memory(self, why) && invoke(self, &scratch_bytes, true, status, why) &&
-      invoke(self, NULL, true, status, why) && invoke(self, &scratch_bytes, false, status, why) &&
-      invoke(self, NULL, false, status, why) && check_untouched(self, SLOT_OUT, why);
+  const bool passed = reset_memory(self, why) && invoke(self, &scratch_bytes, true, status, why) &&
+                      invoke(self, NULL, true, status, why) &&
+                      invoke(self, &scratch_bytes, false, status, why) &&
+                      invoke(self, NULL, false, status, why) && check_all_untouched(self, why);
+  return passed || explain_request(self->attempt, why);
+}
+
+bool call_expect_late_refusal(call *self, failure *why) {
+  uint64_t bytes = 0;
+  const bool passed = reset_memory(self, why) && ask_for_scratch(self, &bytes, why) &&
+                      (!bytes || lend_scratch(self, bytes, why)) &&
+                      invoke(self, NULL, true, DLRAND_INVALID_ARGUMENT, why) &&
+                      take_scratch_back(self, why) && check_all_untouched(self, why);
   return passed || explain_request(self->attempt, why);
 }
 

@@ -33,7 +33,7 @@ typedef struct call {
   DLTensor scratch_tensor;
   int64_t scratch_shape[2];
   int target; // The parameter that an alteration is aimed at.
-  unsigned char *expected;
+  expected_memory expected;
 } call;
 
 typedef void alteration(call *self);
@@ -42,12 +42,16 @@ typedef void alteration(call *self);
 bool call_begin(call *self, const session *on, const trial *attempt, failure *why);
 void call_end(call *self);
 
-// Prepares and generates. Checks the output against the reference, and that nothing else changed:
-// guard bytes, keys, parameters, the error and the float mode. It may be repeated.
+// Prepares and generates. Checks the output and any state against the reference, and that nothing
+// else changed: guard bytes, keys, parameters, the error and the float mode. It may be repeated.
+// Where trial_status says that the generator must refuse the request, it checks that instead.
 bool call_expect_fill(call *self, failure *why);
 
 // Checks that prepare and generate refuse, with an error and without, and write nothing.
 bool call_expect_refusal(call *self, dlrand_status status, failure *why);
+
+// Checks that prepare accepts the request, and that generate finds it invalid and writes nothing.
+bool call_expect_late_refusal(call *self, failure *why);
 
 // Lends scratch and spoils it. Prepare must ignore that. Generate must refuse if the request needs
 // scratch, and otherwise fill the output.

@@ -48,6 +48,13 @@ static void explain_scalar(const param_value *param, failure *why) {
   }
 }
 
+static void explain_key(dlrand_key key, failure *why) {
+  failed(why, "; key %s", key.generator);
+  for (int i = 0; i < key.word_count; i++)
+    failed(why, ":%0*" PRIx64, key.word_bits / 4,
+           key.word_bits == 64 ? key.words.u64[i] : key.words.u32[i]);
+}
+
 bool explain_request(const trial *attempt, failure *why) {
   const ref_request *model = &attempt->model;
   failed(why, " [%s(", attempt->subject.op->name);
@@ -64,9 +71,11 @@ bool explain_request(const trial *attempt, failure *why) {
     failed(why, "; keys ");
     explain_tensor(&model->keys, why);
   } else {
-    failed(why, "; key " SUITE_GENERATOR ":%016" PRIx64 ":%016" PRIx64, model->stream.key.seed,
-           model->stream.key.offset);
+    explain_key(generator_key(attempt->subject.op->generator, model->stream.key), why);
   }
+  if (model->state.memory) failed(why, "; a state");
+  if (model->independent) failed(why, "; independent");
+  if (model->run_length) failed(why, "; run_length %" PRIu64, model->run_length);
   if (model->index_origin) failed(why, "; index_origin %" PRIu64, model->index_origin);
   if (model->stream.counter_xor) failed(why, "; counter_xor 0x%" PRIx64, model->stream.counter_xor);
   if (attempt->mode != MODE_DEFAULT) failed(why, "; %s", mode_name(attempt->mode));

@@ -1,5 +1,7 @@
 #include "inputs.h"
 
+#include "reference/mt19937.h"
+
 #include <string.h>
 
 // Longer rows are shared along the last axis of the samples, to spare the reference.
@@ -77,9 +79,32 @@ static void fill_param(trial *self, int which) {
 }
 
 void trial_add_keys(trial *self, ref_type type, const layout *place) {
+  const generator_id generator = self->subject.op->generator;
+  if (generators[generator].word_bits == 32) type = REF_UINT32;
+  trial_remove_state(self);
   self->model.batch_rank = place->rank;
-  trial_place(self, SLOT_KEYS, type, place, 1, key_words(type));
+  trial_place(self, SLOT_KEYS, type, place, 1, key_words(generator, type));
   fill_keys(&self->model.keys);
+}
+
+void trial_add_state(trial *self, ref_key from) {
+  const bool twists = self->subject.op->generator == MT19937;
+  ref_twister twister;
+  const size_t bytes = twists ? sizeof twister : sizeof from;
+  if (twists) ref_twister_seed(&twister, from.seed);
+  for (uint64_t i = 0; twists && i < from.offset; i++) (void)ref_twister_word(&twister);
+  trial_place(self, SLOT_STATE, REF_UINT8, &(layout){SHAPE((int64_t)bytes), .byte_offset = 3}, 0,
+              0);
+  memcpy(trial_state(self), twists ? (const void *)&twister : &from, bytes);
+}
+
+void trial_remove_state(trial *self) {
+  trial_release(self, SLOT_STATE);
+  self->model.state = (ref_tensor){0};
+}
+
+unsigned char *trial_state(const trial *self) {
+  return self->model.state.memory + self->model.state.byte_offset;
 }
 
 void trial_add_param(trial *self, int which, ref_type type, const layout *place) {

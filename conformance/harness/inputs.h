@@ -4,8 +4,15 @@
 
 #include "trial.h"
 
-// Distinct keys for as many batch axes as the layout has.
+// Distinct keys for as many batch axes as the layout has. The type gives way to uint32 where that
+// is the generator's word. They take the place of any state.
 void trial_add_keys(trial *self, ref_type type, const layout *place);
+
+// Gives it a state at an odd address, in the place of any that it had. For xla that is the key. For
+// mt19937 it has the key's seed, and has given as many words as the offset says.
+void trial_add_state(trial *self, ref_key from);
+void trial_remove_state(trial *self);
+unsigned char *trial_state(const trial *self);
 
 // Makes a parameter a tensor, in the place of any that it was. Its elements are good values near
 // the scalar, or follow the recipe.

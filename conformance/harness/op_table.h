@@ -3,11 +3,10 @@
 #ifndef DLRAND_CONFORMANCE_OP_TABLE_H
 #define DLRAND_CONFORMANCE_OP_TABLE_H
 
+#include "generators.h"
 #include "sets/sets.h"
 
 #include <dlrand/abi.h>
-
-#define SUITE_GENERATOR "philox"
 
 // Sets of types, as 1 << ref_type.
 enum {
@@ -25,7 +24,7 @@ typedef enum draw_kind {
   DRAWS_WORDS, // Long words for a 64-bit dtype.
   DRAWS_LONGS,
   DRAWS_DIGITS,
-  DRAWS_FOR_ALL, // It permutes the indices below n, with the blocks numbered n.
+  DRAWS_FOR_ALL, // It permutes the indices below n, in philox with the blocks numbered n.
 } draw_kind;
 
 typedef enum param_role {
@@ -50,9 +49,11 @@ typedef struct suite_op {
   ref_type usual_type; // For cases that would gain little from trying every type.
   uint32_t main_types; // Beside the usual one, for cases about geometry and float modes.
   const char *method;  // NULL in an op's first row.
+  generator_id generator;
   int param_count;
   param_role roles[REF_MAX_PARAMS];
-  uint32_t flags; // The request flags that it takes.
+  uint32_t scalar_only; // A bit for each PARAM_FIXED that is unsupported as a tensor, not invalid.
+  uint32_t flags;       // The request flags that it takes.
   draw_kind draws;
   uint32_t domain, last_sub_draw;
   bool in_base; // The base profile requires the usual type.
@@ -63,20 +64,25 @@ typedef struct suite_op {
   bool stays_apart;  // No parameter may be the output.
   bool steps;        // The value is often a step function of the sample's first draw.
   bool is_cheap;     // The reference can afford the largest fills.
+  bool reads_run_length;
+  bool draws_for_each_class;
 } suite_op;
 
-// They give an op's first row, or NULL if the suite has no such op.
-const suite_op *op_named(const char *name);
-const suite_op *op_with_code(uint32_t code);
+// They give an op's first row, or NULL if the generator has no such op.
+const suite_op *op_named(generator_id generator, const char *name);
+const suite_op *op_with_code(generator_id generator, uint32_t code);
 
 typedef struct pair {
   const suite_op *op;
   ref_type type;
 } pair;
 
-// Every op with every type that it writes. Past the last, `op` is NULL.
-pair first_pair(void);
+// Every op of a generator with every type that it writes. Past the last, `op` is NULL.
+pair first_pair(generator_id generator);
 pair next_pair(pair current);
+
+// As next_pair, but it goes on to the next generator.
+pair next_pair_of_any(pair current);
 
 // As next_pair, but it also visits each method.
 pair next_subject(pair current);
@@ -85,11 +91,15 @@ pair next_subject(pair current);
 pair next_method(pair current);
 
 // Each pair has its own number, below PAIR_LIMIT. An op's methods share it.
-enum { PAIR_LIMIT = 64 * REF_TYPE_COUNT };
+enum { MOST_ROWS = 48, PAIR_LIMIT = GENERATOR_COUNT * MOST_ROWS * REF_TYPE_COUNT };
 size_t pair_number(pair subject);
 
-// The pair of an op, by its code, and its usual type.
-pair usual_pair(uint32_t code);
+// The pair of an op, by its code, and its usual type. `op` is NULL if there is none.
+pair usual_pair(generator_id generator, uint32_t code);
+
+// For cases about a generator as a whole: its float32 uniform, or else its uint32 bits.
+pair typical_pair(generator_id generator);
+
 bool is_usual(pair subject);
 bool is_main(pair subject);
 

@@ -46,7 +46,7 @@ void describe_request(call *self) {
   self->request = (dlrand_request){
       .size = sizeof self->request,
       .op = op->code,
-      .key = {SUITE_GENERATOR, 64, 2, {.u64 = {model->stream.key.seed, model->stream.key.offset}}},
+      .key = generator_key(op->generator, model->stream.key),
       .out = describe_tensor(self, SLOT_OUT),
       .flags = attempt->params.flags,
       .batch_rank = model->batch_rank,
@@ -55,7 +55,8 @@ void describe_request(call *self) {
       .params = op->param_count ? self->params : NULL,
       .index_origin = model->index_origin,
       .index_strides = model->has_index_strides ? model->index_strides : NULL,
-      .run_length = attempt->run_length,
+      .run_length = model->run_length,
       .counter_xor = model->stream.counter_xor,
+      .state = describe_tensor(self, SLOT_STATE),
   };
 }

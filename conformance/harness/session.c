@@ -21,7 +21,8 @@ bool session_open(session *self, const char *backend_name, const dlrand_host *ho
   self->kept_mode = mode_leave(mode);
   if (status == DLRAND_OK) status = check_memory(self->backend, &error);
   if (status == DLRAND_OK) {
-    self->generator = dlrand_find_generator(self->backend->plugin, SUITE_GENERATOR);
+    for (generator_id id = 0; id < GENERATOR_COUNT; id++)
+      self->offered[id] = dlrand_find_generator(self->backend->plugin, generators[id].name);
     return true;
   }
   session_close(self);
@@ -36,7 +37,7 @@ void session_close(session *self) {
 }
 
 dlrand_support session_support(const session *self, pair subject) {
-  if (!self->generator) return DLRAND_SUPPORT_NO;
-  return self->generator->supports(self->backend->device, subject.op->code,
-                                   type_dtype(subject.type));
+  const dlrand_generator *generator = self->offered[subject.op->generator];
+  if (!generator) return DLRAND_SUPPORT_NO;
+  return generator->supports(self->backend->device, subject.op->code, type_dtype(subject.type));
 }

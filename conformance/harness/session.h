@@ -12,8 +12,8 @@ typedef struct session {
   const char *backend_name;
   dlrand_context *context;
   const dlrand_backend *backend;
-  const dlrand_generator *generator; // NULL if the plugin lacks the suite's generator.
-  bool kept_mode;                    // Whether loading and opening left the float mode alone.
+  const dlrand_generator *offered[GENERATOR_COUNT]; // NULL for those that the plugin lacks.
+  bool kept_mode; // Whether loading and opening left the float mode alone.
 } session;
 
 // Loads and opens in `mode`. `host` may be NULL. A failure leaves nothing to close.

@@ -8,6 +8,9 @@
 
 enum { ALIGNMENT = 64, LEAST_GUARD = 512, MOST_GUARD = 65536 };
 
+// Most runs then cross the end of mt19937's words.
+enum { WORDS_ALREADY_DRAWN = 601 };
+
 static void start_with(trial *self, pair subject, const param_set *params) {
   const suite_op *op = subject.op;
   *self = (trial){.subject = subject};
@@ -22,26 +25,40 @@ static void start_with(trial *self, pair subject, const param_set *params) {
   trial_set_params(self, &chosen);
 }
 
+// A sequential generator permutes only a whole output, so its usual n is the output's size.
+static void fit_n_to_output(trial *self) {
+  const suite_op *op = self->subject.op;
+  if (!generators[op->generator].is_sequential || !op->limits_index) return;
+  self->params.values[0] = integer_scalar(ref_element_count(&self->model.out));
+  self->model.scalars[0] = self->params.values[0].value;
+}
+
 static void set_output(trial *self, const layout *place) {
   const pair subject = self->subject;
   const bool keys = subject.op->writes_keys;
   trial_place(self, SLOT_OUT, subject.type, place, keys || subject.op->writes_components,
-              keys ? key_words(subject.type) : row_length(subject, &self->params));
+              keys ? key_words(subject.op->generator, subject.type)
+                   : row_length(subject, &self->params));
   trial_add_required_params(self);
+  if (generators[subject.op->generator].is_sequential && !keys)
+    trial_add_state(self, (ref_key){self->model.stream.key.seed, WORDS_ALREADY_DRAWN});
 }
 
 void trial_start_at(trial *self, pair subject, const param_set *params, const layout *place) {
   start_with(self, subject, params);
   set_output(self, place);
+  if (!params) fit_n_to_output(self);
 }
 
 void trial_start_run(trial *self, pair subject, const param_set *params, int64_t length) {
   start_with(self, subject, params);
   const uint64_t limit = index_limit(subject, &self->params);
   set_output(self, &(layout){SHAPE((uint64_t)length < limit ? length : (int64_t)limit)});
+  if (!params) fit_n_to_output(self);
 }
 
 const ref_tensor *trial_tensor(const trial *self, int slot) {
+  if (slot == SLOT_STATE) return &self->model.state;
   if (slot >= SLOT_PARAM) return &self->model.tensors[slot - SLOT_PARAM];
   return slot == SLOT_OUT ? &self->model.out : &self->model.keys;
 }
@@ -58,6 +75,7 @@ void trial_free(trial *self) {
 void trial_set_params(trial *self, const param_set *params) {
   self->params = *params;
   self->model.inclusive_high = params->flags & DLRAND_INCLUSIVE_HIGH;
+  self->model.independent = params->flags & DLRAND_INDEPENDENT;
   for (int which = 0; which < REF_MAX_PARAMS; which++)
     self->model.scalars[which] = params->values[which].value;
 }
@@ -121,14 +139,22 @@ void trial_place(trial *self, int slot, ref_type type, const layout *place, int 
   *(ref_tensor *)trial_tensor(self, slot) = placed(self, slot, tensor, place->byte_offset);
 }
 
-int64_t key_words(ref_type type) {
-  return type == REF_UINT64 ? 2 : 4;
+static unsigned char *copy_of(const trial *self, int slot) {
+  const size_t bytes = self->bytes[slot];
+  if (!bytes) return NULL;
+  return memcpy(must_reallocate(NULL, bytes), trial_tensor(self, slot)->memory, bytes);
 }
 
-unsigned char *trial_expected(const trial *self) {
+expected_memory trial_expected(const trial *self) {
   ref_request request = self->model;
-  const size_t bytes = self->bytes[SLOT_OUT];
-  request.out.memory = memcpy(must_reallocate(NULL, bytes), self->model.out.memory, bytes);
-  ref_fill(&request);
-  return request.out.memory;
+  request.out.memory = copy_of(self, SLOT_OUT);
+  request.state.memory = copy_of(self, SLOT_STATE);
+  generators[self->subject.op->generator].fill(&request);
+  return (expected_memory){request.out.memory, request.state.memory};
+}
+
+void expected_free(expected_memory *self) {
+  free(self->out);
+  free(self->state);
+  *self = (expected_memory){0};
 }

@@ -29,20 +29,19 @@ typedef struct layout {
 #define STRIDES(...) .has_strides = true, .strides = {__VA_ARGS__}
 
 // A request's tensors.
-enum { SLOT_OUT, SLOT_KEYS, SLOT_PARAM, SLOT_COUNT = SLOT_PARAM + REF_MAX_PARAMS };
+enum { SLOT_OUT, SLOT_KEYS, SLOT_PARAM, SLOT_STATE = SLOT_PARAM + REF_MAX_PARAMS, SLOT_COUNT };
 
 typedef struct trial {
   pair subject;
   ref_request model;
   param_set params;
-  uint64_t run_length;
   float_mode mode;                   // In which the plugin is called.
   size_t bytes[SLOT_COUNT];          // Guards included; 0 if the slot has no memory of its own.
   uint64_t byte_offsets[SLOT_COUNT]; // As the layouts gave them.
 } trial;
 
 // With a fixed key, that output, and these parameters, or the op's usual ones for NULL. Those that
-// must be tensors are made; inputs.h adds the rest.
+// must be tensors are made; inputs.h adds the rest. So is a state, for an op that needs one.
 void trial_start_at(trial *self, pair subject, const param_set *params, const layout *place);
 
 // Likewise with a dense run of one axis, which is cut short at the parameters' index limit.
@@ -58,12 +57,15 @@ void trial_place(trial *self, int slot, ref_type type, const layout *place, int 
                  int64_t length);
 void trial_release(trial *self, int slot);
 
-int64_t key_words(ref_type type);
-
 // Its `memory` is NULL if the slot is not in use.
 const ref_tensor *trial_tensor(const trial *self, int slot);
 
-// The output's memory, guards included, as the reference leaves it. The caller frees it.
-unsigned char *trial_expected(const trial *self);
+// Memory as the reference leaves it, guards included. `state` is NULL if the trial has none.
+typedef struct expected_memory {
+  unsigned char *out, *state;
+} expected_memory;
+
+expected_memory trial_expected(const trial *self);
+void expected_free(expected_memory *self);
 
 #endif

@@ -14,48 +14,57 @@ size_t claims_untested_count(const claims *self) {
   return count;
 }
 
-static void add_untested(claims *self, const char *first, const char *second) {
+static void add_untested(claims *self, generator_id of, const char *first, const char *second) {
   const size_t count = claims_untested_count(self);
   if (count < MOST_UNTESTED - 1)
-    (void)snprintf(self->untested[count], sizeof *self->untested, "%.24s %.14s", first, second);
+    (void)snprintf(self->untested[count], sizeof *self->untested, "%.9s%.19s %.14s",
+                   generators[of].prefix, first, second);
   else
     (void)snprintf(self->untested[MOST_UNTESTED - 1], sizeof *self->untested, "and more");
 }
 
-static void find_untested_ops(claims *self, const session *on) {
+static void find_untested_ops(claims *self, generator_id id, const session *on) {
   DLDataType dtypes[REF_TYPE_COUNT];
   for (ref_type type = 0; type < REF_TYPE_COUNT; type++) dtypes[type] = type_dtype(type);
   for (uint32_t code = 1; code < OP_CODE_LIMIT; code++) {
-    const suite_op *op = op_with_code(code);
+    const suite_op *op = op_with_code(id, code);
     for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
       if (op && type_in(type, op->types)) continue;
-      if (on->generator->supports(on->backend->device, code, dtypes[type]) == DLRAND_SUPPORT_NO)
+      if (on->offered[id]->supports(on->backend->device, code, dtypes[type]) == DLRAND_SUPPORT_NO)
         continue;
       if (op) {
-        add_untested(self, op->name, ref_type_name(type));
+        add_untested(self, id, op->name, ref_type_name(type));
         continue;
       }
       char number[12];
       (void)snprintf(number, sizeof number, "%" PRIu32, code);
-      add_untested(self, "op", number);
+      add_untested(self, id, "op", number);
       break;
     }
   }
 }
 
+static bool is_known(const dlrand_generator *generator, const session *on) {
+  for (generator_id id = 0; id < GENERATOR_COUNT; id++)
+    if (on->offered[id] == generator) return true;
+  return false;
+}
+
 void claims_gather(claims *self, const session *on) {
   const dlrand_plugin *plugin = on->backend->plugin;
   const dlrand_device_info *info = on->backend->info;
-  *self = (claims){
-      .device = info->device, .device_flags = info->flags, .has_generator = on->generator != NULL};
+  *self = (claims){.device = info->device, .device_flags = info->flags};
   (void)snprintf(self->plugin, sizeof self->plugin, "%s", plugin->name);
   (void)snprintf(self->version, sizeof self->version, "%s", plugin->version);
   (void)snprintf(self->device_name, sizeof self->device_name, "%s", info->name);
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject))
     self->support[pair_number(subject)] = session_support(on, subject);
   for (const dlrand_generator *const *each = plugin->generators; *each; each++)
-    if (*each != on->generator) add_untested(self, "generator", (*each)->zero_key.generator);
-  if (on->generator) find_untested_ops(self, on);
+    if (!is_known(*each, on)) add_untested(self, PHILOX, "generator", (*each)->zero_key.generator);
+  for (generator_id id = 0; id < GENERATOR_COUNT; id++) {
+    self->has_generator[id] = on->offered[id] != NULL;
+    if (on->offered[id]) find_untested_ops(self, id, on);
+  }
 }
 
 void claims_terminate(claims *self) {

@@ -10,9 +10,9 @@ typedef struct claims {
   char plugin[CLAIM_TEXT_SIZE], version[CLAIM_TEXT_SIZE], device_name[CLAIM_TEXT_SIZE];
   DLDevice device;
   uint32_t device_flags;
-  uint32_t has_generator;
+  uint32_t has_generator[GENERATOR_COUNT];
   dlrand_support support[PAIR_LIMIT]; // By pair_number.
-  // What it offers that the suite has no reference for, such as "generator threefry". The list ends
+  // What it offers that the suite has no reference for, such as "generator pcg". The list ends
   // at an empty entry.
   char untested[MOST_UNTESTED][48];
 } claims;

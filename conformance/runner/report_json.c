@@ -32,10 +32,11 @@ static void write_plugin(FILE *stream, const results *found) {
 static void write_omissions(FILE *stream, const results *found) {
   fputs(",\n  \"untested_pairs\": [", stream);
   const char *opening = "\n    {";
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject)) {
     const char *shortfall = results_shortfall(found, subject);
     if (!shortfall) continue;
-    write_member(stream, opening, "op", subject.op->name);
+    write_member(stream, opening, "generator", generators[subject.op->generator].name);
+    write_member(stream, ", ", "op", subject.op->name);
     write_member(stream, ", ", "dtype", ref_type_name(subject.type));
     write_member(stream, ", ", "support", shortfall);
     fprintf(stream, ", \"required\": %s}",

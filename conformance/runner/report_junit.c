@@ -25,11 +25,12 @@ static void write_properties(FILE *stream, const results *found) {
     write_property(stream, "device_name", stated->device_name);
     write_property(stream, "emulated", claims_emulated(stated) ? "true" : "false");
   }
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject)) {
     const char *shortfall = results_shortfall(found, subject);
     if (shortfall)
-      fprintf(stream, "      <property name=\"%s\" value=\"%s %s\"/>\n", shortfall,
-              subject.op->name, ref_type_name(subject.type));
+      fprintf(stream, "      <property name=\"%s\" value=\"%s%s %s\"/>\n", shortfall,
+              generators[subject.op->generator].prefix, subject.op->name,
+              ref_type_name(subject.type));
   }
   for (size_t i = 0; i < claims_untested_count(stated); i++)
     write_property(stream, "no_reference", stated->untested[i]);

@@ -69,14 +69,15 @@ static void write_faults(FILE *stream, const results *found) {
 // One line for each op that has pairs with this shortfall.
 static void write_pairs(FILE *stream, const results *found, const char *shortfall, bool required) {
   const suite_op *open_line = NULL;
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject)) {
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject)) {
     const char *actual = results_shortfall(found, subject);
     if (!actual || strcmp(actual, shortfall) != 0 ||
         profile_requires(found->options->profile, subject) != required)
       continue;
     if (subject.op != open_line)
-      fprintf(stream, "%s  %s%s: %s", open_line ? "\n" : "", shortfall,
-              required ? ", but required" : "", subject.op->name);
+      fprintf(stream, "%s  %s%s: %s%s", open_line ? "\n" : "", shortfall,
+              required ? ", but required" : "", generators[subject.op->generator].prefix,
+              subject.op->name);
     fprintf(stream, " %s", ref_type_name(subject.type));
     open_line = subject.op;
   }

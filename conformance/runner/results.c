@@ -28,6 +28,24 @@ void results_record(results *self, size_t index, outcome kind, const char *messa
   self->cases[index].message = memcpy(must_reallocate(NULL, size), message, size);
 }
 
+static bool applies(const results *self, generator_id generator) {
+  return generator == PHILOX || self->stated.has_generator[generator];
+}
+
+void results_drop_absent_generators(results *self, catalogue *suite) {
+  size_t kept = 0;
+  for (size_t i = 0; i < suite->count; i++) {
+    if (applies(self, suite->cases[i].generator)) {
+      suite->cases[kept] = suite->cases[i];
+      self->cases[kept++] = self->cases[i];
+    } else {
+      self->counts[self->cases[i].kind]--;
+      free(self->cases[i].message);
+    }
+  }
+  suite->count = kept;
+}
+
 void results_free(results *self) {
   for (size_t i = 0; i < self->suite->count; i++) free(self->cases[i].message);
   free(self->cases);
@@ -42,12 +60,13 @@ const char *profile_name(certify_profile profile) {
 }
 
 bool profile_requires(certify_profile profile, pair subject) {
+  if (subject.op->generator != PHILOX) return false;
   return profile != CERTIFY_BASE || (subject.op->in_base && is_usual(subject));
 }
 
 const char *results_shortfall(const results *self, pair subject) {
   const dlrand_support claim = self->stated.support[pair_number(subject)];
-  if (claim == DLRAND_SUPPORT_EXACT) return NULL;
+  if (claim == DLRAND_SUPPORT_EXACT || !applies(self, subject.op->generator)) return NULL;
   for (size_t i = 0; i < self->suite->count; i++) {
     const pair tested = self->suite->cases[i].subject;
     if (tested.op == subject.op && tested.type == subject.type &&
@@ -59,7 +78,7 @@ const char *results_shortfall(const results *self, pair subject) {
 
 size_t results_missing_count(const results *self) {
   size_t count = 0;
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject))
     count += profile_requires(self->options->profile, subject) && results_shortfall(self, subject);
   return count;
 }

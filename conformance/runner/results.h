@@ -41,6 +41,10 @@ void results_start(results *self, const certify_options *options, const catalogu
 void results_record(results *self, size_t index, outcome kind, const char *message, double seconds);
 void results_free(results *self);
 
+// Once all are recorded, removes the cases of the optional generators that the plugin lacks, from
+// the results and from their suite.
+void results_drop_absent_generators(results *self, catalogue *suite);
+
 bool results_loaded(const results *self);
 const char *profile_name(certify_profile profile);
 bool profile_requires(certify_profile profile, pair subject);

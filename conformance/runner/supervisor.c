@@ -52,7 +52,9 @@ static void load(supervisor *self) {
 
 // NULL if the case applies to this plugin.
 static const char *reason_to_skip(const test_case *test, const claims *stated) {
-  if (!stated->has_generator) return "the plugin has no " SUITE_GENERATOR " generator";
+  if (!stated->has_generator[PHILOX] && test->generator == PHILOX)
+    return "the plugin has no philox generator";
+  if (!stated->has_generator[test->generator]) return "the plugin lacks the generator";
   if (test->subject.op && !test->any_support) {
     const dlrand_support claim = stated->support[pair_number(test->subject)];
     if (claim == DLRAND_SUPPORT_INEXACT) return "the plugin calls the op and dtype inexact";

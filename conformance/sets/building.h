@@ -43,6 +43,12 @@ void vary_shape(varied param, ref_type type);
 void vary_probability(varied param);
 void vary_trial_count(varied param, ref_type type);
 void vary_weights(varied param);
+void vary_logits(varied logits, acceptance with_infinity);
+
+void add_weighted_choices(ref_type type, int classes, int replace, param_list *list);
+
+// Values of n, the first parameter, for an op whose work grows with it.
+void add_small_counts(ref_type type, const param_value others[REF_MAX_PARAMS], param_list *list);
 
 double smallest_normal(ref_type type);
 

@@ -17,7 +17,7 @@ static recipe with_odd_logit(odd_places places, double odd) {
   return (recipe){either_side, .size = 3, .places = places, .odd = odd};
 }
 
-static void vary_logits(varied logits) {
+void vary_logits(varied logits, acceptance with_infinity) {
   vary_row(logits, "equal", ACCEPTED, (recipe){all_equal, .size = -7.3});
   vary_row(logits, "signed-zeros", ACCEPTED, (recipe){either_side, .size = 0});
   vary_row(logits, "peaked", ACCEPTED, (recipe){either_side, .size = 40});
@@ -31,7 +31,7 @@ static void vary_logits(varied logits) {
   vary_row(logits, "nan", MARKED, with_odd_logit(SOMEWHERE, NOT_A_NUMBER));
   vary_row(logits, "nan-first", MARKED, with_odd_logit(AT_FIRST, NOT_A_NUMBER));
   vary_row(logits, "nan-last", MARKED, with_odd_logit(AT_LAST, NOT_A_NUMBER));
-  vary_row(logits, "infinite", MARKED, with_odd_logit(SOMEWHERE, INFINITE));
+  vary_row(logits, "infinite", with_infinity, with_odd_logit(SOMEWHERE, INFINITE));
 }
 
 static void add_logits(param_list *list, const char *name, acceptance fate, recipe logits,
@@ -70,7 +70,7 @@ void categorical_params(ref_type type, param_list *list) {
   add_logits(list, "masked-at-zero", ACCEPTED, with_odd_logit(SCATTERED, -INFINITE), 0);
   add_logits(list, "barely-normal-at-zero", ACCEPTED, (recipe){.entry = barely_normal}, 0);
   add_logits(list, "barely-normal", ACCEPTED, (recipe){.entry = barely_normal}, 0x1p-127);
-  vary_logits((varied){list, 0, "logits-"});
+  vary_logits((varied){list, 0, "logits-"}, MARKED);
   if (ref_type_size(type) > 1) return;
   const varied logits = {list, 0, ""};
   vary(logits, "most-classes", ACCEPTED, row_of(usual, most_classes(type)));
@@ -133,7 +133,7 @@ void unique_choice_params(ref_type type, param_list *list) {
   add_even_choices(type, 0, list);
 }
 
-static void add_weighted_choices(ref_type type, int classes, int replace, param_list *list) {
+void add_weighted_choices(ref_type type, int classes, int replace, param_list *list) {
   const recipe usual = {up_to_double, .size = 0.3};
   const ref_integer most = most_classes(type);
   ADD(list, "usual", ACCEPTED, integer_scalar(classes), row_of(usual, classes),

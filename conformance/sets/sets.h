@@ -27,7 +27,8 @@ typedef enum acceptance {
   REFUSED_TOGETHER = REFUSED_FOR_FIRST | REFUSED_FOR_SECOND,
   REFUSED_FOR_THIRD = 4,
   REFUSED_FOR_FOURTH = 8,
-  MARKED = 16, // Accepted, but a row is bad.
+  MARKED = 16,      // Accepted, but a row is bad.
+  UNSUPPORTED = 32, // Refused, but valid for another generator.
 } acceptance;
 
 typedef struct param_set {
@@ -63,5 +64,11 @@ param_source dirichlet_params, multivariate_normal_params, multinomial_params;
 param_source categorical_params, permutation_params, shuffle_params;
 param_source choice_params, unique_choice_params;
 param_source weighted_choice_params, weighted_unique_choice_params;
+
+param_source word_params, threefry_uniform_params, threefry_located_params, threefry_scale_params;
+param_source threefry_bernoulli_params, threefry_randint_params, threefry_categorical_params;
+param_source nx_uniform_params, nx_located_params, nx_randint_params;
+param_source sorted_params, bounded_choice_params, scanned_choice_params, ranked_choice_params;
+param_source mt19937_randint_params, mt19937_permutation_params;
 
 #endif

@@ -1,6 +1,7 @@
 # One plugin for each constant in variant.h: WRONG_CRASH makes the target dlrand_wrong_crash.
 add_library(dlrand_test_plugin_body OBJECT
-  plugins/borrowed.c plugins/fill.c plugins/mock_memory.c plugins/plugin.c plugins/scratch.c)
+  plugins/borrowed.c plugins/fill.c plugins/mock_memory.c plugins/other_generators.c
+  plugins/plugin.c plugins/scratch.c)
 target_link_libraries(dlrand_test_plugin_body PRIVATE dlrand_suite_ops dlrand_build_options)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS plugins/variant.h)
 file(STRINGS plugins/variant.h variant_lines REGEX "^  [A-Z0-9_]+,")

@@ -36,18 +36,20 @@ static void sha256_is_right(void **state) {
 static void the_reference_gives_every_frozen_vector(void **state) {
   (void)state;
   bool frozen[PAIR_LIMIT] = {false};
-  int published = 0;
-  for (const char *line = vector_first_line(); line; line = vector_next_line(line)) {
-    frozen_vector vector;
-    if (!vector_parse(line, &vector)) fail_msg("malformed: %.60s", line);
-    char computed[VECTOR_OUTPUT_SIZE];
-    vector_compute(&vector, computed);
-    assert_string_equal(computed, vector.output);
-    frozen[pair_number(vector.subject)] = true;
-    published += strstr(vector.name, "random123") != NULL;
-  }
-  assert_int_equal(published, 3);
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+  int published[GENERATOR_COUNT] = {0};
+  for (generator_id id = 0; id < GENERATOR_COUNT; id++)
+    for (const char *line = vector_first_line(id); line; line = vector_next_line(line)) {
+      frozen_vector vector;
+      if (!vector_parse(id, line, &vector)) fail_msg("malformed: %.60s", line);
+      char computed[VECTOR_OUTPUT_SIZE];
+      vector_compute(&vector, computed);
+      assert_string_equal(computed, vector.output);
+      frozen[pair_number(vector.subject)] = true;
+      published[id] += strstr(vector.name, "random123") != NULL;
+    }
+  assert_int_equal(published[PHILOX], 3);
+  assert_int_equal(published[THREEFRY], 3);
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject))
     assert_true(frozen[pair_number(subject)]);
 }
 
@@ -68,17 +70,17 @@ static void malformed_vectors_are_refused(void **state) {
       "x dirichlet float32 0 0 0 0 1 0 t:float32:3x2:0000803f bytes:00",
   };
   frozen_vector vector;
-  assert_true(vector_parse("x bits uint32 0 0 0 0 1 0 bytes:00", &vector));
-  assert_true(
-      vector_parse("x dirichlet float32 0 0 0 0 1 0 t:float32:3:0000803f bytes:00", &vector));
-  for (size_t i = 0; i < COUNT(lines); i++) assert_false(vector_parse(lines[i], &vector));
+  assert_true(vector_parse(PHILOX, "x bits uint32 0 0 0 0 1 0 bytes:00", &vector));
+  assert_true(vector_parse(PHILOX, "x dirichlet float32 0 0 0 0 1 0 t:float32:3:0000803f bytes:00",
+                           &vector));
+  for (size_t i = 0; i < COUNT(lines); i++) assert_false(vector_parse(PHILOX, lines[i], &vector));
 }
 
 // So that an op cannot join the ABI and be left out of the full profile.
 static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
   (void)state;
   for (uint32_t code = 1; dlrand_describe_op(code); code++) {
-    const suite_op *op = op_with_code(code);
+    const suite_op *op = op_with_code(PHILOX, code);
     assert_non_null(op);
     assert_string_equal(op->name, dlrand_describe_op(code)->name);
     for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
@@ -92,17 +94,19 @@ static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
 // The rules for scalars refuse a little more than the reference marks, and name such sets "barely".
 static void the_reference_agrees_on_which_parameters_are_bad(void **state) {
   (void)state;
-  for (pair subject = first_pair(); subject.op; subject = next_subject(subject)) {
-    const param_list list = pair_params(subject);
-    for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
-      trial attempt;
-      trial_start_run(&attempt, subject, set, 1);
-      const bool bad = ref_sample(&attempt.model, 0).bad;
-      trial_free(&attempt);
-      if (bad != (set->fate != ACCEPTED) && !(is_refused(set) && strstr(set->name, "barely")))
-        fail_msg("%s %s %s", subject.op->name, ref_type_name(subject.type), set->name);
+  for (generator_id id = 0; id < GENERATOR_COUNT; id++)
+    for (pair subject = first_pair(id); subject.op; subject = next_subject(subject)) {
+      const param_list list = pair_params(subject);
+      for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
+        if (set->fate == UNSUPPORTED) continue;
+        trial attempt;
+        trial_start_run(&attempt, subject, set, 1);
+        const bool bad = ref_sample(&attempt.model, 0).bad;
+        trial_free(&attempt);
+        if (bad != (set->fate != ACCEPTED) && !(is_refused(set) && strstr(set->name, "barely")))
+          fail_msg("%s %s %s", subject.op->name, ref_type_name(subject.type), set->name);
+      }
     }
-  }
 }
 
 static int by_name(const void *a, const void *b) {

@@ -40,6 +40,7 @@ static void the_base_plugin_passes_base(void **state) {
   assert_int_equal(count_untested_pairs(&done, true), 0);
   assert_contains(done.out, "  unsupported: uniform float16 bfloat16 float64\n");
   assert_contains(done.out, "  inexact: normal float64\n");
+  assert_null(strstr(done.junit, "threefry"));
   assert_contains(done.out, "Certified for the base profile.");
   run_free(&done);
 }
@@ -48,7 +49,7 @@ static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
   (void)state;
   run done = run_whole("base_only", CERTIFY_FULL, 1, "not-certified");
   size_t beyond_base = 0;
-  for (pair subject = first_pair(); subject.op; subject = next_pair(subject))
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject))
     beyond_base += !(subject.op->in_base && is_usual(subject));
   assert_int_equal(count_untested_pairs(&done, true), beyond_base);
   assert_int_equal(count_untested_pairs(&done, false), 0);
@@ -57,6 +58,23 @@ static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
   assert_contains(done.out, "NOT CERTIFIED for the full profile.");
   assert_contains(done.junit, "failures=\"1\"");
   assert_contains(done.junit, "<property name=\"inexact\" value=\"normal float64\"/>");
+  run_free(&done);
+}
+
+static void no_profile_requires_another_generator(void **state) {
+  (void)state;
+  certify_options options = {
+      .backend = plugin_path("wrong_short_counter"), .profile = CERTIFY_FULL, .only = "xla/layout"};
+  run done = run_certify(options);
+  assert_int_equal(done.status, 0);
+  assert_int_equal(count_untested_pairs(&done, true), 0);
+  assert_contains(done.out, "  unsupported: xla/key uint32\n");
+  run_free(&done);
+
+  options.only = "nx/growth";
+  done = run_certify(options);
+  assert_int_equal(count_of(&done, "pass"), 0);
+  assert_contains(done.out, "because the plugin lacks the generator");
   run_free(&done);
 }
 
@@ -87,6 +105,7 @@ int main(void) {
       cmocka_unit_test(the_right_plugin_meets_full_in_a_few_lines),
       cmocka_unit_test(the_base_plugin_passes_base),
       cmocka_unit_test(the_base_plugin_fails_full_for_what_it_lacks),
+      cmocka_unit_test(no_profile_requires_another_generator),
       cmocka_unit_test(the_mock_device_passes_as_emulated),
       cmocka_unit_test(a_false_claim_beyond_base_fails_base),
   };

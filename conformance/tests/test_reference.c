@@ -1,6 +1,8 @@
 // The reference against the worked examples and the stated edge cases of docs/streams.md.
 #include "reference/fill.h"
 #include "reference/maths.h"
+#include "reference/mt19937.h"
+#include "reference/threefry.h"
 #include "support/testing.h"
 
 #include <math.h>
@@ -31,6 +33,27 @@ static void any_block_can_be_forced(void **state) {
   assert_block(
       ref_stream_block(ref_stream_giving(wanted, UINT64_MAX - 5, 9, 2, 0x90000), 9, 2, 0x90000),
       wanted);
+}
+
+static void any_threefry_pair_can_be_forced(void **state) {
+  (void)state;
+  ref_stream stream = key_42;
+  stream.counter_xor = ref_xor_giving((ref_pair){0xffffffff, 1}, stream.key, 0x500000009);
+  assert_int_equal(ref_threefry(stream, 0x500000009).x0, 0xffffffff);
+  assert_int_equal(ref_threefry(stream, 0x500000009).x1, 1);
+}
+
+// The C++ standard requires this 10,000th word of std::mt19937.
+static void the_twister_is_the_standard_one_and_can_be_forced(void **state) {
+  (void)state;
+  ref_twister twister;
+  ref_twister_seed(&twister, 5489);
+  for (int i = 1; i < 10000; i++) (void)ref_twister_word(&twister);
+  assert_int_equal(ref_twister_word(&twister), 4123659995);
+  for (int bit = 0; bit < 32; bit++) {
+    twister.w[twister.next] = ref_twister_untemper(UINT32_C(1) << bit);
+    assert_int_equal(ref_twister_word(&twister), UINT32_C(1) << bit);
+  }
 }
 
 static void assert_key(ref_op *op, const char *text, ref_key expected) {
@@ -148,6 +171,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(blocks_match_the_examples),
       cmocka_unit_test(any_block_can_be_forced),
+      cmocka_unit_test(any_threefry_pair_can_be_forced),
+      cmocka_unit_test(the_twister_is_the_standard_one_and_can_be_forced),
       cmocka_unit_test(keys_match_the_examples),
       cmocka_unit_test(numbers_match_the_examples),
       cmocka_unit_test(the_first_normal_pair_has_the_stated_steps),

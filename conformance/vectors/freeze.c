@@ -1,5 +1,6 @@
-// Prints vectors for the ops named on the command line, to be appended to philox.txt when an op is
-// new. No build step or test runs it: lines that are in the file never change.
+// Prints vectors for the generator and then the ops named on the command line, to be appended to
+// its file when an op is new. No build step or test runs it: lines that are in the file never
+// change.
 #include "vectors.h"
 
 #include <inttypes.h>
@@ -68,8 +69,31 @@ static void print_vector(const char *name, frozen_vector copy) {
 
 enum { SHORT_ROW = 7, LONG_ROW = 10007 };
 
+// For the other generators, whose reference is slower. It is past the first round of a sort.
+enum { MODERATE_ROW = 2003 };
+
+static int64_t long_row(const suite_op *op) {
+  return op->generator == PHILOX ? LONG_ROW : MODERATE_ROW;
+}
+
 static bool has_any_length(const suite_op *op) {
   return has_role(op, PARAM_ROW) && !op->writes_components;
+}
+
+// The counter carries inside xla's run, and the words run out inside mt19937's.
+static void fit_to_generator(frozen_vector *vector) {
+  const suite_op *op = vector->subject.op;
+  if (op->generator == PHILOX) return;
+  uint64_t *offset = &vector->stream.key.offset;
+  *offset = op->generator == MT19937 ? 601 : 0;
+  if (op->generator == XLA)
+    *offset -= vector->index_origin / (uint64_t)pair_lanes(vector->subject) + 256;
+  if (op->generator == MT19937) vector->index_origin = 0;
+  if (op->reads_run_length) vector->index_origin = 1000;
+  if (op->draws_for_each_class) vector->count = 3;
+  if (op->limits_index && op->scalar_only && !has_role(op, PARAM_ROW) &&
+      holds_classes(vector->subject, long_row(op)))
+    vector->params.values[0] = integer_scalar(long_row(op));
 }
 
 static void print_long_vector(frozen_vector vector) {
@@ -77,13 +101,20 @@ static void print_long_vector(frozen_vector vector) {
   vector.params = usual_params(vector.subject);
   vector.stream.key = (ref_key){0x0123456789abcdef, 0xfffffffeffffff00};
   vector.index_origin = op->limits_index ? 3 : 0x800000003;
-  vector.count = op->writes_components ? 1009 : 10007;
+  vector.count = op->writes_components ? 1009 : (uint64_t)long_row(op);
+  fit_to_generator(&vector);
   if (has_role(op, PARAM_SHUFFLED) ||
-      (has_any_length(op) && holds_classes(vector.subject, LONG_ROW)))
-    set_row_length(vector.subject, &vector.params, LONG_ROW);
+      (has_any_length(op) && holds_classes(vector.subject, long_row(op))))
+    set_row_length(vector.subject, &vector.params, long_row(op));
   const uint64_t room = index_limit(vector.subject, &vector.params) - vector.index_origin;
   if (vector.count > room) vector.count = room;
   print_vector("long", vector);
+}
+
+static ref_key key_42(generator_id generator) {
+  return op_with_code(generator, DLRAND_OP_KEY)
+      ->reference(&(ref_element){.params = {{.integer = 42}}})
+      .key;
 }
 
 // The edges of the parameters are frozen in the usual type, and for floats also in float64.
@@ -93,7 +124,7 @@ static void print_pair(pair subject) {
   const bool indexed = op->draws != DRAWS_NO_INDEX;
   const bool every_set =
       is_usual(subject) || (op->types == FLOAT_TYPES && subject.type == REF_FLOAT64);
-  frozen_vector vector = {.subject = subject, .stream = {.key = {42, 0}}};
+  frozen_vector vector = {.subject = subject, .stream = {.key = key_42(op->generator)}};
   for (size_t set = 0; set < list.count && (every_set || set < 1); set++) {
     vector.params = list.sets[set];
     if (is_refused(&vector.params)) continue;
@@ -101,21 +132,27 @@ static void print_pair(pair subject) {
       set_row_length(subject, &vector.params, SHORT_ROW);
     vector.count = !indexed ? 1 : op->writes_components ? 2 : op->writes_keys ? 4 : 8;
     const uint64_t limit = index_limit(subject, &vector.params);
-    if (vector.count > limit) vector.count = limit;
+    if (vector.count > limit || (op->limits_index && op->generator == MT19937))
+      vector.count = limit;
     print_vector(vector.params.name, vector);
   }
   if (indexed) print_long_vector(vector);
 }
 
 int main(int argc, char **argv) {
-  for (int i = 1; i < argc; i++) {
-    const suite_op *op = op_named(argv[i]);
+  const generator_id generator = argc > 1 ? generator_named(argv[1]) : GENERATOR_COUNT;
+  if (generator == GENERATOR_COUNT) {
+    fprintf(stderr, "usage: dlrand_freeze_vectors GENERATOR OP...\n");
+    return 2;
+  }
+  for (int i = 2; i < argc; i++) {
+    const suite_op *op = op_named(generator, argv[i]);
     if (!op) {
-      fprintf(stderr, "the suite has no op named \"%s\"\n", argv[i]);
+      fprintf(stderr, "%s has no op named \"%s\"\n", argv[1], argv[i]);
       return 2;
     }
     printf("\n");
-    for (pair subject = first_pair(); subject.op; subject = next_subject(subject))
+    for (pair subject = first_pair(generator); subject.op; subject = next_subject(subject))
       if (subject.op->code == op->code) print_pair(subject);
   }
   return fflush(stdout) != 0;

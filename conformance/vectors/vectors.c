@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const unsigned char embedded_vectors[]; // From philox.txt; ends with a NUL.
+// Each ends with a NUL.
+extern const unsigned char philox_vectors[], threefry_vectors[], nx_vectors[], xla_vectors[],
+    mt19937_vectors[];
 
 static const char *after_line(const char *line) {
   line += strcspn(line, "\n");
@@ -19,8 +21,13 @@ static const char *skip_comments(const char *line) {
   return *line ? line : NULL;
 }
 
-const char *vector_first_line(void) {
-  return skip_comments((const char *)embedded_vectors);
+const char *vector_first_line(generator_id generator) {
+  static const unsigned char *const files[GENERATOR_COUNT] = {[PHILOX] = philox_vectors,
+                                                              [THREEFRY] = threefry_vectors,
+                                                              [NX] = nx_vectors,
+                                                              [XLA] = xla_vectors,
+                                                              [MT19937] = mt19937_vectors};
+  return skip_comments((const char *)files[generator]);
 }
 const char *vector_next_line(const char *line) {
   return skip_comments(after_line(line));
@@ -40,8 +47,8 @@ static bool parse_type(const char *name, ref_type *type) {
   return false;
 }
 
-static bool parse_pair(const char *op, const char *type, pair *subject) {
-  subject->op = op_named(op);
+static bool parse_pair(generator_id generator, const char *op, const char *type, pair *subject) {
+  subject->op = op_named(generator, op);
   return subject->op && parse_type(type, &subject->type) &&
          type_in(subject->type, subject->op->types);
 }
@@ -89,7 +96,7 @@ static bool parse_param(char *field, char bytes[VECTOR_PARAM_BYTES], param_value
   }
 }
 
-bool vector_parse(const char *line, frozen_vector *vector) {
+bool vector_parse(generator_id generator, const char *line, frozen_vector *vector) {
   enum {
     NAME,
     OP,
@@ -111,7 +118,8 @@ bool vector_parse(const char *line, frozen_vector *vector) {
   while (rest && count < MOST_FIELDS) fields[count++] = strsep(&rest, " ");
 
   uint64_t flags = 0;
-  if (rest || count <= PARAMS || !parse_pair(fields[OP], fields[DTYPE], &vector->subject) ||
+  if (rest || count <= PARAMS ||
+      !parse_pair(generator, fields[OP], fields[DTYPE], &vector->subject) ||
       count != PARAMS + vector->subject.op->param_count + 1 ||
       !parse_number(fields[SEED], 16, &vector->stream.key.seed) ||
       !parse_number(fields[OFFSET], 16, &vector->stream.key.offset) ||
@@ -148,6 +156,7 @@ void vector_start_trial(const frozen_vector *vector, trial *attempt) {
     subject = next_method(subject);
   trial_start_at(attempt, subject, &vector->params, &(layout){SHAPE((int64_t)vector->count)});
   attempt->model.stream = vector->stream;
+  if (attempt->model.state.memory) trial_add_state(attempt, vector->stream.key);
   attempt->model.index_origin = vector->index_origin;
   for (int which = 0; which < subject.op->param_count; which++)
     if (attempt->model.tensors[which].memory)
@@ -163,7 +172,8 @@ static void spell(const char *prefix, const unsigned char *bytes, size_t size,
 void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]) {
   trial attempt;
   vector_start_trial(vector, &attempt);
-  unsigned char *memory = trial_expected(&attempt);
+  expected_memory expected = trial_expected(&attempt);
+  const unsigned char *memory = expected.out;
   const ref_tensor *out = &attempt.model.out;
   const size_t size = (size_t)ref_element_count(out) * ref_type_size(out->type);
   if (size <= VECTOR_FULL_BYTES) {
@@ -173,6 +183,6 @@ void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]
     sha256(memory + out->byte_offset, size, digest);
     spell("sha256:", digest, sizeof digest, output);
   }
-  free(memory);
+  expected_free(&expected);
   trial_free(&attempt);
 }

@@ -1,4 +1,5 @@
-// The frozen vectors of philox.txt, which the build embeds. docs/conformance.md gives the format.
+// The frozen vectors of each generator's NAME.txt, which the build embeds. docs/conformance.md
+// gives the format.
 #ifndef DLRAND_CONFORMANCE_VECTORS_H
 #define DLRAND_CONFORMANCE_VECTORS_H
 
@@ -18,11 +19,11 @@ typedef struct frozen_vector {
   char output[VECTOR_OUTPUT_SIZE];                // As the file spells it.
 } frozen_vector;
 
-// The embedded file's lines, but for comments and blank ones. Past the last they give NULL.
-const char *vector_first_line(void);
+// An embedded file's lines, but for comments and blank ones. Past the last they give NULL.
+const char *vector_first_line(generator_id generator);
 const char *vector_next_line(const char *line);
 
-bool vector_parse(const char *line, frozen_vector *vector);
+bool vector_parse(generator_id generator, const char *line, frozen_vector *vector);
 
 void vector_start_trial(const frozen_vector *vector, trial *attempt);
 

@@ -104,18 +104,20 @@ static void add_param(ref_request *model, int which, const dlrand_param *param) 
   }
 }
 
-void fill_borrowed(const dlrand_request *request) {
-  const suite_op *op = op_with_code(request->op);
+ref_request model_of_request(generator_id generator, const dlrand_request *request) {
+  const suite_op *op = op_with_code(generator, request->op);
   ref_request model = {
+      .op = op->reference,
       .writes_components = op->writes_components,
       .shuffles = has_role(op, PARAM_SHUFFLED),
       .stream = {{request->key.words.u64[0], request->key.words.u64[1]}, request->counter_xor},
       .out = model_of_tensor(request->out),
       .batch_rank = request->batch_rank,
       .index_origin = request->index_origin,
-      .has_index_strides = request->index_strides != NULL};
-  if (ref_element_count(&model.out) == 0) return;
-  model.op = variant_op(op, model.out.type);
+      .has_index_strides = request->index_strides != NULL,
+      .run_length = request->run_length};
+  if (request->state) model.state = model_of_tensor(request->state);
+  if (ref_element_count(&model.out) == 0) return model;
   if (request->key_batch) model.keys = model_of_tensor(request->key_batch);
   for (int axis = 0; request->index_strides && axis < ref_sample_rank(&model) - model.batch_rank;
        axis++)
@@ -125,6 +127,14 @@ void fill_borrowed(const dlrand_request *request) {
     for (pair method = {op, model.out.type}; method.op; method = next_method(method))
       model.row_ranks[which] |= row_rank(method.op->roles[which]);
   }
+  return model;
+}
+
+void fill_borrowed(const dlrand_request *request) {
+  const suite_op *op = op_with_code(PHILOX, request->op);
+  ref_request model = model_of_request(PHILOX, request);
+  if (ref_element_count(&model.out) == 0) return;
+  model.op = variant_op(op, model.out.type);
   if (built_as(WRONG_IGNORED_WINDOW) && model.shuffles) model.index_origin = 0;
   ref_fill(&model);
   if (built_as(WRONG_KEEPS_NAN_PAYLOADS) && op->code == DLRAND_OP_DROPOUT)

@@ -3,13 +3,12 @@
 #ifndef DLRAND_TEST_PLUGIN_BORROWED_H
 #define DLRAND_TEST_PLUGIN_BORROWED_H
 
-#include <dlrand/abi.h>
-
-#include <stdbool.h>
+#include "harness/op_table.h"
 
 bool is_borrowed(uint32_t op);
 
 // The request is valid, and its tensors are in host memory.
+ref_request model_of_request(generator_id generator, const dlrand_request *request);
 void fill_borrowed(const dlrand_request *request);
 
 #endif

@@ -2,6 +2,7 @@
 #include "borrowed.h"
 #include "fill.h"
 #include "mock_memory.h"
+#include "other_generators.h"
 #include "scratch.h"
 #include "variant.h"
 
@@ -190,15 +191,16 @@ const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
                                           supports,      prepare, generate};
   static const dlrand_generator future = {sizeof future, 0,       {"future", 32, 2, {{0}}},
                                           supports,      prepare, generate};
-  static const dlrand_generator *const generators[] = {&future, &philox, NULL};
+  static const dlrand_generator *offered[] = {&future, &philox, NULL, NULL};
+  if (!offered[2] && other_generator()) offered[2] = other_generator();
 #define PLUGIN(name, generators)                                                                   \
   {                                                                                                \
     sizeof(dlrand_plugin), DLRAND_ABI_REVISION, name, DLRAND_VERSION, generators, describe_device, \
         open_device, close_device, find_extension                                                  \
   }
-  static const dlrand_plugin scalar = PLUGIN("scalar", generators + 1);
-  static const dlrand_plugin mock = PLUGIN("mock", generators + 1);
-  static const dlrand_plugin newer = PLUGIN("newer]]><!--", generators);
+  static const dlrand_plugin scalar = PLUGIN("scalar", offered + 1);
+  static const dlrand_plugin mock = PLUGIN("mock", offered + 1);
+  static const dlrand_plugin newer = PLUGIN("newer]]><!--", offered);
   if (built_as(NEWER)) return &newer;
   return built_as(MOCK_DEVICE) ? &mock : &scalar;
 }

@@ -1,0 +1,56 @@
+// runs: nx pairs each draw with one in the other half of the whole run, so its length matters.
+#include "catalogue.h"
+#include "harness/status.h"
+
+static bool check_window(pair subject, uint64_t origin, int64_t length, uint64_t run_length,
+                         const session *on, failure *why) {
+  trial attempt;
+  trial_start_run(&attempt, subject, NULL, length);
+  attempt.model.index_origin = origin;
+  attempt.model.run_length = run_length;
+  return check_fill(on, &attempt, why);
+}
+
+static bool run_every_window(const test_case *self, const session *on, failure *why) {
+  for (uint64_t whole = 1; whole <= 7; whole++)
+    for (uint64_t origin = 0; origin < whole; origin++)
+      for (uint64_t end = origin + 1; end <= whole; end++)
+        if (!check_window(self->subject, origin, (int64_t)(end - origin), whole, on, why))
+          return false;
+  return true;
+}
+
+// Odd and even runs, whose middle falls at each place in a vector. Then their two ends.
+static bool run_across_the_middle(const test_case *self, const session *on, failure *why) {
+  static const uint64_t wholes[] = {200, 201, LONGEST_NX_RUN - 1, LONGEST_NX_RUN};
+  enum { PART = 67 };
+  const uint64_t step = is_main(self->subject) ? 1 : 8;
+  for (const uint64_t *whole = wholes; whole < wholes + LENGTH(wholes); whole++) {
+    for (uint64_t before = 0; before <= 33; before += step)
+      if (!check_window(self->subject, *whole / 2 - before, PART, *whole, on, why)) return false;
+    if (!check_window(self->subject, 0, PART, *whole, on, why) ||
+        !check_window(self->subject, *whole - PART, PART, *whole, on, why))
+      return false;
+  }
+  return true;
+}
+
+// A run just past the longest, stated and implied. Only an op that reads its length refuses it.
+static bool run_too_long(const test_case *self, const session *on, failure *why) {
+  const pair subject = self->subject;
+  return check_window(subject, 0, 37, LONGEST_NX_RUN + 1, on, why) &&
+         (subject.op->limits_index || (check_window(subject, LONGEST_NX_RUN - 37, 37, 0, on, why) &&
+                                       check_window(subject, LONGEST_NX_RUN - 36, 37, 0, on, why)));
+}
+
+static bool reads_run_length(pair subject) {
+  return subject.op->reads_run_length;
+}
+
+void add_run_cases(catalogue *self) {
+  add_for_pairs(self, "runs", "every-window", reads_run_length,
+                (test_case){.run = run_every_window});
+  add_for_pairs(self, "runs", "across-the-middle", reads_run_length,
+                (test_case){.run = run_across_the_middle});
+  add_for_pairs(self, "runs", "too-long", is_usual, (test_case){.run = run_too_long});
+}

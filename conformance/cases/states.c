@@ -1,0 +1,201 @@
+// states: a state is seeded, drawn from and advanced, and a wrong one is refused. Every call also
+// checks the state's guard bytes, and that prepare and refusals leave it alone.
+#include "catalogue.h"
+#include "faults.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// It differs from the request's key, which must be ignored.
+static const ref_key usual_state = {0x0123456789abcdef, 77};
+
+static void start_with_state(trial *attempt, pair subject, const param_set *params,
+                             int64_t length) {
+  trial_start_run(attempt, subject, params, subject.op->writes_keys ? 1 : length);
+  trial_add_state(attempt, usual_state);
+}
+
+// Whatever the state held.
+static bool run_seeding(const test_case *self, const session *on, failure *why) {
+  const param_list list = pair_params(self->subject);
+  for (size_t i = 0; i < list.count; i++) {
+    trial attempt;
+    start_with_state(&attempt, self->subject, &list.sets[i], 1);
+    memset(trial_state(&attempt), i % 2 ? 0xff : 0x5a, generators[self->generator].state_bytes);
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+// No key, two keys, and a tensor for the seed.
+static bool run_bad_seeding(const test_case *self, const session *on, failure *why) {
+  for (int64_t keys = 0; keys <= 2; keys++) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, keys);
+    trial_add_state(&attempt, usual_state);
+    if (keys == 1) trial_add_param(&attempt, 0, REF_INT64, &(layout){.rank = 0});
+    if (!check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why)) return false;
+  }
+  return true;
+}
+
+// Each call starts from the state that the one before left, beginning with `key`.
+static bool run_sequence(const test_case *self, const session *on, failure *why) {
+  static const int64_t lengths[] = {1, 3, 16, 0, 7, 67, 2, 1031, 15, 17, 624};
+  const size_t bytes = generators[self->generator].state_bytes;
+  unsigned char *carried = memset(must_reallocate(NULL, bytes), 0, bytes);
+  bool passed = true;
+  size_t calls = 0;
+  for (pair subject = first_pair(self->generator); passed && subject.op;
+       subject = next_pair(subject)) {
+    if (session_support(on, subject) != DLRAND_SUPPORT_EXACT) continue;
+    for (int turn = 0; passed && turn < 5; turn++) {
+      trial attempt;
+      start_with_state(&attempt, subject, NULL, lengths[calls++ % LENGTH(lengths)]);
+      memcpy(trial_state(&attempt), carried, bytes);
+      expected_memory after = trial_expected(&attempt);
+      memcpy(carried, after.state + attempt.model.state.byte_offset, bytes);
+      expected_free(&after);
+      passed = check_fill(on, &attempt, why) || failed(why, " in call %zu", calls);
+    }
+  }
+  free(carried);
+  return passed;
+}
+
+// xla's state advances by the whole run, and wraps without a carry although its blocks have one.
+static bool run_counting(const test_case *self, const session *on, failure *why) {
+  static const uint64_t offsets[] = {0, UINT32_MAX - 1, UINT64_MAX - 1};
+  static const struct {
+    uint64_t origin, run_length;
+    int64_t length;
+  } windows[] = {{0, 0, 0},
+                 {0, 9, 0},
+                 {0, 0, 1},
+                 {0, 0, 2},
+                 {0, 0, 4},
+                 {0, 0, 5},
+                 {0, 0, 587},
+                 {7, 0, 30},
+                 {7, 1001, 30},
+                 {0, (uint64_t)1 << 63, 5},
+                 {0, 0, MODERATE_LENGTH}};
+  const size_t count = LENGTH(windows) - 1;
+  for (size_t i = 0; i < count * LENGTH(offsets) + is_usual(self->subject); i++) {
+    const size_t which = i < count * LENGTH(offsets) ? i % count : count;
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, windows[which].length);
+    trial_add_state(&attempt, (ref_key){usual_state.seed, offsets[i / count % LENGTH(offsets)]});
+    attempt.model.index_origin = windows[which].origin;
+    attempt.model.run_length = windows[which].run_length;
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+static DLTensor *state(call *c) {
+  return &c->tensors[SLOT_STATE];
+}
+
+static void too_short(call *c) {
+  state(c)->shape[0]--;
+}
+
+static void too_long(call *c) {
+  state(c)->shape[0]++;
+}
+
+static void null_data(call *c) {
+  state(c)->data = NULL;
+  state(c)->byte_offset = 0;
+}
+
+static void other_dtype(call *c) {
+  state(c)->dtype = type_dtype(REF_INT8);
+}
+
+static void rank_2(call *c) {
+  state(c)->shape[state(c)->ndim++] = 1;
+}
+
+static void not_dense(call *c) {
+  state(c)->strides = c->strides[SLOT_STATE];
+  state(c)->strides[0] = 0;
+}
+
+static void elsewhere(call *c) {
+  move_away(state(c));
+}
+
+static void over_the_output(call *c) {
+  state(c)->data = c->request.out->data;
+  state(c)->byte_offset = c->request.out->byte_offset;
+}
+
+static void batch_axis(call *c) {
+  c->request.batch_rank = 1;
+}
+
+static void extra_param(call *c) {
+  c->params[c->request.param_count++] = dlrand_int(1);
+  c->request.params = c->params;
+}
+
+static const struct spoiling {
+  const char *name;
+  alteration *apply;
+} spoilings[] = {
+    {"too-short", too_short},   {"too-long", too_long},
+    {"null-data", null_data},   {"other-dtype", other_dtype},
+    {"rank-2", rank_2},         {"not-dense", not_dense},
+    {"elsewhere", elsewhere},   {"over-the-output", over_the_output},
+    {"batch-axis", batch_axis}, {"extra-param", extra_param},
+};
+
+// The request is first shown to work as it is.
+static bool run_spoilt(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  start_with_state(&attempt, self->subject, NULL, 37);
+  if (!check_fill(on, &attempt, why)) return false;
+  start_with_state(&attempt, self->subject, NULL, 37);
+  return check_altered(on, &attempt, spoilings[self->choice].apply, DLRAND_INVALID_ARGUMENT, why);
+}
+
+static bool run_key_batch(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  trial_start_run(&attempt, self->subject, NULL, 37);
+  trial_add_keys(&attempt, REF_UINT64, &(layout){.rank = 0});
+  trial_add_state(&attempt, usual_state);
+  return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
+}
+
+static bool run_needless(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  start_with_state(&attempt, self->subject, NULL, 37);
+  return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
+}
+
+static bool seeds(pair subject) {
+  return subject.op->code == DLRAND_OP_KEY;
+}
+static bool draws_the_usual_type(pair subject) {
+  return uses_index(subject) && is_usual(subject);
+}
+
+void add_state_cases(catalogue *self) {
+  if (!generators[self->generator].state_bytes) {
+    add_for_pairs(self, "states", "needless", is_usual, (test_case){.run = run_needless});
+    return;
+  }
+  add_for_pairs(self, "states", "seeding", seeds, (test_case){.run = run_seeding});
+  add_for_pairs(self, "states", "bad-seeding", seeds, (test_case){.run = run_bad_seeding});
+  add_case(self, "states", "sequence",
+           (test_case){.run = run_sequence, .subject = usual_pair(self->generator, DLRAND_OP_KEY)});
+  if (self->generator == XLA)
+    add_for_pairs(self, "states", "counting", uses_index, (test_case){.run = run_counting});
+  add_for_pairs(self, "states", "key-batch", draws_the_usual_type,
+                (test_case){.run = run_key_batch});
+  for (size_t i = 0; i < LENGTH(spoilings); i++)
+    add_for_pairs(self, "states", spoilings[i].name, is_usual,
+                  (test_case){.run = run_spoilt, .choice = i});
+}

@@ -1,0 +1,148 @@
+// states, for mt19937 alone: where in its words a call starts, what they hold, and damage.
+#include "catalogue.h"
+#include "reference/mt19937.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { WORDS = REF_TWISTER_WORDS };
+
+static ref_twister twister_of(const trial *attempt) {
+  ref_twister twister;
+  memcpy(&twister, trial_state(attempt), sizeof twister);
+  return twister;
+}
+
+static void store_twister(const trial *attempt, const ref_twister *twister) {
+  memcpy(trial_state(attempt), twister, sizeof *twister);
+}
+
+// The words end before, inside and after each kind of draw, with a cached normal and without. The
+// bytes that the specification leaves out are full, and must stay so.
+static bool run_positions(const test_case *self, const session *on, failure *why) {
+  static const uint64_t drawn[] = {0, 1, WORDS - 33, WORDS - 16, WORDS - 3, WORDS - 1, WORDS};
+  static const int64_t lengths[] = {0, 1, 2, 15, 16, 17, 33, WORDS, 2 * WORDS + 1};
+  for (size_t i = 0; i < LENGTH(drawn) * LENGTH(lengths); i++) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, lengths[i % LENGTH(lengths)]);
+    trial_add_state(&attempt, (ref_key){i, drawn[i / LENGTH(lengths)]});
+    ref_twister twister = twister_of(&attempt);
+    twister.has_cached = (int32_t)(i % 2);
+    twister.cached = -0.1 * (double)i;
+    twister.unread_0 = twister.unread_1 = UINT64_MAX;
+    memset(twister.unread_2, 0xff, sizeof twister.unread_2);
+    if (twister.left == 1 && i % 3 == 0) twister.next = 311;
+    store_twister(&attempt, &twister);
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+// The state is made to give extreme words, in every order.
+static bool run_extremes(const test_case *self, const session *on, failure *why) {
+  static const uint32_t extremes[] = {0,          UINT32_MAX, 0,          UINT32_MAX,
+                                      1,          0x00800000, 0x007fffff, 0x00400000,
+                                      0x00100000, 0x000fffff, 0x80000000};
+  const param_list list = pair_params(self->subject);
+  for (size_t i = 0; i < 2 * list.count; i++) {
+    if (list.sets[i / 2].fate != ACCEPTED) continue;
+    trial attempt;
+    trial_start_run(&attempt, self->subject, &list.sets[i / 2], i % 2 ? 15 : 300);
+    trial_add_state(&attempt, (ref_key){i, 1});
+    ref_twister twister = twister_of(&attempt);
+    for (int k = 1; k < WORDS; k++)
+      twister.w[k] = ref_twister_untemper(extremes[arbitrary(i, k) % LENGTH(extremes)]);
+    store_twister(&attempt, &twister);
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+// Returns false past the last way.
+static bool damage(ref_twister *twister, int way) {
+  switch (way) {
+    case 0: twister->left = 0, twister->next = WORDS + 1; break;
+    case 1: twister->left = WORDS + 1, twister->next = 0; break;
+    case 2: twister->left = -1; break;
+    case 3: twister->seeded = 0; break;
+    case 4: twister->seeded = 2; break;
+    case 5: twister->next++; break;
+    case 6: twister->next += (uint64_t)1 << 32; break;
+    case 7: twister->left = 1, twister->next = WORDS + 1; break;
+    case 8: twister->w[0] += (uint64_t)1 << 32; break;
+    case 9: twister->w[WORDS - 1] += (uint64_t)1 << 63; break;
+    case 10: memset(twister->w, 0, sizeof twister->w); break;
+    case 11: twister->cached = (double)NAN; break;
+    case 12: twister->cached = -(double)INFINITY; break;
+    case 13: twister->has_cached = 2; break;
+    case 14: twister->has_cached = -1; break;
+    default: return false;
+  }
+  return true;
+}
+
+// Each way, with an output and with an empty one.
+static bool run_damaged(const test_case *self, const session *on, failure *why) {
+  bool passed = true, damaged = true;
+  for (int i = 0; passed && damaged; i++) {
+    trial attempt;
+    trial_start_run(&attempt, self->subject, NULL, i % 2 ? 0 : 37);
+    ref_twister twister = twister_of(&attempt);
+    damaged = damage(&twister, i / 2);
+    store_twister(&attempt, &twister);
+    call made;
+    passed = call_begin(&made, on, &attempt, why) &&
+             ((damaged ? call_expect_late_refusal : call_expect_fill)(&made, why) ||
+              failed(why, " with damage %d", i / 2));
+    call_end(&made);
+    trial_free(&attempt);
+  }
+  return passed;
+}
+
+static bool run_missing(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  trial_start_run(&attempt, self->subject, NULL, 37);
+  trial_remove_state(&attempt);
+  return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
+}
+
+// A shard's fields are welcome as long as they describe the whole.
+static bool run_whole_as_a_shard(const test_case *self, const session *on, failure *why) {
+  for (uint64_t run_length = 35; run_length <= 36; run_length++) {
+    trial attempt;
+    trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(5, 7)});
+    attempt.model.has_index_strides = true;
+    attempt.model.index_strides[0] = 7;
+    attempt.model.index_strides[1] = 1;
+    attempt.model.run_length = run_length;
+    if (!check_fill(on, &attempt, why)) return false;
+  }
+  return true;
+}
+
+static bool run_long_permutation(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(MODERATE_LENGTH)});
+  return check_fill(on, &attempt, why);
+}
+
+static bool draws_numbers(pair subject) {
+  return uses_index(subject) && !subject.op->limits_index;
+}
+static bool draws_the_usual_type(pair subject) {
+  return uses_index(subject) && is_usual(subject);
+}
+
+void add_twister_cases(catalogue *self) {
+  add_for_pairs(self, "states", "positions", is_indexed_and_main,
+                (test_case){.run = run_positions});
+  add_for_pairs(self, "states", "damaged", draws_the_usual_type, (test_case){.run = run_damaged});
+  add_for_pairs(self, "states", "missing", draws_the_usual_type, (test_case){.run = run_missing});
+  add_for_pairs(self, "states", "whole-as-a-shard", draws_the_usual_type,
+                (test_case){.run = run_whole_as_a_shard});
+  add_for_pairs(self, "states", "extreme-words", draws_numbers, (test_case){.run = run_extremes});
+  add_case(self, "states", "long",
+           (test_case){.run = run_long_permutation,
+                       .subject = usual_pair(MT19937, DLRAND_OP_PERMUTATION)});
+}

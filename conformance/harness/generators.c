@@ -1,0 +1,37 @@
+#include "generators.h"
+
+#include "reference/mt19937.h"
+#include "reference/threefry_ops.h"
+
+#include <string.h>
+
+const suite_generator generators[GENERATOR_COUNT] = {
+    [PHILOX] = {"philox", "", ref_fill, .word_bits = 64, .word_count = 2},
+    [THREEFRY] = {"threefry", "threefry/", ref_fill, .word_bits = 32, .word_count = 2},
+    [NX] = {"nx", "nx/", ref_fill, .word_bits = 32, .word_count = 2},
+    [XLA] = {"xla", "xla/", ref_xla_fill, sizeof(ref_key), .word_bits = 32, .word_count = 4},
+    [MT19937] = {"mt19937", "mt19937/", ref_fill, sizeof(ref_twister), .word_bits = 64,
+                 .word_count = 1, .is_sequential = true},
+};
+
+generator_id generator_named(const char *name) {
+  generator_id generator = 0;
+  while (generator < GENERATOR_COUNT && strcmp(generators[generator].name, name) != 0) generator++;
+  return generator;
+}
+
+static size_t key_bytes(generator_id generator) {
+  return (size_t)generators[generator].word_count * generators[generator].word_bits / 8;
+}
+
+dlrand_key generator_key(generator_id generator, ref_key key) {
+  const suite_generator *form = &generators[generator];
+  dlrand_key result = {.word_bits = form->word_bits, .word_count = form->word_count};
+  (void)stpcpy(result.generator, form->name);
+  memcpy(&result.words, &key, key_bytes(generator));
+  return result;
+}
+
+int64_t key_words(generator_id generator, ref_type type) {
+  return (int64_t)(key_bytes(generator) / ref_type_size(type));
+}

@@ -1,0 +1,32 @@
+// The generators that the suite has a reference for.
+#ifndef DLRAND_CONFORMANCE_GENERATORS_H
+#define DLRAND_CONFORMANCE_GENERATORS_H
+
+#include "reference/fill.h"
+
+#include <dlrand/abi.h>
+
+// The profiles require only the first.
+typedef enum generator_id { PHILOX, THREEFRY, NX, XLA, MT19937, GENERATOR_COUNT } generator_id;
+
+typedef struct suite_generator {
+  const char *name;
+  const char *prefix; // Of its cases, and of its ops in reports.
+  ref_filler *fill;
+  uint32_t state_bytes;
+  uint8_t word_bits, word_count;
+  bool is_sequential; // It draws only from a state, and only whole outputs with scalar parameters.
+} suite_generator;
+
+extern const suite_generator generators[GENERATOR_COUNT];
+
+// GENERATOR_COUNT if there is none.
+generator_id generator_named(const char *name);
+
+// A key's bytes are the first of the seed's and then the offset's, little-endian.
+dlrand_key generator_key(generator_id generator, ref_key key);
+
+// How many words of that type a key has.
+int64_t key_words(generator_id generator, ref_type type);
+
+#endif

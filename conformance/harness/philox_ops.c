@@ -1,0 +1,108 @@
+// The rows of philox, which has every op.
+#include "op_rows.h"
+
+// The sub-draws from `first` to `last` of the op with that code.
+#define DRAWS(kind, code, first, last)                                                             \
+  .draws = (kind), .domain = 65536 * (code) + (first), .last_sub_draw = (last) - (first)
+
+// A row's code, where it draws from its own domains.
+#define OWN(code, kind, last_sub_draw) code, DRAWS(kind, code, 0, last_sub_draw)
+
+// clang-format off
+static const suite_op ops[] = {
+  {"key", ref_make_key, integer_params, DLRAND_OP_KEY, ALL_MAIN(KEY_TYPES, REF_UINT64),
+   PARAMS(PARAM_INTEGER), .writes_keys = true, .ignores_key = true},
+  {"split", ref_split, no_params, DLRAND_OP_SPLIT, ALL_MAIN(KEY_TYPES, REF_UINT64),
+   .in_base = true, .writes_keys = true, .draws = DRAWS_BLOCKS, .is_cheap = true},
+  {"fold_in", ref_fold_in, integer_params, DLRAND_OP_FOLD_IN, ALL_MAIN(KEY_TYPES, REF_UINT64),
+   PARAMS(PARAM_INTEGER), .in_base = true, .writes_keys = true},
+  {"fold_in_string", ref_fold_in_string, string_params, DLRAND_OP_FOLD_IN_STRING,
+   ALL_MAIN(KEY_TYPES, REF_UINT64), PARAMS(PARAM_FIXED), .writes_keys = true},
+  {"bits", ref_bits, no_params, DLRAND_OP_BITS, ALL_MAIN(INTEGER_TYPES, REF_UINT32),
+   .in_base = true, .draws = DRAWS_WORDS, .is_cheap = true},
+  {"uniform", ref_uniform, uniform_params, DLRAND_OP_UNIFORM, FLOATS(FLOAT_TYPES),
+   PARAMS(PARAM_REAL, PARAM_REAL), .in_base = true, .draws = DRAWS_WORDS, .is_cheap = true},
+  {"normal", ref_normal, normal_params, DLRAND_OP_NORMAL, FLOATS(FLOAT_TYPES),
+   PARAMS(PARAM_REAL, PARAM_REAL), .in_base = true, .draws = DRAWS_WORDS, .is_cheap = true},
+  {"randint", ref_randint, randint_params, DLRAND_OP_RANDINT, ALL_MAIN(INTEGER_TYPES, REF_INT32),
+   PARAMS(PARAM_INTEGER, PARAM_INTEGER), .flags = DLRAND_INCLUSIVE_HIGH, .draws = DRAWS_WORDS,
+   .is_cheap = true},
+  {"bernoulli", ref_bernoulli, bernoulli_params, OWN(DLRAND_OP_BERNOULLI, DRAWS_DIGITS, 0),
+   ALL_MAIN(ALL_TYPES, REF_BOOL), PARAMS(PARAM_REAL), .is_cheap = true},
+
+  {"truncated_normal", ref_truncated_normal, truncated_normal_params,
+   OWN(DLRAND_OP_TRUNCATED_NORMAL, DRAWS_WORDS, 2), FLOATS(BF16 | F64),
+   PARAMS(PARAM_REAL, PARAM_REAL, PARAM_REAL, PARAM_REAL)},
+  {"exponential", ref_exponential, exponential_params, OWN(DLRAND_OP_EXPONENTIAL, DRAWS_WORDS, 0),
+   FLOATS(F16 | F64), PARAMS(PARAM_REAL), .is_cheap = true},
+  {"gumbel", ref_gumbel, located_params, OWN(DLRAND_OP_GUMBEL, DRAWS_WORDS, 0), FLOATS(BF16),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"laplace", ref_laplace, located_params, OWN(DLRAND_OP_LAPLACE, DRAWS_WORDS, 0), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"logistic", ref_logistic, located_params, OWN(DLRAND_OP_LOGISTIC, DRAWS_WORDS, 0), FLOATS(F16),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"cauchy", ref_cauchy, located_params, OWN(DLRAND_OP_CAUCHY, DRAWS_WORDS, 0), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"lognormal", ref_lognormal, lognormal_params, OWN(DLRAND_OP_LOGNORMAL, DRAWS_WORDS, 0),
+   FLOATS(F64), PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"gamma", ref_gamma, gamma_params, OWN(DLRAND_OP_GAMMA, DRAWS_WORDS, 2), FLOATS(F16 | F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"loggamma", ref_loggamma, shape_params, OWN(DLRAND_OP_LOGGAMMA, DRAWS_WORDS, 2), FLOATS(0),
+   PARAMS(PARAM_REAL)},
+  {"beta", ref_beta, beta_params, OWN(DLRAND_OP_BETA, DRAWS_WORDS, 5), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
+  {"chisquare", ref_chisquare, shape_params, OWN(DLRAND_OP_CHISQUARE, DRAWS_WORDS, 2), FLOATS(0),
+   PARAMS(PARAM_REAL)},
+  {"student_t", ref_student_t, shape_params, OWN(DLRAND_OP_STUDENT_T, DRAWS_WORDS, 3), FLOATS(0),
+   PARAMS(PARAM_REAL)},
+
+  {"rademacher", ref_rademacher, no_params, OWN(DLRAND_OP_RADEMACHER, DRAWS_DIGITS, 0),
+   WRITES(SIGNED_TYPES | FLOAT_TYPES, REF_FLOAT32, 1 << REF_INT8 | BF16 | I64), .is_cheap = true},
+  {"geometric", ref_geometric, geometric_params, OWN(DLRAND_OP_GEOMETRIC, DRAWS_LONGS, 0),
+   WRITES(INTEGER_TYPES, REF_INT64, I16), PARAMS(PARAM_REAL), .steps = true},
+  {"poisson", ref_poisson, poisson_params, OWN(DLRAND_OP_POISSON, DRAWS_LONGS, 1),
+   WRITES(INTEGER_TYPES, REF_INT64, U8), PARAMS(PARAM_REAL), .steps = true},
+  {"binomial", ref_binomial, binomial_params, OWN(DLRAND_OP_BINOMIAL, DRAWS_LONGS, 1),
+   WRITES(INTEGER_TYPES, REF_INT64, I32), PARAMS(PARAM_INTEGER, PARAM_REAL), .steps = true},
+
+  {"dirichlet", ref_dirichlet, dirichlet_params, OWN(DLRAND_OP_DIRICHLET, DRAWS_BLOCKS, 0),
+   FLOATS(F64), PARAMS(PARAM_ROW), .writes_components = true, .stays_apart = true},
+  {"multivariate_normal", ref_multivariate_normal, multivariate_normal_params,
+   OWN(DLRAND_OP_MULTIVARIATE_NORMAL, DRAWS_BLOCKS, 0), FLOATS(F16),
+   PARAMS(PARAM_ROW, PARAM_MATRIX), .writes_components = true, .stays_apart = true},
+  {"multinomial", ref_multinomial, multinomial_params, OWN(DLRAND_OP_MULTINOMIAL, DRAWS_BLOCKS, 0),
+   INDICES(0), PARAMS(PARAM_INTEGER, PARAM_ROW), .writes_components = true},
+
+  {"categorical", ref_categorical, categorical_params, OWN(DLRAND_OP_CATEGORICAL, DRAWS_LONGS, 0),
+   INDICES(I32), PARAMS(PARAM_ROW, PARAM_REAL), .steps = true, .is_cheap = true},
+  {"choice", ref_choice, choice_params, OWN(DLRAND_OP_CHOICE, DRAWS_BLOCKS, 0), INDICES(U8),
+   PARAMS(PARAM_INTEGER, PARAM_FIXED, PARAM_FIXED), .steps = true},
+  {"choice", ref_choice, unique_choice_params, DLRAND_OP_CHOICE, INDICES(0), .method = "unique",
+   DRAWS(DRAWS_FOR_ALL, DLRAND_OP_CHOICE, 1, 1), PARAMS(PARAM_INTEGER, PARAM_FIXED, PARAM_FIXED),
+   .limits_index = true},
+  {"choice", ref_choice, weighted_choice_params, DLRAND_OP_CHOICE, INDICES(0), .method = "weighted",
+   DRAWS(DRAWS_LONGS, DLRAND_OP_CHOICE, 2, 2), PARAMS(PARAM_FIXED, PARAM_ROW, PARAM_FIXED),
+   .steps = true},
+  {"choice", ref_choice, weighted_unique_choice_params, DLRAND_OP_CHOICE, INDICES(0),
+   .method = "weighted-unique", DRAWS(DRAWS_LONGS, DLRAND_OP_CHOICE, 3, 3),
+   PARAMS(PARAM_FIXED, PARAM_ROW, PARAM_FIXED), .limits_index = true},
+  {"permutation", ref_permutation, permutation_params, OWN(DLRAND_OP_PERMUTATION, DRAWS_FOR_ALL, 0),
+   INDICES(I16 | I32), PARAMS(PARAM_INTEGER), .limits_index = true},
+  {"shuffle", ref_shuffle, shuffle_params, DLRAND_OP_SHUFFLE,
+   WRITES(ALL_TYPES, REF_FLOAT32, U8 | F16 | I64), DRAWS(DRAWS_FOR_ALL, DLRAND_OP_PERMUTATION, 0, 0),
+   PARAMS(PARAM_SHUFFLED, PARAM_FIXED), .limits_index = true, .stays_apart = true},
+
+  {"dropout", ref_dropout, dropout_params, DLRAND_OP_DROPOUT, FLOATS(FLOAT_TYPES),
+   DRAWS(DRAWS_DIGITS, DLRAND_OP_BERNOULLI, 0, 0), PARAMS(PARAM_INPUT, PARAM_REAL),
+   .is_cheap = true},
+  {"add_noise", ref_add_noise, add_noise_params, DLRAND_OP_ADD_NOISE, FLOATS(BF16 | F64),
+   .draws = DRAWS_WORDS, PARAMS(PARAM_INPUT, PARAM_REAL)},
+  {"stochastic_round", ref_stochastic_round, stochastic_round_params,
+   OWN(DLRAND_OP_STOCHASTIC_ROUND, DRAWS_WORDS, 0), ALL_MAIN(F16 | BF16, REF_BFLOAT16),
+   PARAMS(PARAM_FLOAT32_INPUT), .steps = true},
+};
+// clang-format on
+
+const op_rows philox_rows = {ops, LENGTH(ops)};
+
+_Static_assert(LENGTH(ops) <= MOST_ROWS, "raise MOST_ROWS");

@@ -1,0 +1,57 @@
+#include "status.h"
+
+static bool has_tensor_among(const trial *attempt, uint32_t params) {
+  for (int which = 0; which < attempt->subject.op->param_count; which++)
+    if (params >> which & 1 && attempt->model.tensors[which].memory) return true;
+  return false;
+}
+
+static int64_t sample_count(const ref_request *model) {
+  ref_tensor samples = model->out;
+  samples.rank = ref_sample_rank(model);
+  return ref_element_count(&samples);
+}
+
+static bool is_shard(const ref_request *model) {
+  if (sample_count(model) == 0) return false;
+  int64_t dense_stride = 1;
+  for (int axis = ref_sample_rank(model) - 1; axis >= 0; axis--) {
+    const int64_t extent = model->out.shape[axis];
+    if (model->has_index_strides && extent > 1 && model->index_strides[axis] != dense_stride)
+      return true;
+    dense_stride *= extent;
+  }
+  return model->index_origin || ref_run_length(model) != (uint64_t)dense_stride;
+}
+
+static dlrand_status sequential_status(const trial *attempt) {
+  const ref_request *model = &attempt->model;
+  if (model->batch_rank || model->keys.memory || model->stream.counter_xor || is_shard(model))
+    return DLRAND_UNSUPPORTED;
+  if (!model->state.memory && !model->writes_keys) return DLRAND_INVALID_ARGUMENT;
+  if (!attempt->subject.op->limits_index) return DLRAND_OK;
+  const ref_integer n = model->scalars[0].integer;
+  if (sample_count(model) > n) return DLRAND_INVALID_ARGUMENT;
+  return sample_count(model) < n ? DLRAND_UNSUPPORTED : DLRAND_OK;
+}
+
+static bool can_take_its_state(const trial *attempt) {
+  const ref_request *model = &attempt->model;
+  if (!generators[attempt->subject.op->generator].state_bytes) return false;
+  if (model->batch_rank || model->keys.memory) return false;
+  return !model->writes_keys || (!model->tensors[0].memory && sample_count(model) == 1);
+}
+
+dlrand_status trial_status(const trial *attempt) {
+  const suite_op *op = attempt->subject.op;
+  if (attempt->model.state.memory && !can_take_its_state(attempt)) return DLRAND_INVALID_ARGUMENT;
+  if (has_tensor_among(attempt, op->scalar_only)) return DLRAND_UNSUPPORTED;
+  if (op->reads_run_length && ref_run_length(&attempt->model) > LONGEST_NX_RUN)
+    return DLRAND_UNSUPPORTED;
+  return generators[op->generator].is_sequential ? sequential_status(attempt) : DLRAND_OK;
+}
+
+dlrand_status params_status(const param_set *params) {
+  if (params->fate == UNSUPPORTED) return DLRAND_UNSUPPORTED;
+  return is_refused(params) ? DLRAND_INVALID_ARGUMENT : DLRAND_OK;
+}

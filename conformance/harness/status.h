@@ -1,0 +1,16 @@
+// What a generator must refuse although `philox` would take it. The groups make the same requests
+// of every generator, and this says what each must answer.
+#ifndef DLRAND_CONFORMANCE_STATUS_H
+#define DLRAND_CONFORMANCE_STATUS_H
+
+#include "trial.h"
+
+// The greatest N for an op of nx that reads it.
+#define LONGEST_NX_RUN ((uint64_t)1 << 30)
+
+// For a trial with good scalars, whose tensors and index map keep the ABI's rules.
+dlrand_status trial_status(const trial *attempt);
+
+dlrand_status params_status(const param_set *params);
+
+#endif
