@@ -137,8 +137,8 @@ static void scratch_is_allocated_but_never_during_capture(void **state) {
   assert_ok(dlrand_categorical(context, &key, &token, &logits, dlrand_real(1), options, &error));
   int32_t on_host = -1;
   const DLTensor copy = TENSOR(logits.data, DLRAND_FLOAT32, LENGTH - 2),
-                 expected = TENSOR(&on_host, DLRAND_INT32, 1);
-  assert_ok(dlrand_categorical(context, &key, &expected, &copy, dlrand_real(1), NULL, &error));
+                 wanted = TENSOR(&on_host, DLRAND_INT32, 1);
+  assert_ok(dlrand_categorical(context, &key, &wanted, &copy, dlrand_real(1), NULL, &error));
   assert_memory_equal(dlrand_first_element(&token), &on_host, sizeof on_host);
 
   assert_int_equal(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
