@@ -70,8 +70,8 @@ DLRAND_NOINLINE static dlrand_status dlrand_check_mt19937_params(const dlrand_re
   DLRAND_TRY(dlrand_check_philox_params(request, error));
   const dlrand_param *params = request->params;
   if (request->op == DLRAND_OP_UNIFORM && request->out->dtype.bits < 64) {
-    const double low = dlrand_real_value(&params[0], NULL);
-    const double high = dlrand_real_value(&params[1], NULL);
+    const double low = dlrand_scalar_real(&params[0]);
+    const double high = dlrand_scalar_real(&params[1]);
     if (!isfinite((float)high - (float)low))
       return DLRAND_INVALID(error, "low is %s and high is %s; high - low must be a finite float32",
                             dlrand_real_text(low).text, dlrand_real_text(high).text);

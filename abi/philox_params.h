@@ -37,7 +37,7 @@ static inline dlrand_status dlrand_check_finite(const dlrand_request *request,
   const DLDataType dtype = request->out->dtype;
   for (uint32_t i = 0; i < request->param_count; i++) {
     if (!dlrand_is_scalar(&request->params[i])) continue;
-    const double value = dlrand_real_value(&request->params[i], NULL);
+    const double value = dlrand_scalar_real(&request->params[i]);
     if (!dlrand_real_fits(value, dtype))
       return DLRAND_INVALID(error, "%s is %s; it must be finite as a %s",
                             dlrand_describe_op(request->op)->params[i].name,
@@ -51,8 +51,8 @@ static inline dlrand_status dlrand_check_uniform(const dlrand_request *request,
   DLRAND_TRY(dlrand_check_finite(request, error));
   const dlrand_param *params = request->params;
   if (!dlrand_is_scalar(&params[0]) || !dlrand_is_scalar(&params[1])) return DLRAND_OK;
-  const double low = dlrand_real_value(&params[0], NULL);
-  const double high = dlrand_real_value(&params[1], NULL);
+  const double low = dlrand_scalar_real(&params[0]);
+  const double high = dlrand_scalar_real(&params[1]);
   if (low > high)
     return DLRAND_INVALID(error, "low is %s and high is %s; low must not exceed high",
                           dlrand_real_text(low).text, dlrand_real_text(high).text);
@@ -68,7 +68,7 @@ static inline dlrand_status dlrand_check_normal(const dlrand_request *request,
                                                 dlrand_error *error) {
   DLRAND_TRY(dlrand_check_finite(request, error));
   if (!dlrand_is_scalar(&request->params[1])) return DLRAND_OK;
-  const double std = dlrand_real_value(&request->params[1], NULL);
+  const double std = dlrand_scalar_real(&request->params[1]);
   if (std >= 0) return DLRAND_OK;
   return DLRAND_INVALID(error, "std is %s; it cannot be negative", dlrand_real_text(std).text);
 }
@@ -81,14 +81,14 @@ static inline dlrand_status dlrand_check_randint(const dlrand_request *request,
   const dlrand_integer most = dlrand_most_integer(dtype.bits, is_signed);
   dlrand_integer low = least;
   if (dlrand_is_scalar(&request->params[0])) {
-    low = dlrand_integer_value(&request->params[0], NULL);
+    low = dlrand_scalar_integer(&request->params[0]);
     if (dlrand_integer_less(low, least) || dlrand_integer_less(most, low))
       return DLRAND_INVALID(error, "low is %s; a %s goes from %s to %s",
                             dlrand_integer_text(low).text, dlrand_dtype_text(dtype).text,
                             dlrand_integer_text(least).text, dlrand_integer_text(most).text);
   }
   if (!dlrand_is_scalar(&request->params[1])) return DLRAND_OK;
-  const dlrand_integer high = dlrand_integer_value(&request->params[1], NULL);
+  const dlrand_integer high = dlrand_scalar_integer(&request->params[1]);
   if (dlrand_range_is_empty(low, high, inclusive))
     return DLRAND_INVALID(error, "high is %s; it must be %s low, which is %s%s",
                           dlrand_integer_text(high).text, inclusive ? "at least" : "above",
@@ -106,12 +106,12 @@ static inline dlrand_status dlrand_check_scalars(const dlrand_request *request,
                                                  dlrand_error *error) {
   const dlrand_op_info *op = dlrand_describe_op(request->op);
   const dlrand_output out = dlrand_output_of(request->out->dtype);
-  double previous = -INFINITY;
+  double previous = -HUGE_VAL;
   for (uint32_t i = 0; i < op->param_count; i++) {
     const dlrand_param *param = &request->params[i];
     const dlrand_kind kind = op->params[i].kind;
     if (!dlrand_is_scalar(param) || !dlrand_describe_kind(kind)->allowed) continue;
-    const double value = dlrand_real_value(param, NULL);
+    const double value = dlrand_scalar_real(param);
     const bool allowed = kind == DLRAND_KIND_PROBABILITY || dlrand_is_wide(request)
                              ? dlrand_allows64(kind, value, previous, out)
                              : dlrand_allows32(kind, (float)value, (float)previous, out);
@@ -158,14 +158,14 @@ static inline dlrand_status dlrand_check_choice(const dlrand_request *request,
   const bool chooses = request->op == DLRAND_OP_CHOICE;
   if (chooses && params[2].value.u64 > 1)
     return DLRAND_INVALID(error, "replace is %s; it must be 0 or 1",
-                          dlrand_integer_text(dlrand_integer_value(&params[2], NULL)).text);
+                          dlrand_integer_text(dlrand_scalar_integer(&params[2])).text);
   const DLTensor *weights = dlrand_row_param(request);
   if (weights &&
       (!dlrand_is_scalar(&params[0]) || params[0].value.i64 != weights->shape[weights->ndim - 1]))
     return DLRAND_INVALID(error, "p has %" PRId64 " weights; n must be that number",
                           weights->shape[weights->ndim - 1]);
   if (!dlrand_is_scalar(&params[0])) return DLRAND_OK;
-  return dlrand_check_population(request, "n", dlrand_integer_value(&params[0], NULL),
+  return dlrand_check_population(request, "n", dlrand_scalar_integer(&params[0]),
                                  !chooses || !params[2].value.u64, error);
 }
 

@@ -70,7 +70,7 @@ static inline dlrand_status dlrand_check_rounded_params(const dlrand_request *re
   uint32_t scalars = 0;
   for (uint32_t i = 0; i < request->param_count; i++) {
     if (!dlrand_is_scalar(&request->params[i])) continue;
-    const double given = dlrand_real_value(&request->params[i], NULL);
+    const double given = dlrand_scalar_real(&request->params[i]);
     values[scalars++] = dlrand_round_param(given, to);
     if (isnan(given) || !isfinite(values[scalars - 1]))
       return DLRAND_INVALID(error, "%s is %s; it must be finite as a %s",
@@ -116,7 +116,7 @@ static inline dlrand_status dlrand_check_threefry_integers(const dlrand_request 
   if (request->op == DLRAND_OP_FOLD_IN && !nx && dlrand_is_scalar(params) &&
       params->value.u64 >> 32)
     return DLRAND_INVALID(error, "data is %s; threefry folds in 0 to 2^32 - 1",
-                          dlrand_integer_text(dlrand_integer_value(params, NULL)).text);
+                          dlrand_integer_text(dlrand_scalar_integer(params)).text);
   if (request->op != DLRAND_OP_RANDINT || !nx || !dlrand_is_scalar(params) ||
       !dlrand_is_scalar(params + 1))
     return DLRAND_OK;
@@ -126,8 +126,8 @@ static inline dlrand_status dlrand_check_threefry_integers(const dlrand_request 
     return DLRAND_OK;
   return DLRAND_INVALID(
       error, "low is %s and high is %s; for nx the number of values must not be 0 mod 2^%d",
-      dlrand_integer_text(dlrand_integer_value(params, NULL)).text,
-      dlrand_integer_text(dlrand_integer_value(params + 1, NULL)).text, width);
+      dlrand_integer_text(dlrand_scalar_integer(params)).text,
+      dlrand_integer_text(dlrand_scalar_integer(params + 1)).text, width);
 }
 
 DLRAND_NOINLINE static dlrand_status dlrand_check_threefry_params(const dlrand_request *request,
@@ -136,7 +136,7 @@ DLRAND_NOINLINE static dlrand_status dlrand_check_threefry_params(const dlrand_r
   if (op->types == DLRAND_FLOAT_TYPES) return dlrand_check_rounded_params(request, nx, error);
   if (op->family != DLRAND_FAMILY_ROWS) return dlrand_check_threefry_integers(request, nx, error);
   if (op->op != DLRAND_OP_CATEGORICAL) return dlrand_check_sorted(request, nx, error);
-  if (dlrand_is_scalar(&request->params[1]) && dlrand_real_value(&request->params[1], NULL) == 1)
+  if (dlrand_is_scalar(&request->params[1]) && dlrand_scalar_real(&request->params[1]) == 1)
     return dlrand_check_philox_params(request, error);
   return dlrand_lacks(request, "temperature but 1", error);
 }

@@ -68,21 +68,29 @@ static inline double dlrand_load_real(const void *address, DLDataType dtype) {
   return dlrand_widen((uint32_t)bits, dlrand_format_of(dtype));
 }
 
-// The value of an integer parameter. `element` is the address to read if it is a tensor.
-static inline dlrand_integer dlrand_integer_value(const dlrand_param *param, const void *element) {
-  if (param->kind == DLRAND_PARAM_TENSOR)
-    return dlrand_load_integer(element, param->value.tensor->dtype);
+// The value of an integer parameter that is a scalar.
+static inline dlrand_integer dlrand_scalar_integer(const dlrand_param *param) {
   return dlrand_decode_integer(param->value.u64, 64, param->kind == DLRAND_PARAM_INT64);
 }
 
 // Likewise of a real parameter.
-static inline double dlrand_real_value(const dlrand_param *param, const void *element) {
+static inline double dlrand_scalar_real(const dlrand_param *param) {
   switch (param->kind) {
-    case DLRAND_PARAM_TENSOR: return dlrand_load_real(element, param->value.tensor->dtype);
     case DLRAND_PARAM_INT64: return (double)param->value.i64;
     case DLRAND_PARAM_UINT64: return (double)param->value.u64;
     default: return param->value.f64;
   }
+}
+
+// These two take a tensor too, and then read it at `element`.
+static inline dlrand_integer dlrand_integer_value(const dlrand_param *param, const void *element) {
+  if (param->kind != DLRAND_PARAM_TENSOR) return dlrand_scalar_integer(param);
+  return dlrand_load_integer(element, param->value.tensor->dtype);
+}
+
+static inline double dlrand_real_value(const dlrand_param *param, const void *element) {
+  if (param->kind != DLRAND_PARAM_TENSOR) return dlrand_scalar_real(param);
+  return dlrand_load_real(element, param->value.tensor->dtype);
 }
 
 // 64-bit word `word` of the key at `address` in a tensor of keys, whose words have `bits` bits and

@@ -103,7 +103,7 @@ unsigned needed_draws(const dlrand_request *request) {
   bool scalars = true;
   for (uint32_t i = 0; scalars && i < request->param_count; i++) {
     scalars = !dlrand_param_tensor(request, i);
-    doubles[i] = scalars ? dlrand_real_value(&request->params[i], NULL) : 0;
+    doubles[i] = scalars ? dlrand_scalar_real(&request->params[i]) : 0;
     floats[i] = (float)doubles[i];
   }
   // NOLINTBEGIN(bugprone-branch-clone): ops may share a law.

@@ -37,7 +37,7 @@ static launch_param encode_param(const dlrand_request *request, uint32_t which) 
   }
   if (dlrand_param_kind(dlrand_describe_op(request->op), which)->accepts != DLRAND_REAL_PARAM)
     return (launch_param){param->value.u64, false, 8, param->kind == DLRAND_PARAM_INT64, 0};
-  const double value = param->kind == DLRAND_PARAM_NONE ? 0 : dlrand_real_value(param, NULL);
+  const double value = param->kind == DLRAND_PARAM_NONE ? 0 : dlrand_scalar_real(param);
   // Rounded here, so that a thread beside a tensor parameter need not do it for each element.
   if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_REAL && !dlrand_is_wide(request))
     return (launch_param){dlrand_bits32((float)value), false, 4, false, DLRAND_FORMAT_F32};

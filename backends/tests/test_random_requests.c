@@ -27,9 +27,9 @@ typedef struct operand {
 } operand;
 
 static operand out, keys, params[DLRAND_MAX_PARAMS], scratch;
-static operand *const operands[] = {&out,       &keys,      &params[0], &params[1],
-                                    &params[2], &params[3], &scratch};
-enum { OPERANDS = COUNT(operands) };
+enum { OPERANDS = 3 + DLRAND_MAX_PARAMS };
+static operand *const operands[OPERANDS] = {&out,       &keys,      &params[0], &params[1],
+                                            &params[2], &params[3], &scratch};
 static char expected[ARENA_BYTES];
 
 // Dense half of the time; otherwise the axes are shuffled, spread and flipped.
@@ -145,9 +145,8 @@ static dlrand_param roll_param(const dlrand_op_info *op, uint32_t number, int sh
     else
       made->shape[axis] = roll(&die, 0, 1) ? out.shape[sample_rank - rank + axis] : 1;
   lay_out(made, roll_type(dlrand_tensor_types(kind, &out.tensor)), rank + info->event_rank);
-  fill_operand(made, kind == DLRAND_KIND_RATE                               ? 40
-                     : kind == DLRAND_KIND_SHAPE || kind == DLRAND_KIND_ROW ? 3
-                                                                            : 1);
+  const float scale = kind == DLRAND_KIND_SHAPE || kind == DLRAND_KIND_ROW ? 3.0F : 1.0F;
+  fill_operand(made, kind == DLRAND_KIND_RATE ? 40.0F : scale);
   return dlrand_tensor(&made->tensor);
 }
 

@@ -264,8 +264,10 @@ static void nxs_narrow_types_do_not_depend_on_the_logarithm(void **state) {
       const double theirs = (t < 5 ? dlrand_nx_middle(t - 2.5) : dlrand_nx_tail(sqrt(t) - 3)) * u;
       assert_true((float)dlrand_nx_erfinv(u) == (float)theirs);
       double x = dlrand_spread_unit32(unit, dlrand_least_normal32(format), 1, to);
-      for (int twice = 0; twice < 2; twice++, x = -dlrand_round_as32((float)log(x), to))
+      for (int twice = 0; twice < 2; twice++) {
         assert_true((float)dlrand_log64(x) == (float)log(x));
+        x = -dlrand_round_as32((float)log(x), to);
+      }
     }
   }
 }

@@ -54,9 +54,9 @@ typedef struct dlrand_hat {
 
 typedef struct dlrand_count_law {
   dlrand_vf64 mean, trials;
-  dlrand_mask64 small, flipped;
   dlrand_search search;
   dlrand_hat hat;
+  dlrand_mask64 small, flipped;
   unsigned spared;
 } dlrand_count_law;
 typedef dlrand_count_law dlrand_poisson_law64, dlrand_binomial_law64;
@@ -103,10 +103,10 @@ DLRAND_FN dlrand_count_law dlrand_start_count_law(dlrand_vf64 mean, dlrand_vf64 
   const dlrand_mask64 small = dlrand_less64(mean, DR_K(10.));
   const dlrand_count_law law = {mean,
                                 trials,
-                                small,
-                                flipped,
                                 {zero, mean, zero, DR_MIN(trials, DR_K(64.))},
                                 {zero, zero, zero, zero, whole, mean - whole, trials, zero},
+                                small,
+                                flipped,
                                 dlrand_any64(dlrand_invert64(small)) ? 0U : (unsigned)DLRAND_X1};
   return law;
 }

@@ -9,8 +9,8 @@ typedef struct DR_TYPE(truncation_law) {
   DR_REAL span, step;       // From `near`, signed: to the other bound, and an exponential's unit.
   DR_REAL mean_excess;      // That unit, in standard units.
   DR_REAL peak;             // The log of the density's maximum over its value at `near`.
-  DR_MASK by_normal, by_exponential;
   DR_TYPE(support) range;
+  DR_MASK by_normal, by_exponential;
   unsigned spared;
 } DR_TYPE(truncation_law);
 

@@ -22,13 +22,13 @@ typedef union slot_array {
 
 // One attempt for each of `count` slots.
 typedef struct trial {
-  int64_t count; // Whole vectors.
-  dlrand_output out;
-  int varying;      // How many parameters have a value for each slot; 0 if the first vector's hold.
-  unsigned present; // The draws that were made.
   slot_array params[DLRAND_MAX_PARAMS];
   slot_array draws[DLRAND_SUB_DRAWS];
   VECTOR_ALIGNED dlrand_vu64 law[LAW_VECTORS]; // The prepared law, if none is varying.
+  int64_t count;                               // Whole vectors.
+  dlrand_output out;
+  int varying;      // How many parameters have a value for each slot; 0 if the first vector's hold.
+  unsigned present; // The draws that were made.
   bool law_is_good;
   char *values;                        // Floats or doubles, at any alignment.
   char *asides;                        // A second result, or NULL.

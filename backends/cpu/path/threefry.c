@@ -158,6 +158,7 @@ static void copy_pairs(word_pairs *to, const word_pairs *from, int64_t count) {
 
 void take_child(const slice *from, uint32_t which, slice *result) {
   word_pairs children;
+  children.first[0] = children.second[0] = 0; // An analyser cannot see that no slice is empty.
   result->count = from->shares_key ? SLICE_STEP : from->count;
   result->nx = from->nx;
   result->shares_key = from->shares_key;
