@@ -16,4 +16,5 @@ foreach(path IN LISTS DLRAND_CPU_PATHS)
     add_path_test(cpu_${path}_certify_${threads}_threads ${path} ${threads}
       $<TARGET_FILE:dlrand_cli> certify cpu --profile full)
   endforeach()
+  set_tests_properties(cpu_${path}_certify_1_threads PROPERTIES LABELS once)
 endforeach()

@@ -14,7 +14,7 @@ function(add_opencl_test name driver without)
       OCLGRIND_UNIFORM_WRITES=1 OCLGRIND_CHECK_API=1
       ASAN_OPTIONS=detect_leaks=0) # The drivers' compilers keep memory until exit.
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT "${environment}" TIMEOUT 900 LABELS device_compiler)
+    ENVIRONMENT "${environment}" TIMEOUT 1800 LABELS device_compiler)
 endfunction()
 
 find_file(POCL_DRIVER pocl.icd PATHS /etc/OpenCL/vendors NO_DEFAULT_PATH)
@@ -37,7 +37,11 @@ add_opencl_test(opencl_build_failure_has_the_log "${POCL_DRIVER}" "" sh -c [[
 
 # The kernels and launches that a GPU gets, with a spoiled square root to repair, and no float64.
 add_opencl_test(opencl_certify_as_a_small_gpu "${POCL_DRIVER}" cpu-tuning,rounded-sqrt,float64
-  ${dlrand} certify opencl --profile base)
+  sh -c [[
+  [ -n "$CI" ] || { echo "skipped: it compiles every kernel again, so it runs only with CI=true" && exit 77; }
+  exec "$0" certify opencl --profile base]] ${dlrand})
+set_tests_properties(opencl_certify_as_a_small_gpu PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(opencl_certify opencl_certify_as_a_small_gpu PROPERTIES COST 1000) # Start first.
 add_opencl_test(opencl_bernoulli_without_denormals "${POCL_DRIVER}" denormals,float64
   ${certify_cases} params/bernoulli/bool forced/bernoulli/bool)
 

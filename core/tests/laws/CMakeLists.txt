@@ -13,3 +13,6 @@ dlrand_add_test(laws test_laws.c continuous.c discrete.c hats.c independence.c m
 dlrand_add_test(faults test_faults.c faults_endpoints.c faults_extremes.c faults_fused.c
                 faults_rows.c faults_support.c faults_tiny_shapes.c hard_cases.c
                 LIBRARIES dlrand_law_checks dlrand_reference)
+
+# Every compiler gives the same bits, and so the same statistics.
+set_tests_properties(laws PROPERTIES LABELS once)
