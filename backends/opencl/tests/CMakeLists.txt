@@ -38,7 +38,9 @@ add_opencl_test(opencl_build_failure_has_the_log "${POCL_DRIVER}" "" sh -c [[
 # The kernels and launches that a GPU gets, with a spoiled square root to repair, and no float64.
 add_opencl_test(opencl_certify_as_a_small_gpu "${POCL_DRIVER}" cpu-tuning,rounded-sqrt,float64
   sh -c [[
-  [ -n "$CI" ] || { echo "skipped: it compiles every kernel again, so it runs only with CI=true" && exit 77; }
+  if test -z "$CI"
+  then echo "skipped: it compiles every kernel again, so it runs only with CI=true" && exit 77
+  fi
   exec "$0" certify opencl --profile base]] ${dlrand})
 set_tests_properties(opencl_certify_as_a_small_gpu PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(opencl_certify opencl_certify_as_a_small_gpu PROPERTIES COST 1000) # Start first.
