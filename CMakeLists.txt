@@ -7,6 +7,7 @@ option(DLRAND_EXAMPLES "Build the examples" ${DLRAND_TESTS})
 option(DLRAND_BENCH "Build the benchmark against peers" ${PROJECT_IS_TOP_LEVEL})
 option(DLRAND_WERROR "Treat warnings as errors" OFF)
 set(DLRAND_REQUIRED_PLUGINS "" CACHE STRING "Plugins, such as cuda, that must not be skipped")
+set(DLRAND_SKIPPED_PLUGINS "$ENV{DLRAND_SKIPPED_PLUGINS}" CACHE STRING "Plugins to leave out: cuda, opencl")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)

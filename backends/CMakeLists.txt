@@ -1,6 +1,11 @@
 add_subdirectory(cpu)
-add_subdirectory(cuda)
-add_subdirectory(opencl)
+foreach(name cuda opencl)
+  if(name IN_LIST DLRAND_SKIPPED_PLUGINS)
+    dlrand_skip_plugin(${name} "DLRAND_SKIPPED_PLUGINS names it")
+  else()
+    add_subdirectory(${name})
+  endif()
+endforeach()
 
 if(DLRAND_TESTS)
   dlrand_add_test_program(test_random_requests tests/test_random_requests.c tests/single_samples.c LIBRARIES dlrand_support)

@@ -4,7 +4,11 @@ if(NOT DLRAND_NVCC)
 endif()
 
 # A cubin also runs on later minor versions of its architecture, and the PTX on later majors.
-set(DLRAND_CUDA_ARCHITECTURES 75 80 90 100 110 120 CACHE STRING "The GPUs to build cubins for")
+set(architectures 75 80 90 100 110 120)
+if(DEFINED ENV{DLRAND_CUDA_ARCHITECTURES})
+  set(architectures "$ENV{DLRAND_CUDA_ARCHITECTURES}")
+endif()
+set(DLRAND_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "The GPUs to build cubins for")
 execute_process(COMMAND "${DLRAND_NVCC}" --list-gpu-code OUTPUT_VARIABLE known_codes)
 set(targets -gencode arch=compute_75,code=compute_75)
 foreach(architecture IN LISTS DLRAND_CUDA_ARCHITECTURES)
