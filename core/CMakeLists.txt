@@ -1,9 +1,9 @@
 add_library(dlrand SHARED
-  backends.c capture.c checks.c context.c default_rng.c draw.c key_form.c key_reuse.c key_use.c keys.c
-  plugins.c rng.c rng_draw.c rng_state.c samplers.c scratch.c system.c)
+  backends.c capture.c checks.c context.c default_rng.c draw.c elements.c extremes.c key_form.c
+  key_reuse.c key_use.c keys.c plugins.c rng.c rng_draw.c rng_state.c samplers.c scratch.c system.c)
 add_library(dlrand::dlrand ALIAS dlrand)
 target_include_directories(dlrand PUBLIC include)
-target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE dlrand_build_options ${CMAKE_DL_LIBS})
+target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE dlrand_build_options ${CMAKE_DL_LIBS} m)
 # Calls between the library's own functions then skip the PLT.
 target_link_options(dlrand PRIVATE LINKER:-Bsymbolic-functions)
 set_target_properties(dlrand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)

@@ -34,6 +34,9 @@ static inline dlrand_status dlrand_generate_call(const draw_call *call, dlrand_e
   return call->generator->generate(call->backend->device, &call->request, error);
 }
 
+// Refuses a host parameter element that would give a marker.
+dlrand_status dlrand_check_elements(const draw_call *call, dlrand_error *error);
+
 // With the checks that are on, and from the options' Rng if there is one.
 dlrand_status dlrand_generate_checked(draw_call *call, dlrand_error *error);
 

@@ -10,9 +10,10 @@ dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *
   DLRAND_TRY(dlrand_check_struct("options", options, OPTIONS_MIN_SIZE, sizeof *options, error));
   if (options->reserved)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "options.reserved must be 0");
-  if (options->check_flags & ~(uint64_t)DLRAND_REPLAY)
+  if (options->check_flags & ~(uint64_t)(DLRAND_REPLAY | DLRAND_CHECK_ELEMENTS))
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
-                       "options.check_flags is 0x%" PRIx64 "; the only flag is DLRAND_REPLAY",
+                       "options.check_flags is 0x%" PRIx64
+                       "; the flags are DLRAND_REPLAY and DLRAND_CHECK_ELEMENTS",
                        options->check_flags);
   if (!options->key_batch) return DLRAND_OK;
   DLRAND_TRY(dlrand_check_shape("key_batch", options->key_batch, error));
@@ -136,6 +137,7 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
   if (!call.backend) DLRAND_TRY(dlrand_default_backend(context, out->device, &call.backend, error));
   DLRAND_TRY(dlrand_require_generator(call.backend->plugin, call.request.key.generator,
                                       &call.generator, error));
+  if (options->check_flags & DLRAND_CHECK_ELEMENTS) DLRAND_TRY(dlrand_check_elements(&call, error));
   if (options->prepare_only)
     return options->rng ? dlrand_prepare_from_rng(&call, error)
                         : dlrand_prepare_call(&call, options->prepare_only, error);

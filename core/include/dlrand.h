@@ -118,8 +118,13 @@ DLRAND_API dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length,
 
 // ---- Filling tensors ----
 
-// The call repeats an earlier one on purpose, so the key-reuse check skips it.
-enum { DLRAND_REPLAY = 1 };
+// For options.check_flags.
+enum {
+  DLRAND_REPLAY = 1, // The call repeats an earlier one on purpose: the key-reuse check skips it.
+  // On the CPU, reads tensor parameters first, and refuses an element that would give a marker.
+  // It does so with `prepare_only` too. Logits are not read.
+  DLRAND_CHECK_ELEMENTS = 2,
+};
 
 // Zero is the default for every field but `size`.
 typedef struct dlrand_options {
@@ -150,7 +155,7 @@ typedef struct dlrand_options {
   const DLTensor *state;
   // Draws from this Rng, and advances it. The call then has no key, key batch or state.
   dlrand_rng *rng;
-  uint64_t check_flags; // DLRAND_REPLAY, or 0.
+  uint64_t check_flags;
 } dlrand_options;
 
 // Any op, by its code. The typed calls below are this with their parameters spelled out.

@@ -5,6 +5,7 @@ endfunction()
 
 add_core_test(bad_input)
 add_core_test(distributions dlrand_reference)
+add_core_test(elements)
 add_core_test(invariance)
 add_core_test(keys)
 add_core_test(rows)

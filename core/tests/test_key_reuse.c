@@ -35,7 +35,8 @@ static void two_draws_are_caught_by_the_keys_value(void **state) {
   assert_int_equal(values[0], 0);
   assert_ok(bits(dlrand_philox_key(43), WORDS(3), NULL));
   assert_ok(bits(key, WORDS(3), OPTIONS(.check_flags = DLRAND_REPLAY)));
-  assert_fails(bits(key, WORDS(3), OPTIONS(.check_flags = 2)), DLRAND_UNSUPPORTED, "check_flags");
+  assert_fails(bits(key, WORDS(3), OPTIONS(.check_flags = 1U << 31)), DLRAND_UNSUPPORTED,
+               "check_flags");
   assert_ok(dlrand_check_key_reuse(context, false, &error));
   assert_false(dlrand_is_key_reuse_check_enabled(context));
   assert_ok(bits(key, WORDS(3), NULL));
