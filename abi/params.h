@@ -1,4 +1,4 @@
-// Making a request's parameters.
+// Making a request's parameters, and reading a real scalar back.
 #ifndef DLRAND_PARAMS_H
 #define DLRAND_PARAMS_H
 
@@ -35,6 +35,12 @@ static inline dlrand_param dlrand_string(const char *bytes, uint32_t length) {
 static inline dlrand_param dlrand_none(void) {
   const dlrand_param param = {DLRAND_PARAM_NONE, 0, {0}};
   return param;
+}
+
+// The value of a real parameter that is a scalar.
+static inline double dlrand_scalar_real(const dlrand_param *param) {
+  if (param->kind > DLRAND_PARAM_UINT64) return param->value.f64;
+  return param->kind == DLRAND_PARAM_INT64 ? (double)param->value.i64 : (double)param->value.u64;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "kernel/narrow.h"
 #include "kernel/randint.h"
 #include "ops.h"
+#include "params.h"
 
 #include <string.h>
 
@@ -71,15 +72,6 @@ static inline double dlrand_load_real(const void *address, DLDataType dtype) {
 // The value of an integer parameter that is a scalar.
 static inline dlrand_integer dlrand_scalar_integer(const dlrand_param *param) {
   return dlrand_decode_integer(param->value.u64, 64, param->kind == DLRAND_PARAM_INT64);
-}
-
-// Likewise of a real parameter.
-static inline double dlrand_scalar_real(const dlrand_param *param) {
-  switch (param->kind) {
-    case DLRAND_PARAM_INT64: return (double)param->value.i64;
-    case DLRAND_PARAM_UINT64: return (double)param->value.u64;
-    default: return param->value.f64;
-  }
 }
 
 // These two take a tensor too, and then read it at `element`.

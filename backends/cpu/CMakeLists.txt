@@ -12,7 +12,7 @@ function(add_cpu_path name)
     path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/convert.c path/dropout.c
     path/foreign.c path/sorted.c path/threefry.c path/xla.c
     path/exponential.c path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c
-    path/randint.c path/rank.c path/row_widths.c path/samplers.c path/tabled.c path/uniform.c)
+    path/randint.c path/rank.c path/row_widths.c path/samplers.c path/short_runs.c path/tabled.c path/uniform.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)

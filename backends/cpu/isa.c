@@ -41,13 +41,16 @@ static bool always(void) {
   return true;
 }
 
+#define PATH_ROW(name, runs_here)                                                                  \
+  { #name, runs_here, name##_find_sampler, name##_find_row_sampler, name##_fill_short_run }
+
 // Best first.
 static const isa ISAS[] = {
 #ifdef __x86_64__
-    {"avx512", has_avx512, avx512_find_sampler, avx512_find_row_sampler},
-    {"avx2", has_avx2, avx2_find_sampler, avx2_find_row_sampler},
+    PATH_ROW(avx512, has_avx512),
+    PATH_ROW(avx2, has_avx2),
 #endif
-    {"scalar", always, scalar_find_sampler, scalar_find_row_sampler},
+    PATH_ROW(scalar, always),
 };
 
 dlrand_status choose_isa(const isa **chosen, dlrand_error *error) {

@@ -43,7 +43,8 @@ static void size_patches(plan *layout) {
   layout->block_count = planes * across->extent * plan_row_blocks(layout, 0, along->extent);
 }
 
-void plan_request(const dlrand_request *request, int lane_shift, plan *result) {
+void plan_request(const dlrand_request *request, const plain_run *run, int lane_shift,
+                  plan *result) {
   result->request = request;
   result->out = dlrand_output_of(request->out->dtype);
   result->run_length = generator_of(request) == NX ? dlrand_run_length(request) : 0;
@@ -51,7 +52,13 @@ void plan_request(const dlrand_request *request, int lane_shift, plan *result) {
   if (request->op == DLRAND_OP_FOLD_IN_STRING)
     result->digest =
         dlrand_digest_string(request->params[0].value.string, request->params[0].length);
-  reduce_axes(request, &result->start, &result->along, &result->outer);
+  if (run) {
+    result->start = (position){{0}};
+    result->along = (plan_axis){run->count, {{[AT_INDEX] = 1, [AT_OUT] = run->pitch}}};
+    result->outer.count = 0;
+  } else {
+    reduce_axes(request, &result->start, &result->along, &result->outer);
+  }
   result->across = take_across(result);
   size_patches(result);
 }

@@ -13,6 +13,13 @@ typedef struct patch {
   int64_t rows, length;
 } patch;
 
+// The output of a request that plain.h accepts: one row, from logical index 0.
+typedef struct plain_run {
+  char *out;
+  int64_t count; // Of samples; at least 1.
+  int64_t pitch; // The bytes from one to the next. Only keys may have gaps between them.
+} plain_run;
+
 typedef struct plan {
   const dlrand_request *request;
   dlrand_output out;
@@ -27,8 +34,9 @@ typedef struct plan {
   int64_t block_count; // Roughly, in the whole request.
 } plan;
 
-// The request is valid and not empty.
-void plan_request(const dlrand_request *request, int lane_shift, plan *result);
+// The request is valid and not empty. `run` is NULL unless it is plain.
+void plan_request(const dlrand_request *request, const plain_run *run, int lane_shift,
+                  plan *result);
 
 patch plan_patch(const plan *layout, int64_t number);
 

@@ -1,5 +1,6 @@
 // Serving a request: as patches of elements, or as batches of samples.
 #include "mt19937.h"
+#include "plain.h"
 #include "row_requests.h"
 #include "turns.h"
 
@@ -22,12 +23,13 @@ static void work_on_patches(turns *shared, uint32_t thread) {
     fill_patches((const patch_job *)shared, first, end);
 }
 
-static void serve_elements(dlrand_device *device, const dlrand_request *request) {
+static void serve_elements(dlrand_device *device, const dlrand_request *request,
+                           const plain_run *run) {
   enum { TABLED_COST = 4 }; // Such an op's block takes at least this many times a plain one's time.
   patch_job job;
   job.method = device->path->find_sampler(generator_of(request), request->op,
                                           dlrand_type_of(request->out->dtype));
-  plan_request(request, job.method.lane_shift, &job.layout);
+  plan_request(request, run, job.method.lane_shift, &job.layout);
   const int64_t weight =
       dlrand_describe_op(request->op)->family == DLRAND_FAMILY_OWN ? 1 : TABLED_COST;
   const uint32_t threads = count_threads(device, job.layout.block_count * weight);
@@ -51,7 +53,7 @@ static void serve_xla_state(dlrand_device *device, dlrand_request request) {
   char *state = dlrand_first_element(request.state);
   uint64_t *words = request.key.words.u64;
   memcpy(words, state, (size_t)request.state->shape[0]);
-  if (!dlrand_is_empty(request.out)) serve_elements(device, &request);
+  if (!dlrand_is_empty(request.out)) serve_elements(device, &request, NULL);
   const uint64_t lanes = request.out->dtype.bits == 64 ? 2 : 4,
                  seed = request.param_count ? request.params[0].value.u64 : 0;
   words[1] += (dlrand_run_length(&request) + lanes - 1) / lanes;
@@ -65,8 +67,10 @@ dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t o
   return DLRAND_SUPPORT_EXACT;
 }
 
-dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
-                    uint64_t *scratch_bytes, dlrand_error *error) {
+// Apart from `serve`, so that plain requests do not pay for its frame.
+DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, generator_id id,
+                                               const dlrand_request *request,
+                                               uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, (DLDevice){kDLCPU, 0}, error));
   if (id == XLA && request->state) {
     if (!scratch_bytes) serve_xla_state(device, *request);
@@ -77,6 +81,16 @@ dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request
                          : serve_mt19937(request, strcmp(device->path->name, "scalar") != 0, error);
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
   if (is_over_rows(id, request)) return serve_rows(device, request, scratch_bytes, error);
-  if (!scratch_bytes) serve_elements(device, request);
+  if (!scratch_bytes) serve_elements(device, request, NULL);
+  return DLRAND_OK;
+}
+
+dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+                    uint64_t *scratch_bytes, dlrand_error *error) {
+  plain_run run;
+  if (id != PHILOX || scratch_bytes || !read_plain_run(request, &run))
+    return serve_any(device, id, request, scratch_bytes, error);
+  if (!has_tame_values(request)) DLRAND_TRY(dlrand_check_philox_params(request, error));
+  if (!device->path->fill_short_run(request, &run)) serve_elements(device, request, &run);
   return DLRAND_OK;
 }

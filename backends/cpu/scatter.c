@@ -1,26 +1,5 @@
 #include "scatter.h"
-
-#include <string.h>
-
-// Rows of a few values are common, and a call to memcpy would cost more than making them.
-static inline void copy_row(char *to, const char *from, size_t bytes) {
-  if (bytes > 64) {
-    memcpy(to, from, bytes);
-  } else if (bytes >= 16) {
-    for (size_t done = 0; done + 16 < bytes; done += 16) memcpy(to + done, from + done, 16);
-    memcpy(to + bytes - 16, from + bytes - 16, 16);
-  } else if (bytes >= 8) {
-    memcpy(to, from, 8);
-    memcpy(to + bytes - 8, from + bytes - 8, 8);
-  } else if (bytes >= 4) {
-    memcpy(to, from, 4);
-    memcpy(to + bytes - 4, from + bytes - 4, 4);
-  } else {
-    to[0] = from[0];
-    to[bytes / 2] = from[bytes / 2];
-    to[bytes - 1] = from[bytes - 1];
-  }
-}
+#include "copy.h"
 
 // `slots` has each row's first slot. Values lie `pitch` bytes apart, and `bytes` of each are
 // copied.

@@ -73,9 +73,7 @@ DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 
 
 // The barrier stops the compiler from regrouping the XORs, which would make both wait for `late`.
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) {
-  dlrand_vu32 early = b ^ c;
-  __asm__("" : "+x"(early));
-  return late ^ early;
+  return late ^ opaque(b ^ c);
 }
 
 DLRAND_FN void store_low16(void *to, dlrand_vu32 first, dlrand_vu32 second) {

@@ -21,6 +21,11 @@ DLRAND_FN void multiply_words(dlrand_vu32 x, uint32_t factor, bool swizzle_low, 
   *low = (uint32_t)product;
 }
 
+// The same value, which the compiler cannot then regroup with what is done to it next.
+DLRAND_FN dlrand_vu32 opaque(dlrand_vu32 x) {
+  return x;
+}
+
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) {
   return late ^ (b ^ c);
 }

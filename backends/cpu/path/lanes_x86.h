@@ -25,6 +25,11 @@ DLRAND_FN dlrand_vu32 even_words(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_
 DLRAND_FN dlrand_vu32 odd_words(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(shuffle_ps)((dlrand_vf32)a, (dlrand_vf32)b, 0xdd); }
 // clang-format on
 
+DLRAND_FN dlrand_vu32 opaque(dlrand_vu32 x) {
+  __asm__("" : "+v"(x));
+  return x;
+}
+
 DLRAND_FN void unzip32(dlrand_vu32 x[2]) {
   const dlrand_vu32 a = x[0], b = x[1];
   x[0] = even_words(a, b);

@@ -1,6 +1,8 @@
 dlrand_add_test(cpu_threads test_threads.c LIBRARIES dlrand Threads::Threads)
 add_dependencies(test_cpu_threads dlrand_cpu)
 
+dlrand_add_test(cpu_plain test_plain.c)
+
 add_test(NAME cpu_self_contained COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/self_contained.sh"
   $<TARGET_FILE:dlrand_cpu> $<TARGET_FILE:dlrand>)
 
