@@ -1,0 +1,1 @@
+[inputs: ["{mix,.formatter}.exs", "{bench,examples,lib,mix,test}/**/*.{ex,exs}"]]

@@ -1,0 +1,247 @@
+defmodule Dlrand do
+  @moduledoc """
+  Stateless random numbers: one key gives the same bits here, in C and in Python, on any backend.
+
+      iex> key = Dlrand.key(42)
+      iex> Dlrand.randint(key, {2, 4}, high: 10)
+      #Dlrand.Tensor<int32[2][4] [[3, 1, 7, 7], [3, 5, 4, 1]]>
+
+  The same key always gives the same values, so derive a new one for each draw, with `split/3` or
+  `fold_in/3`. Or draw from a `Dlrand.Rng`, which does that for you.
+
+  ## Draws
+
+  A draw takes a key, a key batch or an Rng, then the shape of the whole output, then options. It
+  returns a `Dlrand.Tensor`. A parameter is a number, or a tensor or nested list that broadcasts
+  against the output. Without a shape, the output is as small as the keys and parameters allow.
+
+      iex> keys = Dlrand.fold_in(Dlrand.key(42), [1001, 1002])
+      iex> Dlrand.categorical(keys, logits: [[0, :neg_infinity], [:neg_infinity, 0]])
+      #Dlrand.Tensor<int64[2] [0, 1]>
+
+  A key batch serves the output's first axes, so a row's values depend on its key alone.
+
+  ## Options of every draw
+
+    * `:dtype` - see `t:Dlrand.Tensor.dtype/0`.
+    * `:shape` - the output's shape, if it is not an argument.
+    * `:global_shape` and `:offset` - make the output a shard: the box at that offset of a tensor of
+      that shape. Both leave out the axes of a key batch, and that of a sample's components.
+    * `:backend` - a name such as `:opencl` or `"cuda:1"`, or a plugin's path. Defaults to `:cpu`.
+    * `:replay` - whether the draw repeats an earlier one on purpose. See `check_key_reuse/1`.
+
+  Bad input raises `ArgumentError`. A refusal by a check, or a device's failure, raises `Dlrand.Error`.
+  """
+
+  alias Dlrand.{Argument, Backend, Draw, Key, Native, Op, OpDocs, Rng, Shape, Tensor}
+
+  @type source :: Key.t() | Rng.t()
+  @type integers :: integer | [integers] | Tensor.t()
+  @type plugin :: %{
+          name: String.t(),
+          devices: [%{backend: String.t(), name: String.t()}],
+          problem: String.t() | nil
+        }
+
+  @debug_modes [:default, :warn, :error]
+
+  @doc """
+  Makes a key from a seed of 64 bits, or a key batch from a list or tensor of seeds.
+
+  The option `:generator` is `:philox` by default. `:threefry` gives JAX's values, `:nx` those of
+  `Nx.Random`, and `:xla` those of XLA's RngBitGenerator.
+
+      iex> Dlrand.key(42, generator: :nx)
+      Dlrand.Key.parse!("nx:00000000:0000002a")
+  """
+  @doc group: "Keys"
+  @spec key(integers, generator: Key.generator()) :: Key.t()
+  def key(seed, opts \\ []),
+    do: Draw.keys(Op.fetch!(:key), Key.zero(generator(opts)), seed: seed, replay: true)
+
+  @doc """
+  Makes a batch of `count` new keys from each key. `count` may be a shape.
+
+  It takes a draw's `:global_shape`, `:offset`, `:backend` and `:replay`. Do not also draw from a key
+  that you split: its children are the very bits that it would give.
+
+      iex> [weights, biases] = Dlrand.key(42) |> Dlrand.split() |> Enum.to_list()
+      iex> weights == biases
+      false
+  """
+  @doc group: "Keys"
+  @spec split(source, non_neg_integer | Tensor.shape(), keyword) :: Key.t()
+  def split(key, count \\ 2, opts \\ []) do
+    opts = Argument.options!(opts, [:global_shape, :offset, :backend, :replay])
+    own = Shape.check!(if(is_integer(count), do: {count}, else: count), :count)
+    Draw.keys(Op.fetch!(:split), key, [shape: Shape.concat(Draw.batch(key), own)] ++ opts)
+  end
+
+  @doc """
+  Derives the key for a step, an id or a name. A list or tensor of integers gives a key for each.
+
+  It takes a draw's `:shape`, `:backend` and `:replay`.
+
+      iex> key = Dlrand.fold_in(Dlrand.key(42), "encoder.weight")
+      iex> Enum.at(Dlrand.fold_in(key, [7, 8]), 1) == Dlrand.fold_in(key, 8)
+      true
+  """
+  @doc group: "Keys"
+  @spec fold_in(source, integers | binary, keyword) :: Key.t()
+  def fold_in(key, data, opts \\ []) do
+    opts = Argument.options!(opts, [:shape, :backend, :replay])
+
+    if is_binary(data),
+      do: Draw.keys(Op.fetch!(:fold_in_string), key, [text: data] ++ opts),
+      else: Draw.keys(Op.fetch!(:fold_in), key, [data: data] ++ opts)
+  end
+
+  @doc """
+  The words of a key or a batch, along the last axis.
+
+      iex> Dlrand.key_data(Dlrand.key(42))
+      #Dlrand.Tensor<uint64[2] [42, 0]>
+  """
+  @doc group: "Keys"
+  @spec key_data(Key.t()) :: Tensor.t()
+  def key_data(key), do: Key.check!(key).words
+
+  @doc """
+  The reverse of `key_data/1`, with the option `:generator`. A tensor may hold 64-bit words as pairs
+  of uint32, low first.
+
+      iex> Dlrand.wrap_key([42, 0]) == Dlrand.key(42)
+      true
+  """
+  @doc group: "Keys"
+  @spec wrap_key(Tensor.t() | [integers], generator: Key.generator()) :: Key.t()
+  def wrap_key(words, opts \\ []), do: Key.wrap(words, generator(opts))
+
+  @doc "The names of the ops that `draw/3` takes. Each also has a function of its own."
+  @spec ops() :: [atom]
+  def ops, do: Enum.map(Op.samplers(), & &1.name)
+
+  @doc """
+  Draws by an op's name, with the shape and every parameter as options.
+
+      iex> key = Dlrand.key(42)
+      iex> Dlrand.draw(:gamma, key, shape: {3}, alpha: 2) == Dlrand.gamma(key, {3}, alpha: 2)
+      true
+  """
+  @doc group: "Draws"
+  @spec draw(atom, source, keyword) :: Tensor.t()
+  def draw(op, key, opts \\ []) do
+    case Op.fetch!(op) do
+      %Op{writes_keys: true} -> Argument.refuse!(:op, "one of Dlrand.ops()", op)
+      sampler -> Draw.values(sampler, key, opts)
+    end
+  end
+
+  for %Op{name: name} = op <- Op.samplers() do
+    @doc OpDocs.describe(op, :dtype) <>
+           "\nIt also takes [the options of every draw](#module-options-of-every-draw)."
+    @doc group: "Draws"
+
+    case Op.subject(op) do
+      nil ->
+        @spec unquote(name)(source, Tensor.shape() | keyword, keyword) :: Tensor.t()
+        def unquote(name)(key, shape \\ [], opts \\ [])
+
+        def unquote(name)(key, opts, []) when is_list(opts),
+          do: draw(unquote(name), key, shapeless(opts))
+
+        def unquote(name)(key, shape, opts),
+          do: draw(unquote(name), key, with_option(:shape, shape, opts))
+
+      subject ->
+        type =
+          if subject == :n, do: quote(do: integers), else: quote(do: Tensor.t() | Tensor.nested())
+
+        @spec unquote(name)(source, unquote(type), keyword) :: Tensor.t()
+        def unquote(name)(key, unquote(Macro.var(subject, nil)), opts \\ []) do
+          draw(
+            unquote(name),
+            key,
+            with_option(unquote(subject), unquote(Macro.var(subject, nil)), opts)
+          )
+        end
+    end
+  end
+
+  @doc "Lists each plugin with its devices, or with the reason why it has none. It starts their drivers."
+  @spec plugins() :: [plugin]
+  def plugins, do: Backend.list()
+
+  @doc "The node's own philox Rng. Until `manual_seed/1` it starts from the system's entropy."
+  @doc group: "State and checks"
+  @spec default_rng() :: Rng.t()
+  def default_rng, do: %Rng{generator: :philox, handle: :default}
+
+  @doc "Seeds `default_rng/0`."
+  @doc group: "State and checks"
+  @spec manual_seed(integer) :: :ok
+  def manual_seed(seed), do: Rng.seed(default_rng(), seed)
+
+  @doc """
+  Sets whether the node refuses draws that could differ between runs or machines: those from an Rng
+  that was never seeded, and those that their backend marks as inexact.
+
+  They raise `Dlrand.Error`. With `warn_only: true` they log a warning and go on.
+  """
+  @doc group: "State and checks"
+  @spec use_deterministic_algorithms(boolean, warn_only: boolean) :: :ok
+  def use_deterministic_algorithms(on, opts \\ []) do
+    warn_only = opts |> Argument.options!([:warn_only]) |> Keyword.get(:warn_only, false)
+    is_boolean(warn_only) || Argument.refuse!(:warn_only, "true or false", warn_only)
+
+    case on do
+      true -> set_deterministic_debug_mode(if warn_only, do: :warn, else: :error)
+      false -> set_deterministic_debug_mode(:default)
+      _ -> Argument.refuse!("the setting", "true or false", on)
+    end
+  end
+
+  @doc "The setting of `use_deterministic_algorithms/2` as one value: off, warn only, or on."
+  @doc group: "State and checks"
+  @spec set_deterministic_debug_mode(:default | :warn | :error) :: :ok
+  def set_deterministic_debug_mode(mode) do
+    number = Enum.find_index(@debug_modes, &(&1 == mode))
+    number || Argument.refuse!(:mode, "one of #{inspect(@debug_modes)}", mode)
+    Native.unwrap!(Native.set_determinism(number))
+  end
+
+  @doc "What `set_deterministic_debug_mode/1` or `use_deterministic_algorithms/2` last set."
+  @doc group: "State and checks"
+  @spec get_deterministic_debug_mode() :: :default | :warn | :error
+  def get_deterministic_debug_mode,
+    do: Enum.at(@debug_modes, elem(Native.unwrap!(Native.checks()), 0))
+
+  @doc """
+  Sets whether the second use of a key, by any process of the node, raises `Dlrand.Error`.
+
+  Disjoint shards and draws with `replay: true` are allowed. Turning it off forgets every use.
+  """
+  @doc group: "State and checks"
+  @spec check_key_reuse(boolean) :: :ok
+  def check_key_reuse(on), do: Native.unwrap!(Native.set_key_reuse(on))
+
+  @doc "Whether `check_key_reuse/1` is on."
+  @doc group: "State and checks"
+  @spec key_reuse_check_enabled?() :: boolean
+  def key_reuse_check_enabled?, do: elem(Native.unwrap!(Native.checks()), 1)
+
+  defp generator(opts),
+    do: opts |> Argument.options!([:generator]) |> Keyword.get(:generator, :philox)
+
+  # A list in the shape's place is the options, unless it was meant as a shape.
+  defp shapeless([extent | _] = list) when is_integer(extent), do: [shape: list]
+  defp shapeless(opts), do: opts
+
+  defp with_option(name, value, opts) do
+    if Keyword.keyword?(opts) and Keyword.has_key?(opts, name) do
+      raise ArgumentError, "#{name} is given both as an argument and as an option"
+    end
+
+    if is_list(opts), do: [{name, value} | opts], else: opts
+  end
+end

@@ -1,0 +1,102 @@
+defmodule Dlrand.Element do
+  @moduledoc false
+  # One element of a tensor, to and from its bytes.
+
+  import Bitwise
+
+  alias Dlrand.{Argument, Native, Tensor}
+
+  @external_resource Path.join(Mix.Project.app_path(), "priv/dlrand_nif.so")
+
+  @widths Native.dtype_table()
+  @signed [:int8, :int16, :int32, :int64]
+  @fraction_bits %{float16: 10, bfloat16: 7, float32: 23, float64: 52}
+
+  @spec bits!(term) :: pos_integer
+  for {dtype, bits} <- @widths do
+    def bits!(unquote(dtype)), do: unquote(bits)
+  end
+
+  def bits!(dtype),
+    do: Argument.refuse!(:dtype, "one of #{inspect(Keyword.keys(@widths))}", dtype)
+
+  @spec decode_all(binary, Tensor.dtype()) :: [Tensor.element()]
+  def decode_all(data, :bool), do: for(<<byte <- data>>, do: byte != 0)
+
+  def decode_all(data, dtype) when is_map_key(@fraction_bits, dtype) do
+    bits = bits!(dtype)
+    for <<word::native-size(bits) <- data>>, do: decode_float(word, bits, dtype)
+  end
+
+  def decode_all(data, dtype) when dtype in @signed do
+    bits = bits!(dtype)
+    for <<value::native-signed-size(bits) <- data>>, do: value
+  end
+
+  def decode_all(data, dtype) do
+    bits = bits!(dtype)
+    for <<value::native-size(bits) <- data>>, do: value
+  end
+
+  defp decode_float(word, _bits, :bfloat16), do: decode_float(word <<< 16, 32, :float32)
+
+  defp decode_float(word, bits, dtype) do
+    infinity = infinity(dtype)
+
+    case {bits, <<word::size(bits)>>} do
+      {16, <<value::float-16>>} -> value
+      {32, <<value::float-32>>} -> value
+      {64, <<value::float-64>>} -> value
+      _ when word == infinity -> :infinity
+      _ when word == infinity + (1 <<< (bits - 1)) -> :neg_infinity
+      _ -> :nan
+    end
+  end
+
+  @spec encode!(term, Tensor.dtype()) :: binary
+  def encode!(value, :bool) when is_boolean(value), do: if(value, do: <<1>>, else: <<0>>)
+  def encode!(value, :bool), do: Argument.refuse!("a bool element", "true or false", value)
+
+  def encode!(value, dtype) when is_map_key(@fraction_bits, dtype),
+    do: <<float_word(value, dtype)::native-size(bits!(dtype))>>
+
+  def encode!(value, dtype) do
+    bits = bits!(dtype)
+    least = if dtype in @signed, do: -(1 <<< (bits - 1)), else: 0
+    most = least + (1 <<< bits) - 1
+
+    if is_integer(value) and value >= least and value <= most,
+      do: <<value::native-size(bits)>>,
+      else: Argument.refuse!("an element of #{dtype}", "from #{least} to #{most}", value)
+  end
+
+  defp infinity(dtype), do: (1 <<< (bits!(dtype) - 1)) - (1 <<< @fraction_bits[dtype])
+
+  defp float_word(:infinity, dtype), do: infinity(dtype)
+  defp float_word(:neg_infinity, dtype), do: infinity(dtype) + (1 <<< (bits!(dtype) - 1))
+  defp float_word(:nan, dtype), do: infinity(dtype) + (1 <<< (@fraction_bits[dtype] - 1))
+
+  defp float_word(value, dtype) when is_number(value) and abs(value) <= 1.7976931348623157e308 do
+    <<sign::1, exponent::11, fraction::52>> = <<value / 1::float>>
+    magnitude = min(narrow(exponent, fraction, dtype), infinity(dtype))
+    sign <<< (bits!(dtype) - 1) ||| magnitude
+  end
+
+  defp float_word(value, dtype),
+    do: Argument.refuse!("an element of #{dtype}", "a number within float64's range", value)
+
+  # Rounds once, to nearest even. Erlang has no bfloat16, and its float16 differs between releases.
+  defp narrow(exponent, fraction, :float64), do: exponent <<< 52 ||| fraction
+
+  defp narrow(exponent, fraction, dtype) do
+    kept = @fraction_bits[dtype]
+    own_exponent = exponent - 1023 + (1 <<< (bits!(dtype) - kept - 2)) - 1
+    dropped = 52 - kept + max(1 - own_exponent, 0)
+    significand = fraction ||| 1 <<< 52
+
+    rounded =
+      (significand + (1 <<< (dropped - 1)) - 1 + (significand >>> dropped &&& 1)) >>> dropped
+
+    (max(own_exponent - 1, 0) <<< kept) + rounded
+  end
+end

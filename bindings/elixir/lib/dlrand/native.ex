@@ -1,0 +1,119 @@
+defmodule Dlrand.Native do
+  @moduledoc false
+  # The NIF. Every function takes any terms, and answers a wrong one with an error.
+
+  require Logger
+
+  @type tensor :: {dtype :: atom, shape :: tuple, data :: binary}
+  @type key :: {generator :: binary, words :: tensor}
+  @type rng :: reference | :default
+  @type new_rng :: {generator :: binary, reference}
+  @type layout :: {dtype :: atom, shape :: tuple}
+  @type options ::
+          {{global_shape :: tuple, offset :: tuple} | nil, inclusive :: boolean,
+           independent :: boolean, replay :: boolean}
+  @type reply(value) :: {:ok, value} | {:warning, value, binary} | {:error, atom, binary}
+
+  @on_load :load
+
+  defp load do
+    # A scheduler that shares a core with a draw gives it away as it spins, and its timers run late.
+    threads = max(:erlang.system_info(:dirty_cpu_schedulers_online) - 1, 1)
+
+    with priv when is_list(priv) <- :code.priv_dir(:dlrand),
+         do: :erlang.load_nif(:filename.join(priv, ~c"dlrand_nif"), threads)
+  end
+
+  @doc "Returns a reply's value, after logging its warning; or raises its error."
+  @spec unwrap!(reply(value)) :: value when value: var
+  def unwrap!({:ok, value}), do: value
+
+  def unwrap!({:warning, value, message}) do
+    Logger.warning(printable(message))
+    value
+  end
+
+  def unwrap!({:error, :argument, message}), do: raise(ArgumentError, printable(message))
+
+  def unwrap!({:error, reason, message}),
+    do: raise(Dlrand.Error, reason: reason, message: printable(message))
+
+  @doc "A message may quote an argument that is not UTF-8, or cut one short."
+  @spec printable(binary) :: String.t()
+  def printable(message) do
+    for chunk <- String.chunk(message, :valid), into: "" do
+      if String.valid?(chunk), do: chunk, else: "\uFFFD"
+    end
+  end
+
+  @spec op_table() :: [map]
+  def op_table, do: :erlang.nif_error(:not_loaded)
+
+  @spec dtype_table() :: [{atom, bits :: pos_integer}]
+  def dtype_table, do: :erlang.nif_error(:not_loaded)
+
+  @doc "On a normal scheduler. It answers `:busy` if another draw holds the Rng."
+  @spec draw_small(pos_integer, key | rng, layout, tuple, options) :: reply(binary) | :busy
+  def draw_small(_op, _source, _out, _params, _options), do: :erlang.nif_error(:not_loaded)
+
+  @spec draw_large(pos_integer, key | rng, layout, tuple, options) :: reply(binary)
+  def draw_large(_op, _source, _out, _params, _options), do: :erlang.nif_error(:not_loaded)
+
+  @spec draw_on_backend(pos_integer, key | rng, layout, tuple, options, binary) :: reply(binary)
+  def draw_on_backend(_op, _source, _out, _params, _options, _backend),
+    do: :erlang.nif_error(:not_loaded)
+
+  @spec plugins() :: reply([binary])
+  def plugins, do: :erlang.nif_error(:not_loaded)
+
+  @spec device_name(binary, non_neg_integer) :: reply(binary)
+  def device_name(_plugin, _index), do: :erlang.nif_error(:not_loaded)
+
+  @spec zero_key(binary) :: reply(key)
+  def zero_key(_generator), do: :erlang.nif_error(:not_loaded)
+
+  @spec key_to_text(key) :: reply(binary)
+  def key_to_text(_key), do: :erlang.nif_error(:not_loaded)
+
+  @spec key_from_text(binary) :: reply(key)
+  def key_from_text(_text), do: :erlang.nif_error(:not_loaded)
+
+  @spec key_to_bytes(key) :: reply(binary)
+  def key_to_bytes(_key), do: :erlang.nif_error(:not_loaded)
+
+  @spec key_from_bytes(binary) :: reply(key)
+  def key_from_bytes(_bytes), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_new(binary, integer | nil) :: reply(new_rng)
+  def rng_new(_generator, _seed), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_from_state(binary) :: reply(new_rng)
+  def rng_from_state(_state), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_seed(rng, integer) :: reply(:ok)
+  def rng_seed(_rng, _seed), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_initial_seed(rng) :: reply(non_neg_integer)
+  def rng_initial_seed(_rng), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_next_key(rng) :: reply(key)
+  def rng_next_key(_rng), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_spawn(rng, non_neg_integer) :: reply([new_rng])
+  def rng_spawn(_rng, _count), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_get_state(rng) :: reply(binary)
+  def rng_get_state(_rng), do: :erlang.nif_error(:not_loaded)
+
+  @spec rng_set_state(rng, binary) :: reply(:ok)
+  def rng_set_state(_rng, _state), do: :erlang.nif_error(:not_loaded)
+
+  @spec set_determinism(0..2) :: reply(:ok)
+  def set_determinism(_mode), do: :erlang.nif_error(:not_loaded)
+
+  @spec set_key_reuse(boolean) :: reply(:ok)
+  def set_key_reuse(_on), do: :erlang.nif_error(:not_loaded)
+
+  @spec checks() :: reply({determinism :: 0..2, key_reuse :: boolean})
+  def checks, do: :erlang.nif_error(:not_loaded)
+end

@@ -1,0 +1,71 @@
+defmodule Dlrand.Params do
+  @moduledoc false
+  # From a draw's options to its parameters. The library judges their values.
+
+  alias Dlrand.{Argument, Op, Shape, Tensor}
+
+  @type value :: number | :infinity | :neg_infinity | :nan | Tensor.t() | binary | nil
+
+  @doc "Every parameter of the op, in order."
+  @spec read!(Op.t(), keyword) :: [{atom, value}]
+  def read!(%Op{} = op, opts) do
+    params = for param <- op.params, do: {param.name, read(op, param, opts)}
+    count_weights(op, params)
+  end
+
+  defp read(op, param, opts) do
+    case Keyword.get(opts, param.name, param.default) do
+      nil when param.optional or (op.name == :choice and param.name == :n) -> nil
+      nil -> raise ArgumentError, "#{op.name} needs the option #{inspect(param.name)}"
+      list when is_list(list) and param.tensor -> from_list(list, param, opts[:dtype])
+      value -> convert(value, param)
+    end
+  end
+
+  defp count_weights(%Op{name: :choice}, [{:n, nil} | rest]) do
+    case rest[:p] do
+      %Tensor{shape: shape} -> [{:n, Shape.last(shape)} | rest]
+      nil -> raise ArgumentError, "choice needs the option :n or :p"
+    end
+  end
+
+  defp count_weights(_op, params), do: params
+
+  defp from_list(list, param, output_dtype) do
+    Tensor.new(list, list_dtype(param, output_dtype, list))
+  rescue
+    error in ArgumentError ->
+      reraise ArgumentError, "in #{param.name}, #{error.message}", __STACKTRACE__
+  end
+
+  defp list_dtype(%{dtype: :output}, output_dtype, _list), do: output_dtype
+  defp list_dtype(%{dtype: :float32}, _output_dtype, _list), do: :float32
+  defp list_dtype(%{class: :real}, _output_dtype, _list), do: :float64
+  defp list_dtype(%{class: :integer}, _output_dtype, []), do: :int64
+  defp list_dtype(%{class: :integer}, _output_dtype, _list), do: nil
+
+  defp convert(%Tensor{} = tensor, %{tensor: true} = param), do: Tensor.check!(tensor, param.name)
+
+  defp convert(value, %{scalar: false} = param),
+    do: Argument.refuse!(param.name, "a tensor or a list", value)
+
+  defp convert(text, %{class: :string}) when is_binary(text), do: text
+  defp convert(flag, %{name: :replace}) when is_boolean(flag), do: if(flag, do: 1, else: 0)
+  defp convert(value, %{name: :replace}), do: Argument.refuse!(:replace, "true or false", value)
+  defp convert(value, %{class: :integer}) when is_integer(value), do: value
+  defp convert(value, %{class: :real}) when value in [:infinity, :neg_infinity, :nan], do: value
+
+  defp convert(value, %{class: :real})
+       when is_number(value) and abs(value) <= 1.7976931348623157e308,
+       do: value / 1
+
+  defp convert(value, param) do
+    scalar = if param.class == :real, do: "a number within float64's range", else: "an integer"
+
+    Argument.refuse!(
+      param.name,
+      scalar <> if(param.tensor, do: ", a list or a tensor", else: ""),
+      value
+    )
+  end
+end

@@ -1,0 +1,57 @@
+defmodule Dlrand.Shape do
+  @moduledoc false
+
+  alias Dlrand.{Argument, Op}
+
+  @spec check!(term, String.t() | atom) :: tuple
+  def check!(shape, name) do
+    if is_tuple(shape) and tuple_size(shape) <= 32 and
+         Enum.all?(Tuple.to_list(shape), &(is_integer(&1) and &1 >= 0 and &1 < 2 ** 63)) do
+      shape
+    else
+      Argument.refuse!(name, "a tuple of up to 32 integers from 0 to 2^63 - 1", shape)
+    end
+  end
+
+  @doc "The option `:shape`, or else the least that suits the keys and the tensor parameters' shapes."
+  @spec output(Op.t(), tuple, [{atom, tuple}], keyword) :: tuple
+  def output(%Op{} = op, batch, shapes, opts) do
+    cond do
+      opts[:shape] != nil -> check!(opts[:shape], :shape)
+      op.name != :permutation -> least(op, batch, shapes)
+      is_integer(opts[:n]) -> concat(batch, check!({opts[:n]}, "a whole permutation's shape"))
+      true -> raise ArgumentError, "unless n is an integer, permutation needs the option :shape"
+    end
+  end
+
+  # Parameters line up with the last axes, and keys with the first. The library refuses a clash.
+  defp least(op, batch, shapes) do
+    {samples, events} =
+      for param <- op.params, shape = shapes[param.name], reduce: {[], []} do
+        {samples, events} ->
+          {own_events, own} = shape |> reversed() |> Enum.split(param.event_rank)
+          {broadcast(samples, own), broadcast(events, own_events)}
+      end
+
+    leading = broadcast(Enum.reverse(padded(samples, tuple_size(batch))), Tuple.to_list(batch))
+    List.to_tuple(leading ++ Enum.take(events, op.event_rank))
+  end
+
+  @spec concat(tuple, tuple) :: tuple
+  def concat(left, right), do: List.to_tuple(Tuple.to_list(left) ++ Tuple.to_list(right))
+
+  @spec drop_last(tuple) :: tuple
+  def drop_last(shape), do: Tuple.delete_at(shape, tuple_size(shape) - 1)
+
+  @spec last(tuple) :: non_neg_integer
+  def last({}), do: 1
+  def last(shape), do: elem(shape, tuple_size(shape) - 1)
+
+  defp reversed(shape), do: shape |> Tuple.to_list() |> Enum.reverse()
+  defp padded(extents, rank), do: extents ++ List.duplicate(1, max(rank - length(extents), 0))
+
+  defp broadcast([], extents), do: extents
+  defp broadcast(extents, []), do: extents
+  defp broadcast([1 | left], [extent | right]), do: [extent | broadcast(left, right)]
+  defp broadcast([extent | left], [_ | right]), do: [extent | broadcast(left, right)]
+end

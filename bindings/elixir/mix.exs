@@ -1,0 +1,21 @@
+Code.require_file("mix/compile_native.exs", __DIR__)
+
+defmodule Dlrand.MixProject do
+  use Mix.Project
+
+  def project do
+    [
+      app: :dlrand,
+      version: "0.1.0",
+      elixir: "~> 1.14",
+      description: "Stateless random numbers: the same bits from Elixir, C and Python",
+      compilers: [:dlrand_native | Mix.compilers()],
+      elixirc_paths: if(Mix.env() == :test, do: ["lib", "test/support"], else: ["lib"]),
+      deps: []
+    ]
+  end
+
+  def application do
+    [extra_applications: if(Mix.env() == :test, do: [:logger, :crypto], else: [:logger])]
+  end
+end

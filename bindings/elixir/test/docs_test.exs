@@ -1,0 +1,42 @@
+defmodule Dlrand.DocsTest do
+  use ExUnit.Case, async: true
+
+  import ExUnit.CaptureIO
+
+  doctest Dlrand
+  doctest Dlrand.Key
+  doctest Dlrand.Rng
+  doctest Dlrand.Tensor
+
+  test "the shards example runs" do
+    assert capture_io(fn -> Code.eval_file("../examples/shards.exs", __DIR__) end) =~
+             "16 tiles from 16 processes equal one 1024 x 1536 draw"
+  end
+
+  test "the manual's code runs" do
+    [manual, _nx] =
+      "../../../docs/elixir.md"
+      |> Path.expand(__DIR__)
+      |> File.read!()
+      |> String.split("\n## Nx\n")
+
+    blocks =
+      for [_, code] <- Regex.scan(~r/```elixir\n(.*?)```/s, manual),
+          not (code =~ "subdir:"),
+          do: code
+
+    assert length(blocks) >= 2
+    Code.eval_string(Enum.join(blocks))
+  end
+
+  test "each op's documentation has its parameters and the table's defaults" do
+    {:docs_v1, _, _, _, _, _, docs} = Code.fetch_docs(Dlrand)
+
+    texts =
+      for {{:function, name, 3}, _, _, %{"en" => text}, _} <- docs, into: %{}, do: {name, text}
+
+    assert Dlrand.ops() -- Map.keys(texts) == []
+    assert texts.gamma =~ "`:alpha` - a number or a tensor. Required."
+    assert texts.truncated_normal =~ "`:low` - a number or a tensor. Defaults to `-2.0`."
+  end
+end

@@ -1,0 +1,130 @@
+defmodule Dlrand.FrozenVectorsTest do
+  # docs/conformance.md has the format of these files.
+  use ExUnit.Case, async: true
+
+  alias Dlrand.{Op, Rng, Tensor}
+
+  test "philox gives the digest that C and Python give" do
+    assert sha256(Dlrand.normal(Dlrand.key(42), {1000, 100}, dtype: :float32).data) ==
+             "ca4d9f7210566b4372fa16c2dbdb30702ed9ade317f7297919e416f61881ba0d"
+  end
+
+  # Lines may be added to the files, so these are the least numbers that must match.
+  for {generator, least} <- [philox: 1335, threefry: 383, nx: 324, xla: 25, mt19937: 150] do
+    test "#{generator} matches its frozen vectors" do
+      outcomes = Enum.map(lines(unquote(generator)), &check(unquote(generator), &1))
+      assert Enum.count(outcomes, &(&1 == :matched)) >= unquote(least)
+    end
+  end
+
+  defp lines(generator) do
+    for line <-
+          File.stream!(Path.expand("../../../conformance/vectors/#{generator}.txt", __DIR__)),
+        not String.starts_with?(line, ["#", "\n"]),
+        do: String.split(line)
+  end
+
+  defp check(generator, [_name, op, dtype, seed, offset, xor, origin, count, flags | rest] = line) do
+    op = Op.fetch!(String.to_existing_atom(op))
+
+    [seed, offset, xor, origin] =
+      Enum.map([seed, offset, xor, origin], &String.to_integer(&1, 16))
+
+    {params, [expected]} = Enum.split(rest, -1)
+    params = Enum.zip_with(op.params, params, &{&1.name, param(&1.name, &2)})
+    count = String.to_integer(count)
+
+    # Only a plugin takes counter_xor, and a global_shape ends one short of 2^63.
+    if xor != 0 or origin + count >= 2 ** 63 do
+      :inexpressible
+    else
+      shard = if origin > 0, do: [global_shape: {origin + count}, offset: {origin}], else: []
+      flags = for flag <- op.flags, do: {flag, flags != "0"}
+      opts = [dtype: String.to_existing_atom(dtype)] ++ flags ++ shard ++ params
+
+      case draw(op, source(generator, seed, offset), count, opts) do
+        {:ok, data} ->
+          assert expected in [
+                   "bytes:" <> Base.encode16(data, case: :lower),
+                   "sha256:" <> sha256(data)
+                 ],
+                 Enum.join(line, " ")
+
+          :matched
+
+        {:refused, message} ->
+          # The vector holds markers. The binding refuses the elements that would give them.
+          assert message =~ ~r/^at index|^(p|alpha|mean|cholesky) has /,
+                 "#{Enum.join(line, " ")}: #{message}"
+
+          :refused
+      end
+    end
+  end
+
+  defp draw(op, source, count, opts) do
+    {:ok, data(op, source, count, opts)}
+  rescue
+    error in ArgumentError -> {:refused, error.message}
+  end
+
+  defp data(%Op{name: :key}, source, count, opts),
+    do:
+      :binary.copy(
+        Dlrand.key(opts[:seed], generator: source.generator).words.data,
+        if(is_integer(opts[:seed]), do: count, else: 1)
+      )
+
+  defp data(%Op{name: :split}, key, count, opts),
+    do: Dlrand.split(key, count, Keyword.delete(opts, :dtype)).words.data
+
+  defp data(%Op{writes_keys: true}, key, count, opts),
+    do: Dlrand.fold_in(key, opts[:data] || opts[:text], shape: {count}).words.data
+
+  defp data(op, source, count, opts) do
+    events =
+      for %{event_rank: 1, name: name} <- op.params,
+          op.event_rank == 1,
+          do: elem(opts[name].shape, 0)
+
+    Dlrand.draw(op.name, source, [shape: List.to_tuple([count | events])] ++ opts).data
+  end
+
+  defp source(:mt19937, seed, words) do
+    rng = Rng.new(seed, generator: :mt19937)
+    Dlrand.uniform(rng, {words})
+    rng
+  end
+
+  defp source(generator, seed, offset) do
+    words =
+      if generator in [:philox, :xla],
+        do: <<seed::little-64, offset::little-64>>,
+        else: <<seed::little-64>>
+
+    Dlrand.wrap_key(Tensor.from_binary(words, :uint32), generator: generator)
+  end
+
+  defp param(:replace, text), do: text != "i:0"
+  defp param(_name, "none"), do: nil
+  defp param(_name, "s:" <> hex), do: bytes(hex)
+
+  defp param(_name, "f:" <> hex),
+    do:
+      Tensor.to_list(Tensor.from_binary(<<String.to_integer(hex, 16)::little-64>>, :float64, {}))
+
+  defp param(_name, <<kind, ":", digits::binary>>) when kind in [?i, ?u],
+    do: String.to_integer(digits)
+
+  defp param(_name, "t:" <> text) do
+    [dtype, shape, hex] = String.split(text, ":")
+    dtype = String.to_existing_atom(dtype)
+    shape = shape |> String.split("x") |> Enum.map(&String.to_integer/1) |> List.to_tuple()
+    size = div(Tuple.product(shape) * Dlrand.Element.bits!(dtype), 8)
+    repeated = :binary.copy(bytes(hex), div(2 * size, byte_size(hex)) + 1)
+    Tensor.from_binary(binary_part(repeated, 0, size), dtype, shape)
+  end
+
+  defp bytes(hex), do: Base.decode16!(hex, case: :lower)
+  defp sha256(data), do: Base.encode16(:crypto.hash(:sha256, data), case: :lower)
+end

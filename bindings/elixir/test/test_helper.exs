@@ -1,0 +1,2 @@
+Dlrand.Test.Devices.report_absent()
+ExUnit.start()

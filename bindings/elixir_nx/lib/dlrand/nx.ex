@@ -1,0 +1,191 @@
+defmodule Dlrand.Nx do
+  @moduledoc """
+  `Nx.Random`'s functions and numbers, drawn by dlrand. They work eagerly and inside `defn`.
+
+      iex> alias Dlrand.Nx, as: Random
+      iex> {values, next_key} = Random.normal(Random.key(42), shape: {2, 3})
+      iex> {values, next_key} == Nx.Random.normal(Nx.Random.key(42), shape: {2, 3})
+      true
+
+  A key from `key(seed, generator: :philox)` gives the stream that C and Python see, and has every
+  op of `Dlrand`. Those that `Nx.Random` lacks take their parameters as options, each a number or a
+  tensor. As in `Nx.Random`, `gamma/2` returns `{value, next_key}`, and `gamma_split/2` uses its key
+  as given.
+
+      iex> key = Dlrand.Nx.key(42, generator: :philox)
+      iex> Dlrand.Nx.randint_split(key, 0, 10, shape: {4})
+      #Nx.Tensor<
+        s32[4]
+        [3, 1, 7, 7]
+      >
+      iex> {values, _next_key} = Dlrand.Nx.gamma(key, alpha: Nx.tensor([1.0, 2.0]), type: :f64)
+      iex> {Nx.shape(values), Nx.type(values)}
+      {{2}, {:f, 64}}
+
+  ## Options of every sampler
+
+    * `:shape`, `:type` and `:names` - those of the result.
+    * `:global_shape` and `:offset` - make the result a shard: the box at that offset of a tensor of
+      that shape. The offset is a tuple, or a tensor with an entry for each axis.
+    * `:backend` and `:replay` - as in `Dlrand`. The backend is dlrand's, and not Nx's.
+
+  Each call is an `Nx.runtime_call/4`, so keys, parameters and values pass through the host.
+  """
+
+  import Nx.Defn
+
+  alias Dlrand.{Argument, Op, OpDocs}
+  alias Dlrand.Nx.{Call, Gradient, Samplers, Selection}
+
+  @typedoc "A `{:u, 32}` tensor of shape `{2}` for nx, or `{4}` for philox. It may be vectorized."
+  @type key :: Nx.Tensor.t()
+  @type param :: Nx.Tensor.t() | number
+  @type drawn :: {Nx.Tensor.t(), next_key :: key}
+
+  @with_two_params [
+    uniform: [:min_val, :max_val],
+    normal: [:mean, :standard_deviation],
+    randint: [:min_val, :max_val],
+    multivariate_normal: [:mean, :covariance]
+  ]
+  @in_nx_random [:gumbel, :shuffle, :choice | Keyword.keys(@with_two_params)]
+
+  @doc """
+  As `Nx.Random.key/1`. The option `:generator` is `:nx` by default, or `:philox`.
+  """
+  @spec key(Nx.Tensor.t() | integer, generator: :nx | :philox) :: key
+  deftransform key(seed, opts \\ []) do
+    case Keyword.validate!(opts, generator: :nx)[:generator] do
+      :nx -> Nx.Random.key(seed)
+      :philox -> Call.run(:key, Nx.u32([0, 0, 0, 0]), [seed: seed], :split)
+      other -> Argument.refuse!(:generator, ":nx or :philox", other)
+    end
+  end
+
+  @doc """
+  The tensor of a `Dlrand.Key` of either generator. A batch gives leading axes, ready to vectorize.
+
+      iex> Dlrand.Nx.from_key(Dlrand.key(42)) == Dlrand.Nx.key(42, generator: :philox)
+      true
+  """
+  @spec from_key(Dlrand.Key.t()) :: key
+  def from_key(%Dlrand.Key{generator: generator} = key) when generator in [:nx, :philox] do
+    shape = Dlrand.Shape.concat(Dlrand.Key.shape(key), {:auto})
+    Dlrand.key_data(key).data |> Nx.from_binary(:u32) |> Nx.reshape(shape)
+  end
+
+  def from_key(other), do: Argument.refuse!(:key, "a Dlrand.Key for nx or philox", other)
+
+  @doc """
+  The reverse of `from_key/1`, for one key or a vectorized one.
+
+      iex> 42 |> Dlrand.Nx.key() |> Dlrand.Nx.to_key() |> to_string()
+      "nx:00000000:0000002a"
+  """
+  @spec to_key(key) :: Dlrand.Key.t()
+  def to_key(key) do
+    generator = Call.generator!(key)
+    words = Dlrand.Tensor.from_binary(Nx.to_binary(key), :uint32, Nx.devectorize(key).shape)
+    Dlrand.wrap_key(words, generator: generator)
+  end
+
+  @doc "As `Nx.Random.split/2`. It also takes `:global_shape`, `:offset` and `:replay`."
+  @spec split(key, keyword) :: Nx.Tensor.t()
+  deftransform split(key, opts \\ []) do
+    {parts, opts} =
+      opts
+      |> Keyword.validate!([:global_shape, :offset, :replay, parts: 2])
+      |> Keyword.pop!(:parts)
+
+    Call.run(:split, key, [shape: {parts}] ++ opts, :split)
+  end
+
+  @doc "As `Nx.Random.fold_in/2`. With a philox key, `data` may also be a string."
+  @spec fold_in(key, param | String.t()) :: Nx.Tensor.t()
+  deftransform fold_in(key, data) do
+    cond do
+      is_binary(data) -> Call.run(:fold_in_string, key, [text: data], :split)
+      Call.generator!(key) == :philox -> Call.run(:fold_in, key, [data: data], :split)
+      true -> Call.run(:fold_in, key, [data: Nx.as_type(Samplers.received(data), :u64)], :split)
+    end
+  end
+
+  @doc "As `Nx.Random.uniform/2`."
+  @spec uniform(key, keyword) :: drawn
+  deftransform uniform(key, opts \\ []), do: uniform(key, 0.0, 1.0, opts)
+
+  @doc "As `Nx.Random.normal/2`."
+  @spec normal(key, keyword) :: drawn
+  deftransform normal(key, opts \\ []), do: normal(key, 0.0, 1.0, opts)
+
+  for {suffix, mode, result} <- [
+        {"", :next, quote(do: drawn)},
+        {"_split", :split, quote(do: Nx.Tensor.t())}
+      ] do
+    for {op, params} <- @with_two_params do
+      name = :"#{op}#{suffix}"
+      [first, second] = Enum.map(params, &Macro.var(&1, nil))
+
+      @doc "As `Nx.Random.#{name}/4`."
+      @spec unquote(name)(key, param, param, keyword) :: unquote(result)
+      deftransform unquote(name)(key, unquote(first), unquote(second), opts \\ []) do
+        Samplers.unquote(op)(key, unquote(first), unquote(second), opts, unquote(mode))
+      end
+    end
+
+    @doc "As `Nx.Random.gumbel#{suffix}/2`. It also takes `:loc` and `:scale`."
+    @spec unquote(:"gumbel#{suffix}")(key, keyword) :: unquote(result)
+    deftransform unquote(:"gumbel#{suffix}")(key, opts \\ []) do
+      Samplers.gumbel(key, opts, unquote(mode))
+    end
+
+    @doc "Draws by the name of any of `Dlrand.ops/0`, with the parameters of `Dlrand.draw/3`."
+    @spec unquote(:"draw#{suffix}")(atom, key, keyword) :: unquote(result)
+    deftransform unquote(:"draw#{suffix}")(op, key, opts \\ []) do
+      Gradient.draw(op, key, opts, unquote(mode))
+    end
+
+    for %Op{name: op} = info <- Op.samplers(), op not in @in_nx_random do
+      name = :"#{op}#{suffix}"
+
+      if mode == :next,
+        do: @doc(OpDocs.describe(info, :type)),
+        else: @doc("As `#{op}`, but uses the key as given, and returns only the value.")
+
+      if subject = Op.subject(info) do
+        given = Macro.var(subject, nil)
+
+        @spec unquote(name)(key, param, keyword) :: unquote(result)
+        deftransform unquote(name)(key, unquote(given), opts \\ []) do
+          Gradient.draw(
+            unquote(op),
+            key,
+            [{unquote(subject), unquote(given)} | opts],
+            unquote(mode)
+          )
+        end
+      else
+        @spec unquote(name)(key, keyword) :: unquote(result)
+        deftransform unquote(name)(key, opts \\ []) do
+          Gradient.draw(unquote(op), key, opts, unquote(mode))
+        end
+      end
+    end
+  end
+
+  @doc "As `Nx.Random.shuffle/3`. Only an nx key has `independent: true`."
+  @spec shuffle(key, Nx.Tensor.t(), keyword) :: drawn
+  deftransform shuffle(key, tensor, opts \\ []), do: Selection.shuffle(key, tensor, opts)
+
+  @doc "As `Nx.Random.choice/3`."
+  @spec choice(key, Nx.Tensor.t(), keyword | Nx.Tensor.t()) :: drawn
+  deftransform choice(key, tensor, opts \\ []) do
+    if is_list(opts),
+      do: Selection.choice(key, tensor, nil, opts),
+      else: choice(key, tensor, opts, [])
+  end
+
+  @doc "As `Nx.Random.choice/4`."
+  @spec choice(key, Nx.Tensor.t(), Nx.Tensor.t(), keyword) :: drawn
+  deftransform choice(key, tensor, p, opts), do: Selection.choice(key, tensor, p, opts)
+end

@@ -1,0 +1,228 @@
+defmodule Dlrand.Nx.Samplers do
+  @moduledoc false
+  # Nx.Random's samplers as dlrand's ops. For an nx key, parameters go through the conversions that
+  # Nx.Random gives them, so that the values are the same.
+
+  alias Dlrand.{Argument, Shape}
+  alias Dlrand.Nx.{Call, Folding, Host}
+
+  @options [:type, :names, :shape, :global_shape, :offset, :backend, :replay]
+  @fraction_bits %{{:f, 16} => 10, {:bf, 16} => 7, {:f, 32} => 23, {:f, 64} => 52}
+
+  @type param :: Nx.Tensor.t() | number
+
+  @spec uniform(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
+  def uniform(key, min, max, opts, mode) do
+    {type, opts} = options(opts, Nx.Type.to_floating(merged_type(min, max)))
+
+    case route(key, [min, max], opts, Nx.Type.float?(type)) do
+      :philox ->
+        Call.run(:uniform, key, [low: min, high: max] ++ opts, mode)
+
+      :nx ->
+        [low, high] = Enum.map([min, max], &Nx.as_type(received(&1), type))
+
+        if exact_high = Folding.uniform_high(low, high) do
+          Call.run(:uniform, key, [low: low, high: exact_high] ++ opts, mode)
+        else
+          from_uniforms(key, opts, mode, fn unit ->
+            unit
+            |> Nx.multiply(Nx.subtract(high, low))
+            |> Nx.add(low)
+            |> Nx.max(low)
+            |> Nx.reshape(opts[:shape], Keyword.take(opts, [:names]))
+          end)
+        end
+
+      :original ->
+        original(:uniform, [key, min, max], opts, mode)
+    end
+  end
+
+  @spec normal(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
+  def normal(key, mean, std, opts, mode) do
+    {type, opts} = options(opts, Nx.Type.to_floating(merged_type(mean, std)))
+
+    case route(key, [mean, std], opts, Nx.Type.float?(type)) do
+      :philox ->
+        Call.run(:normal, key, [mean: mean, std: std] ++ opts, mode)
+
+      :nx ->
+        nx_normal(
+          key,
+          Nx.as_type(received(mean), type),
+          Nx.as_type(received(std), type),
+          opts,
+          mode
+        )
+
+      :original ->
+        original(:normal, [key, mean, std], opts, mode)
+    end
+  end
+
+  defp nx_normal(key, mean, std, opts, mode) do
+    type = opts[:type]
+    shift = &Nx.add(Nx.multiply(std, &1), mean)
+
+    case Folding.normal_handover(key, mean, std) do
+      :none ->
+        Call.run(:normal, key, [mean: mean, std: std] ++ with_names_of([std, mean], opts), mode)
+
+      :standard_normal ->
+        :normal |> Call.run(key, opts, mode) |> Call.update(&without_gradient(shift.(&1)))
+
+      :uniform ->
+        from_uniforms(key, [low: -1 + 2 ** -(@fraction_bits[type] + 1)] ++ opts, mode, fn unit ->
+          shift.(Nx.multiply(Nx.sqrt(Nx.tensor(2, type: type)), Nx.erf_inv(unit)))
+        end)
+    end
+  end
+
+  @spec randint(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
+  def randint(key, min, max, opts, mode) do
+    {{_, bits} = type, opts} = options(opts, merged_type(min, max), [:inclusive])
+
+    case route(
+           key,
+           [min, max],
+           opts,
+           Nx.Type.integer?(type) and Nx.Type.integer?(merged_type(min, max))
+         ) do
+      :philox ->
+        Call.run(:randint, key, [low: min, high: max] ++ opts, mode)
+
+      :nx ->
+        # The span wraps in the bounds' own type, and then in the output's.
+        [min, max] = Enum.map([min, max], &Nx.to_tensor/1)
+        low = Nx.as_type(min, type)
+        span = max |> Nx.subtract(min) |> Nx.as_type({:u, bits})
+        high = low |> Nx.bitcast({:u, bits}) |> Nx.add(span)
+        Call.run(:randint, key, [low: low, high: high] ++ opts, mode)
+
+      :original ->
+        original(:randint, [key, min, max], opts, mode)
+    end
+  end
+
+  @spec gumbel(Nx.Tensor.t(), keyword, Call.mode()) :: Call.result()
+  def gumbel(key, opts, mode) do
+    {_type, opts} = options(opts, {:f, 32}, [:loc, :scale])
+
+    if route(key, [], opts, true) == :original,
+      do: original(:gumbel, [key], opts, mode),
+      else: Call.run(:gumbel, key, opts, mode)
+  end
+
+  @spec multivariate_normal(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t(), keyword, Call.mode()) ::
+          Call.result()
+  def multivariate_normal(key, mean, covariance, opts, mode) do
+    {type, opts} = options(opts, Nx.Type.to_floating(merged_type(mean, covariance)), [:method])
+    {method, opts} = Keyword.pop(opts, :method, :cholesky)
+    size = Nx.size(mean)
+
+    if Nx.shape(mean) != {size} or Nx.shape(covariance) != {size, size} do
+      raise ArgumentError,
+            "expected a mean of shape {n} and a covariance of shape {n, n}, got shapes " <>
+              "#{inspect(Nx.shape(mean))} and #{inspect(Nx.shape(covariance))}"
+    end
+
+    mean = Nx.as_type(mean, type)
+    factor = factor(method, Nx.as_type(covariance, type))
+    shape = Shape.concat(opts[:shape], {size})
+    opts = Keyword.put(opts, :shape, shape)
+
+    if Call.generator!(key) == :philox and method == :cholesky do
+      Call.run(:multivariate_normal, key, [mean: mean, cholesky: factor] ++ opts, mode)
+    else
+      if opts[:global_shape],
+        do:
+          raise(
+            ArgumentError,
+            "only philox, with method: :cholesky, has shards of multivariate_normal"
+          )
+
+      {names, opts} = Keyword.pop(opts, :names)
+
+      Call.update(normal(key, 0, 1, opts, mode), fn standard ->
+        standard
+        |> Nx.reshape({:auto, size})
+        |> Nx.dot([1], factor, [1])
+        |> then(&Nx.add(mean, &1))
+        |> Nx.reshape(shape, names: names)
+        |> without_gradient()
+      end)
+    end
+  end
+
+  @doc "A parameter as Nx.Random gets it: outside defn, a number becomes a 32-bit tensor."
+  @spec received(param) :: param
+  def received(param), do: if(Nx.Defn.Compiler.current(), do: param, else: Nx.to_tensor(param))
+
+  defp factor(:cholesky, covariance), do: Nx.LinAlg.cholesky(covariance)
+
+  defp factor(:svd, covariance) do
+    {vectors, values, _} = Nx.LinAlg.svd(covariance)
+    Nx.multiply(vectors, Nx.sqrt(values))
+  end
+
+  defp factor(:eigh, covariance) do
+    {values, vectors} = Nx.LinAlg.eigh(covariance)
+    Nx.multiply(vectors, Nx.sqrt(values))
+  end
+
+  defp factor(other, _covariance),
+    do: Argument.refuse!(:method, ":cholesky, :svd or :eigh", other)
+
+  defp options(opts, inferred, own \\ []) do
+    opts = Argument.options!(opts, @options ++ own)
+    type = Nx.Type.normalize!(opts[:type] || inferred)
+    {type, Keyword.merge(opts, type: type, shape: Shape.check!(opts[:shape] || {}, :shape))}
+  end
+
+  defp merged_type(left, right), do: Nx.Type.merge(Nx.type(left), Nx.type(right))
+
+  # Nx.Random keeps what dlrand has no op for: other types, and parameters larger than the shape.
+  defp route(key, params, opts, suitable_types?) do
+    cond do
+      Call.generator!(key) == :philox ->
+        :philox
+
+      suitable_types? and Host.type?(opts[:type]) and
+          Enum.all?(params, &within?(Nx.shape(&1), opts[:shape])) ->
+        :nx
+
+      true ->
+        :original
+    end
+  end
+
+  defp within?(inner, outer) do
+    pairs = Enum.zip(Enum.reverse(Tuple.to_list(inner)), Enum.reverse(Tuple.to_list(outer)))
+
+    tuple_size(inner) <= tuple_size(outer) and
+      Enum.all?(pairs, fn {own, whole} -> own in [1, whole] end)
+  end
+
+  defp original(name, args, opts, :next), do: apply(Nx.Random, name, args ++ [opts])
+  defp original(name, args, opts, :split), do: apply(Nx.Random, :"#{name}_split", args ++ [opts])
+
+  # Where Nx would round otherwise, dlrand draws only the uniforms, and Nx does the rest.
+  defp from_uniforms(key, opts, mode, arithmetic),
+    do: :uniform |> Call.run(key, opts, mode) |> Call.update(&without_gradient(arithmetic.(&1)))
+
+  defp without_gradient(tensor),
+    do: if(Call.traced?(tensor), do: Nx.Defn.Kernel.stop_grad(tensor), else: tensor)
+
+  defp with_names_of(params, opts) do
+    unnamed = List.duplicate(nil, tuple_size(opts[:shape]))
+
+    lists =
+      for names <- [opts[:names] || [] | Enum.map(params, & &1.names)],
+          do: Enum.take(unnamed ++ names, -length(unnamed))
+
+    if Enum.any?(params, &Enum.any?(&1.names)),
+      do: Keyword.put(opts, :names, Enum.zip_with(lists, &Enum.find(&1, fn name -> name end))),
+      else: opts
+  end
+end

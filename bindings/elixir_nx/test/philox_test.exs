@@ -1,0 +1,237 @@
+defmodule Dlrand.Nx.PhiloxTest do
+  use ExUnit.Case, async: true
+
+  import Nx.Defn
+
+  alias Dlrand.Nx, as: Random
+  alias Dlrand.Nx.Host
+
+  setup do: %{key: Random.key(42, generator: :philox)}
+
+  test "each op gives Dlrand's values, eagerly and compiled, in both forms", %{key: key} do
+    [next, child] = Enum.to_list(Dlrand.split(Dlrand.key(42)))
+
+    for op <- Dlrand.ops() do
+      params = params(op)
+      {tensors, static} = Enum.split_with(params, &is_struct(elem(&1, 1), Nx.Tensor))
+      expected = &Dlrand.draw(op, &1, for({name, value} <- params, do: {name, plain(value)}))
+
+      forms = fn key, tensors ->
+        {Random.draw_split(op, key, Map.to_list(tensors) ++ static),
+         Random.draw(op, key, Map.to_list(tensors) ++ static)}
+      end
+
+      for {value, {drawn, next_key}} <- [
+            forms.(key, Map.new(tensors)),
+            jit(forms).(key, Map.new(tensors))
+          ] do
+        assert {op, value} == {op, tensor(expected.(Dlrand.key(42)))}
+        assert {op, drawn, Random.to_key(next_key)} == {op, tensor(expected.(child)), next}
+      end
+    end
+  end
+
+  test "the named functions are those ops", %{key: key} do
+    for op <-
+          Dlrand.ops() -- [:uniform, :normal, :randint, :multivariate_normal, :shuffle, :choice] do
+      {subject, opts} = Keyword.pop(params(op), Dlrand.Op.subject(Dlrand.Op.fetch!(op)))
+      args = [key | List.wrap(subject)] ++ [opts]
+      assert apply(Random, op, args) == Random.draw(op, key, params(op))
+      assert apply(Random, :"#{op}_split", args) == Random.draw_split(op, key, params(op))
+    end
+  end
+
+  test "Nx.Random's functions give philox's values, with numbers kept whole", %{key: key} do
+    plain = Dlrand.key(42)
+    child = Enum.at(Dlrand.split(plain), 1)
+    x = Nx.iota({6})
+
+    assert Random.uniform_split(key, 0.1, 0.3, shape: {5}, type: :f64) ==
+             tensor(Dlrand.uniform(plain, {5}, low: 0.1, high: 0.3, dtype: :float64))
+
+    assert Random.normal_split(key, 0.1, 0.3, shape: {5}) ==
+             tensor(Dlrand.normal(plain, {5}, mean: 0.1, std: 0.3))
+
+    assert Random.randint_split(key, 0, 2 ** 40, shape: {5}, type: :s64) ==
+             tensor(Dlrand.randint(plain, {5}, high: 2 ** 40, dtype: :int64))
+
+    assert Random.multivariate_normal_split(key, Nx.f32([1, 2]), Nx.f32([[4, 0], [0, 9]]),
+             shape: {3}
+           ) ==
+             tensor(
+               Dlrand.multivariate_normal(plain, {3, 2}, mean: [1, 2], cholesky: [[2, 0], [0, 3]])
+             )
+
+    assert elem(Random.shuffle(key, x), 0) == tensor(Dlrand.shuffle(child, plain(x)))
+
+    assert elem(Random.choice(key, x, samples: 4), 0) ==
+             tensor(Dlrand.choice(child, {4}, n: 6, dtype: :int32))
+  end
+
+  test "keys are Dlrand's", %{key: key} do
+    plain = Dlrand.key(42)
+    assert jit(&Random.key(&1, generator: :philox)).(Nx.u64(42)) == key
+
+    assert Random.to_key(Random.key(Nx.vectorize(Nx.s32([1, -2]), :a), generator: :philox)) ==
+             Dlrand.key([1, -2])
+
+    assert Random.split(key, parts: 3) == Random.from_key(Dlrand.split(plain, 3))
+
+    for {ours, theirs} <- [
+          {2 ** 40, 2 ** 40},
+          {"name", "name"},
+          {Nx.s32([1, -2]), [1, -2]},
+          {Nx.s32([7]), [7]}
+        ],
+        do: assert(Random.fold_in(key, ours) == Random.from_key(Dlrand.fold_in(plain, theirs)))
+  end
+
+  test "a vectorized key serves its own row", %{key: key} do
+    keys = Nx.vectorize(Random.split(key, parts: 3), :request)
+    logits = Random.normal_split(key, 0, 1, shape: {3, 50})
+
+    {tokens, next} =
+      jit(&Random.categorical(&1, logits: &2, shape: {4})).(keys, Nx.vectorize(logits, :request))
+
+    assert {tokens.vectorized_axes, tokens.shape} == {[request: 3], {4}}
+
+    for row <- 0..2 do
+      [own, row_tokens, row_next] =
+        Enum.map([keys, tokens, next], &Nx.devectorize(&1, keep_names: false)[row])
+
+      assert Random.categorical(own, logits: logits[row], shape: {4}) == {row_tokens, row_next}
+    end
+  end
+
+  defn in_shards(key) do
+    {whole, _} =
+      while {whole = Nx.broadcast(0.0, {6, 4}), key}, row <- 0..4//2 do
+        shard =
+          Random.normal_split(key, 0, 1,
+            shape: {2, 4},
+            global_shape: {6, 4},
+            offset: Nx.stack([row, 0])
+          )
+
+        {Nx.put_slice(whole, [row, 0], shard), key}
+      end
+
+    whole
+  end
+
+  test "shards make the whole, for either generator", %{key: philox} do
+    for key <- [philox, Random.key(1)] do
+      whole = Random.normal_split(key, 0, 1, shape: {6, 4})
+      assert in_shards(key) == whole
+
+      assert Random.normal_split(key, 0, 1, shape: {6, 1}, global_shape: {6, 4}, offset: {0, 3}) ==
+               whole[[.., 3..3]]
+    end
+  end
+
+  test "dropout's gradient has its mask", %{key: key} do
+    x = Nx.add(Nx.iota({4, 8}, type: :f32), 1)
+    keys = Nx.vectorize(Random.split(key, parts: 4), :row)
+
+    for {key, x} <- [{key, x}, {keys, Nx.vectorize(x, :row)}],
+        dropout <- [
+          &Random.dropout_split(&1, &2, p: 0.5),
+          &elem(Random.dropout(&1, &2, p: 0.5), 0)
+        ] do
+      gradient =
+        jit(fn key, x -> grad(x, &Nx.sum(Nx.multiply(dropout.(key, &1), 3))) end).(key, x)
+
+      assert Nx.to_flat_list(gradient) ==
+               Nx.to_flat_list(Nx.multiply(Nx.greater(dropout.(key, x), 0), 6.0))
+
+      assert gradient |> Nx.to_flat_list() |> Enum.uniq() |> Enum.sort() == [0.0, 6.0]
+    end
+  end
+
+  test "dropout's gradient is that of a product with its mask, however it is vectorized", %{
+    key: key
+  } do
+    keys = Nx.vectorize(Random.split(key, parts: 4), :row)
+    matrix = Nx.divide(Nx.iota({4, 8}), 8)
+    [row, rows, others] = [matrix[1], Nx.vectorize(matrix, :row), Nx.vectorize(matrix, :other)]
+
+    for {key, x, shape} <- [
+          {key, row, {4, 8}},
+          {keys, row, {8}},
+          {keys, rows, {8}},
+          {key, rows, {8}},
+          {keys, others, {8}}
+        ],
+        loss <- [
+          &Nx.sum(Nx.pow(&1, 2)),
+          &Nx.sum(Nx.pow(Nx.devectorize(&1), 2)),
+          &Nx.sum(Nx.multiply(&1, Nx.vectorize(Nx.f32([1, 2, 3, 4]), :weight)))
+        ] do
+      mask = Random.dropout_split(key, 1.0, shape: shape)
+      ours = grad(x, &loss.(Random.dropout_split(key, &1, shape: shape)))
+      assert ours == grad(x, &loss.(Nx.multiply(mask, &1)))
+    end
+  end
+
+  test "noise and rounding pass a gradient through, and parameters get none", %{key: key} do
+    x = Nx.f32([1, 2, 3])
+    total = &Nx.sum(Nx.multiply(&1, Nx.f32([4, 5, 6])))
+    assert grad(x, &total.(Random.add_noise_split(key, &1, std: 2))) == Nx.f32([4, 5, 6])
+    assert grad(x, &total.(Random.stochastic_round_split(key, &1))) == Nx.f32([4, 5, 6])
+    assert grad(x, &total.(Random.gamma_split(key, alpha: &1))) == Nx.f32([0, 0, 0])
+
+    assert_raise ArgumentError, ~r/no gradient/, fn ->
+      grad(x, &total.(Random.draw_split(:shuffle, key, x: &1)))
+    end
+  end
+
+  test "bad input names its cause", %{key: key} do
+    for {call, message} <- [
+          {fn -> Random.gamma(Random.key(1), alpha: 1) end, "nx has no gamma"},
+          {fn -> Random.gamma(key, alpha: Nx.f32([1, -1])) end, "alpha is -1"},
+          {fn -> jit(&Random.gamma(key, alpha: &1)).(-2.0) end, "alpha is -2"},
+          {fn -> Random.gamma(key, alpha: [1, 2]) end, "a number or an Nx tensor"},
+          {fn -> Random.gamma(key, alpha: Nx.f32([[1]]), shape: {3}) end,
+           "does not suit the shape {3}"},
+          {fn -> Random.gamma(key, alpha: 1, dtype: :float32) end, "unknown option :dtype"},
+          {fn -> Random.normal(key, type: :c64) end, "no dtype for the type {:c, 64}"},
+          {fn -> Random.bits(Dlrand.key(1)) end, "a tensor from Dlrand.Nx.key/2"}
+        ],
+        do: assert(assert_raise(ArgumentError, call).message =~ message)
+  end
+
+  defp params(:permutation), do: [n: 6]
+  defp params(:choice), do: [p: row(), replace: false, shape: {2}]
+  defp params(:categorical), do: [logits: row(), temperature: Nx.f32([0.5, 2])]
+  defp params(:dirichlet), do: [alpha: row(), shape: {2, 3}]
+  defp params(:multinomial), do: [n: Nx.s32([9, 20]), p: row()]
+  defp params(:multivariate_normal), do: [mean: row(), cholesky: Nx.eye(3, type: :f32)]
+
+  defp params(op) when op in [:shuffle, :dropout, :add_noise, :stochastic_round],
+    do: [x: Nx.divide(row(), 7)]
+
+  defp params(op) do
+    given = [
+      high: 9,
+      alpha: row(),
+      a: row(),
+      b: 2,
+      df: Nx.f32(3),
+      n: Nx.s32([1, 20, 300]),
+      p: 0.3
+    ]
+
+    required = for %{default: nil, name: name} <- Dlrand.Op.fetch!(op).params, do: name
+    [shape: {2, 3}] ++ Keyword.take(given, required)
+  end
+
+  defp row, do: Nx.f32([0.5, 1, 2.5])
+
+  defp plain(%Nx.Tensor{} = tensor),
+    do: Dlrand.Tensor.from_binary(Nx.to_binary(tensor), Host.dtype!(tensor.type), tensor.shape)
+
+  defp plain(other), do: other
+
+  defp tensor(%Dlrand.Tensor{} = tensor),
+    do: tensor.data |> Nx.from_binary(Host.type(tensor.dtype)) |> Nx.reshape(tensor.shape)
+end

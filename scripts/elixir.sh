@@ -1,0 +1,143 @@
+# shellcheck shell=bash
+# The Elixir bindings' part of ./dev, which sources this file. Mix builds into build/elixir.
+#
+# Each function takes an optional build of the C library, by default build/release, which must be
+# up to date. Only the NIF is compiled against it.
+
+install_elixir() {
+  install_needs mix:elixir
+  mkdir -p build/elixir
+  local erlang
+  erlang=$(erl -noshell -eval 'io:put_chars(code:root_dir()), halt().')
+  install_needs "$erlang/usr/include/erl_nif.h:erlang-dev" "$@"
+}
+
+# mix_in FOLDER ARGUMENT... Unless ERL_FLAGS is set, the schedulers spend no CPU time spinning.
+mix_in() {
+  env -C "$1" "ERL_FLAGS=${ERL_FLAGS-+sbwt none +sbwtdcpu none +sbwtdio none}" \
+    "ELIXIR_ERL_OPTIONS=${ELIXIR_ERL_OPTIONS:-+fnu}" mix "${@:2}"
+}
+
+# run_mix PROJECT LIBRARY_BUILD ARGUMENT...
+run_mix() {
+  MIX_BUILD_ROOT=$PWD/build/elixir/$1 MIX_DEPS_PATH=$PWD/build/elixir/deps \
+    DLRAND_PREBUILT=$(realpath "${2:-build/release}") mix_in "bindings/$1" "${@:3}"
+}
+
+# Fetches Nx, or prints why it cannot be had and fails.
+fetch_nx() {
+  local version
+  version=$(elixir --short-version)
+  if [[ $(printf '%s\n' 1.17 "$version" | sort -V | sed -n 1p) != 1.17 ]]; then
+    echo "Nx needs Elixir 1.17 or later, and this is $version"
+  elif ! run_mix elixir_nx "${1:-}" "do" local.hex --if-missing --force + deps.get \
+    >build/elixir/hex.log 2>&1 </dev/null; then
+    echo "Nx could not be fetched from Hex, as build/elixir/hex.log shows"
+  else
+    return 0
+  fi
+  return 1
+}
+
+# with_nx LIBRARY_BUILD WHAT ARGUMENT...: runs Mix in dlrand_nx, or reports WHAT as skipped.
+with_nx() {
+  local reason
+  if reason=$(fetch_nx "$1"); then
+    run_mix elixir_nx "$1" "${@:3}"
+  else
+    echo "skipped: $2 of dlrand_nx: $reason"
+  fi
+}
+
+test_elixir() {
+  install_elixir
+  # Shared with the C tests, so that each OpenCL kernel is compiled once.
+  POCL_CACHE_DIR=$PWD/build/release/backends/opencl/tests/pocl_cache \
+    run_mix elixir "${1:-}" test --warnings-as-errors &&
+    with_nx "${1:-}" "the tests" test --warnings-as-errors
+}
+
+lint_nif() {
+  local compiler built erts library
+  library=$(realpath "${1:-build/release}")
+  erts=$(erl -noshell -eval 'io:put_chars([code:root_dir(), "/usr/include"]), halt().')
+  clang-format --dry-run --Werror bindings/elixir/c_src/*
+  for compiler in gcc clang; do
+    built=build/elixir/nif-$compiler
+    cmake -S bindings/elixir -B $built "-DCMAKE_C_COMPILER=$compiler" -DDLRAND_WERROR=ON \
+      -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "-DERTS_INCLUDE_DIR=$erts" "-DDLRAND_PREBUILT=$library" \
+      >/dev/null
+    cmake --build $built >/dev/null
+  done
+  clang-tidy -p $built --quiet --extra-arg=-fno-caret-diagnostics --header-filter=/c_src/ \
+    bindings/elixir/c_src/*.c
+}
+
+# Dialyzer's table has only the modules that ours call, which takes seconds and not minutes. A call
+# to one that is missing from it is an error, so nothing goes unchecked.
+run_dialyzer() {
+  local elixir table modules
+  elixir=$(elixir -e 'IO.write(Path.dirname(:code.lib_dir(:elixir)))')
+  mapfile -t modules < <(elixir bindings/elixir/mix/called_modules.exs "$@")
+  table=build/elixir/$({ elixir --version && echo "${modules[@]}"; } | cksum | cut -d' ' -f1).plt
+  [[ -e $table ]] || dialyzer -pa "$elixir/elixir/ebin" --build_plt --output_plt "$table" \
+    "${modules[@]}" >"$table.log" || [[ $? == 2 ]] # 2 is for warnings about those modules.
+  dialyzer -pa "$elixir/elixir/ebin" --plt "$table" --no_check_plt --quiet -Wunknown \
+    -Werror_handling -Wextra_return "$1"
+}
+
+lint_elixir() {
+  install_elixir dialyzer:erlang-dialyzer gcc:gcc clang:clang clang-format:clang-format \
+    clang-tidy:clang-tidy
+  run_mix elixir "${1:-}" format --check-formatted
+  run_mix elixir_nx "${1:-}" format --check-formatted
+  run_mix elixir "${1:-}" compile --force --warnings-as-errors
+  run_dialyzer build/elixir/elixir/dev/lib/dlrand/ebin
+  lint_nif "${1:-}"
+  local reason built=build/elixir/elixir_nx/dev/lib
+  if reason=$(fetch_nx "${1:-}"); then
+    run_mix elixir_nx "${1:-}" compile --force --warnings-as-errors
+    run_dialyzer $built/dlrand_nx/ebin $built/{dlrand,nx,complex}/ebin
+  else
+    echo "skipped: the warnings and Dialyzer of dlrand_nx: $reason"
+  fi
+}
+
+bench_elixir() {
+  install_elixir
+  # With the VM's own settings.
+  ERL_FLAGS=${ERL_FLAGS:-} run_mix elixir "${1:-}" run bench/draws.exs
+  ERL_FLAGS=${ERL_FLAGS:-} with_nx "${1:-}" "the benchmark" run bench/nx_random.exs
+}
+
+# make_elixir_user FOLDER DEPENDENCY: a project that depends on dlrand.
+make_elixir_user() {
+  mkdir -p "$1"
+  cat >"$1/mix.exs" <<END
+defmodule User.MixProject do
+  use Mix.Project
+  def project, do: [app: :user, version: "0.1.0", deps: [{:dlrand, $2}]]
+end
+END
+}
+
+# As a path dependency; and HEAD as a git dependency, built from source, in a release that is moved.
+check_elixir_packaging() {
+  install_elixir git:git
+  local library work=$PWD/build/elixir/packaging
+  local draw='[3, 1, 7, 7] = Dlrand.Tensor.to_list(Dlrand.randint(Dlrand.key(42), {4}, high: 10))'
+  library=$(realpath "${1:-build/release}")
+  rm -rf "$work"
+  make_elixir_user "$work/by_path" "path: \"$PWD/bindings/elixir\""
+  make_elixir_user "$work/by_git" \
+    "git: \"$PWD\", ref: \"$(git rev-parse HEAD)\", subdir: \"bindings/elixir\""
+  DLRAND_PREBUILT=$library mix_in "$work/by_path" run -e "$draw"
+  # Unoptimised and without the device plugins, since only the packaging is in question.
+  MIX_ENV=prod CMAKE_BUILD_TYPE=None DLRAND_SKIPPED_PLUGINS='cuda;opencl' DLRAND_PREBUILT='' \
+    mix_in "$work/by_git" "do" deps.get + release --quiet --path "$work/release"
+  mv "$work/release" "$work/moved"
+  rm -rf "$work/by_git"
+  ELIXIR_ERL_OPTIONS=+fnu "$work/moved/bin/user" eval "$draw"
+  rm -rf "$work"
+  echo "dlrand works as a path dependency, as a git dependency and in a release."
+}
