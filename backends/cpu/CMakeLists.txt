@@ -33,6 +33,8 @@ add_cpu_path(scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   add_cpu_path(avx2 -mavx2 -mfma -mf16c)
   add_cpu_path(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
+else()
+  add_cpu_path(neon)
 endif()
 
 if(DLRAND_TESTS)

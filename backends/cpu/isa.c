@@ -49,6 +49,8 @@ static const isa ISAS[] = {
 #ifdef __x86_64__
     PATH_ROW(avx512, has_avx512),
     PATH_ROW(avx2, has_avx2),
+#else
+    PATH_ROW(neon, always),
 #endif
     PATH_ROW(scalar, always),
 };

@@ -19,6 +19,7 @@ typedef bool short_run_filler(const dlrand_request *request, const plain_run *ru
 DECLARE_PATH(scalar);
 DECLARE_PATH(avx2);
 DECLARE_PATH(avx512);
+DECLARE_PATH(neon);
 
 typedef struct isa {
   const char *name;

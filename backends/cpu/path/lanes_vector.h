@@ -36,4 +36,26 @@ DLRAND_FN dlrand_vf32 dlrand_div32(dlrand_vf32 a, dlrand_vf32 b) { return a / b;
 DLRAND_FN dlrand_vf64 dlrand_div64(dlrand_vf64 a, dlrand_vf64 b) { return a / b; }
 // clang-format on
 
+// These two work within each 128 bits.
+DLRAND_FN void zip32(dlrand_vu32 x[2]);
+DLRAND_FN void zip64(dlrand_vu64 x[2]);
+
+DLRAND_FN void unzip64(dlrand_vu64 x[2]) {
+  zip64(x);
+}
+
+// It stays within each 128 bits, and lane_blocks makes up for that.
+DLRAND_FN void transpose_group(dlrand_vu32 x[4]) {
+  zip32(x);
+  zip32(x + 2);
+  dlrand_vu64 lower[2] = {(dlrand_vu64)x[0], (dlrand_vu64)x[2]};
+  dlrand_vu64 upper[2] = {(dlrand_vu64)x[1], (dlrand_vu64)x[3]};
+  zip64(lower);
+  zip64(upper);
+  x[0] = (dlrand_vu32)lower[0];
+  x[1] = (dlrand_vu32)lower[1];
+  x[2] = (dlrand_vu32)upper[0];
+  x[3] = (dlrand_vu32)upper[1];
+}
+
 #endif

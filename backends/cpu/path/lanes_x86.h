@@ -48,24 +48,6 @@ DLRAND_FN void zip64(dlrand_vu64 x[2]) {
   x[1] = (dlrand_vu64)X86(unpackhi_epi64)(a, b);
 }
 
-DLRAND_FN void unzip64(dlrand_vu64 x[2]) {
-  zip64(x);
-}
-
-// It stays within each 128 bits, and lane_blocks makes up for that.
-DLRAND_FN void transpose_group(dlrand_vu32 x[4]) {
-  zip32(x);
-  zip32(x + 2);
-  dlrand_vu64 lower[2] = {(dlrand_vu64)x[0], (dlrand_vu64)x[2]};
-  dlrand_vu64 upper[2] = {(dlrand_vu64)x[1], (dlrand_vu64)x[3]};
-  zip64(lower);
-  zip64(upper);
-  x[0] = (dlrand_vu32)lower[0];
-  x[1] = (dlrand_vu32)lower[1];
-  x[2] = (dlrand_vu32)upper[0];
-  x[3] = (dlrand_vu32)upper[1];
-}
-
 // The 64-bit products of the even lanes.
 DLRAND_FN dlrand_vu32 even_products(dlrand_vu32 a, dlrand_vu32 b) {
   return (dlrand_vu32)dlrand_mul_halves((dlrand_vu64)a, (dlrand_vu64)b);

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# test_aarch64 [full]: cross-builds for AArch64, and checks both CPU paths under qemu-user. The
+# whole certificate takes many minutes there, so by default only some of its groups run.
+
+# Every op and dtype of each generator against the frozen vectors, and the float mode's register.
+AARCH64_GROUPS=(known {threefry,nx,xla,mt19937}/known modes/{uniform,normal,gamma})
+# What else depends on a path's lane operations: extreme words, markers, lane order and tails.
+NEON_GROUPS=(forced steps {params,batch,shard,layout}/{uniform,normal,randint,bernoulli})
+
+# certify_aarch64 ISA OPTION...
+certify_aarch64() {
+  local report
+  if report=$(DLRAND_CPU_ISA=$1 qemu-aarch64 -L /usr/aarch64-linux-gnu \
+    build/aarch64/bin/dlrand certify cpu --timeout 600 "${@:2}"); then
+    echo "AArch64 $1, emulated, ${*:2}: $(grep ' cases\? in ' <<<"$report")"
+  else
+    echo "$report"
+    return 1
+  fi
+}
+
+test_aarch64() {
+  if [[ ${1:-full} != full ]]; then
+    echo "test_aarch64 takes no argument, or full." >&2
+    return 2
+  fi
+  install_needs cmake:cmake ninja:ninja-build dlpack/dlpack.h:libdlpack-dev \
+    aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user \
+    /usr/aarch64-linux-gnu/include/stdio.h:libc6-dev-arm64-cross
+  cmake -S . -B build/aarch64 -G Ninja --toolchain cmake/aarch64-linux-gnu.cmake \
+    --log-level=WARNING -DDLRAND_TESTS=OFF -DDLRAND_BENCH=OFF -DDLRAND_WERROR=ON \
+    "-DDLRAND_SKIPPED_PLUGINS=cuda;opencl" >/dev/null || return
+  cmake --build build/aarch64 --target dlrand_cli || return
+  local isa group groups
+  for isa in neon scalar; do
+    if [[ -n ${1:-} ]]; then
+      certify_aarch64 "$isa" --profile full || return
+      continue
+    fi
+    groups=("${AARCH64_GROUPS[@]}")
+    [[ $isa != neon ]] || groups+=("${NEON_GROUPS[@]}")
+    for group in "${groups[@]}"; do certify_aarch64 "$isa" --case "$group" || return; done
+  done
+}
