@@ -118,9 +118,9 @@ static dlrand_status open_default(dlrand_context *context, DLDevice device, open
                      dlrand_device_text(device).text, cause.message);
 }
 
-dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
-                                     const dlrand_backend **backend, dlrand_error *error) {
-  device = dlrand_usual_device(device);
+__attribute__((noinline)) static dlrand_status add_default(dlrand_context *context, DLDevice device,
+                                                           const dlrand_backend **backend,
+                                                           dlrand_error *error) {
   open_backend *head = atomic_load(&context->default_backends), *mine = NULL;
   open_backend *found = find_open(head, device);
   if (!found) DLRAND_TRY(open_default(context, device, &mine, error));
@@ -132,6 +132,15 @@ dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
       found = find_open(head, device);
   }
   if (mine && mine != found) dlrand_close_backend(&mine->view); // Another thread was first.
+  *backend = &found->view;
+  return DLRAND_OK;
+}
+
+dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
+                                     const dlrand_backend **backend, dlrand_error *error) {
+  device = dlrand_usual_device(device);
+  const open_backend *found = find_open(atomic_load(&context->default_backends), device);
+  if (!found) return add_default(context, device, backend, error);
   *backend = &found->view;
   return DLRAND_OK;
 }

@@ -6,7 +6,7 @@
 
 enum { OPTIONS_MIN_SIZE = 120 };
 
-dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error) {
+DLRAND_FN dlrand_status check_options(const dlrand_options *options, dlrand_error *error) {
   DLRAND_TRY(dlrand_check_struct("options", options, OPTIONS_MIN_SIZE, sizeof *options, error));
   if (options->reserved)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "options.reserved must be 0");
@@ -19,6 +19,10 @@ dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *
   DLRAND_TRY(dlrand_check_shape("key_batch", options->key_batch, error));
   if (options->key_batch->ndim) return DLRAND_OK;
   return DLRAND_INVALID(error, "key_batch has rank 0; it needs a last axis for each key's words");
+}
+
+dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error) {
+  return check_options(options, error);
 }
 
 static dlrand_status check_box(const dlrand_options *options, const int64_t *shape, int rank,
@@ -88,13 +92,22 @@ static dlrand_status map_box(const dlrand_options *options, const dlrand_op_info
   return DLRAND_OK;
 }
 
+// Nearly every key is for a plugin's first generator.
+static dlrand_status find_key_generator(const dlrand_plugin *plugin, const dlrand_key *key,
+                                        const dlrand_generator **generator, dlrand_error *error) {
+  *generator = plugin->generators[0];
+  if (*generator && memcmp(&(*generator)->zero_key, key, offsetof(dlrand_key, words)) == 0)
+    return DLRAND_OK;
+  return dlrand_require_generator(plugin, key->generator, generator, error);
+}
+
 dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,
                           const DLTensor *out, const dlrand_param *params, uint32_t param_count,
                           const dlrand_options *options, dlrand_error *error) {
   static const dlrand_options defaults = {.size = sizeof defaults};
   static const dlrand_key philox = DLRAND_PHILOX_ZERO_KEY;
   if (!context) return DLRAND_INVALID(error, "context is NULL");
-  if (options) DLRAND_TRY(dlrand_check_options(options, error));
+  if (options) DLRAND_TRY(check_options(options, error));
   if (!options) options = &defaults;
   if (options->rng) {
     DLRAND_TRY(dlrand_check_rng_call(context, op, key, options, error));
@@ -114,7 +127,7 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
   call.request =
       (dlrand_request){.size = sizeof call.request,
                        .op = op,
-                       .key = key ? *key : philox,
+                       .key = *(key ? key : &philox),
                        .out = out,
                        .flags = options->flags,
                        .batch_rank = options->key_batch ? options->key_batch->ndim - 1 : 0,
@@ -135,8 +148,7 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
 
   call.backend = options->backend;
   if (!call.backend) DLRAND_TRY(dlrand_default_backend(context, out->device, &call.backend, error));
-  DLRAND_TRY(dlrand_require_generator(call.backend->plugin, call.request.key.generator,
-                                      &call.generator, error));
+  DLRAND_TRY(find_key_generator(call.backend->plugin, &call.request.key, &call.generator, error));
   if (options->check_flags & DLRAND_CHECK_ELEMENTS) DLRAND_TRY(dlrand_check_elements(&call, error));
   if (options->prepare_only)
     return options->rng ? dlrand_prepare_from_rng(&call, error)
