@@ -6,10 +6,18 @@
 #include "narrow.h"
 #include "sincos.h"
 
+// In (0, 1].
+DLRAND_FN dlrand_vf32 dlrand_radius_uniform32(dlrand_vu32 word) {
+  return dlrand_fma32(dlrand_f32_from_u32(word), dlrand_splat_f32(0x1p-32F),
+                      dlrand_splat_f32(0x1p-33F));
+}
+
+DLRAND_FN dlrand_vf32 dlrand_radius_of_log32(dlrand_vf32 logarithm) {
+  return dlrand_sqrt32(dlrand_mul32(logarithm, dlrand_splat_f32(-2)));
+}
+
 DLRAND_FN dlrand_vf32 dlrand_radius32(dlrand_vu32 word) {
-  const dlrand_vf32 u = dlrand_fma32(dlrand_f32_from_u32(word), dlrand_splat_f32(0x1p-32F),
-                                     dlrand_splat_f32(0x1p-33F));
-  return dlrand_sqrt32(dlrand_mul32(dlrand_log32(u), dlrand_splat_f32(-2)));
+  return dlrand_radius_of_log32(dlrand_log32(dlrand_radius_uniform32(word)));
 }
 
 // Two independent standard normals.
@@ -43,13 +51,21 @@ DLRAND_FN dlrand_vf32 dlrand_scale_normal32(dlrand_vf32 standard, dlrand_normal3
 }
 
 #ifndef DLRAND_NO_F64
-DLRAND_FN dlrand_vf64 dlrand_radius64(dlrand_vu64 word) {
+DLRAND_FN dlrand_vf64 dlrand_radius_uniform64(dlrand_vu64 word) {
   // Each half becomes a float's fraction, and the subtractions are exact: only the sum rounds.
   const dlrand_vf64 high =
       dlrand_as_f64(word >> 32 | 0x4130000000000000UL) - dlrand_splat_f64(0x1p20);
   const dlrand_vf64 low = dlrand_as_f64((word & 0xffffffffUL) | 0x3f30000000000000UL) -
                           dlrand_splat_f64(0x1p-12 - 0x1p-65);
-  return dlrand_sqrt64(dlrand_mul64(dlrand_log64(high + low), dlrand_splat_f64(-2)));
+  return high + low;
+}
+
+DLRAND_FN dlrand_vf64 dlrand_radius_of_log64(dlrand_vf64 logarithm) {
+  return dlrand_sqrt64(dlrand_mul64(logarithm, dlrand_splat_f64(-2)));
+}
+
+DLRAND_FN dlrand_vf64 dlrand_radius64(dlrand_vu64 word) {
+  return dlrand_radius_of_log64(dlrand_log64(dlrand_radius_uniform64(word)));
 }
 
 DLRAND_FN dlrand_pair64 dlrand_box_muller64(dlrand_vf64 radius, dlrand_vu64 angle_word) {

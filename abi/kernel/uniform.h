@@ -57,8 +57,12 @@ DLRAND_FN dlrand_vf64 dlrand_unit64(dlrand_vu64 word) {
   return dlrand_mul64(dlrand_f64_from_u53(word & 0x1fffffffffffffUL), dlrand_splat_f64(0x1p-53));
 }
 
+DLRAND_FN dlrand_vf64 dlrand_stretch_unit64(dlrand_vf64 unit, dlrand_uniform64 bounds) {
+  return dlrand_min64(dlrand_mul64(unit, bounds.span) + bounds.low, bounds.cap);
+}
+
 DLRAND_FN dlrand_vf64 dlrand_sample_uniform64(dlrand_vu64 word, dlrand_uniform64 bounds) {
-  return dlrand_min64(dlrand_mul64(dlrand_unit64(word), bounds.span) + bounds.low, bounds.cap);
+  return dlrand_stretch_unit64(dlrand_unit64(word), bounds);
 }
 #endif
 

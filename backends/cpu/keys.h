@@ -21,10 +21,15 @@ static inline key_source find_keys(const dlrand_request *request) {
                       keys->dtype.bits, request->key.word_count * request->key.word_bits > 64};
 }
 
+// Whether a key has the bytes of a block_address.
+static inline bool is_packed(key_source keys) {
+  return keys.has_offset && keys.word_step * 8 == keys.word_bits;
+}
+
 static inline block_address load_address(key_source keys, int64_t offset, int64_t block) {
   const char *key = keys.base + offset;
   block_address address;
-  if (keys.has_offset && keys.word_step * 8 == keys.word_bits)
+  if (is_packed(keys))
     memcpy(&address, key, sizeof address);
   else
     address = (block_address){

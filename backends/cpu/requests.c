@@ -43,10 +43,12 @@ static void serve_elements(dlrand_device *device, const dlrand_request *request,
   share_turns(device, threads, &job.shared);
 }
 
-// With replacement and no weights, the choice of threefry and nx is their randint.
+// With replacement and no weights, the choice of threefry and nx is their randint. That of
+// philox is as simple, unless the population varies.
 static bool is_over_rows(generator_id id, const dlrand_request *request) {
   return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS &&
-         (id == PHILOX || find_row_method(request) != ROWS_EVEN);
+         (find_row_method(request) != ROWS_EVEN ||
+          (id == PHILOX && dlrand_param_tensor(request, 0)));
 }
 
 static void serve_xla_state(dlrand_device *device, dlrand_request request) {

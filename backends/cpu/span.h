@@ -10,13 +10,15 @@ typedef struct block_address {
   uint64_t seed, counter;
 } block_address;
 
-// A run is consecutive blocks from `first`, with no carry out of the low counter word. Otherwise
-// `addresses` lists them, and can be read up to a whole group.
+// A run is consecutive blocks from `first`, with no carry out of the low counter word. Other blocks
+// that differ from `first` only in that word may be listed by it, which is as fast to compute.
+// Otherwise `addresses` lists them. Either list can be read up to a whole group.
 typedef struct block_span {
   int64_t blocks;
   bool is_run;
   block_address first;
-  block_address *addresses;
+  const uint32_t *low_words;
+  const block_address *addresses;
   uint64_t counter_xor;
 } block_span;
 
@@ -25,8 +27,10 @@ static inline bool run_carries(block_address first, int64_t blocks) {
 }
 
 static inline block_address span_address(const block_span *span, int64_t block) {
-  if (!span->is_run) return span->addresses[block];
-  return (block_address){span->first.seed, span->first.counter + (uint64_t)block};
+  if (span->is_run) return (block_address){span->first.seed, span->first.counter + (uint64_t)block};
+  if (!span->low_words) return span->addresses[block];
+  return (block_address){span->first.seed,
+                         span->first.counter >> 32 << 32 | span->low_words[block]};
 }
 
 static inline uint64_t span_counter_high(const block_span *span, uint32_t attempt,

@@ -1,13 +1,17 @@
 // Cutting a patch into tiles, and finding each tile's blocks.
 #include "tile.h"
+#include "../common/generators.h"
 #include "keys.h"
 #include "scatter.h"
 
-// From this many blocks on, a row repays the set-up of a run of its own.
+// From this many blocks on, a row with its own key or parameters repays the set-up of a run.
 enum { LONG_ROW_BLOCKS = 48 };
+
+enum { WORDS_AT_ONCE = 16 };
 
 typedef struct workspace {
   VECTOR_ALIGNED block_address addresses[TILE_BLOCKS];
+  VECTOR_ALIGNED uint32_t low_words[TILE_BLOCKS + WORDS_AT_ONCE];
   VECTOR_ALIGNED char values[TILE_VALUE_BYTES];
 } workspace;
 
@@ -15,13 +19,12 @@ static int64_t smaller(int64_t a, int64_t b) {
   return a < b ? a : b;
 }
 
-static void list_addresses(const tile *piece, key_source keys) {
+static void list_addresses(const tile *piece, key_source keys, block_address *next) {
   const int shift = piece->layout->lane_shift;
   const int64_t row_blocks = piece->row_slots >> shift, rows = piece->area.rows;
   const int64_t key = piece->area.start.at[AT_KEY], index = piece->area.start.at[AT_INDEX];
   const int64_t key_step = piece->layout->across.step.at[AT_KEY];
   const int64_t index_step = piece->layout->across.step.at[AT_INDEX];
-  block_address *next = piece->span.addresses;
   for (int64_t row = 0; row < rows; row++) {
     block_address address =
         load_address(keys, key + row * key_step, (index + row * index_step) >> shift);
@@ -32,6 +35,59 @@ static void list_addresses(const tile *piece, key_source keys) {
     }
   }
   memset(next, 0, (size_t)(-piece->span.blocks & (TILE_GRAIN - 1)) * sizeof *next);
+}
+
+// Whether the keys, as they lie in their batch, are the tile's addresses.
+static bool keys_are_addresses(const tile *piece, key_source keys) {
+  const plan *layout = piece->layout;
+  return is_packed(keys) && layout->across.step.at[AT_KEY] == sizeof(block_address) &&
+         !layout->across.step.at[AT_INDEX] && piece->span.blocks == piece->area.rows &&
+         !(piece->area.start.at[AT_INDEX] >> layout->lane_shift) &&
+         piece->span.blocks % TILE_GRAIN == 0 &&
+         ((uintptr_t)keys.base + (uintptr_t)piece->area.start.at[AT_KEY]) %
+                 _Alignof(block_address) ==
+             0 &&
+         !dlrand_describe_op(layout->request->op)->writes_keys; // They may be the output.
+}
+
+// Only philox's samplers take a list of low words.
+static bool rows_share_key(const plan *layout) {
+  return !layout->across.step.at[AT_KEY] && generator_of(layout->request) == PHILOX;
+}
+
+// For rows that share a key. Returns false if their counters also differ in the high word.
+static bool list_low_words(const tile *piece, uint32_t *next) {
+  const int shift = piece->layout->lane_shift;
+  const int64_t row_blocks = piece->row_slots >> shift, rows = piece->area.rows;
+  const int64_t index = piece->area.start.at[AT_INDEX];
+  const int64_t index_step = piece->layout->across.step.at[AT_INDEX];
+  const block_address first = piece->span.first;
+  // No step through the indices is negative, so the last row reaches furthest.
+  const uint64_t reach =
+      (uint64_t)(((index + (rows - 1) * index_step) >> shift) - (index >> shift));
+  if (reach > UINT32_MAX || run_carries(first, (int64_t)reach + row_blocks)) return false;
+  const uint32_t base = (uint32_t)first.counter - (uint32_t)(index >> shift);
+  for (int64_t row = 0; row < rows; row++, next += row_blocks) {
+    word_quad words =
+        (word_quad){0, 1, 2, 3} + (base + (uint32_t)((index + row * index_step) >> shift));
+    // What runs over a row's end is then overwritten.
+    for (int64_t block = 0; block < row_blocks; block += WORDS_AT_ONCE)
+      for (int i = 0; i < WORDS_AT_ONCE; i += 4, words += 4)
+        memcpy(next + block + i, &words, sizeof words);
+  }
+  memset(next, 0, (size_t)(-piece->span.blocks & (TILE_GRAIN - 1)) * sizeof *next);
+  return true;
+}
+
+static void list_blocks(tile *piece, key_source keys, workspace *space) {
+  if (rows_share_key(piece->layout) && list_low_words(piece, space->low_words)) {
+    piece->span.low_words = space->low_words;
+  } else if (keys_are_addresses(piece, keys)) {
+    piece->span.addresses = (const void *)(keys.base + piece->area.start.at[AT_KEY]);
+  } else {
+    list_addresses(piece, keys, space->addresses);
+    piece->span.addresses = space->addresses;
+  }
 }
 
 static bool params_move(const plan *layout, const plan_axis *direction) {
@@ -59,14 +115,13 @@ static void fill_tile(const plan *layout, const sampler *method, const patch *ar
       .span = {.blocks = area->rows * row_blocks,
                .first = load_address(keys, area->start.at[AT_KEY],
                                      area->start.at[AT_INDEX] >> layout->lane_shift),
-               .addresses = space->addresses,
                .counter_xor = request->counter_xor},
       .row_slots = row_blocks << layout->lane_shift,
       .params_vary = params_move(layout, &layout->along) ||
                      (area->rows > 1 && params_move(layout, &layout->across)),
   };
   piece.span.is_run = area->rows == 1 && !run_carries(piece.span.first, piece.span.blocks);
-  if (!piece.span.is_run) list_addresses(&piece, keys);
+  if (!piece.span.is_run) list_blocks(&piece, keys, space);
   const bool direct = is_direct(&piece, value_bytes(request));
   piece.values =
       direct ? dlrand_first_element(request->out) + area->start.at[AT_OUT] : space->values;
@@ -104,8 +159,9 @@ static void fill_row(const plan *layout, const sampler *method, patch row, works
 void fill_patch(const plan *layout, const sampler *method, patch area) {
   workspace space;
   const int64_t row_blocks = plan_row_blocks(layout, area.start.at[AT_INDEX], area.length);
+  const bool rows_differ = !rows_share_key(layout) || params_move(layout, &layout->across);
   const bool row_by_row = area.rows == 1 || row_blocks > method->most_blocks / 2 ||
-                          (row_blocks >= LONG_ROW_BLOCKS && !is_transposed(layout));
+                          (row_blocks >= LONG_ROW_BLOCKS && rows_differ && !is_transposed(layout));
   int64_t tile_rows = row_by_row ? 1 : method->most_blocks / row_blocks;
   if (tile_rows > TILE_GRAIN) tile_rows &= -TILE_GRAIN; // So that packed rows are direct.
   for (int64_t remaining = area.rows;; advance(&area.start, &layout->across, area.rows)) {

@@ -15,6 +15,9 @@ enum {
   TILE_GRAIN = 32, // Blocks. No sampler works in larger steps, so arrays are padded to this.
 };
 
+// A vector that every processor has, for the code outside path/.
+typedef uint32_t word_quad __attribute__((vector_size(16)));
+
 typedef struct tile {
   const plan *layout;
   patch area;

@@ -26,16 +26,12 @@ static void pick_lanes(const slot_array *blocks, const uint16_t *slots, int64_t 
 
 static void draw_again(const block_span *span, uint32_t domain, uint32_t attempt,
                        const slot_list *pending, bool wide, trial *work) {
-  VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
+  block_list list;
   slot_array words;
   for (int64_t start = 0; start < pending->count; start += TRIAL_BLOCKS) {
     const uint16_t *slots = pending->slots + start;
     const int64_t count = at_most(pending->count - start, TRIAL_BLOCKS);
-    for (int64_t i = 0; i < count; i++) addresses[i] = span_address(span, slots[i] >> (2 - wide));
-    memset(addresses + count, 0, (size_t)(-count & (LANES - 1)) * sizeof *addresses);
-    // The attempt is the low counter word that counter_xor enters.
-    const block_span listed = {
-        .blocks = count, .addresses = addresses, .counter_xor = span->counter_xor ^ attempt};
+    const block_span listed = list_redraws(span, slots, count, 2 - wide, attempt, &list);
     for (int sub = 0; sub < DLRAND_SUB_DRAWS; sub++) {
       if (!(work->present >> sub & 1)) continue;
       draw_sub(&listed, domain, sub, work->present, wide, &words);

@@ -1,7 +1,7 @@
 // Vectors compare each slot's first digit, and the kernel's scalar sampler settles the rare ties.
 #include "bernoulli.h"
 #include "../gather.h"
-#include "blocks.h"
+#include "rounds.h"
 
 #include <dlrand/kernel/bernoulli.h>
 
@@ -13,36 +13,62 @@ DLRAND_FN uint16_t first_digit(double p) {
   return (uint16_t)(scaled < 65535 ? scaled : 65535);
 }
 
-static bool settle_tie(const tile *piece, int64_t slot, uint16_t digit, double p) {
-  const block_address address = span_address(&piece->span, slot / 8);
-  const dlrand_stream stream = {address.seed, address.counter, piece->layout->request->counter_xor};
-  uint64_t p_bits = 0;
-  memcpy(&p_bits, &p, sizeof p_bits);
-  return dlrand_sample_bernoulli(stream, (uint64_t)slot % 8, digit, p_bits);
+typedef struct flag_job {
+  const tile *piece;
+  const double *p;
+  uint8_t *flags;
+  const uint16_t *limits; // Each slot's first digit; NULL if p[0] and `limit` hold for all.
+  dlrand_vu32 limit;
+} flag_job;
+
+// For the step at `first`. Its digits come in registers, so that the usual case need not store
+// them.
+__attribute__((noinline, cold)) static void settle_ties(const tile *piece, const double *p,
+                                                        bool vary, uint8_t *flags, int64_t first,
+                                                        dlrand_vu32 early, dlrand_vu32 late) {
+  uint16_t digits[STEP_SLOTS];
+  store32(digits, early);
+  store32(digits + 2L * LANES, late);
+  for (int64_t slot = first; slot < first + STEP_SLOTS; slot++) {
+    const double chance = p[vary ? slot : 0];
+    if (digits[slot - first] != first_digit(chance)) continue;
+    const block_address address = span_address(&piece->span, slot / 8);
+    const dlrand_stream stream = {address.seed, address.counter, piece->span.counter_xor};
+    uint64_t p_bits = 0;
+    memcpy(&p_bits, &chance, sizeof p_bits);
+    flags[slot] = dlrand_sample_bernoulli(stream, (uint64_t)slot % 8, digits[slot - first], p_bits);
+  }
 }
 
-int64_t draw_flags(const tile *piece, const double *p, bool vary, uint8_t *flags) {
-  tile_words words;
-  VECTOR_ALIGNED uint16_t limits[TILE_SLOTS];
-  const int64_t slots = span_groups(&piece->span) * LANES * 8, varying = -(int64_t)vary;
-  if (varying) {
-    for (int64_t slot = 0; slot < slots; slot++) limits[slot] = first_digit(p[slot]);
-  } else {
-    for (int slot = 0; slot < STEP_SLOTS; slot++) limits[slot] = first_digit(p[0]);
-  }
-  draw_span(&piece->span, dlrand_domain_of(piece->layout->request->op), words.at);
-  for (int64_t slot = 0; slot < slots; slot += STEP_SLOTS) {
-    const uint32_t *random = words.at + slot / 2;
-    const uint16_t *limit = limits + (slot & varying);
-    if (!compare_digits(flags + slot, (dlrand_vu32[]){load32(random), load32(random + LANES)},
-                        (dlrand_vu32[]){load32(limit), load32(limit + 2L * LANES)}))
-      continue;
-    for (int64_t i = 0; i < STEP_SLOTS; i++) {
-      const uint16_t digit = (uint16_t)(random[i / 2] >> i % 2 * 16);
-      const double chance = p[(slot + i) & varying];
-      if (digit == first_digit(chance))
-        flags[slot + i] = settle_tie(piece, slot + i, digit, chance);
+DLRAND_FN void sink_flags(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+  const flag_job *job = context;
+  UNROLL
+  for (int64_t step = 0; step < 2; step++) {
+    const int64_t slot = 8 * block + step * STEP_SLOTS;
+    const dlrand_vu32 digits[2] = {load32(words + 2 * step * LANES),
+                                   load32(words + (2 * step + 1) * LANES)};
+    dlrand_vu32 limits[2] = {job->limit, job->limit};
+    if (job->limits) {
+      limits[0] = load32(job->limits + slot);
+      limits[1] = load32(job->limits + slot + 2L * LANES);
     }
+    if (compare_digits(job->flags + slot, digits, limits))
+      settle_ties(job->piece, job->p, job->limits, job->flags, slot, digits[0], digits[1]);
+  }
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the sink writes the flags.
+int64_t draw_flags(const tile *piece, const double *p, bool vary, uint8_t *flags) {
+  const int64_t slots = span_groups(&piece->span) * LANES * 8;
+  const uint32_t domain = dlrand_domain_of(piece->layout->request->op);
+  if (vary) {
+    VECTOR_ALIGNED uint16_t limits[TILE_SLOTS];
+    for (int64_t slot = 0; slot < slots; slot++) limits[slot] = first_digit(p[slot]);
+    feed_span(&piece->span, domain, false, sink_flags,
+              &(flag_job){piece, p, flags, .limits = limits});
+  } else {
+    feed_span(&piece->span, domain, true, sink_flags,
+              &(flag_job){piece, p, flags, NULL, dlrand_splat_u32(first_digit(p[0]) * 0x10001U)});
   }
   return slots;
 }
@@ -73,7 +99,7 @@ static void fill_bytes(const tile *piece) {
 }
 
 static void fill_wider(const tile *piece) {
-  VECTOR_ALIGNED uint8_t flags[TILE_SLOTS];
+  VECTOR_ALIGNED uint8_t flags[TILE_SLOTS] = {0};
   const int64_t slots = draw_own_flags(piece, flags);
   const dlrand_request *request = piece->layout->request;
   const dlrand_type type = dlrand_type_of(request->out->dtype);
@@ -94,5 +120,6 @@ static void fill_wider(const tile *piece) {
 }
 
 sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type) {
-  return make_sampler(dlrand_dtype(type).bits == 8 ? fill_bytes : fill_wider, 3, false);
+  const bool bytes = dlrand_dtype(type).bits == 8;
+  return make_sampler(bytes ? fill_bytes : fill_wider, 3, bytes);
 }

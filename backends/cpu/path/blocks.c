@@ -1,4 +1,3 @@
-#include "blocks.h"
 #include "rounds.h"
 
 enum { LISTED_IN_FLIGHT = 2 }; // Each group has keys of its own, so fewer fit the registers.
@@ -52,6 +51,27 @@ void draw_span(const block_span *span, uint32_t domain, void *words) {
   char *to = words;
   if (span->is_run)
     stream_run(span, counter_high, store_group, &to);
+  else if (span->low_words)
+    stream_groups(span, counter_high, true, store_group, &to);
   else
     draw_listed(span->addresses, span->blocks, counter_high, words);
+}
+
+block_span list_redraws(const block_span *span, const uint16_t *slots, int64_t count,
+                        int lane_shift, uint32_t attempt, block_list *storage) {
+  // The attempt is the low counter word that counter_xor enters.
+  block_span listed = {
+      .blocks = count, .first = span->first, .counter_xor = span->counter_xor ^ attempt};
+  const int64_t padded = round_up(count, LANES);
+  if (span->is_run || span->low_words) {
+    for (int64_t i = 0; i < count; i++)
+      storage->low_words[i] = (uint32_t)span_address(span, slots[i] >> lane_shift).counter;
+    for (int64_t i = count; i < padded; i++) storage->low_words[i] = 0;
+    listed.low_words = storage->low_words;
+  } else {
+    for (int64_t i = 0; i < padded; i++)
+      storage->addresses[i] = span->addresses[i < count ? slots[i] >> lane_shift : 0];
+    listed.addresses = storage->addresses;
+  }
+  return listed;
 }

@@ -5,6 +5,7 @@
 #include "path.h"
 
 #define draw_listed PATH_SYMBOL(draw_listed)
+#define list_redraws PATH_SYMBOL(list_redraws)
 #define draw_span PATH_SYMBOL(draw_span)
 #define draw_exponentials PATH_SYMBOL(draw_exponentials)
 #define draw_normals PATH_SYMBOL(draw_normals)
@@ -19,7 +20,18 @@ void draw_listed(const block_address *addresses, int64_t count, uint64_t counter
 // Attempt 0 of every block of the span.
 void draw_span(const block_span *span, uint32_t domain, void *words);
 
-// Their standard normals, in slot order. It writes whole pairs of groups.
+// Storage for a list of blocks in either form.
+typedef union block_list {
+  VECTOR_ALIGNED block_address addresses[TILE_BLOCKS];
+  uint32_t low_words[TILE_BLOCKS];
+} block_list;
+
+// A later attempt at the block of each of the span's `slots`, of which there are at most
+// TILE_BLOCKS.
+block_span list_redraws(const block_span *span, const uint16_t *slots, int64_t count,
+                        int lane_shift, uint32_t attempt, block_list *storage);
+
+// The span's standard normals, in slot order. It writes whole pairs of groups.
 void draw_normals(const block_span *span, uint32_t domain, bool wide, uint32_t *normals);
 
 // Their standard exponentials, in whole groups.

@@ -14,31 +14,31 @@ static void fill_split(const tile *piece) {
   draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, piece->values);
 }
 
-// The tile's keys as a list that can be changed.
-static block_address *list_keys(const tile *piece) {
-  if (piece->span.is_run) {
-    memset(piece->span.addresses, 0, LANES * sizeof *piece->span.addresses);
-    piece->span.addresses[0] = piece->span.first;
-  }
-  return piece->span.addresses;
+// The tile's keys as a list that can be changed. Returns how many there are.
+static int64_t list_keys(const tile *piece, block_address *keys) {
+  const block_span span = piece->span;
+  for (int64_t i = 0; i < span.blocks; i++) keys[i] = span_address(&span, i);
+  memset(keys + span.blocks, 0, (size_t)(-span.blocks & (LANES - 1)) * sizeof *keys);
+  return span.blocks;
 }
 
 static void fill_fold_in(const tile *piece) {
   uint64_t data[TILE_BLOCKS];
   gather_integers(piece, 0, data);
-  block_address *keys = list_keys(piece);
-  for (int64_t i = 0; i < piece->span.blocks; i++) keys[i].counter += data[i];
-  draw_listed(keys, piece->span.blocks, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN),
-              piece->values);
+  VECTOR_ALIGNED block_address keys[TILE_BLOCKS];
+  const int64_t count = list_keys(piece, keys);
+  for (int64_t i = 0; i < count; i++) keys[i].counter += data[i];
+  draw_listed(keys, count, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), piece->values);
 }
 
 // A block has the layout of an address, so the first fold's results are the second's keys.
 static void fill_fold_in_string(const tile *piece) {
-  block_address *keys = list_keys(piece);
+  VECTOR_ALIGNED block_address keys[TILE_BLOCKS];
+  const int64_t count = list_keys(piece, keys);
   for (int half = 0; half < 2; half++) {
     const uint64_t data = dlrand_block_half(piece->layout->digest, half);
-    for (int64_t i = 0; i < piece->span.blocks; i++) keys[i].counter += data;
-    draw_listed(keys, piece->span.blocks,
+    for (int64_t i = 0; i < count; i++) keys[i].counter += data;
+    draw_listed(keys, count,
                 span_counter_high(&piece->span, 0, DLRAND_DOMAIN_STRING + 1 + (uint32_t)half),
                 half ? (void *)piece->values : keys);
   }

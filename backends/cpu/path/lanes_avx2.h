@@ -29,10 +29,11 @@ DLRAND_FN dlrand_mask64 dlrand_invert64(dlrand_mask64 mask) { return (dlrand_mas
 DLRAND_FN bool dlrand_any32(dlrand_mask32 mask) { return mask_bits32(mask); }
 DLRAND_FN bool dlrand_any64(dlrand_mask64 mask) { return mask_bits64(mask); }
 
-DLRAND_FN dlrand_vu32 dlrand_select_top32(dlrand_vu32 x, dlrand_vu32 yes, dlrand_vu32 no) { return (dlrand_vu32)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)x); }
-DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand_vu64 no) { return (dlrand_vu64)_mm256_blendv_pd((__m256d)no, (__m256d)yes, (__m256d)x); }
-DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return dlrand_select_top32(mask, yes, no); }
-DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return dlrand_select_top64(mask, yes, no); }
+// With the intrinsics, GCC first spreads the top bit over its lane, which the instructions do not need.
+DLRAND_FN dlrand_vu32 dlrand_select_top32(dlrand_vu32 x, dlrand_vu32 yes, dlrand_vu32 no) { __asm__("vblendvps %1, %2, %3, %0" : "=x"(x) : "x"(x), "x"(yes), "x"(no)); return x; }
+DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand_vu64 no) { __asm__("vblendvpd %1, %2, %3, %0" : "=x"(x) : "x"(x), "x"(yes), "x"(no)); return x; }
+DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return (dlrand_vu32)_mm256_blendv_ps((__m256)no, (__m256)yes, (__m256)mask); }
+DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return (dlrand_vu64)_mm256_blendv_pd((__m256d)no, (__m256d)yes, (__m256d)mask); }
 
 #define DLRAND_LANES_HAVE_F16 1
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return (dlrand_vu32)_mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT)); }
@@ -40,6 +41,7 @@ DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return _mm256_cvtph_p
 
 DLRAND_FN dlrand_vu32 load_low8(const void *from) { return (dlrand_vu32)_mm256_cvtepu8_epi32(_mm_loadl_epi64(from)); }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 2, 4, 6, 1, 3, 5, 7}; }
+DLRAND_FN dlrand_vu32 in_lane_order(dlrand_vu32 x) { return (dlrand_vu32)_mm256_permutevar8x32_epi32((__m256i)x, (__m256i)lane_blocks()); }
 // clang-format on
 
 // Whole bytes take one shuffle.

@@ -43,6 +43,7 @@ DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return _mm512_cvtph_p
 
 DLRAND_FN dlrand_vu32 load_low8(const void *from) { return (dlrand_vu32)_mm512_cvtepu8_epi32(_mm_loadu_si128(from)); }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15}; }
+DLRAND_FN dlrand_vu32 in_lane_order(dlrand_vu32 x) { return (dlrand_vu32)_mm512_permutexvar_epi32((__m512i)lane_blocks(), (__m512i)x); }
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) { return (dlrand_vu32)_mm512_ternarylogic_epi32((__m512i)late, (__m512i)b, (__m512i)c, 0x96); }
 // clang-format on
 

@@ -49,6 +49,7 @@ DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return vmovl_u16(vrei
 DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 x) { return vcvt_f32_f16(vreinterpret_f16_u16(vmovn_u32(x))); }
 
 DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return vminq_u32(a, b); }
+DLRAND_FN dlrand_vu32 max_words(dlrand_vu32 a, dlrand_vu32 b) { return vmaxq_u32(a, b); }
 DLRAND_FN dlrand_vu64 dlrand_mul_halves(dlrand_vu64 a, dlrand_vu64 b) { return vmull_u32(vmovn_u64(a), vmovn_u64(b)); }
 DLRAND_FN dlrand_vu32 low_products(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)vmull_u32(vget_low_u32(a), vget_low_u32(b)); }
 DLRAND_FN dlrand_vu32 high_products(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)vmull_high_u32(a, b); }
@@ -56,6 +57,7 @@ DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) { return v
 
 DLRAND_FN dlrand_vu32 swizzle(dlrand_vu32 x) { return x; }
 DLRAND_FN dlrand_vu32 lane_blocks(void) { return (dlrand_vu32){0, 1, 2, 3}; }
+DLRAND_FN dlrand_vu32 in_lane_order(dlrand_vu32 x) { return x; }
 DLRAND_FN dlrand_vu64 swap_halves(dlrand_vu64 x) { return (dlrand_vu64)vrev64q_u32((dlrand_vu32)x); }
 DLRAND_FN dlrand_vu32 opaque(dlrand_vu32 x) { __asm__("" : "+w"(x)); return x; }
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) { return late ^ opaque(b ^ c); }

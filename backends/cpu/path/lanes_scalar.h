@@ -40,6 +40,15 @@ DLRAND_FN dlrand_vu32 lane_blocks(void) {
   return 0;
 }
 
+// Takes a word for each of a group's blocks to that lane order.
+DLRAND_FN dlrand_vu32 in_lane_order(dlrand_vu32 x) {
+  return x;
+}
+
+DLRAND_FN dlrand_vu32 max_words(dlrand_vu32 a, dlrand_vu32 b) {
+  return a > b ? a : b;
+}
+
 // Turns two vectors of adjacent pairs into the pairs' firsts and seconds, in some lane order.
 DLRAND_FN void unzip32(const dlrand_vu32 x[2]) {
   (void)x;

@@ -7,6 +7,7 @@
 
 // clang-format off
 DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(min_epu32)((integers)a, (integers)b); }
+DLRAND_FN dlrand_vu32 max_words(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_vu32)X86(max_epu32)((integers)a, (integers)b); }
 DLRAND_FN dlrand_vu64 dlrand_mul_halves(dlrand_vu64 a, dlrand_vu64 b) { return (dlrand_vu64)X86(mul_epu32)((integers)a, (integers)b); }
 DLRAND_FN dlrand_vu32 swizzle(dlrand_vu32 x) { return (dlrand_vu32)X86(shuffle_epi32)((integers)x, 0xd8); }
 DLRAND_FN dlrand_vu64 swap_halves(dlrand_vu64 x) { return (dlrand_vu64)X86(shuffle_epi32)((integers)x, 0xb1); }

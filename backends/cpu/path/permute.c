@@ -121,12 +121,11 @@ void PATH_SYMBOL(permute)(batch *samples) {
   }
 }
 
+// For a tensor of populations; choice.c has the usual case.
 void PATH_SYMBOL(choose_evenly)(batch *samples) {
-  const bool varies = dlrand_param_tensor(samples->layout->request, 0);
-  uint64_t n = sample_population(samples, 0);
   draw_samples(samples, 0);
   for (int64_t i = 0, count = samples->count; i < count; i++) {
-    if (varies) n = sample_population(samples, i);
+    const uint64_t n = sample_population(samples, i);
     dlrand_block block;
     memcpy(&block, &samples->keys[i], sizeof block);
     samples->indices[i] = n ? dlrand_even_choice(block, n) : UINT64_MAX;

@@ -8,7 +8,7 @@
 
 typedef struct slot_list {
   int64_t count;
-  uint16_t slots[TILE_SLOTS];
+  uint16_t slots[TILE_SLOTS + 1]; // The last is only ever written.
 } slot_list;
 
 // Writes a vector of values from `slot` on, and returns a bit for each lane that must redraw.
@@ -26,6 +26,24 @@ DLRAND_FN uint64_t put_vector(char *values, int64_t slot, const tile_words *word
   return mask_bits32(dlrand_whole_cycle32(word, rest, size)) ^ ((1U << LANES) - 1);
 }
 
+// Appends the slot of each bit, and returns the new count. It takes several bits between branches,
+// which a wide range would make unpredictable.
+DLRAND_FN int64_t list_rejected(uint16_t *slots, int64_t count, int64_t first, uint64_t bits) {
+  while (bits) {
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+      slots[count] = (uint16_t)(first + __builtin_ctzll(bits | 1ULL << 63));
+      count += bits != 0;
+      bits &= bits - 1;
+    }
+  }
+  return count;
+}
+
+DLRAND_FN uint64_t lanes_above(dlrand_vu32 x, dlrand_vu32 limit) {
+  return mask_bits32(dlrand_at_most_u32(x, limit)) ^ ((1U << LANES) - 1);
+}
+
 DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
                              char *values, slot_list *pending, bool wide) {
   const int64_t lanes = wide ? LONG_LANES : LANES, group_slots = GROUP_WORDS >> wide;
@@ -37,8 +55,33 @@ DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const r
     UNROLL
     for (int64_t i = 0; i < group_slots; i += lanes)
       rejected |= put_vector(values, slot + i, words, bounds, (slot + i) & varying, wide) << i;
-    for (; rejected; rejected &= rejected - 1)
-      pending->slots[count++] = (uint16_t)(slot + __builtin_ctzll(rejected));
+    count = list_rejected(pending->slots, count, slot, rejected);
+  }
+  pending->count = count;
+}
+
+// With one range of 32-bit words, a draw stands if it is at most `last`, so a group takes one test.
+static void first_fixed_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
+                                char *values, slot_list *pending) {
+  const uint32_t range = bounds->size.u32[0];
+  const dlrand_vu32 low = load32(bounds->low.u32), size = load32(bounds->size.u32),
+                    reciprocal = load32(bounds->reciprocal.u32);
+  const dlrand_vu32 last =
+      dlrand_splat_u32(range & (range - 1) ? bounds->reciprocal.u32[0] * range - 1 : UINT32_MAX);
+  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
+  int64_t count = 0;
+  for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
+    dlrand_vu32 x[4];
+    UNROLL
+    for (int64_t i = 0; i < 4; i++) x[i] = load32(words->at + slot + i * LANES);
+    UNROLL
+    for (int64_t i = 0; i < 4; i++)
+      store32(values + 4 * (slot + i * LANES), low + dlrand_remainder32(x[i], size, reciprocal));
+    if (!lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), last)) continue;
+    uint64_t rejected = 0;
+    UNROLL
+    for (int i = 0; i < 4; i++) rejected |= lanes_above(x[i], last) << i * LANES;
+    count = list_rejected(pending->slots, count, slot, rejected);
   }
   pending->count = count;
 }
@@ -60,18 +103,14 @@ DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, co
 // Makes one more attempt for each pending slot, and keeps in the list those that fail again.
 DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, const ranges *bounds,
                       char *values, slot_list *pending, bool wide) {
-  VECTOR_ALIGNED block_address addresses[TILE_BLOCKS];
+  block_list list;
   const int64_t varying = -(int64_t)piece->params_vary;
   int64_t kept = 0;
   for (int64_t start = 0; start < pending->count; start += TILE_BLOCKS) {
     const uint16_t *slots = pending->slots + start;
-    const int64_t count =
-        pending->count - start < TILE_BLOCKS ? pending->count - start : TILE_BLOCKS;
-    for (int64_t i = 0; i < count; i++)
-      addresses[i] = span_address(&piece->span, slots[i] >> (2 - wide));
-    memset(addresses + count, 0, (size_t)(-count & (LANES - 1)) * sizeof *addresses);
-    draw_listed(addresses, count, span_counter_high(&piece->span, attempt, DLRAND_DOMAIN_PLAIN),
-                words->at);
+    const int64_t count = at_most(pending->count - start, TILE_BLOCKS);
+    const block_span listed = list_redraws(&piece->span, slots, count, 2 - wide, attempt, &list);
+    draw_span(&listed, DLRAND_DOMAIN_PLAIN, words->at);
     for (int64_t i = 0; i < count; i++) {
       const uint16_t slot = slots[i];
       pending->slots[kept] = slot;
@@ -87,7 +126,10 @@ DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
   slot_list pending;
   gather_ranges(piece, wide, &bounds);
   draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
-  first_attempt(piece, &words, &bounds, values, &pending, wide);
+  if (wide || piece->params_vary)
+    first_attempt(piece, &words, &bounds, values, &pending, wide);
+  else
+    first_fixed_attempt(piece, &words, &bounds, values, &pending);
   for (uint32_t attempt = 1; pending.count && attempt < DLRAND_RANDINT_ATTEMPTS; attempt++)
     redraw(piece, attempt, &words, &bounds, values, &pending, wide);
 }

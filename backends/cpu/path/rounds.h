@@ -5,7 +5,7 @@
 #ifndef DLRAND_CPU_ROUNDS_H
 #define DLRAND_CPU_ROUNDS_H
 
-#include "path.h"
+#include "blocks.h"
 
 typedef struct group {
   dlrand_vu32 x[4];
@@ -64,11 +64,14 @@ DLRAND_FN void finish_group(group done, group_sink *sink, const void *context, i
   sink(context, block, words);
 }
 
-DLRAND_FN void run_groups(dlrand_vu32 counters, const run_keys *keys, int count, group_sink *sink,
-                          const void *context, int64_t block) {
+// The groups from `block` on have consecutive counters, unless `listed` gives those of all blocks.
+DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, const run_keys *keys,
+                          int count, group_sink *sink, const void *context, int64_t block) {
   group state[IN_FLIGHT];
   UNROLL
-  for (int i = 0; i < count; i++) state[i] = (group){{counters + (uint32_t)i * LANES}};
+  for (int64_t i = 0; i < count; i++)
+    state[i] = (group){{listed ? in_lane_order(load32(listed + block + i * LANES))
+                               : counters + (uint32_t)i * LANES}};
   UNROLL
   for (int round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
     UNROLL
@@ -78,18 +81,49 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const run_keys *keys, int count,
   for (int i = 0; i < count; i++) finish_group(state[i], sink, context, block + (int64_t)i * LANES);
 }
 
-// Feeds a run's groups to `sink`, which is inlined, so that the words never leave the registers.
-DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, group_sink *sink,
-                          const void *context) {
+// Feeds the groups of a run, or of `listed` low words, to `sink`. It is inlined, so that the words
+// never leave the registers.
+DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed,
+                             group_sink *sink, const void *context) {
   run_keys keys;
   schedule_run(span->first, counter_high, &keys);
+  const uint32_t *list = listed ? span->low_words : NULL;
+  if (listed && !list) __builtin_unreachable();
   const int64_t end = span_groups(span) * LANES, step = (int64_t)IN_FLIGHT * LANES;
   dlrand_vu32 counters = lane_blocks() + (uint32_t)span->first.counter;
   int64_t block = 0;
-  for (; block + step <= end; block += step, counters += (uint32_t)step)
-    run_groups(counters, &keys, IN_FLIGHT, sink, context, block);
-  for (; block < end; block += LANES, counters += (uint32_t)LANES)
-    run_groups(counters, &keys, 1, sink, context, block);
+  // A group alone is bound by latency, so a longer span ends in pairs instead.
+  const int64_t paired = IN_FLIGHT == 3 && end % step == LANES && end > step ? 4L * LANES : 0;
+  for (; block + step + paired <= end; block += step, counters += (uint32_t)step)
+    run_groups(counters, list, &keys, IN_FLIGHT, sink, context, block);
+  for (; IN_FLIGHT > 2 && block + LANES < end; block += 2L * LANES, counters += 2U * LANES)
+    run_groups(counters, list, &keys, 2, sink, context, block);
+  if (block < end) run_groups(counters, list, &keys, 1, sink, context, block);
+}
+
+DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, group_sink *sink,
+                          const void *context) {
+  stream_groups(span, counter_high, false, sink, context);
+}
+
+// Feeds attempt 0 of any span to `sink`. Only a run that `fuses` may be longer than a tile.
+DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, group_sink *sink,
+                         const void *context) {
+  if (fuses && span->is_run) {
+    stream_run(span, span_counter_high(span, 0, domain), sink, context);
+    return;
+  }
+  // Addresses need no set-up, so a few go at a time, and the sink's stores drain behind the next.
+  const int64_t most = span->is_run || span->low_words ? TILE_BLOCKS : 2 * TILE_GRAIN;
+  tile_words words;
+  block_span part = *span;
+  for (int64_t first = 0; first < span->blocks; first += most) {
+    part.blocks = at_most(span->blocks - first, most);
+    if (first) part.addresses += most;
+    draw_span(&part, domain, words.at);
+    for (int64_t block = 0; block < part.blocks; block += LANES)
+      sink(context, first + block, words.at + 4 * block);
+  }
 }
 
 #endif

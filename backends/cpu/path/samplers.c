@@ -15,6 +15,7 @@ sampler PATH_SYMBOL(find_sampler)(generator_id id, uint32_t op, dlrand_type type
     case DLRAND_OP_RANDINT: return PATH_SYMBOL(randint_sampler)(type);
     case DLRAND_OP_BERNOULLI:
     case DLRAND_OP_RADEMACHER: return PATH_SYMBOL(bernoulli_sampler)(type);
+    case DLRAND_OP_CHOICE: return PATH_SYMBOL(choice_sampler)();
     case DLRAND_OP_DROPOUT: return PATH_SYMBOL(dropout_sampler)();
     default:
       if (info->writes_keys) return PATH_SYMBOL(key_sampler)(op);

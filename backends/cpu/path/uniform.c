@@ -1,5 +1,4 @@
 #include "../gather.h"
-#include "blocks.h"
 #include "rounds.h"
 
 #include <dlrand/kernel/uniform.h>
@@ -45,30 +44,22 @@ DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
   }
 }
 
+DLRAND_FN void fill_fixed32(const tile *piece, const fixed32 *to) {
+  feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, to->format == DLRAND_FORMAT_F32, sink32, to);
+}
+
 DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
   if (piece->params_vary) {
     fill_varying32(piece, format);
     return;
   }
   const float low = (float)tile_real(piece, 0), high = (float)tile_real(piece, 1);
-  const bool fuses = format == DLRAND_FORMAT_F32 && piece->span.is_run;
-  const uint64_t counter_high = span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN);
-  if (fuses && low == 0 && high == 1) {
-    stream_run(&piece->span, counter_high, sink32,
-               &(fixed32){.values = piece->values, .format = format, .is_unit = true});
-    return;
-  }
-  const fixed32 to = {
-      dlrand_prepare_uniform32(dlrand_splat_f32(low), dlrand_splat_f32(high), format),
-      piece->values, format, false};
-  if (fuses) {
-    stream_run(&piece->span, counter_high, sink32, &to);
-    return;
-  }
-  tile_words words;
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
-  for (int64_t block = 0, end = piece->span.blocks; block < end; block += LANES)
-    sink32(&to, block, words.at + 4 * block);
+  if (low == 0 && high == 1)
+    fill_fixed32(piece, &(fixed32){.values = piece->values, .format = format, .is_unit = true});
+  else
+    fill_fixed32(piece, &(fixed32){dlrand_prepare_uniform32(dlrand_splat_f32(low),
+                                                            dlrand_splat_f32(high), format),
+                                   piece->values, format, false});
 }
 
 static void fill_float32(const tile *piece) {
@@ -83,28 +74,58 @@ static void fill_bfloat16(const tile *piece) {
   fill32(piece, DLRAND_FORMAT_BF16);
 }
 
-DLRAND_FN void put64(char *values, int64_t slot, const tile_words *words, dlrand_uniform64 bounds) {
-  store64(values + 8 * slot,
-          dlrand_bits64(dlrand_sample_uniform64(load_longs(words->at + 2 * slot), bounds)));
+typedef struct fixed64 {
+  dlrand_uniform64 bounds;
+  char *values;
+  bool is_unit;
+} fixed64;
+
+// dlrand_unit64 of a long word whose halves are still swapped. Each half becomes the fraction of a
+// float that has its scale, so the subtraction and the sum are exact.
+DLRAND_FN dlrand_vf64 unit_of_pair(dlrand_vu64 pair) {
+  const dlrand_vf64 high = dlrand_as_f64((pair & 0x1fffffUL) | 0x41e0000000000000UL);
+  const dlrand_vf64 low = dlrand_as_f64(pair >> 32 | 0x3fe0000000000000UL);
+  return high - dlrand_splat_f64(0x1p31 + 0.5) + low;
 }
 
-static void fill_float64(const tile *piece) {
+DLRAND_FN void sink64(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+  const fixed64 *to = context;
+  UNROLL
+  for (int64_t slot = 0; slot < GROUP_WORDS / 2; slot += LONG_LANES) {
+    const dlrand_vf64 unit = unit_of_pair(load64(words + 2 * slot));
+    store_f64(to->values + 8 * (2 * block + slot),
+              to->is_unit ? unit : dlrand_stretch_unit64(unit, to->bounds));
+  }
+}
+
+static void fill_varying64(const tile *piece) {
   tile_words words;
+  VECTOR_ALIGNED double low[TILE_SLOTS / 2], high[TILE_SLOTS / 2];
+  gather_f64(piece, 0, low);
+  gather_f64(piece, 1, high);
   draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
   char *values = piece->values;
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
+  for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
+    store_f64(values + 8 * slot,
+              dlrand_stretch_unit64(
+                  unit_of_pair(load64(words.at + 2 * slot)),
+                  dlrand_prepare_uniform64(load_f64(low + slot), load_f64(high + slot))));
+}
+
+static void fill_float64(const tile *piece) {
   if (piece->params_vary) {
-    VECTOR_ALIGNED double low[TILE_SLOTS / 2], high[TILE_SLOTS / 2];
-    gather_f64(piece, 0, low);
-    gather_f64(piece, 1, high);
-    for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
-      put64(values, slot, &words,
-            dlrand_prepare_uniform64(load_f64(low + slot), load_f64(high + slot)));
+    fill_varying64(piece);
     return;
   }
-  const dlrand_uniform64 bounds = dlrand_prepare_uniform64(dlrand_splat_f64(tile_real(piece, 0)),
-                                                           dlrand_splat_f64(tile_real(piece, 1)));
-  for (int64_t slot = 0; slot < slots; slot += LONG_LANES) put64(values, slot, &words, bounds);
+  const double low = tile_real(piece, 0), high = tile_real(piece, 1);
+  if (low == 0 && high == 1)
+    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, sink64,
+              &(fixed64){.values = piece->values, .is_unit = true});
+  else
+    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, sink64,
+              &(fixed64){dlrand_prepare_uniform64(dlrand_splat_f64(low), dlrand_splat_f64(high)),
+                         piece->values, false});
 }
 
 sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type) {
@@ -112,6 +133,6 @@ sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type) {
     case DLRAND_FLOAT16: return make_sampler(fill_float16, 2, false);
     case DLRAND_BFLOAT16: return make_sampler(fill_bfloat16, 2, false);
     case DLRAND_FLOAT32: return make_sampler(fill_float32, 2, true);
-    default: return make_sampler(fill_float64, 1, false);
+    default: return make_sampler(fill_float64, 1, true);
   }
 }
