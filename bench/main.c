@@ -1,87 +1,48 @@
-// dlrand_bench [BACKEND]: a backend beside its peers, on one thread. docs/performance.md has the
-// method.
-#include "peers.h"
-#include "shapes.h"
+// dlrand_bench: a backend beside its peers and its targets. docs/performance.md has the method.
+#include "sections.h"
 
-#include <dlrand/error.h>
-
-#include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const peer *const PEERS[] = {
-#ifdef HAVE_MKL
-    &MKL_PEER,
-#endif
-#ifdef HAVE_RANDOM123
-    &RANDOM123_PEER,
-#endif
-    NULL,
+// Memory comes first, while no call has yet touched the stack.
+static const struct {
+  const char *id;
+  section *run;
+  bool on_any_device;
+} SECTIONS[] = {
+    {"memory", measure_memory, false},  {"philox", time_philox_peers, true},
+    {"small", time_small_calls, true},  {"generators", time_other_generators, false},
+    {"shapes", time_shapes, false},     {"large", time_large_fills, false},
+    {"threads", time_threads, false},   {"growth", time_growth, false},
+    {"clang", time_clang_build, false},
 };
+enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS, WRONG_USAGE = 2 };
 
-enum { PEER_SLOTS = 3, SMALL_CALL = 16 };
+typedef struct choices {
+  const char *json, *only;
+} choices;
 
-// A peer that gave other bits would not be doing the same work.
-static bool gives_our_bits(const peer *other, dlrand_context *context, const buffer *memory) {
-  uint32_t ours[1024];
-  task job;
-  make_task(context, memory, &WORKLOADS[0], sizeof ours / sizeof *ours, &job);
-  run_dlrand(&job);
-  if (buffer_download(memory, sizeof ours, NULL) != DLRAND_OK) return false;
-  memcpy(ours, memory->host, sizeof ours);
-  memset(memory->host, 0, sizeof ours);
-  contender methods[MOST_METHODS];
-  other->enter(&job, methods);
-  methods[0].run(&job);
-  return memcmp(ours, memory->host, sizeof ours) == 0;
+static bool read_arguments(int count, char **words, bench *run, choices *chosen) {
+  for (int i = 1; i < count; i++) {
+    const char **value = NULL;
+    if (strcmp(words[i], "--json") == 0) value = &chosen->json;
+    if (strcmp(words[i], "--only") == 0) value = &chosen->only;
+    if (strcmp(words[i], "--clang-plugin") == 0) value = &run->clang_plugin;
+    if (value ? ++i == count : *words[i] == '-') return false;
+    *(value ? value : &run->backend_name) = words[i];
+  }
+  bool known = !chosen->only;
+  for (size_t i = 0; !known && i < SECTION_COUNT; i++)
+    known = strcmp(chosen->only, SECTIONS[i].id) == 0;
+  return known;
 }
 
-static void print_best(const contender *ours, const contender *methods, size_t count) {
-  if (!count) {
-    printf(" %22s", "-");
-    return;
-  }
-  const contender *best = methods;
-  for (size_t i = 1; i < count; i++)
-    if (median_seconds(&methods[i]) < median_seconds(best)) best = &methods[i];
-  const spread ratio = speed_ratio(ours, best);
-  printf("  %6.2fx (%5.2f-%5.2f)", ratio.median, ratio.lower, ratio.upper);
-}
-
-static void time_row(const char *name, const task *job) {
-  contender field[1 + PEER_SLOTS * MOST_METHODS] = {{.run = run_dlrand, .task = job}};
-  size_t starts[PEER_SLOTS] = {1}, peers = 0;
-  for (; PEERS[peers]; peers++)
-    starts[peers + 1] = starts[peers] + PEERS[peers]->enter(job, field + starts[peers]);
-  race(field, starts[peers]);
-  printf("%-28s %8.2f", name, task_bytes(job) / median_seconds(field) / 1e9);
-  for (size_t i = 0; i < peers; i++)
-    print_best(field, field + starts[i], starts[i + 1] - starts[i]);
-  printf("\n");
-}
-
-static dlrand_status compare(dlrand_context *context, const buffer *memory, dlrand_error *error) {
-  const char *device = memory->backend->info->name;
-  printf("dlrand %s on %s, one thread, %d elements\n", dlrand_version(), device, BENCH_ELEMENTS);
-  if (!PEERS[0]) printf("No peer was found at build time; ./dev bench installs them.\n");
-  for (size_t i = 0; PEERS[i]; i++) {
-    printf("%s: %s\n", PEERS[i]->name, PEERS[i]->start(device).text);
-    if (!gives_our_bits(PEERS[i], context, memory))
-      return DLRAND_INVALID(error, "%s does not give dlrand's bits", PEERS[i]->name);
-  }
-  printf("Ratios are dlrand's speed over the peer's: the median of %d rounds, and the quartiles.\n",
-         RACE_ROUNDS);
-  printf("\n%-28s %8s", "", "GB/s");
-  for (size_t i = 0; PEERS[i]; i++) printf(" %22s", PEERS[i]->name);
-  printf("\n");
-  task job;
-  for (const workload *work = WORKLOADS; work->name; work++) {
-    make_task(context, memory, work, BENCH_ELEMENTS, &job);
-    time_row(work->name, &job);
-  }
-  make_task(context, memory, &WORKLOADS[1], SMALL_CALL, &job);
-  time_row("uniform float32, 16 a call", &job);
-  if (!memory->memory) time_shapes(context, memory);
-  return DLRAND_OK;
+static int print_usage(void) {
+  (void)fprintf(stderr, "Usage: dlrand_bench [BACKEND] [--json FILE] [--clang-plugin PATH] [--only "
+                        "SECTION]\nSections:");
+  for (size_t i = 0; i < SECTION_COUNT; i++) (void)fprintf(stderr, " %s", SECTIONS[i].id);
+  (void)fprintf(stderr, "\n");
+  return WRONG_USAGE;
 }
 
 static void stay_on_this_cpu(void) {
@@ -94,20 +55,30 @@ static void stay_on_this_cpu(void) {
 }
 
 int main(int count, char **words) {
+  static bench run = {.backend_name = "cpu"};
+  choices chosen = {0};
+  if (!read_arguments(count, words, &run, &chosen)) return print_usage();
+  (void)sched_getaffinity(0, sizeof run.processors, &run.processors);
   stay_on_this_cpu();
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_context *context = NULL;
+  const dlrand_config config = {.size = sizeof config, .max_threads = 1};
   const dlrand_backend *backend = NULL;
-  buffer memory = {0};
-  const bool failed =
-      dlrand_open(&(dlrand_config){.size = sizeof(dlrand_config), .max_threads = 1}, &context,
-                  &error) ||
-      dlrand_open_backend(context, count > 1 ? words[1] : "cpu", NULL, &backend, &error) ||
-      buffer_allocate(backend, BENCH_ELEMENTS * sizeof(double), &memory, &error) ||
-      compare(context, &memory, &error);
-  if (failed) (void)fprintf(stderr, "%s\n", error.message);
-  buffer_free(&memory);
+  exit_on_error(dlrand_open(&config, &run.context, &error), &error);
+  exit_on_error(dlrand_open_backend(run.context, run.backend_name, NULL, &backend, &error), &error);
+  exit_on_error(buffer_allocate(backend, BENCH_ELEMENTS * sizeof(double), &run.memory, &error),
+                &error);
+  run.results.device = backend->info->name;
+  printf("dlrand %s, built by %s, on %s\n", dlrand_version(), COMPILER_NAME, run.results.device);
+  printf("One thread and 256 Ki elements, unless stated. A ratio is dlrand's speed over the "
+         "other's.\n");
+  start_peers(&run);
+  for (size_t i = 0; i < SECTION_COUNT; i++)
+    if ((!chosen.only || strcmp(chosen.only, SECTIONS[i].id) == 0) &&
+        (SECTIONS[i].on_any_device || !run.memory.memory))
+      SECTIONS[i].run(&run);
+  const bool written = !chosen.json || report_write_json(&run.results, chosen.json);
+  buffer_free(&run.memory);
   dlrand_close_backend(backend);
-  dlrand_close(context);
-  return failed;
+  dlrand_close(run.context);
+  return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,9 +1,10 @@
-// Intel MKL's Philox, on one thread and on its best kernels.
+// Intel MKL's generators, on its best kernels.
 #include "peers.h"
 
 #include <mkl_service.h>
 #include <mkl_vsl.h>
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,17 @@ vendor_check *mkl_serv_get_cpu_true(void) {
   return mkl_serv_intel_cpu_true;
 }
 
-static VSLStreamStatePtr stream;
+enum { PHILOX, MT19937, ARS5, GENERATORS };
+
+// A stream for each of two threads; NULL if this processor cannot run the generator.
+static VSLStreamStatePtr streams[GENERATORS][2];
+
+typedef struct call {
+  const task *job;
+  int generator;
+  bool other_method;
+  int thread;
+} call;
 
 static void check(int status) {
   if (status == VSL_STATUS_OK) return;
@@ -42,13 +53,17 @@ static dlrand_text loaded_kernels(void) {
 }
 
 static dlrand_text start(const char *device) {
-  if (stream) {
-    check(vslDeleteStream(&stream));
-  } else {
-    mkl_set_threading_layer(MKL_THREADING_SEQUENTIAL);
-    if (strstr(device, "(avx2)")) mkl_enable_instructions(MKL_ENABLE_AVX2);
-  }
-  check(vslNewStream(&stream, VSL_BRNG_PHILOX4X32X10, BENCH_SEED));
+  static const int ids[GENERATORS] = {VSL_BRNG_PHILOX4X32X10, VSL_BRNG_MT19937, VSL_BRNG_ARS5};
+  mkl_set_threading_layer(MKL_THREADING_SEQUENTIAL);
+  if (strstr(device, "(avx2)")) mkl_enable_instructions(MKL_ENABLE_AVX2);
+  for (int i = 0; i < GENERATORS; i++)
+    for (unsigned thread = 0; thread < 2; thread++) {
+      const int status = vslNewStream(&streams[i][thread], ids[i], BENCH_SEED + thread);
+      if (status == VSL_RNG_ERROR_ARS5_NOT_SUPPORTED)
+        streams[i][thread] = NULL;
+      else
+        check(status);
+    }
   MKLVersion version;
   mkl_get_version(&version);
   dlrand_text result;
@@ -58,68 +73,77 @@ static dlrand_text start(const char *device) {
 }
 
 // MKL writes int32, so its figure includes narrowing to bytes, a cached piece at a time.
-static void bernoulli(const task *job) {
+static int bernoulli(VSLStreamStatePtr stream, int count, uint8_t *out, double p) {
   enum { PIECE = 2048 };
   int wide[PIECE];
-  uint8_t *out = host_output(job);
-  for (int64_t done = 0; done < job->elements; done += PIECE) {
-    const int count = job->elements - done < PIECE ? (int)(job->elements - done) : PIECE;
-    check(viRngBernoulli(VSL_RNG_METHOD_BERNOULLI_ICDF, stream, count, wide,
-                         job->params[0].value.f64));
-    for (int i = 0; i < count; i++) out[done + i] = (uint8_t)wide[i];
+  for (int done = 0; done < count; done += PIECE) {
+    const int piece = count - done < PIECE ? count - done : PIECE;
+    check(viRngBernoulli(VSL_RNG_METHOD_BERNOULLI_ICDF, stream, piece, wide, p));
+    for (int i = 0; i < piece; i++) out[done + i] = (uint8_t)wide[i];
   }
+  return VSL_STATUS_OK;
 }
 
-static void normal(const task *job, int method) {
-  const double mean = job->params[0].value.f64, std = job->params[1].value.f64;
-  const int count = (int)job->elements;
-  check(job->work->type == DLRAND_FLOAT64
-            ? vdRngGaussian(method, stream, count, host_output(job), mean, std)
-            : vsRngGaussian(method, stream, count, host_output(job), (float)mean, (float)std));
-}
-
-static void uniform(const task *job) {
-  const double low = job->params[0].value.f64, high = job->params[1].value.f64;
-  const int count = (int)job->elements, method = VSL_RNG_METHOD_UNIFORM_STD;
-  check(job->work->type == DLRAND_FLOAT64
-            ? vdRngUniform(method, stream, count, host_output(job), low, high)
-            : vsRngUniform(method, stream, count, host_output(job), (float)low, (float)high));
+static inline int fill(const call *how, int count, void *out) {
+  VSLStreamStatePtr stream = streams[how->generator][how->thread];
+  const dlrand_param *params = how->job->params;
+  const double a = params[0].value.f64, b = params[1].value.f64;
+  const bool wide = how->job->work->type == DLRAND_FLOAT64;
+  switch (how->job->work->op) {
+    case DLRAND_OP_UNIFORM:
+      return wide
+                 ? vdRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, out, a, b)
+                 : vsRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, out, (float)a, (float)b);
+    case DLRAND_OP_NORMAL: {
+      const int method =
+          how->other_method ? VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2 : VSL_RNG_METHOD_GAUSSIAN_ICDF;
+      return wide ? vdRngGaussian(method, stream, count, out, a, b)
+                  : vsRngGaussian(method, stream, count, out, (float)a, (float)b);
+    }
+    case DLRAND_OP_BERNOULLI: return bernoulli(stream, count, out, a);
+    case DLRAND_OP_RANDINT:
+      return viRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, out, (int)params[0].value.i64,
+                          (int)params[1].value.i64);
+    default:
+      return how->other_method
+                 ? viRngUniformBits32(VSL_RNG_METHOD_UNIFORMBITS32_STD, stream, count, out)
+                 : viRngUniformBits(VSL_RNG_METHOD_UNIFORMBITS_STD, stream, count, out);
+  }
 }
 
 static void run(const void *argument) {
-  const task *job = argument;
-  const int count = (int)job->elements;
-  switch (job->work->op) {
-    case DLRAND_OP_UNIFORM: uniform(job); break;
-    case DLRAND_OP_NORMAL: normal(job, VSL_RNG_METHOD_GAUSSIAN_ICDF); break;
-    case DLRAND_OP_BERNOULLI: bernoulli(job); break;
-    case DLRAND_OP_RANDINT:
-      check(viRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, host_output(job),
-                         (int)job->params[0].value.i64, (int)job->params[1].value.i64));
-      break;
-    default:
-      check(viRngUniformBits(VSL_RNG_METHOD_UNIFORMBITS_STD, stream, count, host_output(job)));
+  const call *how = argument;
+  check(fill(how, (int)how->job->elements, host_output(how->job)));
+}
+
+static void *fill_half(void *argument) {
+  const call *how = argument;
+  const int64_t start = how->thread * (int64_t)task_bytes(how->job) / 2;
+  check(fill(how, (int)(how->job->elements / 2), (char *)host_output(how->job) + start));
+  return NULL;
+}
+
+// Starting the thread takes under a hundredth of a large fill.
+static void run_on_two_threads(const void *argument) {
+  call first = *(const call *)argument, second = first;
+  second.thread = 1;
+  pthread_t helper;
+  check(pthread_create(&helper, NULL, fill_half, &second));
+  fill_half(&first);
+  check(pthread_join(helper, NULL));
+}
+
+static size_t enter(const peer *self, const task *job, contender *field) {
+  static call calls[MOST_METHODS];
+  if (job->work->type == DLRAND_BFLOAT16 || !streams[self->generator][0]) return 0;
+  const size_t count = job->work->op == DLRAND_OP_BITS || job->work->op == DLRAND_OP_NORMAL ? 2 : 1;
+  for (size_t i = 0; i < count; i++) {
+    calls[i] = (call){job, self->generator, i, 0};
+    field[i] = (contender){.run = job->two_threads ? run_on_two_threads : run, .task = &calls[i]};
   }
-}
-
-static void run_bits32(const void *argument) {
-  const task *job = argument;
-  check(viRngUniformBits32(VSL_RNG_METHOD_UNIFORMBITS32_STD, stream, (int)job->elements,
-                           host_output(job)));
-}
-
-static void run_box_muller(const void *job) {
-  normal(job, VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2);
-}
-
-static size_t enter(const task *job, contender *field) {
-  if (job->work->type == DLRAND_BFLOAT16) return 0;
-  size_t count = 0;
-  field[count++] = (contender){.run = run, .task = job};
-  if (job->work->op == DLRAND_OP_BITS) field[count++] = (contender){.run = run_bits32, .task = job};
-  if (job->work->op == DLRAND_OP_NORMAL)
-    field[count++] = (contender){.run = run_box_muller, .task = job};
   return count;
 }
 
-const peer MKL_PEER = {"MKL", start, enter};
+const peer MKL_PEER = {"MKL Philox", start, enter, PHILOX};
+const peer MKL_MT19937_PEER = {"MKL MT19937", NULL, enter, MT19937};
+const peer MKL_ARS5_PEER = {"MKL ARS5", NULL, enter, ARS5};

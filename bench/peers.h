@@ -1,19 +1,21 @@
-// Other implementations of Philox-4x32-10. Each is built in only if its library was found.
+// Other libraries. Each is built in only if its library was found.
 #ifndef DLRAND_BENCH_PEERS_H
 #define DLRAND_BENCH_PEERS_H
 
 #include "race.h"
 #include "workloads.h"
 
-enum { MOST_METHODS = 3 };
+enum { MOST_METHODS = 2 };
 
 typedef struct peer {
   const char *name;
-  // Rewinds to the start of BENCH_SEED's stream, and describes the library. `device` is dlrand's,
-  // whose instruction set the peer is held to.
+  // Opens the library's streams at BENCH_SEED, and describes it. `device` is dlrand's, whose
+  // instruction set the library is held to. Only a library's Philox has this.
   dlrand_text (*start)(const char *device);
-  // Writes up to MOST_METHODS ways to do the task, and returns how many. The best one counts.
-  size_t (*enter)(const task *job, contender *field);
+  // Writes up to MOST_METHODS ways to do the task, and returns how many. They last until the next
+  // call.
+  size_t (*enter)(const struct peer *self, const task *job, contender *field);
+  int generator; // Which of its library's.
 } peer;
 
 // Where a peer writes, whatever device dlrand is on.
@@ -21,6 +23,6 @@ static inline void *host_output(const task *job) {
   return job->memory->host;
 }
 
-extern const peer MKL_PEER, RANDOM123_PEER;
+extern const peer MKL_PEER, MKL_MT19937_PEER, MKL_ARS5_PEER, RANDOM123_PEER;
 
 #endif

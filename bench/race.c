@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TURN_SECONDS = 0.005;
+static const double TURN_SECONDS = 0.005, RACE_SECONDS = 3;
 
 // The clock is read ever more rarely, so that it does not weigh on short calls.
 static double take_turn(const contender *one) {
-  one->run(one->task); // Brings its code and data back into the caches.
+  const double cold = monotonic_seconds();
+  one->run(one->task); // Brings its code and data back into the caches, if they fit.
   const double start = monotonic_seconds();
+  if (start - cold > 4 * TURN_SECONDS) return start - cold;
   for (long calls = 0, batch = 1;; batch += batch / 2 + 1) {
     for (long i = 0; i < batch; i++) one->run(one->task);
     calls += batch;
@@ -21,10 +23,14 @@ static double take_turn(const contender *one) {
 
 void race(contender *field, size_t count) {
   progress line = progress_start("timing");
-  for (unsigned round = 0; round < RACE_ROUNDS; round++) {
-    for (size_t i = 0; i < count; i++) field[i].seconds[round] = take_turn(&field[i]);
-    progress_update(&line, round + 1, RACE_ROUNDS);
+  const double deadline = monotonic_seconds() + RACE_SECONDS;
+  size_t rounds = 0;
+  while (rounds < RACE_ROUNDS &&
+         (rounds < LEAST_ROUNDS || rounds % 2 == 0 || monotonic_seconds() < deadline)) {
+    for (size_t i = 0; i < count; i++) field[i].seconds[rounds] = take_turn(&field[i]);
+    progress_update(&line, ++rounds, RACE_ROUNDS);
   }
+  for (size_t i = 0; i < count; i++) field[i].rounds = rounds;
   progress_clear(&line);
 }
 
@@ -33,20 +39,20 @@ static int compare(const void *a, const void *b) {
   return (x > y) - (x < y);
 }
 
-static spread quartiles(double values[RACE_ROUNDS]) {
-  qsort(values, RACE_ROUNDS, sizeof *values, compare);
-  return (spread){values[RACE_ROUNDS / 4], values[RACE_ROUNDS / 2], values[3 * RACE_ROUNDS / 4]};
+static spread quartiles(double *values, size_t count) {
+  qsort(values, count, sizeof *values, compare);
+  return (spread){values[count / 4], values[count / 2], values[3 * count / 4]};
 }
 
 double median_seconds(const contender *one) {
   double seconds[RACE_ROUNDS];
   memcpy(seconds, one->seconds, sizeof seconds);
-  return quartiles(seconds).median;
+  return quartiles(seconds, one->rounds).median;
 }
 
 spread speed_ratio(const contender *one, const contender *other) {
-  double ratios[RACE_ROUNDS];
-  for (int round = 0; round < RACE_ROUNDS; round++)
+  double ratios[RACE_ROUNDS] = {0};
+  for (size_t round = 0; round < one->rounds; round++)
     ratios[round] = other->seconds[round] / one->seconds[round];
-  return quartiles(ratios);
+  return quartiles(ratios, one->rounds);
 }

@@ -4,11 +4,13 @@
 
 #include <stddef.h>
 
-enum { RACE_ROUNDS = 31 };
+// A race of slow calls stops at the first odd round after three seconds, but not before the least.
+enum { RACE_ROUNDS = 31, LEAST_ROUNDS = 7 };
 
 typedef struct contender {
   void (*run)(const void *task);
   const void *task;
+  size_t rounds;
   double seconds[RACE_ROUNDS]; // For one call, in each round.
 } contender;
 

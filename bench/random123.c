@@ -34,10 +34,11 @@ static dlrand_text start(const char *device) {
   return (dlrand_text){"philox4x32, a block at a time"};
 }
 
-static size_t enter(const task *job, contender *field) {
+static size_t enter(const peer *self, const task *job, contender *field) {
+  (void)self;
   const bool bits = job->work->op == DLRAND_OP_BITS;
   *field = (contender){.run = bits ? run_bits : run_uniform, .task = job};
   return bits || (job->work->op == DLRAND_OP_UNIFORM && job->work->type == DLRAND_FLOAT32);
 }
 
-const peer RANDOM123_PEER = {"Random123", start, enter};
+const peer RANDOM123_PEER = {"Random123", start, enter, 0};

@@ -8,28 +8,43 @@
 // clang-format on
 
 const workload WORKLOADS[] = {
-    {"bits uint32", DLRAND_OP_BITS, DLRAND_UINT32, {{0}}},
-    {"uniform float32", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
-    {"uniform float32 [-3, 7)", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, {REAL(-3), REAL(7)}},
-    {"uniform float64", DLRAND_OP_UNIFORM, DLRAND_FLOAT64, {REAL(0), REAL(1)}},
-    {"normal float32", DLRAND_OP_NORMAL, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
-    {"normal float64", DLRAND_OP_NORMAL, DLRAND_FLOAT64, {REAL(0), REAL(1)}},
-    {"normal bfloat16", DLRAND_OP_NORMAL, DLRAND_BFLOAT16, {REAL(0), REAL(1)}},
-    {"randint int32 1000", DLRAND_OP_RANDINT, DLRAND_INT32, {INTEGER(0), INTEGER(1000)}},
-    {"randint int32 10^9", DLRAND_OP_RANDINT, DLRAND_INT32, {INTEGER(0), INTEGER(1000000000)}},
-    {"bernoulli bool", DLRAND_OP_BERNOULLI, DLRAND_BOOL, {REAL(0.3)}},
-    {0},
+    [BITS32] = {"bits uint32", DLRAND_OP_BITS, DLRAND_UINT32, {{0}}},
+    [UNIFORM32] = {"uniform float32", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
+    [NORMAL32] = {"normal float32", DLRAND_OP_NORMAL, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
+    [SHIFTED_UNIFORM32] = {"uniform float32 [-3, 7)",
+                           DLRAND_OP_UNIFORM,
+                           DLRAND_FLOAT32,
+                           {REAL(-3), REAL(7)}},
+    [UNIFORM64] = {"uniform float64", DLRAND_OP_UNIFORM, DLRAND_FLOAT64, {REAL(0), REAL(1)}},
+    [NORMAL64] = {"normal float64", DLRAND_OP_NORMAL, DLRAND_FLOAT64, {REAL(0), REAL(1)}},
+    [NORMAL_BFLOAT16] = {"normal bfloat16", DLRAND_OP_NORMAL, DLRAND_BFLOAT16, {REAL(0), REAL(1)}},
+    [NARROW_RANDINT] = {"randint int32 1000",
+                        DLRAND_OP_RANDINT,
+                        DLRAND_INT32,
+                        {INTEGER(0), INTEGER(1000)}},
+    [WIDE_RANDINT] = {"randint int32 10^9",
+                      DLRAND_OP_RANDINT,
+                      DLRAND_INT32,
+                      {INTEGER(0), INTEGER(1000000000)}},
+    [BERNOULLI] = {"bernoulli bool", DLRAND_OP_BERNOULLI, DLRAND_BOOL, {REAL(0.3)}},
+    [WORKLOAD_COUNT] = {0},
 };
 
 void make_task(dlrand_context *context, const buffer *memory, const workload *work,
                int64_t elements, task *result) {
-  *result = (task){work,
-                   context,
-                   memory,
-                   elements,
-                   buffer_tensor(memory, work->type, 1, &result->elements),
-                   {work->params[0], work->params[1]},
-                   {.size = sizeof(dlrand_options), .backend = memory->backend}};
+  *result = (task){.work = work,
+                   .context = context,
+                   .memory = memory,
+                   .elements = elements,
+                   .out = buffer_tensor(memory, work->type, 1, &result->elements),
+                   .params = {work->params[0], work->params[1]},
+                   .options = {.size = sizeof(dlrand_options), .backend = memory->backend}};
+}
+
+void exit_on_error(dlrand_status status, const dlrand_error *error) {
+  if (status == DLRAND_OK) return;
+  (void)fprintf(stderr, "dlrand: %s\n", error->message);
+  exit(EXIT_FAILURE);
 }
 
 void run_dlrand(const void *argument) {
@@ -37,12 +52,10 @@ void run_dlrand(const void *argument) {
   static dlrand_error error = DLRAND_ERROR_INIT;
   const task *job = argument;
   const uint32_t op = job->work->op;
-  if (dlrand_draw(job->context, op, &key, &job->out, job->params,
-                  dlrand_describe_op(op)->param_count, &job->options, &error) == DLRAND_OK &&
-      buffer_wait(job->memory, &error) == DLRAND_OK)
-    return;
-  (void)fprintf(stderr, "dlrand: %s: %s\n", job->work->name, error.message);
-  exit(EXIT_FAILURE);
+  exit_on_error(dlrand_draw(job->context, op, &key, &job->out, job->params,
+                            dlrand_describe_op(op)->param_count, &job->options, &error),
+                &error);
+  if (job->memory->memory) exit_on_error(buffer_wait(job->memory, &error), &error);
 }
 
 double task_bytes(const task *job) {

@@ -13,7 +13,21 @@ typedef struct workload {
   dlrand_param params[2];
 } workload;
 
-// Ends with a NULL name.
+// Places in WORKLOADS, whose last entry has a NULL name. The first three are the headline ones.
+enum {
+  BITS32,
+  UNIFORM32,
+  NORMAL32,
+  SHIFTED_UNIFORM32,
+  UNIFORM64,
+  NORMAL64,
+  NORMAL_BFLOAT16,
+  NARROW_RANDINT,
+  WIDE_RANDINT,
+  BERNOULLI,
+  WORKLOAD_COUNT
+};
+enum { HEADLINE_WORKLOADS = 3 };
 extern const workload WORKLOADS[];
 
 // A workload on a dense vector. Change `out`, `params` or `options` for another shape.
@@ -25,6 +39,8 @@ typedef struct task {
   DLTensor out;
   dlrand_param params[2];
   dlrand_options options;
+  int64_t shape[2]; // Storage for another shape.
+  bool two_threads; // Tells a peer that the backend has them.
 } task;
 
 // `result` points into itself, so it must not move.
@@ -33,6 +49,8 @@ void make_task(dlrand_context *context, const buffer *memory, const workload *wo
 
 // A contender's `run` for a task. It waits for the device, and ends the program on an error.
 void run_dlrand(const void *argument);
+
+void exit_on_error(dlrand_status status, const dlrand_error *error);
 
 double task_bytes(const task *job);
 

@@ -1,0 +1,32 @@
+// The benchmark's results, printed as they come and kept for the JSON.
+#ifndef DLRAND_BENCH_REPORT_H
+#define DLRAND_BENCH_REPORT_H
+
+#include "race.h"
+
+#include <dlrand/tensor.h>
+
+typedef struct result {
+  const char *section;
+  dlrand_text name;
+  const char *against;
+  double seconds, elements, bytes; // Of one call to dlrand.
+  spread ratio;                    // dlrand's elements a second, over those of `against`.
+  double target;                   // For the ratio; 0 if there is none.
+} result;
+
+typedef struct report {
+  const char *device, *section;
+  dlrand_text mkl;     // Its version and kernels; empty without it.
+  double memory_bytes; // Beyond the output, for each thread; 0 if it was not measured.
+  size_t count;
+  result rows[160];
+} report;
+
+void report_section(report *all, const char *id, const char *title);
+void report_row(report *all, result row);
+
+// It prints why it failed.
+bool report_write_json(const report *all, const char *path);
+
+#endif

@@ -1,0 +1,176 @@
+// Large outputs, many keys and two threads: their time, and their memory.
+#include "sections.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { KI = 1 << 10, MI = 1 << 20, GI = 1 << 30, LARGE = 64 * MI };
+
+// The number after `label` in a file of /proc, whose unit is KiB; 0 if there is none.
+static double read_bytes(const char *path, const char *label) {
+  double bytes = 0;
+  FILE *file = fopen(path, "r");
+  for (char line[256]; file && fgets(line, sizeof line, file);)
+    if (strncmp(line, label, strlen(label)) == 0) bytes = KI * strtod(line + strlen(label), NULL);
+  if (file) (void)fclose(file);
+  return bytes;
+}
+
+static dlrand_text count_text(int64_t count) {
+  const int power = count >= GI ? 3 : 1 + (count >= MI);
+  return row_name("%d %ci", (int)(count >> 10 * power), " KMG"[power]);
+}
+
+// Floats whose pages are all in memory, and huge if the system allows. It says why it cannot.
+static bool allocate_floats(const bench *run, int64_t count, buffer *memory) {
+  const size_t bytes = (size_t)count * sizeof(float);
+  if (2 * (double)bytes > read_bytes("/proc/meminfo", "MemAvailable:") ||
+      buffer_allocate(run->memory.backend, bytes, memory, NULL) != DLRAND_OK) {
+    printf("  skipped: too little memory for %s elements\n", count_text(count).text);
+    return false;
+  }
+  const size_t lead = -(uintptr_t)memory->host % (size_t)(64 * KI);
+  if (bytes > lead) (void)madvise(memory->host + lead, bytes - lead, MADV_HUGEPAGE);
+  memset(memory->host, 1, bytes);
+  return true;
+}
+
+// Runs `body` on a device with two threads. They may use any of the process's processors.
+static void on_two_threads(bench *run, const dlrand_host *host,
+                           void (*body)(bench *run, dlrand_context *context,
+                                        const dlrand_backend *backend)) {
+  if (CPU_COUNT(&run->processors) < 2) {
+    printf("  skipped: two threads need two processors\n");
+    return;
+  }
+  cpu_set_t pinned;
+  (void)sched_getaffinity(0, sizeof pinned, &pinned);
+  (void)sched_setaffinity(0, sizeof run->processors, &run->processors);
+  const dlrand_config config = {.size = sizeof config, .max_threads = 2, .host = host};
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_context *context = NULL;
+  const dlrand_backend *backend = NULL;
+  exit_on_error(dlrand_open(&config, &context, &error), &error);
+  exit_on_error(dlrand_open_backend(context, run->backend_name, NULL, &backend, &error), &error);
+  body(run, context, backend);
+  dlrand_close_backend(backend);
+  dlrand_close(context);
+  (void)sched_setaffinity(0, sizeof pinned, &pinned);
+}
+
+static _Atomic uint64_t lent_bytes;
+
+static void *lend(void *user, uint64_t bytes) {
+  (void)user;
+  lent_bytes += bytes;
+  return malloc(bytes);
+}
+
+static void take_back(void *user, void *memory) {
+  (void)user;
+  free(memory);
+}
+
+// Stack pages stay once they are touched, and every allocation goes through `lend`.
+static void measure_calls(bench *run, dlrand_context *context, const dlrand_backend *backend) {
+  buffer memory;
+  if (!allocate_floats(run, LARGE, &memory)) return;
+  task job, keyed;
+  make_task(context, &memory, &WORKLOADS[NORMAL32], 4L * MI, &keyed);
+  keyed.options.backend = backend;
+  void *keys = use_short_runs(&keyed);
+  const double before = read_bytes("/proc/self/smaps_rollup", "Anonymous:");
+  run_dlrand(&keyed);
+  for (const workload *work = WORKLOADS; work->name; work++) {
+    make_task(context, &memory, work, LARGE / 2, &job);
+    job.options.backend = backend;
+    run_dlrand(&job);
+  }
+  const double touched = read_bytes("/proc/self/smaps_rollup", "Anonymous:") - before;
+  if (before > 0) {
+    run->results.memory_bytes = (touched + (double)lent_bytes) / 2;
+    printf("  %.0f KiB a thread; target 1024 %s\n", run->results.memory_bytes / KI,
+           run->results.memory_bytes < MI ? "met" : "short");
+  } else {
+    printf("  skipped: the system does not report this process's memory\n");
+  }
+  free(keys);
+  buffer_free(&memory);
+}
+
+void measure_memory(bench *run) {
+  printf("\nMemory beyond the output, for every op at 32 Mi elements and for 1 Mi keys, on two "
+         "threads\n");
+  on_two_threads(
+      run, &(dlrand_host){.size = sizeof(dlrand_host), .allocate = lend, .release = take_back},
+      measure_calls);
+}
+
+static void race_large_fills(bench *run, dlrand_context *context, const dlrand_backend *backend) {
+  buffer memory;
+  if (!allocate_floats(run, LARGE, &memory)) return;
+  for (int work = 0; work < HEADLINE_WORKLOADS; work++) {
+    task job;
+    make_task(context, &memory, &WORKLOADS[work], LARGE, &job);
+    job.options.backend = backend;
+    job.two_threads = context != run->context;
+    race_mkl(run, &job,
+             row_name("%s, %s", job.work->name, job.two_threads ? "two threads" : "one thread"),
+             1.6);
+  }
+  buffer_free(&memory);
+}
+
+void time_large_fills(bench *run) {
+  report_section(&run->results, "large", "64 Mi elements, beside a stream for each thread");
+  race_large_fills(run, run->context, run->memory.backend);
+  on_two_threads(run, NULL, race_large_fills);
+}
+
+static void race_one_thread(bench *run, dlrand_context *context, const dlrand_backend *backend) {
+  static const int64_t counts[] = {64L * KI, 512L * KI, 4L * MI};
+  buffer memory;
+  if (!allocate_floats(run, 4L * MI, &memory)) return;
+  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+    task two, one;
+    make_task(context, &memory, &WORKLOADS[UNIFORM32], counts[i], &two);
+    make_task(run->context, &memory, two.work, counts[i], &one);
+    two.options.backend = backend;
+    race_tasks(run, &two, &one, row_name("%s, %s", two.work->name, count_text(counts[i]).text),
+               "one thread", 0);
+  }
+  buffer_free(&memory);
+}
+
+void time_threads(bench *run) {
+  report_section(&run->results, "threads", "With two threads allowed");
+  on_two_threads(run, NULL, race_one_thread);
+}
+
+// Of elements, or of keys with 4 values each.
+static void race_smallest(bench *run, int64_t count, bool keyed) {
+  const int64_t elements = keyed ? 4 * count : count;
+  buffer memory;
+  if (!allocate_floats(run, elements, &memory)) return;
+  task job, base;
+  make_task(run->context, &memory, &WORKLOADS[UNIFORM32], elements, &job);
+  make_task(run->context, &run->memory, job.work, keyed ? 4 * KI : 64 * KI, &base);
+  void *keys = keyed ? use_short_runs(&job) : NULL,
+       *base_keys = keyed ? use_short_runs(&base) : NULL;
+  race_tasks(run, &job, &base,
+             row_name("%s %s", count_text(count).text, keyed ? "keys, 4 values each" : "elements"),
+             keyed ? "1 Ki keys" : "64 Ki elements", 0);
+  free(keys);
+  free(base_keys);
+  buffer_free(&memory);
+}
+
+void time_growth(bench *run) {
+  report_section(&run->results, "growth", "Growth of uniform float32, where 1 is flat");
+  static const int64_t elements[] = {MI, 32L * MI, GI}, keys[] = {32L * KI, MI, 10L * MI};
+  for (size_t i = 0; i < sizeof elements / sizeof *elements; i++)
+    race_smallest(run, elements[i], false);
+  for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) race_smallest(run, keys[i], true);
+}

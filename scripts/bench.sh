@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# bench_cpu [BACKEND]: times a backend beside its peers, into build/bench-BACKEND.json. For cpu, the
+# default, it also times a Clang build and redraws docs/speed.svg.
+
+bench_cpu() {
+  local backend=${1:-cpu} bench=build/release/bench/dlrand_bench
+  install_needs "${BUILD_NEEDS[@]}" "${OPENCL_NEEDS[@]}" "${PEER_NEEDS[@]}"
+  [[ -n ${MKLROOT:-} || -e build/mkl/lib/libmkl_rt.so.2 ]] || install_mkl mkl mkl-include ||
+    echo "MKL could not be installed, so it is left out." >&2
+  if [[ $backend != cpu ]]; then
+    build release dlrand_bench dlrand_plugins
+    POCL_MAX_PTHREAD_COUNT=1 POCL_CPU_MAX_CU_COUNT=1 $bench "$backend" \
+      --json "build/bench-${backend##*/}.json"
+    return
+  fi
+  install_needs clang:clang
+  build release dlrand_bench dlrand_cpu
+  build strict dlrand_cpu
+  $bench --json build/bench-cpu.json --clang-plugin build/strict/lib/libdlrand_cpu.so
+  if grep -q '(avx512)' build/bench-cpu.json; then
+    echo
+    DLRAND_CPU_ISA=avx2 $bench --only philox --json build/bench-cpu-avx2.json
+  fi
+  printf '\nWrote build/bench-cpu.json.\n'
+  if grep -q '"against": "MKL' build/bench-cpu.json; then
+    python3 -B bench/chart.py build/bench-cpu.json docs/speed.svg
+    echo "Drew docs/speed.svg."
+  fi
+}
