@@ -134,7 +134,7 @@ check_elixir_packaging() {
   DLRAND_PREBUILT=$library mix_in "$work/by_path" run -e "$draw"
   # Unoptimised and without the device plugins, since only the packaging is in question.
   MIX_ENV=prod CMAKE_BUILD_TYPE=None DLRAND_SKIPPED_PLUGINS='cuda;opencl' DLRAND_PREBUILT='' \
-    mix_in "$work/by_git" "do" deps.get + release --quiet --path "$work/release"
+    mix_in "$work/by_git" "do" deps.get + release --quiet --path "$work/release" | sed "/^remote: /d"
   mv "$work/release" "$work/moved"
   rm -rf "$work/by_git"
   ELIXIR_ERL_OPTIONS=+fnu "$work/moved/bin/user" eval "$draw"

@@ -147,6 +147,8 @@ static dlrand_status draw(nif_call *call, bool may_wait, const char *backend) {
 }
 
 dlrand_status call_draw_small(nif_call *call) {
+  // That check takes a lock, which a large key batch holds for long.
+  if (dlrand_is_key_reuse_check_enabled(call->shared->context)) return BUSY;
   return draw(call, false, NULL);
 }
 

@@ -154,21 +154,15 @@ defmodule Dlrand do
           do: draw(unquote(name), key, with_option(:shape, shape, opts))
 
       subject ->
-        type =
-          if subject == :n, do: quote(do: integers), else: quote(do: Tensor.t() | Tensor.nested())
+        given = Macro.var(subject, nil)
 
-        @spec unquote(name)(source, unquote(type), keyword) :: Tensor.t()
-        def unquote(name)(key, unquote(Macro.var(subject, nil)), opts \\ []) do
-          draw(
-            unquote(name),
-            key,
-            with_option(unquote(subject), unquote(Macro.var(subject, nil)), opts)
-          )
-        end
+        @spec unquote(name)(source, Tensor.t() | Tensor.nested(), keyword) :: Tensor.t()
+        def unquote(name)(key, unquote(given), opts \\ []),
+          do: draw(unquote(name), key, with_option(unquote(subject), unquote(given), opts))
     end
   end
 
-  @doc "Lists each plugin with its devices, or with the reason why it has none. It starts their drivers."
+  @doc "Lists each plugin with its devices, or with why it has none. This starts their drivers."
   @spec plugins() :: [plugin]
   def plugins, do: Backend.list()
 

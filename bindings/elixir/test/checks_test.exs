@@ -6,12 +6,7 @@ defmodule Dlrand.ChecksTest do
 
   alias Dlrand.Rng
 
-  setup do
-    on_exit(fn ->
-      Dlrand.use_deterministic_algorithms(false)
-      Dlrand.check_key_reuse(false)
-    end)
-  end
+  setup do: on_exit(&Dlrand.Test.Checks.turn_off/0)
 
   test "manual_seed seeds the default Rng" do
     Dlrand.manual_seed(5)

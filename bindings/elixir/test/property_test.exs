@@ -9,12 +9,7 @@ defmodule Dlrand.PropertyTest do
   @moduletag :capture_log
   @rounds String.to_integer(System.get_env("DLRAND_TEST_ROUNDS", "150"))
 
-  setup do
-    on_exit(fn ->
-      Dlrand.use_deterministic_algorithms(false)
-      Dlrand.check_key_reuse(false)
-    end)
-  end
+  setup do: on_exit(&Dlrand.Test.Checks.turn_off/0)
 
   test "every NIF answers any terms with a value or an error" do
     calls = native_calls()
@@ -29,7 +24,7 @@ defmodule Dlrand.PropertyTest do
       assert {^name, {:ok, _}} = {name, apply(Native, name, args)}
       replies = for _ <- 1..@rounds, do: check_reply(name, damaged(args))
       assert :error in replies
-      Dlrand.check_key_reuse(false)
+      Dlrand.Test.Checks.turn_off()
     end
   end
 
@@ -38,7 +33,7 @@ defmodule Dlrand.PropertyTest do
       apply(module, name, args)
       outcomes = for _ <- 1..@rounds, do: outcome(module, name, damaged(args))
       assert :refused in outcomes
-      Dlrand.check_key_reuse(false)
+      Dlrand.Test.Checks.turn_off()
     end
   end
 

@@ -33,11 +33,15 @@ defmodule Dlrand.VmTest do
 
     online = :erlang.system_flag(:schedulers_online, 1)
     on_exit(fn -> :erlang.system_flag(:schedulers_online, online) end)
-    drawer = spawn(fn -> Enum.each(1..500, fn _ -> Dlrand.normal(rng, {2_000_000}) end) end)
 
-    replies = Stream.repeatedly(small) |> Stream.take_while(fn _ -> Process.alive?(drawer) end)
-    assert :busy in replies
+    drawer =
+      spawn_link(fn ->
+        Stream.run(Stream.repeatedly(fn -> Dlrand.normal(rng, {2_000_000}) end))
+      end)
+
+    assert :busy in Stream.repeatedly(small)
     # Killed in the middle of a draw, it must still let go of the Rng.
+    Process.unlink(drawer)
     Process.exit(drawer, :kill)
     assert Dlrand.bits(rng, {2}).shape == {2}
   end

@@ -173,6 +173,26 @@ defmodule Dlrand.Nx.PhiloxTest do
     end
   end
 
+  defn through_a_loop(key, x) do
+    value_and_grad(x, fn x ->
+      {x, _key} =
+        while {x, key}, i <- 0..2 do
+          {dropped, key} = Random.dropout(key, x, p: 0.25)
+          {if(i == 1, do: x, else: dropped), key}
+        end
+
+      Nx.sum(x)
+    end)
+  end
+
+  test "dropout's gradient passes through while and if", %{key: key} do
+    {total, gradient} = through_a_loop(key, Nx.broadcast(1.0, {40}))
+    assert_in_delta Nx.to_number(Nx.sum(gradient)), Nx.to_number(total), 1.0e-4
+
+    assert gradient |> Nx.to_flat_list() |> Enum.map(&round(&1 * 9)) |> Enum.uniq() |> Enum.sort() ==
+             [0, 16]
+  end
+
   test "noise and rounding pass a gradient through, and parameters get none", %{key: key} do
     x = Nx.f32([1, 2, 3])
     total = &Nx.sum(Nx.multiply(&1, Nx.f32([4, 5, 6])))

@@ -52,7 +52,7 @@ defmodule Dlrand.Native do
   @spec dtype_table() :: [{atom, bits :: pos_integer}]
   def dtype_table, do: :erlang.nif_error(:not_loaded)
 
-  @doc "On a normal scheduler. It answers `:busy` if another draw holds the Rng."
+  @doc "On a normal scheduler. It answers `:busy` if it could have to wait for another draw."
   @spec draw_small(pos_integer, key | rng, layout, tuple, options) :: reply(binary) | :busy
   def draw_small(_op, _source, _out, _params, _options), do: :erlang.nif_error(:not_loaded)
 

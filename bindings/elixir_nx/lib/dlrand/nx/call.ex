@@ -37,12 +37,8 @@ defmodule Dlrand.Nx.Call do
     batch = axes |> Keyword.values() |> List.to_tuple()
     inputs = Enum.zip_with(Keyword.keys(tensors), inputs, &input(op, &1, &2, shape, type))
 
-    value =
-      Nx.template(
-        Shape.concat(batch, if(op.writes_keys, do: Shape.concat(shape, key.shape), else: shape)),
-        type
-      )
-
+    words = if op.writes_keys, do: key.shape, else: {}
+    value = Nx.template(batch |> Shape.concat(shape) |> Shape.concat(words), type)
     next = Nx.template(flat(key).shape, key.type)
     templates = if mode == :next, do: [value, next], else: [value]
 

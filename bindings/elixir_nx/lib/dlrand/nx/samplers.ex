@@ -20,22 +20,24 @@ defmodule Dlrand.Nx.Samplers do
         Call.run(:uniform, key, [low: min, high: max] ++ opts, mode)
 
       :nx ->
-        [low, high] = Enum.map([min, max], &Nx.as_type(received(&1), type))
-
-        if exact_high = Folding.uniform_high(low, high) do
-          Call.run(:uniform, key, [low: low, high: exact_high] ++ opts, mode)
-        else
-          from_uniforms(key, opts, mode, fn unit ->
-            unit
-            |> Nx.multiply(Nx.subtract(high, low))
-            |> Nx.add(low)
-            |> Nx.max(low)
-            |> Nx.reshape(opts[:shape], Keyword.take(opts, [:names]))
-          end)
-        end
+        nx_uniform(key, narrowed(min, type), narrowed(max, type), opts, mode)
 
       :original ->
         original(:uniform, [key, min, max], opts, mode)
+    end
+  end
+
+  defp nx_uniform(key, low, high, opts, mode) do
+    if exact_high = Folding.uniform_high(low, high) do
+      Call.run(:uniform, key, [low: low, high: exact_high] ++ opts, mode)
+    else
+      from_uniforms(key, opts, mode, fn unit ->
+        unit
+        |> Nx.multiply(Nx.subtract(high, low))
+        |> Nx.add(low)
+        |> Nx.max(low)
+        |> Nx.reshape(opts[:shape], Keyword.take(opts, [:names]))
+      end)
     end
   end
 
@@ -48,13 +50,7 @@ defmodule Dlrand.Nx.Samplers do
         Call.run(:normal, key, [mean: mean, std: std] ++ opts, mode)
 
       :nx ->
-        nx_normal(
-          key,
-          Nx.as_type(received(mean), type),
-          Nx.as_type(received(std), type),
-          opts,
-          mode
-        )
+        nx_normal(key, narrowed(mean, type), narrowed(std, type), opts, mode)
 
       :original ->
         original(:normal, [key, mean, std], opts, mode)
@@ -82,13 +78,9 @@ defmodule Dlrand.Nx.Samplers do
   @spec randint(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
   def randint(key, min, max, opts, mode) do
     {{_, bits} = type, opts} = options(opts, merged_type(min, max), [:inclusive])
+    integers? = Nx.Type.integer?(type) and Nx.Type.integer?(merged_type(min, max))
 
-    case route(
-           key,
-           [min, max],
-           opts,
-           Nx.Type.integer?(type) and Nx.Type.integer?(merged_type(min, max))
-         ) do
+    case route(key, [min, max], opts, integers?) do
       :philox ->
         Call.run(:randint, key, [low: min, high: max] ++ opts, mode)
 
@@ -97,7 +89,7 @@ defmodule Dlrand.Nx.Samplers do
         [min, max] = Enum.map([min, max], &Nx.to_tensor/1)
         low = Nx.as_type(min, type)
         span = max |> Nx.subtract(min) |> Nx.as_type({:u, bits})
-        high = low |> Nx.bitcast({:u, bits}) |> Nx.add(span)
+        high = low |> Nx.as_type({:u, bits}) |> Nx.add(span)
         Call.run(:randint, key, [low: low, high: high] ++ opts, mode)
 
       :original ->
@@ -135,12 +127,9 @@ defmodule Dlrand.Nx.Samplers do
     if Call.generator!(key) == :philox and method == :cholesky do
       Call.run(:multivariate_normal, key, [mean: mean, cholesky: factor] ++ opts, mode)
     else
-      if opts[:global_shape],
-        do:
-          raise(
-            ArgumentError,
-            "only philox, with method: :cholesky, has shards of multivariate_normal"
-          )
+      if opts[:global_shape] do
+        raise ArgumentError, "shards of multivariate_normal need philox and method: :cholesky"
+      end
 
       {names, opts} = Keyword.pop(opts, :names)
 
@@ -159,6 +148,10 @@ defmodule Dlrand.Nx.Samplers do
   @spec received(param) :: param
   def received(param), do: if(Nx.Defn.Compiler.current(), do: param, else: Nx.to_tensor(param))
 
+  defp narrowed(param, type), do: Nx.as_type(received(param), type)
+
+  # By Nx's specs, svd and eigh return one tensor.
+  @dialyzer {:no_match, factor: 2}
   defp factor(:cholesky, covariance), do: Nx.LinAlg.cholesky(covariance)
 
   defp factor(:svd, covariance) do
@@ -214,15 +207,11 @@ defmodule Dlrand.Nx.Samplers do
   defp without_gradient(tensor),
     do: if(Call.traced?(tensor), do: Nx.Defn.Kernel.stop_grad(tensor), else: tensor)
 
+  # As in a broadcast, an axis takes the name that a parameter has for it.
   defp with_names_of(params, opts) do
-    unnamed = List.duplicate(nil, tuple_size(opts[:shape]))
-
-    lists =
-      for names <- [opts[:names] || [] | Enum.map(params, & &1.names)],
-          do: Enum.take(unnamed ++ names, -length(unnamed))
-
-    if Enum.any?(params, &Enum.any?(&1.names)),
-      do: Keyword.put(opts, :names, Enum.zip_with(lists, &Enum.find(&1, fn name -> name end))),
-      else: opts
+    rank = tuple_size(opts[:shape])
+    padded = Enum.map(params, &(List.duplicate(nil, rank - Nx.rank(&1)) ++ Nx.names(&1)))
+    inherited = Enum.zip_with(padded, &Enum.find(&1, fn name -> name end))
+    if opts[:names] || !Enum.any?(inherited), do: opts, else: Keyword.put(opts, :names, inherited)
   end
 end
