@@ -1,19 +1,26 @@
 """Times dlrand beside NumPy, PyTorch and JAX, on one thread. A missing framework is left out.
 
-Usage: peers.py LIBDLRAND [WORD ...], where the words pick rows by name.
+Usage: peers.py [WORD ...], where the words pick rows by name.
 """
 
+import itertools
 import os
 import statistics
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
+from c_call import bind_typed_call
 
-from binding import Array, Library, Work, number
+import dlrand
+
+Work = Callable[[], object]
 
 ELEMENTS = 1 << 18
 ROUNDS = 15
@@ -29,176 +36,199 @@ class Row:
     elements: int = ELEMENTS
 
 
-def numpy_rows(path: str) -> list[Row]:
+def call_rows() -> list[Row]:
+    """What Python adds: to a small call, and to a fill."""
+    key, rng = dlrand.key(42), np.random.default_rng(42)
+    few32, few64, many = np.empty(16, np.float32), np.empty(16), np.empty(1 << 20, np.float32)
+    small = {
+        "16 float32 into out": (
+            lambda: dlrand.uniform(key, out=few32),
+            lambda: rng.random(out=few32, dtype=np.float32),
+        ),
+        "16 float64 into out": (
+            lambda: dlrand.uniform(key, out=few64),
+            lambda: rng.random(out=few64),
+        ),
+        "16 float32, allocated": (
+            lambda: dlrand.uniform(key, 16),
+            lambda: rng.random(16, dtype=np.float32),
+        ),
+    }
+    rows = [Row(name, ours, "NumPy", peer, 16) for name, (ours, peer) in small.items()]
+    for op in ("uniform", "normal"):
+        in_c = bind_typed_call(op, many)
+        ours = partial(getattr(dlrand, op), key, out=many)
+        rows.append(Row(f"{op}, 1 Mi into out", ours, "C", in_c, many.size))
+        rows.append(
+            Row(f"{op}, 1 Mi, a shard", partial(ours, global_shape=2**40), "C", in_c, many.size)
+        )
+    return rows
+
+
+def numpy_rows() -> list[Row]:
     """NumPy fills our arrays where it can, and otherwise allocates float64 or int64."""
-    lib, n, rng = Library(path), ELEMENTS, np.random.default_rng(42)
+    key, n, rng = dlrand.key(42), ELEMENTS, np.random.default_rng(42)
     f32, f64, i64 = np.empty(n, np.float32), np.empty(n), np.empty(n, np.int64)
     weights = rng.random(1000)
     weights /= weights.sum()
     tenths, alpha, mean = np.full(8, 0.125), np.full(8, 0.5), np.zeros(64)
     covariance = np.eye(64) + 1
-    cholesky = np.linalg.cholesky(covariance)
+    factor = {"mean": mean, "cholesky": np.linalg.cholesky(covariance)}
     table = rng.random((n // 64, 64), np.float32)
 
-    def row(name: str, op: str, out: Array, params: tuple[float, ...], peer: Work) -> Row:
-        return Row(name, lib.call(op, out, *map(number, params)), "NumPy", peer)
-
-    def other(name: str, ours: Work, peer: Work) -> Row:
-        return Row(name, ours, "NumPy", peer)
+    def row(name: str, out: object, peer: Work, **params: Any) -> Row:
+        return Row(
+            name, partial(getattr(dlrand, name.split()[0]), key, out=out, **params), "NumPy", peer
+        )
 
     return [
+        row("exponential", f32, lambda: rng.standard_exponential(dtype=np.float32, out=f32)),
+        row("exponential float64", f64, lambda: rng.standard_exponential(out=f64)),
+        row("gamma 2", f32, lambda: rng.standard_gamma(2, dtype=np.float32, out=f32), alpha=2),
+        row("gamma 0.5", f32, lambda: rng.standard_gamma(0.5, dtype="f4", out=f32), alpha=0.5),
+        row("poisson 4", i64, lambda: rng.poisson(4, n), rate=4),
+        row("poisson 100", i64, lambda: rng.poisson(100, n), rate=100),
+        row("binomial 100, 0.3", i64, lambda: rng.binomial(100, 0.3, n), n=100, p=0.3),
+        row("geometric 0.1", i64, lambda: rng.geometric(0.1, n), p=0.1),
+        row("gumbel", f32, lambda: rng.gumbel(size=n)),
+        row("lognormal", f32, lambda: rng.lognormal(size=n)),
+        row("beta 2, 3", f32, lambda: rng.beta(2, 3, n), a=2, b=3),
+        row("student_t 5", f32, lambda: rng.standard_t(5, n), df=5),
+        row("permutation", i64, lambda: rng.permutation(n), n=n),
         row(
-            "exponential",
-            "exponential",
-            f32,
-            (1,),
-            lambda: rng.standard_exponential(dtype=np.float32, out=f32),
-        ),
-        row(
-            "exponential float64",
-            "exponential",
-            f64,
-            (1,),
-            lambda: rng.standard_exponential(out=f64),
-        ),
-        row(
-            "gamma 2",
-            "gamma",
-            f32,
-            (2, 1),
-            lambda: rng.standard_gamma(2, dtype=np.float32, out=f32),
+            "dirichlet of 8", f32.reshape(-1, 8), lambda: rng.dirichlet(alpha, n // 8), alpha=alpha
         ),
         row(
-            "gamma 0.5",
-            "gamma",
-            f32,
-            (0.5, 1),
-            lambda: rng.standard_gamma(0.5, dtype=np.float32, out=f32),
-        ),
-        row("poisson 4", "poisson", i64, (4,), lambda: rng.poisson(4, n)),
-        row("poisson 100", "poisson", i64, (100,), lambda: rng.poisson(100, n)),
-        row("binomial 100, 0.3", "binomial", i64, (100, 0.3), lambda: rng.binomial(100, 0.3, n)),
-        row("geometric 0.1", "geometric", i64, (0.1,), lambda: rng.geometric(0.1, n)),
-        row("gumbel", "gumbel", f32, (0, 1), lambda: rng.gumbel(size=n)),
-        row("lognormal", "lognormal", f32, (0, 1), lambda: rng.lognormal(size=n)),
-        row("beta 2, 3", "beta", f32, (2, 3), lambda: rng.beta(2, 3, n)),
-        row("student_t 5", "student_t", f32, (5,), lambda: rng.standard_t(5, n)),
-        row("permutation", "permutation", i64, (n,), lambda: rng.permutation(n)),
-        other(
-            "dirichlet of 8",
-            lib.call("dirichlet", f32.reshape(-1, 8), alpha),
-            lambda: rng.dirichlet(alpha, n // 8),
-        ),
-        other(
             "multivariate_normal of 64",
-            lib.call("multivariate_normal", f32.reshape(-1, 64), mean, cholesky),
+            f32.reshape(-1, 64),
             lambda: rng.multivariate_normal(mean, covariance, n // 64, method="cholesky"),
+            **factor,
         ),
-        other(
+        row(
             "multinomial 100 over 8",
-            lib.call("multinomial", i64.reshape(-1, 8), number(100), tenths),
+            i64.reshape(-1, 8),
             lambda: rng.multinomial(100, tenths, n // 8),
+            n=100,
+            p=tenths,
         ),
-        other(
-            "choice of 1,000",
-            lib.call("choice", i64, number(1000), None, 1),
-            lambda: rng.choice(1000, n),
-        ),
-        other(
+        row("choice of 1,000", i64, lambda: rng.choice(1000, n), n=1000),
+        row(
             "choice of 1,000 by weight",
-            lib.call("choice", i64, number(1000), weights, 1),
+            i64,
             lambda: rng.choice(1000, n, p=weights),
+            n=1000,
+            p=weights,
         ),
-        other(
-            "shuffle rows of 64",
-            lib.call("shuffle", f32.reshape(-1, 64), table, 0),
-            lambda: rng.permutation(table),
-        ),
+        row("shuffle rows of 64", f32.reshape(-1, 64), lambda: rng.permutation(table), x=table),
     ]
 
 
-def torch_rows(path: str) -> list[Row]:
+def torch_rows() -> list[Row]:
     import torch
+    import torch.func._random as stateless
 
     torch.set_num_threads(1)
-    lib = Library(path)
-    out, tokens = np.empty(ELEMENTS, np.float32), np.empty(32, np.int64)
+    key, their_key, many = dlrand.key(42), stateless.key(42), 1 << 20
+    out, tokens, fours = (
+        np.empty(ELEMENTS, np.float32),
+        np.empty(32, np.int64),
+        torch.empty(many, 4),
+    )
     x, weight, logits = torch.randn(ELEMENTS), torch.empty(ELEMENTS), torch.randn(32, 128_000)
+    keys = stateless.split(their_key, many)[:, None]
     return [
         Row(
             "truncated_normal",
-            lib.call("truncated_normal", out, *map(number, (-2.0, 2.0, 0, 1))),
+            lambda: dlrand.truncated_normal(key, out=out),
             "trunc_normal_",
             lambda: torch.nn.init.trunc_normal_(weight),
         ),
         Row(
             "dropout",
-            lib.call("dropout", out, x.numpy(), number(0.1)),
+            partial(dlrand.dropout, key, x.numpy(), 0.1, out=out),
             "F.dropout",
             lambda: torch.nn.functional.dropout(x, 0.1),
         ),
         Row(
             "categorical 32 x 128,000",
-            lib.call("categorical", tokens, logits.numpy(), number(1)),
+            lambda: dlrand.categorical(key, logits, out=tokens),
             "softmax + multinomial",
             lambda: torch.multinomial(torch.softmax(logits, -1), 1),
             logits.numel(),
         ),
+        Row(
+            "1 Mi keys x 4 uniforms",
+            lambda: dlrand.torch.uniform_(keys, fours),
+            "torch.func._random",
+            lambda: stateless.uniform_(keys, fours),
+            fours.numel(),
+        ),
+        Row(
+            "split into 1 Mi keys",
+            lambda: dlrand.torch.split(their_key, many),
+            "torch.func._random",
+            lambda: stateless.split(their_key, many),
+            many,
+        ),
     ]
 
 
-def jax_rows(path: str) -> list[Row]:
+def jax_rows() -> list[Row]:
     import jax
 
-    lib, key = Library(path, b"threefry"), jax.random.key(42)
+    key, their_key = dlrand.key(42, "threefry"), jax.random.key(42)
 
-    def row(op: str, out: Array, *params: float) -> Row:
-        ours = lib.call(op, out, *map(number, params))
+    def row(op: str, dtype: str) -> Row:
+        ours = partial(getattr(dlrand, op), key, out=np.empty(ELEMENTS, dtype))
         jitted = jax.jit(lambda given: getattr(jax.random, op)(given, (ELEMENTS,)))
-        ours()
-        if not np.array_equal(out, jitted(key)):
+        if not np.array_equal(ours(), jitted(their_key)):
             raise RuntimeError(f"JAX's {op} gives other values")
-        return Row(f"threefry {op}", ours, "jitted JAX", lambda: jitted(key).block_until_ready())
+        return Row(
+            f"threefry {op}", ours, "jitted JAX", lambda: jitted(their_key).block_until_ready()
+        )
 
-    reals = np.empty(ELEMENTS, np.float32)
-    return [
-        row("bits", reals.view(np.uint32)),
-        row("uniform", reals, 0, 1),
-        row("normal", reals, 0, 1),
-    ]
+    return [row("bits", "uint32"), row("uniform", "float32"), row("normal", "float32")]
 
 
-def seconds_a_call(work: Work) -> float:
+def seconds_a_call(work: Work, batch: int) -> float:
+    """The clock is read once a batch, since it costs as much as a small call."""
     start, calls = time.perf_counter(), 0
     while (spent := time.perf_counter() - start) < SECONDS_A_TURN:
-        work()
-        calls += 1
+        for _ in itertools.repeat(None, batch):
+            work()
+        calls += batch
     return spent / calls
 
 
 def race(row: Row) -> str:
     """The two take turns, so that a slow spell of the machine falls on both."""
-    rounds = [(seconds_a_call(row.ours), seconds_a_call(row.peer)) for _ in range(ROUNDS)]
+    batch = max(1, 2**14 // row.elements)
+    rounds = [
+        (seconds_a_call(row.ours, batch), seconds_a_call(row.peer, batch)) for _ in range(ROUNDS)
+    ]
     low, ratio, high = statistics.quantiles([peer / ours for ours, peer in rounds])
     nanoseconds = statistics.median(ours for ours, _ in rounds) / row.elements * 1e9
-    return f"{row.name:27}{nanoseconds:8.2f}{ratio:8.1f} ({low:.1f}-{high:.1f}) x {row.peer_name}"
+    return f"{row.name:27}{nanoseconds:8.2f}{ratio:8.2f} ({low:.2f}-{high:.2f}) x {row.peer_name}"
 
 
-def main(path: str, words: list[str]) -> None:
+def main(words: list[str]) -> None:
     os.environ["DLRAND_NUM_THREADS"] = "1"
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print(f"{ELEMENTS} elements")
-    for peer, list_rows in (("numpy", numpy_rows), ("torch", torch_rows), ("jax", jax_rows)):
+    print(f"{ELEMENTS} elements, unless a row says otherwise")
+    for peer, list_rows in (
+        ("dlrand", call_rows),
+        ("numpy", numpy_rows),
+        ("torch", torch_rows),
+        ("jax", jax_rows),
+    ):
         if not find_spec(peer):
             print(f"\n{peer} is not installed, and is left out.")
             continue
         print(f"\n{peer + ' ' + version(peer):27}{'ns each':>8}{'ratio':>8} (quartiles)")
-        for row in list_rows(path):
+        for row in list_rows():
             if not words or any(word in row.name for word in words):
                 print(race(row), flush=True)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    main(sys.argv[1], sys.argv[2:])
+    main(sys.argv[1:])

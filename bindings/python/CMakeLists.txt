@@ -1,0 +1,14 @@
+Python_add_library(dlrand_python MODULE WITH_SOABI
+  src/backend.c src/checks.c src/errors.c src/fill.c src/key.c src/module.c src/numbers.c
+  src/plain.c src/rng.c src/tensor.c src/word_stream.c src/xla.c)
+target_include_directories(dlrand_python SYSTEM BEFORE PRIVATE
+  "${DLPACK_1_INCLUDE_DIR}" "${NUMPY_INCLUDE_DIR}")
+target_link_libraries(dlrand_python PRIVATE dlrand dlrand_build_options)
+set_target_properties(dlrand_python PROPERTIES
+  OUTPUT_NAME _core INSTALL_RPATH "$ORIGIN/${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS dlrand_python LIBRARY DESTINATION .)
+
+# Our headers include DLPack's, which a user of the wheel may lack. It is under Apache-2.0.
+set(dlpack_folder "${CMAKE_INSTALL_INCLUDEDIR}/dlpack")
+file(GLOB licence "${tvm_ffi_folder}/../apache_tvm_ffi-*.dist-info/licenses/LICENSE")
+install(FILES "${DLPACK_1_INCLUDE_DIR}/dlpack/dlpack.h" ${licence} DESTINATION "${dlpack_folder}")

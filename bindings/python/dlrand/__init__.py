@@ -1,0 +1,127 @@
+"""Stateless random numbers, with the same bits on every backend, shard split and batch order.
+
+>>> key = dlrand.key(42)
+>>> whole = dlrand.normal(key, (7, 30))
+>>> shard = dlrand.normal(key, (7, 8), global_shape=(7, 30), offset=(0, 8))
+>>> np.array_equal(shard, whole[:, 8:16])
+True
+
+A sampler takes a `Key`, a `KeyBatch` or an `Rng`, and returns a NumPy array, or a tensor like its
+inputs. `shape` is the whole output's, a batch's axes included; by default it is the least that the
+keys and parameters fit. Parameters are numbers, or arrays that broadcast. The other keywords are:
+
+dtype
+    A name such as "bfloat16", or a NumPy or PyTorch dtype.
+out
+    Any writable DLPack tensor, to fill in place on its device and current stream.
+like
+    A tensor whose library and device the result gets, and by default its shape and dtype.
+global_shape, offset
+    Make the result that box of a larger draw. They leave out a batch's axes and a sample's own.
+index_origin, index_strides, run_length
+    Instead of a box: an element's index is the origin plus its coordinates times the strides.
+backend, stream
+    A `Backend` or its name, and the address of a CUstream or a cl_command_queue.
+replay
+    Tells `check_key_reuse` that the call repeats an earlier one on purpose.
+
+`dlrand.torch`, `dlrand.jax` and `dlrand.dask` have the samplers for those frameworks.
+"""
+
+from __future__ import annotations
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import _core
+from ._bit_generator import BitGenerator
+from ._checks import (
+    are_deterministic_algorithms_enabled,
+    check_key_reuse,
+    get_deterministic_debug_mode,
+    is_deterministic_algorithms_warn_only_enabled,
+    is_key_reuse_check_enabled,
+    set_deterministic_debug_mode,
+    use_deterministic_algorithms,
+)
+from ._core import (
+    Backend,
+    DeviceError,
+    Key,
+    KeyReuseError,
+    NondeterminismError,
+    NondeterminismWarning,
+    UnsupportedError,
+)
+from ._draw import samplers as _on_arrays
+from ._key_batch import KeyBatch, key_data, wrap_key
+from ._keys import fold_in, key, split
+from ._rng import Rng, default_rng, manual_seed
+
+if TYPE_CHECKING:
+    from . import dask as dask
+    from . import jax as jax
+    from . import torch as torch
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("dask", "jax", "torch"):
+            return importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+
+
+__version__ = _core.version
+
+bits = _on_arrays.bits
+uniform = _on_arrays.uniform
+normal = _on_arrays.normal
+randint = _on_arrays.randint
+bernoulli = _on_arrays.bernoulli
+truncated_normal = _on_arrays.truncated_normal
+exponential = _on_arrays.exponential
+gumbel = _on_arrays.gumbel
+laplace = _on_arrays.laplace
+logistic = _on_arrays.logistic
+cauchy = _on_arrays.cauchy
+lognormal = _on_arrays.lognormal
+gamma = _on_arrays.gamma
+loggamma = _on_arrays.loggamma
+beta = _on_arrays.beta
+chisquare = _on_arrays.chisquare
+student_t = _on_arrays.student_t
+rademacher = _on_arrays.rademacher
+geometric = _on_arrays.geometric
+poisson = _on_arrays.poisson
+binomial = _on_arrays.binomial
+dirichlet = _on_arrays.dirichlet
+multivariate_normal = _on_arrays.multivariate_normal
+multinomial = _on_arrays.multinomial
+categorical = _on_arrays.categorical
+choice = _on_arrays.choice
+permutation = _on_arrays.permutation
+shuffle = _on_arrays.shuffle
+dropout = _on_arrays.dropout
+add_noise = _on_arrays.add_noise
+stochastic_round = _on_arrays.stochastic_round
+
+
+def get_include() -> str:
+    """The folder with `dlrand.h`, the ABI's headers and DLPack's. `lib` beside it has libdlrand."""
+    return str(Path(_core.__file__).parent / "include")
+
+
+# fmt: off
+__all__ = [
+    "Backend", "BitGenerator", "DeviceError", "Key", "KeyBatch", "KeyReuseError",
+    "NondeterminismError", "NondeterminismWarning", "Rng", "UnsupportedError",
+    "are_deterministic_algorithms_enabled", "check_key_reuse", "default_rng", "fold_in",
+    "get_deterministic_debug_mode", "get_include", "is_deterministic_algorithms_warn_only_enabled",
+    "is_key_reuse_check_enabled", "key", "key_data", "manual_seed", "set_deterministic_debug_mode",
+    "split", "use_deterministic_algorithms", "wrap_key", "bits", "uniform", "normal", "randint",
+    "bernoulli", "truncated_normal", "exponential", "gumbel", "laplace", "logistic", "cauchy",
+    "lognormal", "gamma", "loggamma", "beta", "chisquare", "student_t", "rademacher", "geometric",
+    "poisson", "binomial", "dirichlet", "multivariate_normal", "multinomial", "categorical",
+    "choice", "permutation", "shuffle", "dropout", "add_noise", "stochastic_round",
+]
+# fmt: on

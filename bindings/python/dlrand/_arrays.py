@@ -1,0 +1,186 @@
+"""Borrowing other libraries' arrays, and making new ones beside them. It imports no framework."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._ops import DTYPES, Shape
+
+Array: TypeAlias = Any
+"""A NumPy array, or any object that speaks DLPack."""
+
+_CUDA_DEVICE_TYPES = (2, 13)
+_LEGACY_STREAM = 1
+
+
+class Borrowed(NamedTuple):
+    array: Array
+    tensor: _core.Tensor
+    stream: int | None
+    """The producer's current stream, if it tells. Work there needs no waiting."""
+
+    def ready_on(self, stream: int | None) -> Borrowed:
+        """The same memory, with its producer's pending work ordered before `stream`'s."""
+        if self.tensor.device is None or (self.stream or 0) == (stream or 0):
+            return self
+        return Borrowed(self.array, _from_capsule(self.array, stream), None)
+
+
+def is_array(value: object) -> bool:
+    return hasattr(value, "__dlpack__")
+
+
+def _torch_of(array: Array) -> Any:
+    torch = sys.modules.get("torch")
+    return torch if torch and isinstance(array, torch.Tensor) else None
+
+
+def _is_jax(array: Array) -> bool:
+    jax = sys.modules.get("jax")
+    return jax is not None and isinstance(array, jax.Array)
+
+
+def is_tracked(array: Array) -> bool:
+    """Whether autograd is now recording what happens to the array."""
+    torch = _torch_of(array)
+    return bool(torch and array.requires_grad and torch.is_grad_enabled())
+
+
+def dtype_name(dtype: object) -> str | None:
+    if dtype is None or (isinstance(dtype, str) and dtype in DTYPES):
+        return dtype
+    if type(dtype).__module__ == "torch":
+        return str(dtype).removeprefix("torch.")
+    return str(np.dtype(dtype))  # type: ignore[call-overload]
+
+
+def _from_capsule(array: Array, stream: int | None) -> _core.Tensor:
+    if _torch_of(array):
+        array = array.detach()
+    asked = {}
+    if array.__dlpack_device__()[0] in _CUDA_DEVICE_TYPES:
+        asked["stream"] = stream or _LEGACY_STREAM
+    try:
+        capsule = array.__dlpack__(**asked, max_version=(1, 0))
+    except TypeError:  # The producer is older than DLPack 1.0.
+        capsule = array.__dlpack__(**asked)
+    return _core.from_capsule(capsule)
+
+
+def _from_numpy(name: str, array: Array) -> _core.Tensor:
+    kind = array.dtype.kind
+    if kind in "biuf" and array.dtype.isnative and array.dtype.isbuiltin != 2:
+        return _core.from_buffer(array, False)
+    if array.dtype.name == "bfloat16":
+        return _core.from_buffer(array.view(np.uint16), True)
+    raise TypeError(f"{name} has dtype {array.dtype}, which dlrand does not know")
+
+
+def borrow(name: str, array: Array) -> Borrowed:
+    if isinstance(array, np.ndarray):
+        return Borrowed(array, _from_numpy(name, array), None)
+    if not is_array(array):
+        raise TypeError(
+            f"{name} is a {type(array).__name__}; it must be a NumPy array or a DLPack tensor"
+        )
+    if _torch_of(array):
+        if hasattr(array, "device_mesh"):
+            raise TypeError(f"{name} is a DTensor, which dlrand.torch fills, or takes as an x")
+        array = array.resolve_neg()
+    table = getattr(type(array), "__dlpack_c_exchange_api__", None)
+    if table is not None and (found := _core.from_exchange(table, array)):
+        return Borrowed(array, *found)
+    return Borrowed(array, _from_capsule(array, None), None)
+
+
+def _protection(array: Array) -> str | None:
+    if _is_jax(array):
+        return "is a JAX array, which is read-only; use dlrand.jax"
+    torch = _torch_of(array)
+    if not torch:
+        return None
+    if is_tracked(array):
+        return "requires grad, so autograd does not expect it to change; use torch.no_grad()"
+    if array.is_inference() and not torch.is_inference_mode_enabled():
+        return "is an inference tensor, which can change only in inference mode"
+    return "is a lazily negated view" if array.is_neg() else None
+
+
+def borrow_output(array: Array) -> Borrowed:
+    reason = _protection(array)
+    if reason is None:
+        out = borrow("out", array)
+        reason = out.tensor.protection
+    if reason is not None:
+        raise ValueError(f"out {reason}")
+    return out
+
+
+def mark_changed(array: Array) -> None:
+    """Lets autograd notice if a backward pass needed the old values."""
+    if torch := _torch_of(array):
+        torch.autograd.graph.increment_version(array)
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    if name != "bfloat16":
+        return np.dtype(name)
+    with contextlib.suppress(ImportError):
+        import ml_dtypes
+
+        dtype: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+        return dtype
+    raise TypeError("NumPy has no bfloat16; install ml_dtypes, or give a tensor as out or like")
+
+
+def _namespace(like: Array) -> Any:
+    if hasattr(like, "__array_namespace__"):
+        return None if _is_jax(like) else like.__array_namespace__()
+    package = sys.modules.get(type(like).__module__.partition(".")[0])
+    return package if hasattr(package, "empty_like") else None
+
+
+def can_allocate(like: Array) -> bool:
+    return _namespace(like) is not None or _torch_of(like) is not None
+
+
+def allocate(like: Array, shape: Shape, dtype: str) -> Array:
+    if like is None or isinstance(like, np.ndarray):
+        return np.empty(shape, numpy_dtype(dtype))
+    if torch := _torch_of(like):
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=like.device)
+    library = _namespace(like)
+    if library is None:
+        advice = "use dlrand.jax" if _is_jax(like) else "give an out"
+        raise TypeError(f"dlrand cannot make a writable {type(like).__name__}; {advice}")
+    element = getattr(library, dtype, dtype)
+    if hasattr(like, "__array_namespace__"):
+        return library.empty(shape, dtype=element, device=like.device)
+    on_device = like.device if hasattr(like.device, "__enter__") else contextlib.nullcontext()
+    with on_device:  # CuPy allocates on the current device.
+        return library.empty(shape, dtype=element)
+
+
+def host_array(name: str, value: object) -> np.ndarray[Any, Any]:
+    """A NumPy array of numbers in the machine's byte order. It may share the value's memory."""
+    if is_array(value) and not hasattr(value, "__array__"):
+        return np.from_dlpack(value)  # type: ignore[arg-type]
+    array = np.asarray(value)
+    if array.dtype.kind in "OSU":
+        raise TypeError(f"{name} is {value!r:.80}; it must be a number or an array of numbers")
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def integer_array(name: str, value: object) -> np.ndarray[Any, Any]:
+    """As `host_array`, but a list's integers stay exact: NumPy would make [1, 2**63] floats."""
+    array = host_array(name, value)
+    if not isinstance(value, (list, tuple)) or array.dtype.kind != "f":
+        return array
+    items = np.array(value, dtype=object)
+    exact = all(isinstance(item, (int, np.integer)) and item >= 0 for item in items.flat)
+    return items.astype(np.uint64) if exact else array

@@ -1,0 +1,61 @@
+"""A key as a source for NumPy's and SciPy's own samplers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._core import Key
+from ._key_batch import naming_key, words_of
+
+
+class BitGenerator(np.random.BitGenerator):
+    """Feeds `numpy.random.Generator` with a philox key's `bits`, in order.
+
+    `seed` is a key, an integer for `dlrand.key`, a `SeedSequence`, or None for entropy. The bits
+    are dlrand's; the distributions are NumPy's, and may change with its version or the machine.
+
+    >>> generator = np.random.Generator(dlrand.BitGenerator(key))
+    >>> np.array_equal(generator.random(5), dlrand.uniform(key, 5, dtype="float64"))
+    True
+    """
+
+    __module__ = "dlrand"
+
+    def __init__(self, seed: Key | int | np.random.SeedSequence | None = None) -> None:
+        if seed is None or isinstance(seed, np.random.SeedSequence):
+            sequence = seed or np.random.SeedSequence()
+            key = naming_key("philox")._with_words(sequence.generate_state(4).tobytes())
+        else:
+            key = seed if isinstance(seed, Key) else _core.make_key(seed, "philox")
+            # `spawn` and SciPy derive children from the sequence, so it must follow the key.
+            sequence = np.random.SeedSequence(words_of(key).view(np.uint32).tolist())
+        super().__init__(sequence)
+        # A Generator keeps the stream's address, so it is never replaced.
+        self._stream = getattr(self, "_stream", None) or _core.WordStream()
+        self._seek(key, 0)
+
+    def _seek(self, key: Key, position: int) -> None:
+        if key.generator != "philox":
+            raise ValueError(f"the key is for {key.generator}; a BitGenerator needs philox")
+        with self.lock:
+            self._stream.seek(key, position, self.capsule)
+
+    @property
+    def state(self) -> Mapping[str, Any]:
+        """The key's text, and how many 32-bit words have been read."""
+        with self.lock:
+            key, position = self._stream.tell()
+        return {"bit_generator": "dlrand", "state": {"key": str(key), "position": position}}
+
+    @state.setter
+    def state(self, value: Mapping[str, Any]) -> None:
+        if not isinstance(value, Mapping):
+            raise TypeError(f"state is a {type(value).__name__}; it must be a dict")
+        inner = value.get("state") if value.get("bit_generator") == "dlrand" else None
+        if not isinstance(inner, Mapping) or set(inner) != {"key", "position"}:
+            raise ValueError(f"state is {value!r:.200}, which is not a dlrand.BitGenerator's")
+        self._seek(Key(inner["key"]), inner["position"])

@@ -1,0 +1,149 @@
+"""Drawing into NumPy arrays and DLPack tensors."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _arrays, _core, _ops
+from ._arrays import Array, Borrowed
+from ._call import Call, fill_on_device, named_backend
+from ._core import Backend, Key
+from ._key_batch import KeyBatch, naming_key
+from ._ops import OPS, Op, Param, Scalar, Shape
+from ._samplers import Samplers
+
+Source = Key | KeyBatch | _core.Rng
+
+_OPTIONS = frozenset(
+    (*_ops.COMMON_OPTIONS, "out", "like", "backend", "stream")
+    + ("index_origin", "index_strides", "run_length")
+)
+
+
+def as_array(param: Param, value: object) -> Array:
+    """An array or a list, in a form that the library reads. A framework's tensor stays as it is."""
+    if _arrays.is_array(value) and not isinstance(value, np.ndarray):
+        return value
+    if param.is_integer:
+        return _arrays.integer_array(param.name, value)
+    array = _arrays.host_array(param.name, value)
+    return array.astype(np.float64) if array.dtype.kind in "biu" and param.name != "x" else array
+
+
+def _read_param(op: Op, param: Param, value: object) -> Borrowed | Scalar:
+    if _ops.is_scalar(param, value):
+        return _ops.as_scalar(param, value)
+    if op.is_differentiable and _arrays.is_tracked(value):
+        raise ValueError(
+            f"{param.name} requires grad, which dlrand.{op.name} would lose; "
+            f"use dlrand.torch.{op.name}, or detach it"
+        )
+    return _arrays.borrow(param.name, as_array(param, value))
+
+
+def _read_source(source: object) -> tuple[Key | _core.Rng, Borrowed | None]:
+    if isinstance(source, (Key, _core.Rng)):
+        return source, None
+    if isinstance(source, KeyBatch):
+        return naming_key(source.generator), _arrays.borrow("key", source._words)
+    raise TypeError(
+        f"key is a {type(source).__name__}; it must be a Key, a KeyBatch or an Rng. "
+        "dlrand.key makes one from a seed, and dlrand.wrap_key from words"
+    )
+
+
+def _read_backend(backend: object) -> Backend | None:
+    if backend is None or isinstance(backend, Backend):
+        return backend
+    if isinstance(backend, str):
+        return named_backend(backend)
+    raise TypeError(f"backend is {backend!r}; it must be a name or a Backend")
+
+
+def _tensor(value: Borrowed | Scalar) -> _core.Tensor | Scalar:
+    return value.tensor if isinstance(value, Borrowed) else value
+
+
+def _new_output(
+    op: Op,
+    shape: object,
+    keys: Borrowed | None,
+    params: Sequence[Borrowed | Scalar],
+    options: Mapping[str, Any],
+) -> Array:
+    """By default it is like the first input on a device, or else the first that is not NumPy's."""
+    dtype, like = _arrays.dtype_name(options.get("dtype")), options.get("like")
+    inputs = [value for value in (*params, keys) if isinstance(value, Borrowed)]
+    if like is not None:
+        model = _arrays.borrow("like", like).tensor
+        if not op.has_input and dtype is None and model.dtype in op.dtypes:
+            dtype = model.dtype
+        if shape is None and not op.has_input and not op.is_over_rows:
+            shape = model.shape
+    else:
+        inputs.sort(key=lambda each: (not each.tensor.device, isinstance(each.array, np.ndarray)))
+        like = next((each.array for each in inputs if _arrays.can_allocate(each.array)), None)
+    tensors = [_tensor(value) for value in params]
+    extents: Shape = _ops.checked_shape(
+        _ops.infer_shape(op, keys.tensor.shape[:-1] if keys else (), tensors)
+        if shape is None
+        else shape
+    )
+    of_input = getattr(tensors[0], "dtype", None) if tensors else None
+    return _arrays.allocate(like, extents, _ops.choose_dtype(op, dtype, of_input))
+
+
+def _check_given_output(out: _core.Tensor, shape: object, options: Mapping[str, Any]) -> None:
+    if options.get("like") is not None:
+        raise TypeError("out and like are both given; give one")
+    if shape is not None and _ops.checked_shape(shape) != out.shape:
+        raise ValueError(f"shape is {shape}, but out has shape {out.shape}")
+    if (dtype := _arrays.dtype_name(options.get("dtype"))) not in (None, out.dtype):
+        raise TypeError(f"dtype is {dtype}, but out has dtype {out.dtype}")
+
+
+def draw(
+    name: str, source: Source, shape: object, values: Sequence[object], options: Mapping[str, Any]
+) -> Array:
+    op = OPS[name]
+    _ops.check_options(op, options, _OPTIONS)
+    key, keys = _read_source(source)
+    params = [_read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
+    given = options.get("out")
+    array = _new_output(op, shape, keys, params, options) if given is None else given
+    out = _arrays.borrow_output(array)
+    if given is not None:
+        _check_given_output(out.tensor, shape, options)
+    _ops.choose_dtype(op, out.tensor.dtype, None)
+    for param, value in zip(op.params, params, strict=True):
+        if isinstance(value, Borrowed):
+            _ops.check_param_dtype(op, param, value.tensor.dtype, out.tensor.dtype)
+
+    backend, stream = _read_backend(options.get("backend")), options.get("stream")
+    if backend is None and out.tensor.device and out.tensor.device.startswith(("cuda", "opencl")):
+        backend = named_backend(out.tensor.device)
+    stream = out.stream if stream is None else stream
+    out, keys = out.ready_on(stream), keys and keys.ready_on(stream)
+    params = [each.ready_on(stream) if isinstance(each, Borrowed) else each for each in params]
+    tensors = tuple(map(_tensor, params))
+    settings = _ops.read_settings(op, tensors, options)
+    call = Call(op, key, keys.tensor if keys else None, out.tensor, tensors, settings)
+    if backend is None or backend.device.startswith("cpu"):
+        call.fill(backend)
+    else:
+        # A producer that does not tell its stream would not know to wait for ours.
+        unordered = any(
+            isinstance(each, Borrowed) and each.stream is None for each in (out, keys, *params)
+        )
+        fill_on_device(call, out, backend, stream, unordered and options.get("stream") is None)
+    if given is not None:
+        _arrays.mark_changed(array)
+    return array
+
+
+quick_draw = functools.partial(_core.draw_or, draw)
+samplers: Samplers[Source, Any] = Samplers(quick_draw)

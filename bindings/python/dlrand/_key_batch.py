@@ -1,0 +1,149 @@
+"""Key batches, and keys as arrays of words."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from typing import Any, final
+
+import numpy as np
+
+from . import _arrays, _core
+from ._arrays import Array
+from ._core import Key
+from ._ops import Shape, as_shape
+
+
+@functools.cache
+def naming_key(generator: str) -> Key:
+    """A key that only stands for its generator."""
+    return _core.make_key(0, generator)
+
+
+def words_of(key: Key) -> np.ndarray[Any, Any]:
+    data, bits = key._words
+    return np.frombuffer(data, np.uint64 if bits == 64 else np.uint32)
+
+
+@final
+class KeyBatch:
+    """An immutable array of keys, from `split`, `fold_in`, `key` or `wrap_key`.
+
+    In a draw, its axes are the output's first axes, and each key gives a run of its own.
+
+    >>> keys = dlrand.split(dlrand.key(0), (2, 3))
+    >>> keys.shape, keys[1].shape, keys[1, 2].shape
+    ((2, 3), (3,), ())
+    >>> first, second = keys
+    """
+
+    __module__ = "dlrand"
+    __slots__ = ("_generator", "_words")
+
+    _generator: str
+    _words: Array
+
+    def __init__(self) -> None:
+        raise TypeError("a KeyBatch comes from split, fold_in, key or wrap_key")
+
+    @property
+    def generator(self) -> str:
+        return self._generator
+
+    @property
+    def shape(self) -> Shape:
+        return tuple(self._words.shape[:-1])
+
+    def reshape(self, shape: int | Shape) -> KeyBatch:
+        extents = (*as_shape(shape), self._words.shape[-1])
+        return batch_of(self._words.reshape(extents), self._generator)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("this batch has no axes")
+        return self.shape[0]
+
+    def __getitem__(self, index: object) -> Any:
+        parts = index if isinstance(index, tuple) else (index,)
+        rest = () if any(part is ... for part in parts) else (...,)
+        return keys_of(self._words[(*parts, *rest, slice(None))], self._generator)
+
+    def __iter__(self) -> Iterator[Any]:
+        return (keys_of(self._words[i], self._generator) for i in range(len(self)))
+
+    def __getstate__(self) -> tuple[str, Shape, bytes]:
+        if not isinstance(self._words, np.ndarray):
+            raise TypeError("keys in device memory cannot be compared, hashed or pickled")
+        return self._generator, self.shape, self._words.tobytes()
+
+    def __setstate__(self, state: tuple[str, Shape, bytes]) -> None:
+        self._generator, shape, data = state
+        one = words_of(naming_key(self._generator))
+        self._words = np.frombuffer(data, one.dtype).reshape((*shape, one.size))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, KeyBatch):
+            return NotImplemented
+        return self.__getstate__() == other.__getstate__()
+
+    def __hash__(self) -> int:
+        return hash(self.__getstate__())
+
+    def __repr__(self) -> str:
+        return f"<dlrand.KeyBatch of {self._generator} keys, with shape {self.shape}>"
+
+
+def batch_of(words: Array, generator: str) -> KeyBatch:
+    """Takes the words over, unchecked."""
+    batch = object.__new__(KeyBatch)
+    batch._generator, batch._words = generator, words
+    return batch
+
+
+def keys_of(words: Array, generator: str) -> Key | KeyBatch:
+    if isinstance(words, np.ndarray) and words.ndim == 1:
+        return naming_key(generator)._with_words(words.tobytes())
+    return batch_of(words, generator)
+
+
+def key_data(key: Key | KeyBatch) -> Array:
+    """The words of a key or a batch, as a new NumPy array with one more axis.
+
+    A batch in device memory gives its tensor itself.
+
+    >>> dlrand.key_data(dlrand.key(42))
+    array([42,  0], dtype=uint64)
+    """
+    if not isinstance(key, (Key, KeyBatch)):
+        raise TypeError(f"key is a {type(key).__name__}; it must be a Key or a KeyBatch")
+    words = words_of(key) if isinstance(key, Key) else key._words
+    return words.copy() if isinstance(words, np.ndarray) else words
+
+
+def wrap_key(words: object, generator: str = "philox") -> Any:
+    """The key or the batch whose words are on the last axis: the inverse of `key_data`.
+
+    64-bit words may come as pairs of uint32, low first. Host words are copied. A tensor on a
+    device is borrowed, so that a CUDA graph's keys can change between replays.
+
+    >>> dlrand.wrap_key([42, 0]) == dlrand.key(42)
+    True
+    """
+    one = words_of(naming_key(generator))
+    if _arrays.is_array(words) and _arrays.borrow("words", words).tensor.device is not None:
+        return batch_of(words, generator)
+    given = _arrays.integer_array("words", words)
+    if given.dtype.kind not in "iu":
+        raise TypeError(f"words has dtype {given.dtype}; it must be an integer type")
+    if given.dtype == np.uint32 and given.shape[-1:] == (one.nbytes // 4,):
+        given = np.ascontiguousarray(given).view(one.dtype)
+    if given.shape[-1:] != one.shape:
+        raise ValueError(
+            f"words has shape {given.shape}; its last axis must hold a {generator} key, "
+            f"{one.size} {one.dtype} words"
+        )
+    if given.size and not 0 <= int(given.min()) <= int(given.max()) < 256**one.itemsize:
+        raise ValueError(
+            f"words go from {given.min()} to {given.max()}; each must be a {one.dtype}"
+        )
+    return keys_of(given.astype(one.dtype, order="C"), generator)

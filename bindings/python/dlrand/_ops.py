@@ -1,0 +1,221 @@
+"""The library's op table, and the rules for shapes and options that every front end shares.
+
+torch.compile traces this file, so it keeps to plain Python and lets extents be symbolic.
+"""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+
+Shape = tuple[int, ...]
+Scalar = float | bytes | None
+
+INCLUSIVE_HIGH, INDEPENDENT = 1, 2
+_AS_SCALAR, _AS_NONE = 1, 4
+
+
+class Param(NamedTuple):
+    name: str
+    is_integer: bool
+    forms: int
+    event_rank: int
+
+    @property
+    def is_optional(self) -> bool:
+        return bool(self.forms & _AS_NONE)
+
+
+class Op(NamedTuple):
+    code: int
+    name: str
+    dtypes: tuple[str, ...]
+    usual_dtype: str
+    event_rank: int
+    is_over_rows: bool
+    params: tuple[Param, ...]
+
+    @property
+    def has_input(self) -> bool:
+        return len(self.params) > 0 and self.params[0].name == "x"
+
+    @property
+    def is_differentiable(self) -> bool:
+        return "float" in self.usual_dtype
+
+
+def _read_table() -> dict[str, Op]:
+    table: dict[str, Op] = {}
+    while row := _core.describe_op(code := len(table) + 1):
+        name, dtypes, usual, event_rank, is_over_rows, params = row
+        described = tuple(Param(*param) for param in params)
+        table[name] = Op(
+            code, name, tuple(dtypes.split(", ")), usual, event_rank, is_over_rows, described
+        )
+    return table
+
+
+OPS = _read_table()
+DTYPES = frozenset(dtype for op in OPS.values() for dtype in op.dtypes)
+
+
+class Settings(NamedTuple):
+    """The options that go to the library as they are."""
+
+    flags: int
+    replay: bool
+    global_shape: Shape | None
+    offset: Shape | None
+    index_origin: int
+    index_strides: Shape | None
+    run_length: int
+
+
+COMMON_OPTIONS = ("_flags", "dtype", "global_shape", "offset", "replay")
+
+
+def check_options(op: Op, options: Mapping[str, Any], allowed: Collection[str]) -> None:
+    for name in options:
+        if name not in allowed:
+            raise TypeError(f"{op.name}() got an unexpected keyword argument '{name}'")
+
+
+def _of_array(value: object, attribute: str, default: object) -> Any:
+    # torch.compile cannot ask a symbolic number for an attribute.
+    return default if isinstance(value, (int, float)) else getattr(value, attribute, default)
+
+
+def has_axes(value: object) -> bool:
+    return isinstance(value, (tuple, list, range)) or _of_array(value, "ndim", 0) != 0
+
+
+def as_shape(value: Any) -> Shape:
+    return tuple(value) if has_axes(value) else (value,)
+
+
+def checked_shape(value: object) -> Shape:
+    try:
+        shape = tuple(map(operator.index, as_shape(value)))
+    except TypeError:
+        raise TypeError(f"shape is {value!r}; it must be an integer or a tuple of them") from None
+    if any(extent < 0 for extent in shape):
+        raise ValueError(f"shape is {shape}; extents cannot be negative")
+    return shape
+
+
+def read_settings(op: Op, params: Sequence[Any], options: Mapping[str, Any]) -> Settings:
+    whole, offset = options.get("global_shape"), options.get("offset")
+    if whole is None and offset is not None:
+        if op.name != "permutation" or not isinstance(params[0], int):
+            raise TypeError("offset needs global_shape, the shape of the whole")
+        whole = min(params[0], 2**63 - 1)
+    strides = options.get("index_strides")
+    return Settings(
+        options.get("_flags", 0),
+        options.get("replay", False),
+        None if whole is None else as_shape(whole),
+        None if offset is None else as_shape(offset),
+        options.get("index_origin", 0),
+        None if strides is None else as_shape(strides),
+        options.get("run_length", 0),
+    )
+
+
+def is_scalar(param: Param, value: object) -> bool:
+    """Whether `as_scalar` is the way to read the value, which otherwise is array-like."""
+    if value is None or isinstance(value, (str, bytes)):
+        return True
+    return bool(param.forms & _AS_SCALAR) and isinstance(value, (numbers.Number, np.generic))
+
+
+def as_scalar(param: Param, value: Any) -> Scalar:
+    if value is None and param.is_optional:
+        return None
+    if param.name == "text":
+        return value.encode() if isinstance(value, str) else bytes(value)
+    if isinstance(value, (int, np.integer, np.bool_)):
+        return int(value) if param.is_integer else _integer_as_real(param, int(value))
+    if param.is_integer or value is None or isinstance(value, (str, bytes, complex)):
+        wanted = "an integer" if param.is_integer else "a real number"
+        wanted = f"{wanted} or an array" if param.forms & _AS_SCALAR else "an array"
+        raise TypeError(f"{param.name} is {value!r}; it must be {wanted}")
+    return float(value)
+
+
+def _integer_as_real(param: Param, value: int) -> float:
+    if abs(value) >= 2**1023:
+        raise ValueError(f"{param.name} has {value.bit_length()} bits; it must fit a float64")
+    return float(value)
+
+
+def check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None:
+    if op.name == "stochastic_round":
+        wanted, fits = "float32", dtype == "float32"
+    elif param.name == "x":
+        wanted, fits = f"the output's, {out_dtype}", dtype == out_dtype
+    else:
+        allowed = OPS["randint" if param.is_integer else "normal"].dtypes
+        wanted, fits = f"one of {', '.join(allowed)}", dtype in allowed
+    if not fits:
+        raise TypeError(f"{param.name} has dtype {dtype}; it must be {wanted}")
+
+
+def choose_dtype(op: Op, given: str | None, of_input: str | None) -> str:
+    if given is None and op.has_input and op.name != "stochastic_round":
+        given = of_input
+    if given is not None and given not in op.dtypes:
+        raise TypeError(f"the output's dtype is {given}; {op.name} writes {', '.join(op.dtypes)}")
+    return given or op.usual_dtype
+
+
+def _broadcast(first: Shape, second: Shape) -> Shape:
+    if len(first) < len(second):
+        first, second = second, first
+    lead = len(first) - len(second)
+    result = list(first)
+    for axis, extent in enumerate(second):
+        if first[lead + axis] == 1:
+            result[lead + axis] = extent
+        elif extent != 1 and extent != first[lead + axis]:
+            raise ValueError(
+                f"the keys and parameters have shapes {first} and {second}, which do not "
+                "broadcast; keys index the output's first axes, and parameters its last"
+            )
+    return tuple(result)
+
+
+def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
+    """The least output that the keys and parameters fit. Array parameters have a `shape`."""
+    if op.name == "permutation":
+        if not isinstance(params[0], int):
+            raise TypeError("with an array for n, permutation needs a shape")
+        return (*batch, max(params[0], 0))
+    samples: Shape = ()
+    events: Shape = ()
+    for param, value in zip(op.params, params, strict=True):
+        shape = tuple(_of_array(value, "shape", ()))
+        samples = _broadcast(samples, shape[: max(len(shape) - param.event_rank, 0)])
+        if param.event_rank and op.event_rank:
+            events = shape[-1:] or (1,)
+    return _broadcast(batch, samples[: len(batch)]) + samples[len(batch) :] + events
+
+
+def axis_from_end(axis: Any, rank: int) -> Any:
+    """A shuffle's axis, in a form that survives the axes that vmap puts in front."""
+    return axis - rank if 0 <= axis < rank else axis
+
+
+def lazy_dtype(op: Op, given: str | None, params: Sequence[Any]) -> str:
+    """Chooses the output's dtype, and checks the dtypes of a framework's own arrays."""
+    names = [str(_of_array(value, "dtype", "")).removeprefix("torch.") for value in params]
+    dtype = choose_dtype(op, given, names[0] if names else None)
+    for param, name in zip(op.params, names, strict=True):
+        if name:
+            check_param_dtype(op, param, name, dtype)
+    return dtype

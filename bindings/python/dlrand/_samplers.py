@@ -1,0 +1,475 @@
+"""Each sampler's signature and description, once for every front end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeAlias, TypedDict, TypeVar
+
+from ._arrays import Array
+from ._core import Backend
+from ._ops import INCLUSIVE_HIGH, INDEPENDENT
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+K = TypeVar("K")
+R = TypeVar("R")
+
+Extents: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
+Values: TypeAlias = Any
+"""A number, or an array that broadcasts to the output."""
+
+
+class Options(TypedDict, total=False):
+    """The keywords that samplers share. `help(dlrand)` describes them."""
+
+    dtype: object
+    out: Array
+    like: Array
+    global_shape: Extents | None
+    offset: Extents | None
+    index_origin: int
+    index_strides: Extents | None
+    run_length: int
+    backend: str | Backend | None
+    stream: int | None
+    replay: bool
+    chunks: object
+
+
+class Samplers(Generic[K, R]):
+    """A front end takes keys of type K and returns an R. It exports these methods as functions."""
+
+    def __init__(self, draw: Callable[[str, K, Any, tuple[Any, ...], Any], R]) -> None:
+        self._draw = draw
+
+    def bits(self, key: K, shape: Extents | None = None, **options: Unpack[Options]) -> R:
+        """Random integers over the dtype's whole range; uint32 by default.
+
+        >>> dlrand.bits(key, 3)
+        array([2632642643, 2012563771,  314527917], dtype=uint32)
+        """
+        return self._draw("bits", key, shape, (), options)
+
+    def uniform(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        low: Values = 0.0,
+        high: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Floats from `low` up to, but never at, `high`.
+
+        >>> dlrand.uniform(key, 3, low=-1, high=1)
+        array([0.8354591 , 0.9162973 , 0.49464953], dtype=float32)
+        """
+        return self._draw("uniform", key, shape, (low, high), options)
+
+    def normal(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        mean: Values = 0.0,
+        std: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Normal floats.
+
+        >>> dlrand.normal(key, 3, mean=[0, 10, 20], std=0.5)
+        array([-0.48509488, 10.09701   , 19.38219   ], dtype=float32)
+        """
+        return self._draw("normal", key, shape, (mean, std), options)
+
+    def randint(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        low: Values = 0,
+        high: Values,
+        endpoint: bool = False,
+        **options: Unpack[Options],
+    ) -> R:
+        """Unbiased integers from `low` up to `high`, which only `endpoint` includes.
+
+        They are int32 by default. A 64-bit dtype gives other values than the narrower ones.
+
+        >>> dlrand.randint(key, 4, low=1, high=6, endpoint=True)
+        array([6, 2, 4, 2], dtype=int32)
+        """
+        if type(high) is int and high == 2**64 and not endpoint:
+            high, endpoint = high - 1, True
+        flagged = {**options, "_flags": INCLUSIVE_HIGH} if endpoint else options
+        return self._draw("randint", key, shape, (low, high), flagged)
+
+    def bernoulli(
+        self, key: K, shape: Extents | None = None, *, p: Values = 0.5, **options: Unpack[Options]
+    ) -> R:
+        """True with probability `p`, exactly; bool by default.
+
+        >>> dlrand.bernoulli(key, 4, p=0.25)
+        array([ True, False, False, False])
+        """
+        return self._draw("bernoulli", key, shape, (p,), options)
+
+    def truncated_normal(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        low: Values = -2.0,
+        high: Values = 2.0,
+        mean: Values = 0.0,
+        std: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Normal floats within bounds, which are in the output's units and may be infinite.
+
+        >>> dlrand.truncated_normal(key, 3, low=5.5, high=np.inf)
+        array([5.7000666, 5.6869283, 5.580194 ], dtype=float32)
+        """
+        return self._draw("truncated_normal", key, shape, (low, high, mean, std), options)
+
+    def exponential(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Exponential floats with the mean `scale`.
+
+        >>> dlrand.exponential(key, 3)
+        array([0.12027538, 0.03636441, 1.1178353 ], dtype=float32)
+        """
+        return self._draw("exponential", key, shape, (scale,), options)
+
+    def gumbel(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        loc: Values = 0.0,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Gumbel floats, always finite.
+
+        >>> dlrand.gumbel(key, 3)
+        array([ 0.04843067, -0.89322   , -0.7258351 ], dtype=float32)
+        """
+        return self._draw("gumbel", key, shape, (loc, scale), options)
+
+    def laplace(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        loc: Values = 0.0,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Laplace floats.
+
+        >>> dlrand.laplace(key, 3)
+        array([2.0581586, 0.8031981, 1.6152229], dtype=float32)
+        """
+        return self._draw("laplace", key, shape, (loc, scale), options)
+
+    def logistic(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        loc: Values = 0.0,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Logistic floats.
+
+        >>> dlrand.logistic(key, 3)
+        array([ 1.6487956 , -0.86986756, -1.3270516 ], dtype=float32)
+        """
+        return self._draw("logistic", key, shape, (loc, scale), options)
+
+    def cauchy(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        loc: Values = 0.0,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Cauchy floats.
+
+        >>> dlrand.cauchy(key, 3)
+        array([ 0.9170047 , -0.19737256,  1.4146147 ], dtype=float32)
+        """
+        return self._draw("cauchy", key, shape, (loc, scale), options)
+
+    def lognormal(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        mean: Values = 0.0,
+        std: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Floats whose logarithm is normal, with that `mean` and `std`.
+
+        >>> dlrand.lognormal(key, 3)
+        array([2.5920134 , 2.2149403 , 0.52119833], dtype=float32)
+        """
+        return self._draw("lognormal", key, shape, (mean, std), options)
+
+    def gamma(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        alpha: Values,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Gamma floats with the shape parameter `alpha`.
+
+        >>> dlrand.gamma(key, 3, alpha=2)
+        array([3.240654 , 0.8176121, 0.3397277], dtype=float32)
+        """
+        return self._draw("gamma", key, shape, (alpha, scale), options)
+
+    def loggamma(
+        self, key: K, shape: Extents | None = None, *, alpha: Values, **options: Unpack[Options]
+    ) -> R:
+        """The logarithm of a gamma float, which does not underflow for a tiny `alpha`.
+
+        >>> dlrand.loggamma(key, 3, alpha=0.01)
+        array([  -2.7576368, -118.12294  ,  -57.579365 ], dtype=float32)
+        """
+        return self._draw("loggamma", key, shape, (alpha,), options)
+
+    def beta(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        a: Values,
+        b: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """Beta floats, strictly between 0 and 1.
+
+        >>> dlrand.beta(key, 3, a=2, b=5)
+        array([0.6721706 , 0.30394864, 0.1313396 ], dtype=float32)
+        """
+        return self._draw("beta", key, shape, (a, b), options)
+
+    def chisquare(
+        self, key: K, shape: Extents | None = None, *, df: Values, **options: Unpack[Options]
+    ) -> R:
+        """Chi-square floats with `df` degrees of freedom.
+
+        >>> dlrand.chisquare(key, 3, df=4)
+        array([1.6810057, 5.618811 , 2.6633823], dtype=float32)
+        """
+        return self._draw("chisquare", key, shape, (df,), options)
+
+    def student_t(
+        self, key: K, shape: Extents | None = None, *, df: Values, **options: Unpack[Options]
+    ) -> R:
+        """Student's t floats with `df` degrees of freedom.
+
+        >>> dlrand.student_t(key, 3, df=4)
+        array([ 2.5499313, -0.2686265, -0.2153551], dtype=float32)
+        """
+        return self._draw("student_t", key, shape, (df,), options)
+
+    def rademacher(self, key: K, shape: Extents | None = None, **options: Unpack[Options]) -> R:
+        """-1 or 1; int32 by default.
+
+        >>> dlrand.rademacher(key, 4)
+        array([-1,  1,  1,  1], dtype=int32)
+        """
+        return self._draw("rademacher", key, shape, (), options)
+
+    def geometric(
+        self, key: K, shape: Extents | None = None, *, p: Values, **options: Unpack[Options]
+    ) -> R:
+        """The number of trials up to the first success, from 1.
+
+        >>> dlrand.geometric(key, 4, p=0.1)
+        array([8, 1, 9, 6])
+        """
+        return self._draw("geometric", key, shape, (p,), options)
+
+    def poisson(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        rate: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Poisson counts.
+
+        >>> dlrand.poisson(key, rate=[1, 100, 1e8])
+        array([        0,       102, 100011730])
+        """
+        return self._draw("poisson", key, shape, (rate,), options)
+
+    def binomial(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        n: Values,
+        p: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """The number of successes in `n` trials.
+
+        >>> dlrand.binomial(key, 4, n=100, p=0.3)
+        array([29, 31, 32, 33])
+        """
+        return self._draw("binomial", key, shape, (n, p), options)
+
+    def dirichlet(
+        self, key: K, shape: Extents | None = None, *, alpha: Values, **options: Unpack[Options]
+    ) -> R:
+        """Shares that add up to 1. The last axis of `alpha`, and of `shape`, has the components.
+
+        >>> dlrand.dirichlet(key, alpha=[1, 2, 3])
+        array([0.05267804, 0.22435689, 0.7229651 ], dtype=float32)
+        """
+        return self._draw("dirichlet", key, shape, (alpha,), options)
+
+    def multivariate_normal(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        mean: Values,
+        cholesky: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """Normal vectors on the last axis, from the lower Cholesky factor of their covariance.
+
+        >>> dlrand.multivariate_normal(key, mean=[0, 10], cholesky=[[1, 0], [1, 0.1]])
+        array([-0.4249523,  9.62849  ], dtype=float32)
+        """
+        return self._draw("multivariate_normal", key, shape, (mean, cholesky), options)
+
+    def multinomial(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        n: Values,
+        p: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """How `n` trials fall into classes, whose weights `p` are on the last axis.
+
+        >>> dlrand.multinomial(key, n=100, p=[1, 2, 7])
+        array([ 8, 22, 70])
+        """
+        return self._draw("multinomial", key, shape, (n, p), options)
+
+    def categorical(
+        self,
+        key: K,
+        logits: Array,
+        shape: Extents | None = None,
+        *,
+        temperature: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """A class for each row of `logits`, by softmax(logits / temperature).
+
+        A row with a NaN or +inf, or with only -inf, gives -1, and the other rows go on.
+
+        >>> dlrand.categorical(dlrand.split(key, 2), [[0, 0, 9], [-np.inf, -np.inf, -np.inf]])
+        array([ 2, -1])
+        """
+        return self._draw("categorical", key, shape, (logits, temperature), options)
+
+    def choice(
+        self,
+        key: K,
+        n: Values,
+        shape: Extents | None = None,
+        *,
+        p: Array = None,
+        replace: bool = True,
+        **options: Unpack[Options],
+    ) -> R:
+        """Indices below `n`: evenly, or by the weights on the last axis of `p`.
+
+        >>> dlrand.choice(key, 5, 3, p=[1, 0, 4, 4, 1], replace=False)
+        array([3, 4, 0])
+        """
+        return self._draw("choice", key, shape, (n, p, replace), options)
+
+    def permutation(
+        self, key: K, n: Values, shape: Extents | None = None, **options: Unpack[Options]
+    ) -> R:
+        """An order of the integers below `n`. A window of it costs only its own length.
+
+        >>> dlrand.permutation(key, 5)
+        array([1, 3, 4, 2, 0])
+        >>> dlrand.permutation(key, 10**12, shape=2, offset=5 * 10**11)
+        array([209811400799, 712062747988])
+        """
+        return self._draw("permutation", key, shape, (n,), options)
+
+    def shuffle(
+        self,
+        key: K,
+        x: Array,
+        shape: Extents | None = None,
+        *,
+        axis: int = 0,
+        independent: bool = False,
+        **options: Unpack[Options],
+    ) -> R:
+        """A copy of `x`, in `permutation`'s order along `axis`.
+
+        `independent` gives each line an order of its own. Only the nx generator has it.
+
+        >>> dlrand.shuffle(key, [10, 11, 12, 13, 14])
+        array([11, 13, 14, 12, 10])
+        """
+        flagged = {**options, "_flags": INDEPENDENT} if independent else options
+        return self._draw("shuffle", key, shape, (x, axis), flagged)
+
+    def dropout(self, key: K, x: Array, p: Values = 0.5, **options: Unpack[Options]) -> R:
+        """0 with probability `p`, and otherwise x / (1 - p). `out` may be `x`.
+
+        No mask is stored: the same call on the gradient is its backward pass.
+
+        >>> dlrand.dropout(key, np.ones(4), p=0.2)
+        array([0.  , 1.25, 1.25, 1.25])
+        """
+        return self._draw("dropout", key, None, (x, p), options)
+
+    def add_noise(self, key: K, x: Array, std: Values = 1.0, **options: Unpack[Options]) -> R:
+        """x + std * `normal`, in one pass. `out` may be `x`.
+
+        >>> dlrand.add_noise(key, np.float32([0, 10, 20]), std=0.5)
+        array([-0.48509488, 10.09701   , 19.38219   ], dtype=float32)
+        """
+        return self._draw("add_noise", key, None, (x, std), options)
+
+    def stochastic_round(self, key: K, x: Array, **options: Unpack[Options]) -> R:
+        """Rounds float32 up or down without bias: to bfloat16 by default, or to float16.
+
+        >>> dlrand.stochastic_round(key, np.full(4, 1024.5, np.float32), dtype="float16")
+        array([1.025e+03, 1.025e+03, 1.024e+03, 1.024e+03], dtype=float16)
+        """
+        return self._draw("stochastic_round", key, None, (x,), options)

@@ -1,0 +1,60 @@
+"""Where a DTensor's local shard lies in the whole."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING
+
+import torch
+
+from .._core import UnsupportedError
+
+if TYPE_CHECKING:
+    from torch.distributed.tensor import DTensor
+
+
+def is_dtensor(value: object) -> bool:
+    return isinstance(value, torch.Tensor) and hasattr(value, "device_mesh")
+
+
+def _offset_by_trial(tensor: DTensor, axis: int) -> int:
+    """For other kinds of Shard, such as FSDP's over tensor parallelism. No data is sent."""
+    from torch.distributed.tensor import Replicate, distribute_tensor
+
+    placements = [
+        copy.copy(each) if getattr(each, "dim", None) == axis else Replicate()
+        for each in tensor.placements
+    ]
+    shape = [tensor.shape[axis] if each == axis else 1 for each in range(tensor.ndim)]
+    places = torch.arange(tensor.shape[axis]).view(shape)
+    own = distribute_tensor(places, tensor.device_mesh, placements, src_data_rank=None)
+    held = own.to_local().flatten().tolist()
+    if held and held != list(range(held[0], held[0] + len(held))):
+        raise UnsupportedError(f"with the placements {tensor.placements}, a shard is not one box")
+    return held[0] if held else 0
+
+
+def local_offset(tensor: DTensor) -> list[int]:
+    from torch.distributed.tensor import Shard
+
+    mesh = tensor.device_mesh
+    coordinate = mesh.get_coordinate()
+    if coordinate is None:
+        raise ValueError("this rank is outside the DTensor's mesh, and has no shard of it")
+    offset, extents, unusual = [0] * tensor.ndim, list(tensor.shape), []
+    for level, placement in enumerate(tensor.placements):
+        if placement.is_replicate():
+            continue
+        if placement.is_partial() or not hasattr(placement, "dim"):
+            raise UnsupportedError(f"a DTensor's placements must shard or replicate: {placement}")
+        axis = placement.dim
+        if type(placement) is not Shard:
+            unusual.append(axis)
+        # As torch.chunk cuts: equal pieces, then a shorter one, then empty ones.
+        piece = -(-extents[axis] // mesh.size(level))
+        start = min(piece * coordinate[level], extents[axis])
+        offset[axis] += start
+        extents[axis] = min(piece, extents[axis] - start)
+    for axis in unusual:
+        offset[axis] = _offset_by_trial(tensor, axis)
+    return offset

@@ -1,0 +1,172 @@
+"""From a sampler's arguments to the custom op's. torch.compile traces this file."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .. import _arrays, _ops
+from .._arrays import Array
+from .._core import Key
+from .._draw import as_array
+from .._key_batch import KeyBatch, key_data
+from .._ops import OPS, Op, Param, Shape
+from .._samplers import Samplers
+from ._dtensor import is_dtensor, local_offset
+from ._op import Arguments, apply, fill, spread
+
+Keys = Tensor | Key | KeyBatch
+
+_OPTIONS = (*_ops.COMMON_OPTIONS, "out", "like")
+
+
+def read_keys(key: object) -> tuple[Tensor, str]:
+    if isinstance(key, Tensor):
+        if key.dtype != torch.uint64:
+            raise TypeError(f"key has dtype {key.dtype}; a key tensor is uint64")
+        if key.ndim == 0 or key.shape[-1] != 2:
+            raise ValueError(f"key has shape {tuple(key.shape)}; its last axis must have 2 words")
+        return key, "philox"
+    if isinstance(key, (Key, KeyBatch)):
+        return torch.as_tensor(key_data(key)), key.generator
+    raise TypeError(f"key is a {type(key).__name__}; it must be a key tensor, a Key or a KeyBatch")
+
+
+def read_param(op: Op, param: Param, value: object) -> Array:
+    if isinstance(value, torch.SymInt | torch.SymFloat):
+        return value
+    if _ops.is_scalar(param, value):
+        scalar = _ops.as_scalar(param, value)
+        if not isinstance(scalar, int) or -(2**63) <= scalar < 2**63:
+            return scalar
+        if not 0 < scalar < 2**64:
+            raise ValueError(f"{param.name} is {scalar}; it must be from -2^63 to 2^64 - 1")
+        return torch.tensor(scalar, dtype=torch.uint64)
+    tensor = value if isinstance(value, Tensor) else torch.tensor(as_array(param, value))
+    if not tensor.is_floating_point() and not param.is_integer and param.name != "x":
+        return tensor.double()
+    return tensor if op.is_differentiable else tensor.detach()
+
+
+def _trim(keys: Tensor, least_rank: int) -> Tensor:
+    """In PyTorch's convention, the last key axes of extent 1 stand for the run."""
+    while keys.ndim - 1 > least_rank and keys.shape[-2] == 1:
+        keys = keys.squeeze(-2)
+    return keys
+
+
+def _shape(given: object) -> Shape:
+    if torch.compiler.is_compiling():
+        return _ops.as_shape(given)
+    return _ops.checked_shape(given)
+
+
+def _fill(call: Arguments, out: Tensor) -> Tensor:
+    """Straight into `out`, unless something is recording: it then sees a draw and a copy."""
+    is_recorded = (
+        torch.compiler.is_compiling()
+        or torch._C._are_functorch_transforms_active()
+        or any(type(each) not in (Tensor, torch.nn.Parameter) for each in (out, call.keys))
+        or any(_arrays.is_tracked(each) for each in (out, *call[1:5]))
+    )
+    return out.copy_(apply(call)) if is_recorded else fill(call, out)
+
+
+def _draw_shard(
+    name: str, key: Keys, whole: Array, values: Sequence[Any], options: Mapping[str, Any]
+) -> Tensor:
+    """`whole` is the DTensor that gives the layout: the output, `like` or x."""
+    op = OPS[name]
+    if op.is_over_rows or options.get("global_shape") is not None or read_keys(key)[0].ndim > 1:
+        raise ValueError("a DTensor needs an elementwise sampler, one key, and no global_shape")
+    for param, value in zip(op.params, values, strict=True):
+        is_shard = is_dtensor(value)
+        if is_shard and (value.shape, value.placements) != (whole.shape, whole.placements):
+            raise ValueError(f"{param.name} must have the output's shape and placements")
+        if not is_shard and _ops.has_axes(value):
+            raise TypeError(f"beside a DTensor, {param.name} must be a number or a DTensor")
+    local = [value.to_local() if is_dtensor(value) else value for value in values]
+    shard = {**options, "global_shape": tuple(whole.shape), "offset": local_offset(whole)}
+    out = options.get("out")
+    if out is not None:
+        if _arrays.is_tracked(out):
+            raise ValueError("out requires grad; fill a DTensor under torch.no_grad()")
+        _draw(name, key, None, local, {**shard, "out": whole.to_local()})
+        _arrays.mark_changed(out)
+        return whole  # type: ignore[no-any-return]
+    result = _draw(name, key, None, local, {**shard, "like": whole.to_local()})
+    return type(whole).from_local(  # type: ignore[no-any-return]
+        result, whole.device_mesh, whole.placements, shape=whole.shape, stride=_strides(whole.shape)
+    )
+
+
+def _strides(shape: Sequence[int]) -> tuple[int, ...]:
+    return torch.empty(shape, device="meta").stride()
+
+
+def _draw(
+    name: str, key: Keys, shape: object, values: Sequence[Any], options: Mapping[str, Any]
+) -> Tensor:
+    op = OPS[name]
+    _ops.check_options(op, options, _OPTIONS)
+    out, like, dtype = options.get("out"), options.get("like"), options.get("dtype")
+    if out is not None and like is not None:
+        raise TypeError("out and like are both given; give one")
+    model = like if out is None else out
+    if model is not None and not isinstance(model, Tensor):
+        raise TypeError(f"out or like is a {type(model).__name__}; it must be a Tensor")
+    layout = values[0] if model is None and op.has_input else model
+    if out is not None and shape is not None and _shape(shape) != tuple(out.shape):
+        raise ValueError(f"shape is {shape}, but out has shape {tuple(out.shape)}")
+    if is_dtensor(layout):
+        if shape is not None and _shape(shape) != tuple(layout.shape):  # type: ignore[union-attr]
+            raise ValueError(f"shape is {shape}, but it must be the DTensor's")
+        return _draw_shard(name, key, layout, values, options)
+
+    keys, generator = read_keys(key)
+    params = [read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
+    dtype = _arrays.dtype_name(dtype)
+    if model is not None:
+        own = _arrays.dtype_name(model.dtype)
+        if out is not None and dtype not in (None, own):
+            raise TypeError(f"dtype is {dtype}, but out has dtype {own}")
+        if out is not None or (dtype is None and not op.has_input and own in op.dtypes):
+            dtype = own
+        if out is not None or (shape is None and not op.has_input and not op.is_over_rows):
+            shape = model.shape
+    dtype = _ops.lazy_dtype(op, dtype, params)
+    extents = _ops.infer_shape(op, keys.shape[:-1], params) if shape is None else _shape(shape)
+    settings = _ops.read_settings(op, params, options)
+    if isinstance(key, Tensor):
+        whole = settings.global_shape
+        keys = _trim(keys, 0 if whole is None else len(extents) - op.event_rank - len(whole))
+    if name == "shuffle":
+        params[1] = _ops.axis_from_end(params[1], len(extents))
+    call = Arguments(
+        keys,
+        *spread(params),
+        name,
+        generator,
+        list(extents),
+        getattr(torch, dtype),
+        device_of(keys, *params) if model is None else model.device,
+        None if settings.global_shape is None else list(settings.global_shape),
+        None if settings.offset is None else list(settings.offset),
+        settings.flags,
+        settings.replay,
+    )
+    return apply(call) if out is None else _fill(call, out)
+
+
+def device_of(*values: object) -> torch.device:
+    """That of the first tensor off the host, if any is."""
+    for value in values:
+        if isinstance(value, Tensor) and value.device.type != "cpu":
+            return value.device
+    return torch.device("cpu")
+
+
+samplers: Samplers[Keys, Tensor] = Samplers(_draw)

@@ -1,0 +1,177 @@
+"""The custom op `dlrand::draw`, with its rules for tracing, vmap and autograd."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .._draw import draw
+from .._key_batch import batch_of
+from .._ops import OPS, Op
+from .._slopes import slope
+
+
+class Arguments(NamedTuple):
+    """A parameter is the tensor at its place, or else the scalar there. A text follows the name."""
+
+    keys: Tensor
+    first: Tensor | None
+    second: Tensor | None
+    third: Tensor | None
+    fourth: Tensor | None
+    scalars: list[Any]
+    name: str
+    generator: str
+    shape: list[int]
+    dtype: torch.dtype
+    device: torch.device
+    global_shape: list[int] | None
+    offset: list[int] | None
+    flags: int
+    replay: bool
+
+    @property
+    def op(self) -> Op:
+        return OPS[self.name]
+
+    @property
+    def params(self) -> list[Any]:
+        return [
+            tensor if tensor is not None or param.is_optional else scalar
+            for param, tensor, scalar in zip(self.op.params, self[1:5], self.scalars, strict=False)
+        ]
+
+
+_SCHEMA = (
+    "(Tensor keys, Tensor? first, Tensor? second, Tensor? third, Tensor? fourth, Scalar[] scalars, "
+    "str name, str generator, SymInt[] shape, ScalarType dtype, Device device, "
+    "SymInt[]? global_shape, SymInt[]? offset, int flags, bool replay) -> Tensor"
+)
+
+
+_Place = Tensor | None
+
+
+def spread(params: Sequence[Any]) -> tuple[_Place, _Place, _Place, _Place, list[Any]]:
+    """The five arguments that carry parameters."""
+    tensors = [value if isinstance(value, Tensor) else None for value in params] + [None] * 4
+    scalars = [0 if value is None or isinstance(value, Tensor) else value for value in params]
+    return tensors[0], tensors[1], tensors[2], tensors[3], scalars
+
+
+def fill(call: Arguments, out: Tensor) -> Tensor:
+    if out.is_meta:
+        return out
+    # Checkpointing runs a forward pass again, inside the backward one.
+    is_recomputing = torch._C._current_graph_task_id() != -1
+    options = {
+        "out": out,
+        "global_shape": call.global_shape,
+        "offset": call.offset,
+        "_flags": call.flags,
+        "replay": call.replay or is_recomputing,
+    }
+    name, _, text = call.name.partition(":")
+    params = [text] if name == "fold_in_string" else call.params
+    with torch.no_grad():
+        draw(name, batch_of(call.keys, call.generator), None, params, options)
+    return out
+
+
+def _allocate(*values: Any) -> Tensor:
+    call = Arguments(*values)
+    return torch.empty(call.shape, dtype=call.dtype, device=call.device)
+
+
+@torch.library.custom_op("dlrand::draw", mutates_args=(), schema=_SCHEMA)
+def draw_op(*values: Any) -> Tensor:
+    return fill(Arguments(*values), _allocate(*values))
+
+
+def _batch(info: Any, dims: Sequence[Any], *values: Any) -> tuple[Tensor, int]:
+    """vmap's axis becomes the first batch axis, so the whole map is one draw."""
+    call = Arguments(*values)
+    tensors = list(values[:5])
+    tensors[0] = call.keys[None] if dims[0] is None else call.keys.movedim(dims[0], 0)
+    for place, (tensor, dim) in enumerate(zip(values[1:5], dims[1:5], strict=True)):
+        if tensor is None:
+            continue
+        tensor = tensor[None] if dim is None else tensor.movedim(dim, 0)
+        rank = len(call.shape) - call.op.event_rank + call.op.params[place].event_rank
+        tensors[place + 1] = tensor[(slice(None), *[None] * (rank + 1 - tensor.ndim))]
+    batched = call._replace(shape=[info.batch_size, *call.shape])
+    return draw_op(*tensors, *batched[5:]), 0
+
+
+def _remember(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
+    """No slope needs x, the output or a mask, so none is kept."""
+    call = Arguments(*inputs)
+    has_input = call.first is not None and call.op.has_input
+    ctx.rest = call[5:]
+    ctx.inputs = [None if each is None else (each.shape, each.dtype) for each in call[1:5]]
+    ctx.save_for_backward(call.keys, None if has_input else call.first, *call[2:5])
+
+
+def _unshuffle(call: Arguments, gradient: Tensor, shape: Sequence[int]) -> Tensor:
+    axis = call.scalars[1]
+    places = torch.arange(shape[axis], device=call.device)[(..., *[None] * (-1 - axis))]
+    sources = apply(call._replace(first=places.expand(shape), dtype=torch.int64))
+    whole = list(gradient.shape)
+    whole[axis] = shape[axis]
+    return gradient.new_zeros(whole).scatter_add(axis, sources, gradient)
+
+
+def _pull_back(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+    call = Arguments(*ctx.saved_tensors, *ctx.rest)._replace(replay=True)
+
+    def redraw(name: str, params: Sequence[Any]) -> Tensor:
+        return apply(Arguments._make((call.keys, *spread(params), name, *call[7:])))
+
+    results: list[Tensor | None] = [None] * len(call)
+    for place in range(len(call.op.params)):
+        if not ctx.needs_input_grad[place + 1]:
+            continue
+        shape, dtype = ctx.inputs[place]
+        if call.name == "shuffle":
+            result = _unshuffle(call, gradient, shape)
+        elif call.name == "dropout" and place == 0:
+            result = apply(call._replace(first=gradient))
+        else:
+            result = gradient * slope(call.op, place, call.params, redraw, torch.log)
+        results[place + 1] = result.to(dtype).sum_to_size(shape)
+    return tuple(results)
+
+
+draw_op.register_fake(_allocate)
+draw_op.register_vmap(_batch)
+draw_op.register_autograd(_pull_back, setup_context=_remember)
+
+
+class _UnderTransforms(torch.autograd.Function):
+    """The same rules, for `torch.func.grad`, which cannot use a custom op's own."""
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(*values: Any) -> Any:
+        return draw_op(*values[:5], *values[5]())
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Sequence[Any], output: Tensor) -> None:
+        _remember(ctx, (*inputs[:5], *inputs[5]()), output)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        return _pull_back(ctx, gradient)[:6]
+
+
+def apply(call: Arguments) -> Tensor:
+    result: Tensor
+    if torch.compiler.is_compiling() or not torch._C._are_functorch_transforms_active():
+        result = draw_op(*call)
+    else:  # The function hides the lists, which the transforms would take apart.
+        result = _UnderTransforms.apply(*call[:5], lambda: call[5:])
+    return result

@@ -1,0 +1,38 @@
+// The arguments of dlrand_draw, and calling it.
+#ifndef DLRAND_PYTHON_CALL_H
+#define DLRAND_PYTHON_CALL_H
+
+#include "tensor.h"
+
+#include <dlrand/ops.h>
+
+typedef struct call {
+  const dlrand_op_info *op;
+  const dlrand_key *key;
+  const DLTensor *out;
+  dlrand_param params[DLRAND_MAX_PARAMS];
+  dlrand_options options;
+} call;
+
+// Whether it is a Key or an Rng.
+static inline bool read_source(PyObject *source, call *draw) {
+  if (Py_IS_TYPE(source, &key_type))
+    draw->key = &((key_object *)source)->key;
+  else if (PyObject_TypeCheck(source, &rng_type))
+    draw->options.rng = ((rng_object *)source)->rng;
+  return draw->key || draw->options.rng;
+}
+
+// A brief call keeps the GIL. Returns false with an exception.
+static inline bool run(const call *draw, bool is_brief) {
+  dlrand_error error;
+  error.size = sizeof error; // Clearing the message would slow small draws.
+  PyThreadState *saved = is_brief ? NULL : PyEval_SaveThread();
+  const dlrand_status status =
+      dlrand_draw(context, draw->op->op, draw->key, draw->out, draw->params, draw->op->param_count,
+                  &draw->options, &error);
+  if (saved) PyEval_RestoreThread(saved);
+  return !failed(status, &error);
+}
+
+#endif

@@ -1,0 +1,162 @@
+// dlrand.Key, and deriving one from another.
+#include "module.h"
+
+static const dlrand_key *key_of(PyObject *self) {
+  return &((key_object *)self)->key;
+}
+
+PyObject *new_key(const dlrand_key *key) {
+  key_object *made = PyObject_New(key_object, &key_type);
+  if (made) made->key = *key;
+  return (PyObject *)made;
+}
+
+static PyObject *parse(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+  (void)type;
+  PyObject *form = NULL;
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O:Key", (char *[]){"", NULL}, &form))
+    return NULL;
+  dlrand_key key;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  const char *text = NULL;
+  if (PyBytes_Check(form))
+    status = dlrand_key_from_bytes(PyBytes_AS_STRING(form), (size_t)PyBytes_GET_SIZE(form), &key,
+                                   &error);
+  else if (!PyUnicode_Check(form))
+    return PyErr_Format(PyExc_TypeError,
+                        "Key takes a key's text or bytes, not a %.64s; for a seed use dlrand.key",
+                        Py_TYPE(form)->tp_name);
+  else if (PyArg_Parse(form, "s", &text))
+    status = dlrand_key_from_text(text, &key, &error);
+  else
+    return NULL;
+  return failed(status, &error) ? NULL : new_key(&key);
+}
+
+static PyObject *to_text(PyObject *self) {
+  char text[DLRAND_KEY_TEXT_SIZE];
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (failed(dlrand_key_to_text(key_of(self), text, sizeof text, &error), &error)) return NULL;
+  return PyUnicode_FromString(text);
+}
+
+static PyObject *to_bytes(PyObject *self, PyObject *unused) {
+  (void)unused;
+  char bytes[DLRAND_KEY_BYTES_SIZE];
+  size_t length = 0;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (failed(dlrand_key_to_bytes(key_of(self), bytes, sizeof bytes, &length, &error), &error))
+    return NULL;
+  return PyBytes_FromStringAndSize(bytes, (Py_ssize_t)length);
+}
+
+static PyObject *represent(PyObject *self) {
+  return PyUnicode_FromFormat("dlrand.Key('%S')", self);
+}
+
+static PyObject *reduce(PyObject *self, PyObject *unused) {
+  return Py_BuildValue("O(N)", &key_type, to_bytes(self, unused));
+}
+
+static Py_hash_t hash(PyObject *self) {
+  PyObject *bytes = to_bytes(self, NULL);
+  const Py_hash_t result = bytes ? PyObject_Hash(bytes) : -1;
+  Py_XDECREF(bytes);
+  return result;
+}
+
+static PyObject *compare(PyObject *self, PyObject *other, int relation) {
+  if (!Py_IS_TYPE(other, &key_type) || (relation != Py_EQ && relation != Py_NE))
+    Py_RETURN_NOTIMPLEMENTED;
+  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): a key's unused bytes are zero.
+  const bool equal = memcmp(key_of(self), key_of(other), sizeof(dlrand_key)) == 0;
+  return PyBool_FromLong(equal == (relation == Py_EQ));
+}
+
+static PyObject *get_generator(PyObject *self, void *unused) {
+  (void)unused;
+  return PyUnicode_FromString(key_of(self)->generator);
+}
+
+static PyObject *get_shape(PyObject *self, void *unused) {
+  (void)self, (void)unused;
+  return PyTuple_New(0);
+}
+
+static Py_ssize_t word_bytes(const dlrand_key *key) {
+  return key->word_count * key->word_bits / 8;
+}
+
+static PyObject *get_words(PyObject *self, void *unused) {
+  (void)unused;
+  const dlrand_key *key = key_of(self);
+  return Py_BuildValue("y#i", (const char *)&key->words, word_bytes(key), key->word_bits);
+}
+
+static PyObject *with_words(PyObject *self, PyObject *argument) {
+  dlrand_key key = *key_of(self);
+  char *bytes = NULL;
+  Py_ssize_t length = 0;
+  if (PyBytes_AsStringAndSize(argument, &bytes, &length) < 0) return NULL;
+  if (length != word_bytes(&key))
+    return PyErr_Format(PyExc_ValueError, "a %s key has %zd bytes of words, not %zd", key.generator,
+                        word_bytes(&key), length);
+  memcpy(&key.words, bytes, (size_t)length);
+  return new_key(&key);
+}
+
+PyTypeObject key_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "dlrand.Key",
+    .tp_doc = "Key(form, /)\n--\n\n"
+              "An immutable key. `dlrand.key` makes one from a seed. `str(key)` and `bytes(key)`\n"
+              "are forms to store, and `Key(form)` reads either.",
+    .tp_basicsize = sizeof(key_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_new = parse,
+    .tp_str = to_text,
+    .tp_repr = represent,
+    .tp_hash = hash,
+    .tp_richcompare = compare,
+    .tp_methods = (PyMethodDef[]){{"__bytes__", to_bytes, METH_NOARGS, NULL},
+                                  {"__reduce__", reduce, METH_NOARGS, NULL},
+                                  {"_with_words", with_words, METH_O, NULL},
+                                  {0}},
+    .tp_getset = (PyGetSetDef[]){{"generator", get_generator, NULL, "Its generator's name.", NULL},
+                                 {"shape", get_shape, NULL, "(), as a batch of no axes.", NULL},
+                                 {"_words", get_words, NULL, NULL, NULL},
+                                 {0}},
+};
+
+static PyObject *make_key(PyObject *module, PyObject *arguments) {
+  (void)module;
+  const char *generator = NULL;
+  PyObject *given = NULL;
+  dlrand_param seed;
+  dlrand_key key;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (!PyArg_ParseTuple(arguments, "Os:key", &given, &generator) ||
+      !read_integer("seed", given, &seed) ||
+      failed(dlrand_make_key(context, generator, seed.value.u64, &key, &error), &error))
+    return NULL;
+  return new_key(&key);
+}
+
+static PyObject *fold_in(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *parent = NULL, *given = NULL;
+  dlrand_param data;
+  dlrand_key child;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (!PyArg_ParseTuple(arguments, "O!O", &key_type, &parent, &given) ||
+      !read_integer("data", given, &data) ||
+      failed(dlrand_fold_in(context, key_of(parent), data.value.u64, &child, &error), &error))
+    return NULL;
+  return new_key(&child);
+}
+
+int add_keys(PyObject *module) {
+  static PyMethodDef functions[] = {
+      {"make_key", make_key, METH_VARARGS, NULL}, {"fold_in", fold_in, METH_VARARGS, NULL}, {0}};
+  return PyModule_AddType(module, &key_type) ? -1 : PyModule_AddFunctions(module, functions);
+}

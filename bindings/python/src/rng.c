@@ -1,0 +1,190 @@
+// The base of dlrand.Rng. A call that takes an Rng's lock gives up the GIL, since another thread
+// may hold that lock for a long fill.
+#include "module.h"
+
+static dlrand_rng *rng_of(PyObject *self) {
+  return ((rng_object *)self)->rng;
+}
+
+// Takes `rng` over, even if it fails.
+static PyObject *adopt(PyTypeObject *type, dlrand_rng *rng) {
+  rng_object *made = (rng_object *)type->tp_alloc(type, 0);
+  if (made)
+    made->rng = rng;
+  else
+    dlrand_rng_free(rng);
+  return (PyObject *)made;
+}
+
+static PyObject *create(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+  PyObject *given = Py_None;
+  const char *generator = NULL;
+  dlrand_param seed;
+  dlrand_rng *rng = NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|Os:Rng",
+                                   (char *[]){"seed", "generator", NULL}, &given, &generator) ||
+      (given != Py_None && !read_integer("seed", given, &seed)))
+    return NULL;
+  const uint64_t *start = given == Py_None ? NULL : &seed.value.u64;
+  return failed(dlrand_rng_create(context, generator, start, &rng, &error), &error)
+             ? NULL
+             : adopt(type, rng);
+}
+
+static void destroy(PyObject *self) {
+  dlrand_rng_free(rng_of(self));
+  Py_TYPE(self)->tp_free(self);
+}
+
+static PyObject *seed(PyObject *self, PyObject *argument) {
+  dlrand_param value;
+  if (!read_integer("seed", argument, &value)) return NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_seed(rng_of(self), value.value.u64, &error));
+  return failed(status, &error) ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *initial_seed(PyObject *self, PyObject *unused) {
+  (void)unused;
+  uint64_t value = 0;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_initial_seed(rng_of(self), &value, &error));
+  return failed(status, &error) ? NULL : PyLong_FromUnsignedLongLong(value);
+}
+
+static PyObject *next_key(PyObject *self, PyObject *unused) {
+  (void)unused;
+  dlrand_key key;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_next_key(rng_of(self), &key, &error));
+  return failed(status, &error) ? NULL : new_key(&key);
+}
+
+// Takes the children over, even if it fails.
+static PyObject *adopt_all(PyTypeObject *type, dlrand_rng **children, Py_ssize_t count) {
+  PyObject *list = PyList_New(count);
+  for (Py_ssize_t i = 0; i < count; i++) {
+    if (!list) {
+      dlrand_rng_free(children[i]);
+      continue;
+    }
+    PyObject *child = adopt(type, children[i]);
+    if (!child || PyList_SetItem(list, i, child) < 0) Py_CLEAR(list);
+  }
+  return list;
+}
+
+static PyObject *spawn(PyObject *self, PyObject *argument) {
+  const Py_ssize_t count = PyNumber_AsSsize_t(argument, PyExc_ValueError);
+  if (count < 0)
+    return PyErr_Occurred()
+               ? NULL
+               : PyErr_Format(PyExc_ValueError, "n is %zd; it cannot be negative", count);
+  dlrand_rng **children = (dlrand_rng **)PyMem_Calloc((size_t)count, sizeof(dlrand_rng *));
+  if (!children) return PyErr_NoMemory();
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_spawn(rng_of(self), (size_t)count, children, &error));
+  PyObject *list = failed(status, &error) ? NULL : adopt_all(Py_TYPE(self), children, count);
+  PyMem_Free((void *)children);
+  return list;
+}
+
+static PyObject *get_state(PyObject *self, PyObject *unused) {
+  (void)unused;
+  const size_t length = dlrand_rng_state_size(rng_of(self));
+  PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)length);
+  if (!bytes) return NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_get_state(rng_of(self), PyBytes_AS_STRING(bytes), length, &error));
+  if (failed(status, &error)) Py_CLEAR(bytes);
+  return bytes;
+}
+
+static PyObject *set_state(PyObject *self, PyObject *argument) {
+  char *bytes = NULL;
+  Py_ssize_t length = 0;
+  if (PyBytes_AsStringAndSize(argument, &bytes, &length) < 0) return NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_set_state(rng_of(self), bytes, (size_t)length, &error));
+  return failed(status, &error) ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *from_state(PyObject *type, PyObject *argument) {
+  char *bytes = NULL;
+  Py_ssize_t length = 0;
+  dlrand_rng *rng = NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (PyBytes_AsStringAndSize(argument, &bytes, &length) < 0 ||
+      failed(dlrand_rng_from_state(context, bytes, (size_t)length, &rng, &error), &error))
+    return NULL;
+  return adopt((PyTypeObject *)type, rng);
+}
+
+// A device of type 0 stands for none.
+static PyObject *default_rng(PyObject *type, PyObject *arguments) {
+  DLDevice device = {0};
+  dlrand_rng *rng = NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (!PyArg_ParseTuple(arguments, "(ii)", &device.device_type, &device.device_id) ||
+      failed(dlrand_default_rng(context, device.device_type ? &device : NULL, &rng, &error),
+             &error))
+    return NULL;
+  return adopt((PyTypeObject *)type, rng);
+}
+
+static PyObject *manual_seed(PyObject *module, PyObject *arguments) {
+  (void)module;
+  DLDevice device = {0};
+  PyObject *given = NULL;
+  dlrand_param value;
+  if (!PyArg_ParseTuple(arguments, "O(ii)", &given, &device.device_type, &device.device_id) ||
+      !read_integer("seed", given, &value))
+    return NULL;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_manual_seed(context, device.device_type ? &device : NULL,
+                                         value.value.u64, &error));
+  return failed(status, &error) ? NULL : Py_NewRef(Py_None);
+}
+
+static PyObject *get_generator(PyObject *self, void *unused) {
+  (void)unused;
+  return PyUnicode_FromString(dlrand_rng_generator(rng_of(self)));
+}
+
+static PyMethodDef methods[] = {
+    {"seed", seed, METH_O, "seed($self, seed, /)\n--\n\nStarts afresh."},
+    {"initial_seed", initial_seed, METH_NOARGS,
+     "initial_seed($self, /)\n--\n\nThe seed that it started from, even one from entropy."},
+    {"next_key", next_key, METH_NOARGS,
+     "next_key($self, /)\n--\n\nCounts as a draw, and gives the key that it would have used."},
+    {"spawn", spawn, METH_O,
+     "spawn($self, n, /)\n--\n\nA list of n independent Rngs. This one's draws do not change."},
+    {"_get_state", get_state, METH_NOARGS, NULL},
+    {"_set_state", set_state, METH_O, NULL},
+    {"_from_state", from_state, METH_O | METH_CLASS, NULL},
+    {"_default", default_rng, METH_VARARGS | METH_CLASS, NULL},
+    {0}};
+
+PyTypeObject rng_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "dlrand._core.Rng",
+    .tp_basicsize = sizeof(rng_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .tp_new = create,
+    .tp_dealloc = destroy,
+    .tp_methods = methods,
+    .tp_getset =
+        (PyGetSetDef[]){{"generator", get_generator, NULL, "Its generator's name.", NULL}, {0}},
+};
+
+int add_rngs(PyObject *module) {
+  static PyMethodDef functions[] = {{"manual_seed", manual_seed, METH_VARARGS, NULL}, {0}};
+  return PyModule_AddType(module, &rng_type) ? -1 : PyModule_AddFunctions(module, functions);
+}

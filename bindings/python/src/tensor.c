@@ -1,0 +1,221 @@
+// Borrowing memory: by the buffer protocol, from a DLPack capsule, or by DLPack's exchange API.
+#include "tensor.h"
+
+#include <dlrand/validate_tensor.h>
+
+static DLDataType dtype_of_format(const char *format, Py_ssize_t bytes) {
+  DLDataType dtype = {kDLOpaqueHandle, (uint8_t)(8 * bytes), 1};
+  format += *format == '<' || *format == '=' || *format == '@';
+  if (!*format || format[1]) return dtype;
+  if (strchr("efd", *format))
+    dtype.code = kDLFloat;
+  else if (strchr("bhilqn", *format))
+    dtype.code = kDLInt;
+  else if (strchr("BHILQN", *format))
+    dtype.code = kDLUInt;
+  else if (*format == '?')
+    dtype.code = kDLBool;
+  return dtype;
+}
+
+static const char *describe_layout(described_buffer *result) {
+  const Py_buffer *buffer = &result->buffer;
+  if (buffer->ndim > DLRAND_MAX_RANK) return "it has more than 32 axes";
+  result->view = dlrand_host_tensor(buffer->buf, DLRAND_UINT8, buffer->ndim, result->shape);
+  result->view.strides = buffer->strides ? result->strides : NULL;
+  result->view.dtype = dtype_of_format(buffer->format ? buffer->format : "B", buffer->itemsize);
+  for (int axis = 0; axis < buffer->ndim; axis++) {
+    result->shape[axis] = buffer->shape[axis];
+    if (!buffer->strides || result->view.dtype.code == kDLOpaqueHandle) continue;
+    result->strides[axis] = buffer->strides[axis] >> __builtin_ctzl((size_t)buffer->itemsize);
+    if (buffer->shape[axis] > 1 && buffer->strides[axis] & (buffer->itemsize - 1))
+      return "its strides are not whole elements";
+  }
+  return NULL;
+}
+
+static bool describe_buffer(PyObject *object, described_buffer *result) {
+  if (PyObject_GetBuffer(object, &result->buffer, PyBUF_RECORDS_RO) < 0) return false;
+  const char *problem = describe_layout(result);
+  if (!problem) return true;
+  PyBuffer_Release(&result->buffer);
+  PyErr_Format(PyExc_ValueError, "dlrand cannot use this array: %s", problem);
+  return false;
+}
+
+tensor_object *new_tensor(const DLTensor *like) {
+  tensor_object *made = (tensor_object *)PyType_GenericAlloc(&tensor_type, 0);
+  if (!made || !like) return made;
+  described_buffer *memory = &made->memory;
+  memory->view = (DLTensor){NULL, like->device, like->ndim, like->dtype, memory->shape, NULL, 0};
+  for (int axis = 0; axis < like->ndim; axis++) memory->shape[axis] = like->shape[axis];
+  return made;
+}
+
+static void destroy(PyObject *self) {
+  tensor_object *tensor = (tensor_object *)self;
+  // A deleter may run Python code, which must not find an exception set.
+  PyObject *type = NULL, *value = NULL, *traceback = NULL;
+  PyErr_Fetch(&type, &value, &traceback);
+  PyBuffer_Release(&tensor->memory.buffer);
+  if (tensor->legacy && tensor->legacy->deleter) tensor->legacy->deleter(tensor->legacy);
+  if (tensor->versioned && tensor->versioned->deleter)
+    tensor->versioned->deleter(tensor->versioned);
+  if (tensor->allocator) release_on_device(tensor->allocator, tensor->memory.view.data);
+  Py_XDECREF(tensor->allocator);
+  PyErr_Restore(type, value, traceback);
+  Py_TYPE(self)->tp_free(self);
+}
+
+// Reads the export that the tensor has taken over. On failure it frees both.
+static PyObject *read_export(tensor_object *tensor) {
+  const DLManagedTensorVersioned *versioned = tensor->versioned;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (versioned && versioned->version.major != DLPACK_MAJOR_VERSION) {
+    PyErr_Format(PyExc_BufferError, "the tensor was exported as DLPack %u, but dlrand reads %d",
+                 versioned->version.major, DLPACK_MAJOR_VERSION);
+  } else {
+    tensor->memory.view = versioned ? versioned->dl_tensor : tensor->legacy->dl_tensor;
+    tensor->flags = versioned ? versioned->flags : 0;
+    if (!failed(dlrand_check_shape("the tensor", &tensor->memory.view, &error), &error))
+      return (PyObject *)tensor;
+  }
+  Py_DECREF(tensor);
+  return NULL;
+}
+
+static PyObject *from_buffer(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *object = NULL;
+  int is_bfloat16 = 0;
+  if (!PyArg_ParseTuple(arguments, "Op", &object, &is_bfloat16)) return NULL;
+  tensor_object *tensor = new_tensor(NULL);
+  if (tensor && !describe_buffer(object, &tensor->memory)) Py_CLEAR(tensor);
+  if (!tensor) return NULL;
+  if (is_bfloat16) tensor->memory.view.dtype.code = kDLBfloat;
+  tensor->flags = tensor->memory.buffer.readonly ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  return (PyObject *)tensor;
+}
+
+static PyObject *from_capsule(PyObject *module, PyObject *capsule) {
+  (void)module;
+  const bool is_legacy = PyCapsule_IsValid(capsule, "dltensor");
+  if (!is_legacy && !PyCapsule_IsValid(capsule, "dltensor_versioned"))
+    return PyErr_Format(PyExc_TypeError, "__dlpack__ gave %R, not a fresh DLPack capsule", capsule);
+  tensor_object *tensor = new_tensor(NULL);
+  if (!tensor) return NULL;
+  void *export = PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule));
+  (void)PyCapsule_SetName(capsule, is_legacy ? "used_dltensor" : "used_dltensor_versioned");
+  if (is_legacy)
+    tensor->legacy = export;
+  else
+    tensor->versioned = export;
+  return read_export(tensor);
+}
+
+// NULL, with no exception, unless the capsule has a table of our major version.
+static const DLPackExchangeAPI *exchange_table(PyObject *capsule) {
+  static const char name[] = "dlpack_exchange_api";
+  const DLPackExchangeAPIHeader *table =
+      PyCapsule_IsValid(capsule, name) ? PyCapsule_GetPointer(capsule, name) : NULL;
+  while (table && table->version.major != DLPACK_MAJOR_VERSION) table = table->prev_api;
+  return (const DLPackExchangeAPI *)table;
+}
+
+static PyObject *from_exchange(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *capsule = NULL, *object = NULL;
+  if (!PyArg_ParseTuple(arguments, "OO", &capsule, &object)) return NULL;
+  const DLPackExchangeAPI *table = exchange_table(capsule);
+  if (!table) Py_RETURN_NONE;
+  tensor_object *tensor = new_tensor(NULL);
+  DLManagedTensorVersioned *export = NULL;
+  if (tensor && table->managed_tensor_from_py_object_no_sync(object, &export)) Py_CLEAR(tensor);
+  if (!tensor) return NULL;
+  tensor->versioned = export;
+  if (!read_export(tensor)) return NULL;
+  const DLDevice device = tensor->memory.view.device;
+  void *stream = NULL;
+  if (!dlrand_can_access((DLDevice){kDLCPU, 0}, device) &&
+      table->current_work_stream(device.device_type, device.device_id, &stream))
+    Py_CLEAR(tensor);
+  return tensor ? Py_BuildValue("NN", tensor, PyLong_FromVoidPtr(stream)) : NULL;
+}
+
+static PyObject *phantom(PyObject *module, PyObject *arguments) {
+  (void)module;
+  PyObject *extents = NULL;
+  const char *name = NULL;
+  unsigned slot = 0;
+  if (!PyArg_ParseTuple(arguments, "OsI", &extents, &name, &slot)) return NULL;
+  int64_t shape[DLRAND_MAX_RANK];
+  const int rank = read_extents("shape", extents, shape);
+  if (rank < 0) return NULL;
+  dlrand_type type = 0;
+  while (type < DLRAND_TYPE_COUNT && strcmp(dlrand_type_name(type), name) != 0) type++;
+  const DLTensor like = dlrand_host_tensor(NULL, type, rank, shape);
+  tensor_object *tensor = new_tensor(&like);
+  if (!tensor) return NULL;
+  tensor->is_phantom = true;
+  // So far from real memory and from the other slots that no two overlap.
+  const uint64_t address = (slot + 1) * (2 * DLRAND_MAX_SPAN);
+  memcpy((void *)&tensor->memory.view.data, &address, sizeof address);
+  return (PyObject *)tensor;
+}
+
+static const DLTensor *view_of(PyObject *self) {
+  return &((tensor_object *)self)->memory.view;
+}
+
+static PyObject *get_shape(PyObject *self, void *unused) {
+  (void)unused;
+  PyObject *shape = PyTuple_New(view_of(self)->ndim);
+  for (int axis = 0; shape && axis < view_of(self)->ndim; axis++) {
+    PyObject *extent = PyLong_FromLongLong(view_of(self)->shape[axis]);
+    if (!extent || PyTuple_SetItem(shape, axis, extent) < 0) Py_CLEAR(shape);
+  }
+  return shape;
+}
+
+static PyObject *get_dtype(PyObject *self, void *unused) {
+  (void)unused;
+  return PyUnicode_FromString(dlrand_type_name(dlrand_type_of(view_of(self)->dtype)));
+}
+
+static PyObject *get_device(PyObject *self, void *unused) {
+  (void)unused;
+  const DLDevice device = view_of(self)->device;
+  if (dlrand_can_access((DLDevice){kDLCPU, 0}, device)) Py_RETURN_NONE;
+  const DLDevice first_gpu = {kDLCUDA, 0};
+  return PyUnicode_FromString(
+      dlrand_device_text(device.device_type == kDLCUDAManaged ? first_gpu : device).text);
+}
+
+static PyObject *get_protection(PyObject *self, void *unused) {
+  (void)unused;
+  const uint64_t flags = ((tensor_object *)self)->flags;
+  if (flags & DLPACK_FLAG_BITMASK_READ_ONLY) return PyUnicode_FromString("is read-only");
+  if (!(flags & DLPACK_FLAG_BITMASK_IS_COPIED)) Py_RETURN_NONE;
+  return PyUnicode_FromString("was exported as a copy, so the values would be lost");
+}
+
+PyTypeObject tensor_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "dlrand._core.Tensor",
+    .tp_basicsize = sizeof(tensor_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_dealloc = destroy,
+    .tp_getset = (PyGetSetDef[]){{.name = "shape", .get = get_shape},
+                                 {.name = "dtype", .get = get_dtype},
+                                 {.name = "device", .get = get_device},
+                                 {.name = "protection", .get = get_protection},
+                                 {0}},
+};
+
+int add_tensors(PyObject *module) {
+  static PyMethodDef functions[] = {{"from_buffer", from_buffer, METH_VARARGS, NULL},
+                                    {"from_capsule", from_capsule, METH_O, NULL},
+                                    {"from_exchange", from_exchange, METH_VARARGS, NULL},
+                                    {"phantom", phantom, METH_VARARGS, NULL},
+                                    {0}};
+  return PyModule_AddType(module, &tensor_type) ? -1 : PyModule_AddFunctions(module, functions);
+}

@@ -1,0 +1,95 @@
+// The layouts that a handler meets in version 0.1 of XLA's FFI (xla/ffi/api/c_api.h), each as far
+// as we read it. They are stated here so that building needs no jaxlib.
+#ifndef DLRAND_PYTHON_XLA_FFI_H
+#define DLRAND_PYTHON_XLA_FFI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { XLA_MAJOR = 0, XLA_MINOR = 1, XLA_METADATA_QUERY = 1, XLA_ARRAY_ATTRIBUTE = 1 };
+enum { XLA_INVALID_ARGUMENT = 3, XLA_RESOURCE_EXHAUSTED = 8 };
+enum {
+  XLA_PRED = 1,
+  XLA_S8 = 2, // The wider signed types, the unsigned ones and the floats follow in dlrand's order.
+  XLA_S64 = 5,
+  XLA_F64 = 12,
+  XLA_BF16 = 16
+};
+
+typedef struct xla_version {
+  size_t size;
+  void *extensions;
+  int major, minor;
+} xla_version;
+
+typedef struct xla_metadata {
+  size_t size;
+  xla_version version;
+  uint32_t traits;
+} xla_metadata;
+
+typedef struct xla_extension {
+  size_t size;
+  int type;
+  void *next;
+  xla_metadata *metadata; // If it is a metadata query.
+} xla_extension;
+
+typedef struct xla_error_request {
+  size_t size;
+  void *extensions;
+  const char *message;
+  int code;
+} xla_error_request;
+
+typedef struct xla_api {
+  size_t size;
+  void *extensions;
+  xla_version version;
+  const void *internal;
+  void *(*create_error)(xla_error_request *request);
+} xla_api;
+
+typedef struct xla_buffer {
+  size_t size;
+  void *extensions;
+  int dtype;
+  void *data;
+  int64_t rank;
+  int64_t *shape;
+} xla_buffer;
+
+typedef struct xla_buffers {
+  size_t size;
+  void *extensions;
+  int64_t count;
+  int *kinds;
+  xla_buffer **at;
+} xla_buffers;
+
+typedef struct xla_array {
+  int dtype;
+  size_t length;
+  void *data;
+} xla_array;
+
+typedef struct xla_attributes {
+  size_t size;
+  void *extensions;
+  int64_t count;
+  int *kinds;
+  void *names;
+  void **at;
+} xla_attributes;
+
+typedef struct xla_frame {
+  size_t size;
+  xla_extension *extensions;
+  const xla_api *api;
+  void *execution;
+  int stage;
+  xla_buffers operands, results;
+  xla_attributes attributes;
+} xla_frame;
+
+#endif

@@ -1,0 +1,100 @@
+"""CUDA tensors, on the C tests' stand-in for the driver. test_devices.py runs this."""
+
+import ctypes
+
+import numpy as np
+import pytest
+from common import CALLS, ROW, assert_same, converted
+from producers import ExchangeProducer, Producer
+
+import dlrand
+
+cuda, key = ctypes.CDLL("libcuda.so.1"), dlrand.key(42)
+
+
+def made_by(function, *arguments):
+    handle = ctypes.c_void_p()
+    assert function(ctypes.byref(handle), *arguments) == 0
+    return handle
+
+
+def read(tensor):
+    """The test driver's device memory is the host's."""
+    data = ctypes.string_at(tensor.tensor.data, tensor.array.nbytes)
+    return np.frombuffer(data, tensor.array.dtype).reshape(tensor.shape)
+
+
+def on_gpu(array, kind=ExchangeProducer):
+    address = made_by(cuda.cuMemAlloc_v2, ctypes.c_size_t(array.nbytes)).value
+    ctypes.memmove(address, array.tobytes(), array.nbytes)
+    return kind(array, address=address, device=(2, 1))
+
+
+def every_op_equals_the_cpu():
+    for name, arguments in CALLS.items():
+        expected = getattr(dlrand, name)(key, **arguments)
+        assert_same(getattr(dlrand, name)(key, **arguments, backend="cuda"), expected)
+        if expected.dtype == bool:
+            continue
+        for given in (arguments, converted(arguments, on_gpu)):
+            out = on_gpu(np.zeros_like(expected))
+            assert_same(read(getattr(dlrand, name)(key, **given, out=out)), expected)
+
+
+def streams_are_told_to_the_producer(stream):
+    out = on_gpu(ROW, Producer)
+    dlrand.normal(key, out=out)
+    assert out.streams == [1]
+    dlrand.normal(key, out=out, stream=stream.value)
+    assert out.streams[-1] == stream.value
+    assert out.deletions == len(out.streams)
+    std = on_gpu(ROW, Producer)
+    dlrand.normal(key, out=on_gpu(ROW), std=std)
+    assert std.streams[-1] == stream.value
+
+
+def a_capture_on_the_current_stream_follows_device_keys(stream):
+    words, out = on_gpu(dlrand.key_data(key)), on_gpu(np.zeros(6, np.float32))
+    assert cuda.cuStreamBeginCapture_v2(stream, 0) == 0
+    dlrand.normal(dlrand.wrap_key(words), out=out)
+    with pytest.raises(ValueError, match="each replay would repeat"):
+        dlrand.Rng(1).normal(out=out)
+    graph = made_by(lambda result: cuda.cuStreamEndCapture(stream, result))
+    assert not read(out).any()
+    replay = made_by(cuda.cuGraphInstantiateWithFlags, graph, ctypes.c_uint64(0))
+    ctypes.memmove(words.tensor.data, dlrand.key_data(dlrand.key(7)).tobytes(), 16)
+    assert cuda.cuGraphLaunch(replay, stream) == 0
+    assert_same(read(out), dlrand.normal(dlrand.key(7), 6))
+
+
+def only_host_parameters_are_checked():
+    out = on_gpu(ROW)
+    with pytest.raises(ValueError, match="std is -1"):
+        dlrand.normal(key, out=out, std=-ROW)
+    assert np.isnan(read(dlrand.normal(key, out=out, std=on_gpu(-ROW)))).all()
+    with pytest.raises(ValueError, match="std is on device cuda:1"):
+        dlrand.normal(key, out=ROW.copy(), std=out)
+
+
+def a_fault_on_the_way_leaks_nothing():
+    out, live, skipped = np.zeros(6, np.float32), cuda.test_driver_live_objects(), 0
+    while not out.any():
+        cuda.test_driver_fail(skipped, 700)
+        with pytest.raises(dlrand.DeviceError, match="700"):
+            dlrand.normal(key, out=out, std=ROW, backend="cuda")
+        assert cuda.test_driver_fail(-1, 0)
+        assert cuda.test_driver_live_objects() == live
+        skipped += 1
+    assert skipped > 5
+
+
+assert cuda.cuInit(0) == 0
+assert cuda.cuCtxPushCurrent_v2(made_by(cuda.cuDevicePrimaryCtxRetain, 1)) == 0
+own_stream = made_by(cuda.cuStreamCreate, 1)
+ExchangeProducer.current_stream = own_stream.value
+every_op_equals_the_cpu()
+streams_are_told_to_the_producer(own_stream)
+a_capture_on_the_current_stream_follows_device_keys(own_stream)
+only_host_parameters_are_checked()
+a_fault_on_the_way_leaks_nothing()
+print("passed")

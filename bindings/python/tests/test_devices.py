@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from common import CALLS, ROW, assert_same, run_python
+
+import dlrand
+
+
+def opened(name):
+    try:
+        return dlrand.Backend(name)
+    except (dlrand.DeviceError, dlrand.UnsupportedError) as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture(scope="module")
+def opencl():
+    return opened("opencl")
+
+
+@pytest.mark.parametrize("name", ["normal", "dropout", "categorical"])
+def test_opencl_equals_the_cpu(key, opencl, name):
+    sampler = getattr(dlrand, name)
+    assert_same(sampler(key, **CALLS[name], backend=opencl), sampler(key, **CALLS[name]))
+
+
+def test_host_tensors_of_any_layout_travel_and_nothing_else_changes(key, opencl):
+    memory = np.zeros((2, 6, 8), np.float32)
+    out = memory.transpose(0, 2, 1)[:, ::-2]
+    arguments = {"std": ROW[::-1], "global_shape": (7, 30), "offset": (1, 8)}
+    dlrand.normal(dlrand.split(key), out=out, backend="opencl", **arguments)
+    assert_same(out, dlrand.normal(dlrand.split(key), out.shape, **arguments))
+    assert not memory[..., ::2].any()
+    assert dlrand.normal(key, (0, 6), std=ROW, backend=opencl).shape == (0, 6)
+    with pytest.raises(ValueError, match="std is -1"):
+        dlrand.normal(key, std=-ROW, backend=opencl)
+
+
+def test_cuda_tensors_on_the_test_driver():
+    build = Path(os.environ.get("DLRAND_C_BUILD", "no build"))
+    driver = build / "backends/cuda/tests/driver"
+    if not (driver / "libcuda.so.1").exists():
+        pytest.skip("DLRAND_C_BUILD names no build with the CUDA plugin and its test driver")
+    script = Path(__file__).with_name("on_test_driver.py")
+    environment = {"LD_LIBRARY_PATH": str(driver), "DLRAND_PLUGIN_PATH": str(build / "lib")}
+    assert run_python(script, **environment) == "passed\n"

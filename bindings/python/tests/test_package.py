@@ -1,0 +1,80 @@
+import doctest
+import functools
+import importlib
+import pkgutil
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from common import ROOT, run_python
+
+import dlrand
+
+COMMAND = Path(sys.executable).with_name("dlrand")
+
+
+def test_importing_loads_no_framework_plugin_or_driver():
+    script = """
+import sys, dlrand
+print(*{"torch", "jax", "dask", "scipy", "ml_dtypes", "typing_extensions"} & set(sys.modules))
+print(open("/proc/self/maps").read())
+"""
+    modules, _, maps = run_python("-c", script).partition("\n")
+    assert not modules
+    assert "libdlrand.so" in maps
+    assert not re.search("libdlrand_|libcuda|libOpenCL", maps)
+
+
+def test_the_command_draws_fails_and_meets_a_closed_pipe():
+    draw = [COMMAND, "draw", "bits", "--seed", "42", "--shape"]
+    assert subprocess.check_output([*draw, "1"]).split() == [b"2632642643"]
+    assert subprocess.run([*draw, "x"], capture_output=True).returncode == 2
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*draw, "1000000000"], **pipes) as process:
+        process.stdout.close()
+        assert not process.stderr.read()
+    assert process.returncode in (0, -signal.SIGPIPE)
+
+
+def test_a_c_program_builds_against_the_package(tmp_path):
+    include, program = Path(dlrand.get_include()), tmp_path / "first"
+    library = include.with_name("lib")
+    flags = [f"-I{include}", f"-L{library}", f"-Wl,-rpath,{library}", "-ldlrand"]
+    subprocess.run(["cc", ROOT / "examples/first.c", "-o", program, *flags], check=True)
+    assert subprocess.check_output(program) == b"-0.970190 0.194019 -1.235620\n"
+    assert (include / "dlpack/dlpack.h").exists()
+    assert include.with_name("py.typed").exists()
+
+
+def names():
+    found = {"dlrand": dlrand, "np": np, "functools": functools, "key": dlrand.key(42)}
+    return found | {name: pytest.importorskip(name) for name in ("torch", "jax", "dask")}
+
+
+def test_the_docstrings_examples():
+    shared, attempted = names(), 0
+    modules = [each.name for each in pkgutil.walk_packages(dlrand.__path__, "dlrand.")]
+    for name in ("dlrand", *modules):
+        module = importlib.import_module(name)
+        result = doctest.testmod(module, extraglobs=shared, optionflags=doctest.ELLIPSIS)
+        assert not result.failed
+        attempted += result.attempted
+    assert attempted > 60
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/frameworks.md"])
+def test_the_manuals_examples(page):
+    names()
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/python/*.py")), ids=lambda p: p.stem)
+def test_example(path):
+    pytest.importorskip("torch")
+    assert run_python(path).endswith(".\n")

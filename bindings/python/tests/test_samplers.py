@@ -1,0 +1,140 @@
+import inspect
+import re
+import threading
+
+import numpy as np
+import pytest
+from common import CALLS, ELEMENTWISE, ROOT, ROW, SHAPE, X, assert_same
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dlrand
+from dlrand._ops import OPS
+
+
+def test_every_op_has_a_function_with_the_tables_parameters():
+    assert set(OPS) - set(CALLS) == {"key", "split", "fold_in", "fold_in_string"}
+    table = (ROOT / "abi/kernel/op_table.h").read_text()
+    for name in CALLS:
+        signature = inspect.signature(getattr(dlrand, name)).parameters
+        row = re.search(rf"\({name}, [A-Z_]+, .*?(?=\\\n  [A-Z]|\n\n)", table, re.DOTALL)[0]
+        assert {param.name for param in OPS[name].params} <= set(signature)
+        for param, default in re.findall(r'\((\w+), [A-Z_]+, "(.*?)"\)', row):
+            assert signature[param].default == float(default)
+        assert name in dlrand.__all__
+        assert hasattr(dlrand.Rng, name)
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_key_batch_equals_a_loop(key, name):
+    keys, arguments = dlrand.split(key, 3), dict(CALLS[name])
+    looped = [getattr(dlrand, name)(each, **arguments) for each in keys]
+    if "shape" in arguments:
+        arguments["shape"] = (3, *SHAPE)
+    if "x" in arguments:
+        arguments["x"] = X[None]
+    if "axis" in arguments:
+        arguments["axis"] = -1
+    assert_same(getattr(dlrand, name)(keys, **arguments), looped)
+
+
+@st.composite
+def boxes(draw):
+    whole = draw(st.lists(st.integers(1, 9), max_size=4))
+    return whole, tuple(slice(*sorted(draw(st.integers(0, n)) for _ in "ab")) for n in whole)
+
+
+SCALARS_ONLY = [name for name, p in ELEMENTWISE.items() if not any(map(np.ndim, p.values()))]
+
+
+@given(st.sampled_from(["uniform", "normal", *SCALARS_ONLY]), boxes(), st.data())
+def test_any_shard_in_any_layout_is_part_of_the_whole(key, name, box, data):
+    whole, part = box
+    params = ELEMENTWISE[name] if name in SCALARS_ONLY else {}
+    expected = getattr(dlrand, name)(key, whole, **params)[(*part, ...)]
+    order = data.draw(st.permutations(range(len(whole))))
+    steps = [slice(None, None, data.draw(st.sampled_from([-2, 2]))) for _ in whole]
+    memory = np.zeros([2 * expected.shape[axis] for axis in order], expected.dtype)
+    out = memory.transpose(np.argsort(order))[(*steps, ...)]
+    offset = [each.start for each in part]
+    assert getattr(dlrand, name)(key, out=out, global_shape=whole, offset=offset, **params) is out
+    assert_same(out, expected)
+    out[...] = 0
+    assert not memory.any()
+
+
+@pytest.mark.parametrize("name", ["uniform", "normal", "bits", "permutation"])
+@pytest.mark.parametrize("size", [0, 16, 5000])
+def test_the_short_way_equals_the_general_one(key, name, size):
+    params = {"n": 10**6} if name == "permutation" else {}
+    expected = getattr(dlrand, name)(key, shape=size, replay=True, **params)
+    assert_same(getattr(dlrand, name)(key, shape=size, **params), expected)
+    assert_same(getattr(dlrand, name)(key, shape=[size], dtype=expected.dtype, **params), expected)
+    assert_same(getattr(dlrand, name)(key, out=np.empty_like(expected), **params), expected)
+
+
+def test_shapes_come_from_keys_and_parameters(key):
+    keys = dlrand.split(key, 4)
+    assert dlrand.normal(key).shape == ()
+    assert dlrand.normal(keys).shape == (4,)
+    assert dlrand.normal(keys, mean=[ROW]).shape == (4, 6)
+    assert dlrand.normal(key, mean=ROW, std=[[1], [2]]).shape == (2, 6)
+    assert dlrand.dirichlet(keys, alpha=ROW).shape == (4, 6)
+    assert dlrand.categorical(keys, X).shape == (4,)
+    assert dlrand.permutation(keys, 9).shape == (4, 9)
+    assert dlrand.normal(key, np.array([2, 3])).shape == (2, 3)
+
+
+def test_like_gives_the_shape_and_any_dtype_that_fits(key):
+    like = np.zeros((2, 3), np.float16)
+    assert_same(dlrand.normal(key, like=like), dlrand.normal(key, (2, 3), dtype=np.float16))
+    assert_same(dlrand.poisson(key, 5, like=like), dlrand.poisson(key, 5))
+    assert not like.any()
+
+
+def test_whole_integer_ranges(key):
+    bits = dlrand.bits(key, 9, dtype="uint64")
+    assert_same(dlrand.randint(key, 9, high=2**64, dtype="uint64"), bits)
+    assert_same(dlrand.randint(key, 9, high=2**64 - 1, endpoint=True, dtype="uint64"), bits)
+    assert dlrand.randint(key, low=[1, 2**63], high=[2, 2**63 + 1], dtype="uint64")[1] == 2**63
+
+
+def test_fused_ops_work_in_place(key):
+    x = X.copy()
+    dlrand.dropout(key, x, 0.25, out=x)
+    assert_same(x == 0, dlrand.bernoulli(key, SHAPE, p=0.25))
+    assert dlrand.stochastic_round(key, X).dtype.name == "bfloat16"
+
+
+def test_an_index_map_reads_a_run_backwards(key):
+    backwards = dlrand.normal(key, 5, index_origin=8, index_strides=[-2])
+    assert_same(backwards, dlrand.normal(key, 9)[::-2])
+
+
+def test_parameters_in_other_byte_orders_and_types(key):
+    expected = dlrand.normal(key, std=ROW)
+    for std in (ROW.astype(">f8"), ROW.astype(np.int8), ROW.tolist(), range(1, 7)):
+        assert_same(dlrand.normal(key, std=std), expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"replay": True}])
+def test_other_threads_run_during_a_fill(key, options):
+    """With the GIL held throughout, no thread could see the fill half done."""
+    out = np.zeros(1 << 22)
+    ends, seen, stop = out[:: len(out) - 1], threading.Event(), threading.Event()
+
+    def watch():
+        while not stop.is_set():
+            if ends.tolist().count(0) == 1:
+                seen.set()
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    for _ in range(200):
+        ends[:] = 0
+        dlrand.gamma(key, out=out, alpha=2, **options)
+        if seen.is_set():
+            break
+    stop.set()
+    watcher.join()
+    assert seen.is_set()

@@ -1,0 +1,75 @@
+"""Python gives the frozen vectors, as C and Elixir do."""
+
+import hashlib
+import struct
+import subprocess
+import sys
+
+import ml_dtypes
+import numpy as np
+import pytest
+from common import ROOT
+
+import dlrand
+from dlrand._ops import OPS
+
+
+def dtype_of(name):
+    return np.dtype(ml_dtypes.bfloat16 if name == "bfloat16" else name)
+
+
+def read_param(field):
+    kind, _, text = field.partition(":")
+    if kind == "t":
+        dtype, shape, data = text.split(":")
+        pattern = np.frombuffer(bytes.fromhex(data), dtype_of(dtype))
+        return np.resize(pattern, [int(extent) for extent in shape.split("x")])
+    if kind == "f":
+        return struct.unpack(">d", bytes.fromhex(text))[0]
+    return None if kind == "none" else int(text)
+
+
+def draw(generator, op, dtype, seed, offset, origin, count, flags, fields):
+    words = np.uint64([int(seed, 16), int(offset, 16)])
+    key = dlrand.wrap_key(words if generator == "philox" else words[:1].view(np.uint32), generator)
+    params = {p.name: read_param(f) for p, f in zip(OPS[op].params, fields, strict=True)}
+    shape = [int(count)]
+    if OPS[op].event_rank:
+        shape.append(next(p for p in params.values() if np.ndim(p)).shape[-1])
+    if int(flags):
+        params["endpoint" if op == "randint" else "independent"] = True
+    out = np.empty(shape, dtype_of(dtype))
+    return getattr(dlrand, op)(key, out=out, index_origin=int(origin, 16), **params).tobytes()
+
+
+@pytest.mark.parametrize("generator", ["philox", "threefry", "nx"])
+def test_frozen_vectors(generator):
+    matched, total = set(), set()
+    for line in (ROOT / f"conformance/vectors/{generator}.txt").read_text().splitlines():
+        if not line or line.startswith("#"):
+            continue
+        name, op, dtype, seed, offset, xor, origin, count, flags, *fields, output = line.split()
+        if xor != "0" or op in ("key", "split", "fold_in", "fold_in_string"):
+            continue
+        total.add((op, dtype))
+        try:
+            data = draw(generator, op, dtype, seed, offset, origin, count, flags, fields)
+        except ValueError:
+            # The vectors show the markers of bad elements, which Python refuses.
+            assert name not in ("usual", "long", "plain")
+            assert any(field.startswith("t:") for field in fields), line[:200]
+            continue
+        assert output in (f"bytes:{data.hex()}", f"sha256:{hashlib.sha256(data).hexdigest()}"), name
+        matched.add((op, dtype))
+    assert matched == total
+    assert len(total) > 40
+
+
+def command_output(*arguments):
+    command = [sys.executable, "-m", "dlrand", "draw", *arguments, "--format", "raw"]
+    return subprocess.run(command, check=True, capture_output=True).stdout
+
+
+def test_equals_the_command(key):
+    raw = command_output("normal", "--seed", "42", "--shape", "1000,100", "--dtype", "float32")
+    assert raw == dlrand.normal(key, (1000, 100)).tobytes()

@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# The Python parts of ./dev, which sources this file.
+
+PYTHON_ENV=$PWD/build/python
+PYTHON_BUILDERS=(scikit-build-core apache-tvm-ffi build)
+PYTHON_TOOLS=('ruff==0.14.*' 'mypy==1.20.*' pytest hypothesis)
+# Later versions of JAX round their own normals differently, and the tests compare bits.
+PYTHON_FRAMEWORKS=('numpy>=2' scipy 'jax<0.11' 'dask[array,distributed]')
+PYTORCH='>=2.14'
+
+# conda-forge's PyTorch has no CUDA libraries, and so is a few gigabytes smaller than PyPI's.
+install_python() {
+  local packages=("${PYTHON_BUILDERS[@]}" "${PYTHON_TOOLS[@]}" "${PYTHON_FRAMEWORKS[@]}" "torch$PYTORCH")
+  local stamp=$PYTHON_ENV/installed.txt
+  [[ -e $stamp && $(<"$stamp") == "${packages[*]}" ]] && return
+  echo "Installing the Python frameworks in $PYTHON_ENV"
+  if [[ ! -x $PYTHON_ENV/bin/pip ]] && has micromamba; then
+    micromamba create --quiet --yes --prefix "$PYTHON_ENV" -c conda-forge pip "pytorch-cpu$PYTORCH" ||
+      rm -rf "$PYTHON_ENV"
+  fi
+  [[ -x $PYTHON_ENV/bin/pip ]] || install_needs Python.h:python3-dev
+  pip_install "$PYTHON_ENV" "${packages[@]}"
+  echo "${packages[*]}" >"$stamp"
+}
+
+# The tests that need the CUDA plugin take it from build/release, so nvcc need not run again.
+build_python() {
+  install_needs "${BUILD_NEEDS[@]}" "${OPENCL_NEEDS[@]}"
+  install_python
+  share_compiler_cache
+  DLRAND_SKIPPED_PLUGINS=cuda pip_install "$PYTHON_ENV" --no-deps --no-build-isolation \
+    -C build-dir=build/wheel -C "cmake.define.DLRAND_WERROR=${CI:-OFF}" \
+    -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON .
+}
+
+test_python() {
+  build_python
+  share_kernel_cache
+  DLRAND_C_BUILD=$PWD/build/release "$PYTHON_ENV/bin/python" -m pytest --quiet "$@"
+}
+
+# Each way ends in a clean environment outside the checkout, where the README's example must run.
+# Only the wheel has the device plugins, and its CUDA kernels only as PTX, to save minutes.
+check_python_packaging() (
+  build_python
+  local folder
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  local options=(-C build-dir=build/wheel -C "cmake.define.DLRAND_WERROR=${CI:-OFF}")
+  # shellcheck disable=SC2016 # The backticks are Markdown's.
+  sed -n '/^```python/,/^```/{/^```/!p}' README.md >"$folder/readme.py"
+  test -s "$folder/readme.py"
+  DLRAND_CUDA_ARCHITECTURES='' "$PYTHON_ENV/bin/python" -m build --outdir "$folder" "${options[@]}" \
+    >"$folder/log" 2>&1 || { cat "$folder/log" && exit 1; }
+  export DLRAND_SKIPPED_PLUGINS='cuda;opencl'
+  local package
+  for package in "$folder"/*.whl "$folder"/*.tar.gz "git+file://$PWD"; do
+    "$PYTHON_ENV/bin/python" -m venv --clear "$folder/clean"
+    pip_install "$folder/clean" "${options[@]}" "$package"
+    (cd "$folder" && clean/bin/python readme.py >/dev/null)
+    echo "Installed ${package##*/}, with the plugins:" \
+      "$("$folder/clean/bin/dlrand" list | sed -n 's/^\([a-z]\+\) .*/\1/p' | paste -s)"
+  done
+)
+
+lint_python() {
+  local source=(bindings/python/dlrand examples/python bench)
+  build_python
+  "$PYTHON_ENV/bin/ruff" format --no-cache --check "${source[@]}" bindings/python/tests
+  "$PYTHON_ENV/bin/ruff" check --no-cache "${source[@]}" bindings/python/tests
+  "$PYTHON_ENV/bin/mypy" "${source[@]}"
+  printf '%s\n' bindings/python/src/*.c | tidy build/wheel
+}
+
+bench_python() {
+  build_python
+  "$PYTHON_ENV/bin/python" -B bench/python/peers.py "$@"
+}
