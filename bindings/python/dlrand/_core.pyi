@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, SupportsIndex, TypeVar, final
 
-from typing_extensions import Self, disjoint_base
+from typing_extensions import Self
 
 from ._ops import Settings
 
@@ -31,7 +31,6 @@ class Key:
     def _words(self) -> tuple[bytes, int]: ...
     def _with_words(self, words: bytes, /) -> Key: ...
 
-@disjoint_base
 class Rng:
     def __new__(cls, seed: SupportsIndex | None = None, generator: str = "philox") -> Self: ...
     @property

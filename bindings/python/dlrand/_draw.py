@@ -13,7 +13,7 @@ from ._arrays import Array, Borrowed
 from ._call import Call, fill_on_device, named_backend
 from ._core import Backend, Key
 from ._key_batch import KeyBatch, naming_key
-from ._ops import OPS, Op, Param, Scalar, Shape
+from ._ops import OPS, Op, Param, Scalar
 from ._samplers import Samplers
 
 Source = Key | KeyBatch | _core.Rng
@@ -68,42 +68,39 @@ def _tensor(value: Borrowed | Scalar) -> _core.Tensor | Scalar:
     return value.tensor if isinstance(value, Borrowed) else value
 
 
-def _new_output(
+def _usual_like(inputs: Sequence[Borrowed | Scalar]) -> Array:
+    """The first input on a device, or else the first that is not NumPy's; or None."""
+    foreign = [
+        each
+        for each in inputs
+        if isinstance(each, Borrowed)
+        and not isinstance(each.array, np.ndarray)
+        and _arrays.can_allocate(each.array)
+    ]
+    return min(foreign, key=lambda each: not each.tensor.device).array if foreign else None
+
+
+def _find_output(
     op: Op,
-    shape: object,
+    given_shape: object,
     keys: Borrowed | None,
     params: Sequence[Borrowed | Scalar],
     options: Mapping[str, Any],
-) -> Array:
-    """By default it is like the first input on a device, or else the first that is not NumPy's."""
+) -> Borrowed:
+    shape = None if given_shape is None else _ops.checked_shape(given_shape)
     dtype, like = _arrays.dtype_name(options.get("dtype")), options.get("like")
-    inputs = [value for value in (*params, keys) if isinstance(value, Borrowed)]
-    if like is not None:
-        model = _arrays.borrow("like", like).tensor
-        if not op.has_input and dtype is None and model.dtype in op.dtypes:
-            dtype = model.dtype
-        if shape is None and not op.has_input and not op.is_over_rows:
-            shape = model.shape
-    else:
-        inputs.sort(key=lambda each: (not each.tensor.device, isinstance(each.array, np.ndarray)))
-        like = next((each.array for each in inputs if _arrays.can_allocate(each.array)), None)
+    out = None if options.get("out") is None else _arrays.borrow_output(options["out"])
+    if out or like is not None:
+        model = (out or _arrays.borrow("like", like)).tensor
+        shape, dtype = _ops.follow_model(op, shape, dtype, options, (model.shape, model.dtype))
     tensors = [_tensor(value) for value in params]
-    extents: Shape = _ops.checked_shape(
-        _ops.infer_shape(op, keys.tensor.shape[:-1] if keys else (), tensors)
-        if shape is None
-        else shape
-    )
-    of_input = getattr(tensors[0], "dtype", None) if tensors else None
-    return _arrays.allocate(like, extents, _ops.choose_dtype(op, dtype, of_input))
-
-
-def _check_given_output(out: _core.Tensor, shape: object, options: Mapping[str, Any]) -> None:
-    if options.get("like") is not None:
-        raise TypeError("out and like are both given; give one")
-    if shape is not None and _ops.checked_shape(shape) != out.shape:
-        raise ValueError(f"shape is {shape}, but out has shape {out.shape}")
-    if (dtype := _arrays.dtype_name(options.get("dtype"))) not in (None, out.dtype):
-        raise TypeError(f"dtype is {dtype}, but out has dtype {out.dtype}")
+    dtype = _ops.choose_dtype(op, dtype, tensors)
+    if out:
+        return out
+    if shape is None:
+        shape = _ops.infer_shape(op, keys.tensor.shape[:-1] if keys else (), tensors)
+    like = _usual_like((*params, keys)) if like is None else like
+    return _arrays.borrow_output(_arrays.allocate(like, shape, dtype))
 
 
 def draw(
@@ -113,15 +110,7 @@ def draw(
     _ops.check_options(op, options, _OPTIONS)
     key, keys = _read_source(source)
     params = [_read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
-    given = options.get("out")
-    array = _new_output(op, shape, keys, params, options) if given is None else given
-    out = _arrays.borrow_output(array)
-    if given is not None:
-        _check_given_output(out.tensor, shape, options)
-    _ops.choose_dtype(op, out.tensor.dtype, None)
-    for param, value in zip(op.params, params, strict=True):
-        if isinstance(value, Borrowed):
-            _ops.check_param_dtype(op, param, value.tensor.dtype, out.tensor.dtype)
+    out = _find_output(op, shape, keys, params, options)
 
     backend, stream = _read_backend(options.get("backend")), options.get("stream")
     if backend is None and out.tensor.device and out.tensor.device.startswith(("cuda", "opencl")):
@@ -140,9 +129,9 @@ def draw(
             isinstance(each, Borrowed) and each.stream is None for each in (out, keys, *params)
         )
         fill_on_device(call, out, backend, stream, unordered and options.get("stream") is None)
-    if given is not None:
-        _arrays.mark_changed(array)
-    return array
+    if options.get("out") is not None:
+        _arrays.mark_changed(out.array)
+    return out.array
 
 
 quick_draw = functools.partial(_core.draw_or, draw)

@@ -154,24 +154,53 @@ def _integer_as_real(param: Param, value: int) -> float:
     return float(value)
 
 
-def check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None:
+def _check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None:
     if op.name == "stochastic_round":
         wanted, fits = "float32", dtype == "float32"
     elif param.name == "x":
         wanted, fits = f"the output's, {out_dtype}", dtype == out_dtype
     else:
         allowed = OPS["randint" if param.is_integer else "normal"].dtypes
-        wanted, fits = f"one of {', '.join(allowed)}", dtype in allowed
+        wanted, fits = "an integer type" if param.is_integer else "a float type", dtype in allowed
     if not fits:
         raise TypeError(f"{param.name} has dtype {dtype}; it must be {wanted}")
 
 
-def choose_dtype(op: Op, given: str | None, of_input: str | None) -> str:
+def choose_dtype(op: Op, given: str | None, params: Sequence[Any]) -> str:
+    """The output's dtype. It also checks those of array parameters, which have a `dtype`."""
+    names = [str(_of_array(value, "dtype", "")).removeprefix("torch.") for value in params]
     if given is None and op.has_input and op.name != "stochastic_round":
-        given = of_input
-    if given is not None and given not in op.dtypes:
-        raise TypeError(f"the output's dtype is {given}; {op.name} writes {', '.join(op.dtypes)}")
-    return given or op.usual_dtype
+        given = names[0]
+    dtype = given or op.usual_dtype
+    if dtype not in op.dtypes:
+        raise TypeError(f"the output's dtype is {dtype}; {op.name} writes {', '.join(op.dtypes)}")
+    for param, name in zip(op.params, names, strict=True):
+        if name:
+            _check_param_dtype(op, param, name, dtype)
+    return dtype
+
+
+def follow_model(
+    op: Op,
+    shape: Shape | None,
+    dtype: str | None,
+    options: Mapping[str, Any],
+    model: tuple[Shape, str],
+) -> tuple[Shape | None, str | None]:
+    """The output's shape and dtype, as far as `model`, those of `out` or `like`, settles them."""
+    if options.get("out") is None:
+        if shape is None and not op.has_input and not op.is_over_rows:
+            shape = model[0]
+        return shape, model[1] if not dtype and not op.has_input and model[
+            1
+        ] in op.dtypes else dtype
+    if options.get("like") is not None:
+        raise TypeError("out and like are both given; give one")
+    if shape is not None and shape != model[0]:
+        raise ValueError(f"shape is {shape}, but out has shape {model[0]}")
+    if dtype is not None and dtype != model[1]:
+        raise TypeError(f"dtype is {dtype}, but out has dtype {model[1]}")
+    return model
 
 
 def _broadcast(first: Shape, second: Shape) -> Shape:
@@ -209,13 +238,3 @@ def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
 def axis_from_end(axis: Any, rank: int) -> Any:
     """A shuffle's axis, in a form that survives the axes that vmap puts in front."""
     return axis - rank if 0 <= axis < rank else axis
-
-
-def lazy_dtype(op: Op, given: str | None, params: Sequence[Any]) -> str:
-    """Chooses the output's dtype, and checks the dtypes of a framework's own arrays."""
-    names = [str(_of_array(value, "dtype", "")).removeprefix("torch.") for value in params]
-    dtype = choose_dtype(op, given, names[0] if names else None)
-    for param, name in zip(op.params, names, strict=True):
-        if name:
-            check_param_dtype(op, param, name, dtype)
-    return dtype

@@ -71,7 +71,7 @@ def _draw(
     batch: Shape = getattr(key, "shape", ())
     params = [_read_param(*pair) for pair in zip(op.params, values, strict=True)]
     extents = _ops.checked_shape(_ops.infer_shape(op, batch, params) if shape is None else shape)
-    dtype = _ops.lazy_dtype(op, _arrays.dtype_name(options.get("dtype")), params)
+    dtype = _ops.choose_dtype(op, _arrays.dtype_name(options.get("dtype")), params)
     settings = _ops.read_settings(op, params, options)
     rehearse(op, key.generator, batch, (extents, dtype), params, settings)
 

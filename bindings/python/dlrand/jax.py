@@ -178,7 +178,7 @@ def _draw(
     params = [_read_param(*pair) for pair in zip(op.params, values, strict=True)]
     extents = _ops.checked_shape(_ops.infer_shape(op, batch, params) if shape is None else shape)
     asked = _arrays.dtype_name(options.get("dtype"))
-    dtype = _ops.lazy_dtype(op, asked, params)
+    dtype = _ops.choose_dtype(op, asked, params)
     held = jax.dtypes.canonicalize_dtype(_arrays.numpy_dtype(dtype)).name
     if asked and held != asked:
         raise TypeError(f"dtype is {asked}, which JAX has only with jax_enable_x64")

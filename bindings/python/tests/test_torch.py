@@ -171,6 +171,11 @@ def test_dropout_under_checkpointing(key, reentrant):
     assert dropout.eval()(x) is x
 
 
+def test_dropout_without_a_key_compiles():
+    dropout = torch.compile(ours.Dropout(0.5), fullgraph=True, backend="aot_eager")
+    assert not torch.equal(dropout(torch.ones(200)), dropout(torch.ones(200)))
+
+
 def test_init_goes_by_name(key):
     model = nn.ModuleDict({"a": nn.Linear(16, 3), "norm": nn.LayerNorm(3), "rnn": nn.GRU(2, 4)})
     model["embedding"] = nn.Embedding(5, 3, padding_idx=2)

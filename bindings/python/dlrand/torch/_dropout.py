@@ -18,7 +18,7 @@ class Dropout(torch.nn.Module):
     """Dropout that stores no mask. Its backward pass draws the mask again.
 
     Call it with a key, or a key for each sample, to fix the mask whatever the device, sharding or
-    batch order. With none, it takes a new key from PyTorch's CPU generator, which
+    batch order. With none, it takes a new key from PyTorch's generator for x's device, which
     `torch.manual_seed` seeds and activation checkpointing restores.
 
     >>> dlrand.torch.Dropout(0.2)(torch.ones(4), dlrand.torch.key(42))
@@ -35,8 +35,7 @@ class Dropout(torch.nn.Module):
         if not self.training:
             return x
         if key is None:
-            words = torch.randint(0, 2**62, (2,), device="cpu")
-            key = words.to(torch.uint64).to(x.device, non_blocking=True)
+            key = torch.randint(0, 2**62, (2,), device=x.device).to(torch.uint64)
         return samplers.dropout(key, x, self.p, **options)
 
     def extra_repr(self) -> str:

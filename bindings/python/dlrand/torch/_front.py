@@ -58,10 +58,10 @@ def _trim(keys: Tensor, least_rank: int) -> Tensor:
     return keys
 
 
-def _shape(given: object) -> Shape:
-    if torch.compiler.is_compiling():
-        return _ops.as_shape(given)
-    return _ops.checked_shape(given)
+def _shape(given: object) -> Shape | None:
+    if given is None:
+        return None
+    return _ops.as_shape(given) if torch.compiler.is_compiling() else _ops.checked_shape(given)
 
 
 def _fill(call: Arguments, out: Tensor) -> Tensor:
@@ -108,37 +108,28 @@ def _strides(shape: Sequence[int]) -> tuple[int, ...]:
 
 
 def _draw(
-    name: str, key: Keys, shape: object, values: Sequence[Any], options: Mapping[str, Any]
+    name: str, key: Keys, given_shape: object, values: Sequence[Any], options: Mapping[str, Any]
 ) -> Tensor:
     op = OPS[name]
     _ops.check_options(op, options, _OPTIONS)
-    out, like, dtype = options.get("out"), options.get("like"), options.get("dtype")
-    if out is not None and like is not None:
-        raise TypeError("out and like are both given; give one")
-    model = like if out is None else out
-    if model is not None and not isinstance(model, Tensor):
-        raise TypeError(f"out or like is a {type(model).__name__}; it must be a Tensor")
-    layout = values[0] if model is None and op.has_input else model
-    if out is not None and shape is not None and _shape(shape) != tuple(out.shape):
-        raise ValueError(f"shape is {shape}, but out has shape {tuple(out.shape)}")
+    shape, dtype = _shape(given_shape), _arrays.dtype_name(options.get("dtype"))
+    out = options.get("out")
+    model = options.get("like") if out is None else out
+    if model is not None:
+        if not isinstance(model, Tensor):
+            raise TypeError(f"out or like is a {type(model).__name__}; it must be a Tensor")
+        described = tuple(model.shape), str(model.dtype).removeprefix("torch.")
+        shape, dtype = _ops.follow_model(op, shape, dtype, options, described)
+    layout: Array = values[0] if model is None and op.has_input else model
     if is_dtensor(layout):
-        if shape is not None and _shape(shape) != tuple(layout.shape):  # type: ignore[union-attr]
+        if shape is not None and shape != tuple(layout.shape):
             raise ValueError(f"shape is {shape}, but it must be the DTensor's")
         return _draw_shard(name, key, layout, values, options)
 
     keys, generator = read_keys(key)
     params = [read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
-    dtype = _arrays.dtype_name(dtype)
-    if model is not None:
-        own = _arrays.dtype_name(model.dtype)
-        if out is not None and dtype not in (None, own):
-            raise TypeError(f"dtype is {dtype}, but out has dtype {own}")
-        if out is not None or (dtype is None and not op.has_input and own in op.dtypes):
-            dtype = own
-        if out is not None or (shape is None and not op.has_input and not op.is_over_rows):
-            shape = model.shape
-    dtype = _ops.lazy_dtype(op, dtype, params)
-    extents = _ops.infer_shape(op, keys.shape[:-1], params) if shape is None else _shape(shape)
+    dtype = _ops.choose_dtype(op, dtype, params)
+    extents = _ops.infer_shape(op, keys.shape[:-1], params) if shape is None else shape
     settings = _ops.read_settings(op, params, options)
     if isinstance(key, Tensor):
         whole = settings.global_shape

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from .._draw import draw
-from .._key_batch import batch_of
+from .._key_batch import keys_of
 from .._ops import OPS, Op
 from .._slopes import slope
 
@@ -76,8 +76,10 @@ def fill(call: Arguments, out: Tensor) -> Tensor:
     }
     name, _, text = call.name.partition(":")
     params = [text] if name == "fold_in_string" else call.params
+    # One key on the host is passed by value, so a device need not wait for a copy of it.
+    source = keys_of(call.keys.numpy() if call.keys.is_cpu else call.keys, call.generator)
     with torch.no_grad():
-        draw(name, batch_of(call.keys, call.generator), None, params, options)
+        draw(name, source, None, params, options)
     return out
 
 
