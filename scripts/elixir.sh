@@ -132,9 +132,10 @@ check_elixir_packaging() {
   make_elixir_user "$work/by_git" \
     "git: \"$PWD\", ref: \"$(git rev-parse HEAD)\", subdir: \"bindings/elixir\""
   DLRAND_PREBUILT=$library mix_in "$work/by_path" run -e "$draw"
-  # Unoptimised and without the device plugins, since only the packaging is in question.
-  MIX_ENV=prod CMAKE_BUILD_TYPE=None DLRAND_SKIPPED_PLUGINS='cuda;opencl' DLRAND_PREBUILT='' \
-    mix_in "$work/by_git" "do" deps.get + release --quiet --path "$work/release" | sed "/^remote: /d"
+  # Only the packaging is in question, so this is the quickest build.
+  MIX_ENV=prod CMAKE_BUILD_TYPE=None CFLAGS=-Og DLRAND_SKIPPED_PLUGINS='cuda;opencl' \
+    DLRAND_PREBUILT='' mix_in "$work/by_git" "do" deps.get + release --path "$work/release" \
+    >"$work/log" 2>&1 || { cat "$work/log" && return 1; }
   mv "$work/release" "$work/moved"
   rm -rf "$work/by_git"
   ELIXIR_ERL_OPTIONS=+fnu "$work/moved/bin/user" eval "$draw"
