@@ -9,8 +9,8 @@ dlrand_install_plugin(cpu)
 # Compiles path/ for one instruction set. The other arguments are its compiler flags.
 function(add_cpu_path name)
   add_library(dlrand_cpu_${name} OBJECT
-    path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/choice.c path/convert.c
-    path/dropout.c path/foreign.c path/sorted.c path/threefry.c path/xla.c
+    path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/by_rows.c path/choice.c
+    path/convert.c path/dropout.c path/foreign.c path/sorted.c path/threefry.c path/xla.c
     path/exponential.c path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c
     path/randint.c path/rank.c path/row_widths.c path/samplers.c path/short_runs.c path/tabled.c path/uniform.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
@@ -20,13 +20,17 @@ function(add_cpu_path name)
   set(DLRAND_CPU_PATHS ${DLRAND_CPU_PATHS} ${name} PARENT_SCOPE)
 endfunction()
 
-# GCC must leave the rounds in their hand-interleaved order, and must interleave the samplers' chains.
+# Compilers must leave the rounds in their hand-interleaved order, and GCC must be told to interleave
+# the samplers' chains.
+set(rounds path/bernoulli.c path/blocks.c path/uniform.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(path/bernoulli.c path/blocks.c path/uniform.c PROPERTIES
+  set_source_files_properties(${rounds} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
   set_source_files_properties(path/exponential.c path/foreign.c path/methods.c path/normal.c
     path/permute.c path/row_widths.c path/threefry.c PROPERTIES
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
+  set_source_files_properties(${rounds} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")
 endif()
 
 add_cpu_path(scalar)

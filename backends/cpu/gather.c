@@ -104,6 +104,17 @@ void gather_f64(const tile *piece, int param, double *slots) {
   gather_either(piece, param, slots, true);
 }
 
+void gather_by_row(const tile *piece, int param, float *rows) {
+  const source from = find_source(piece, param);
+  if (from.across) {
+    read_strided(from.first, from.across, from.param->value.tensor->dtype, piece->area.rows, false,
+                 rows);
+    return;
+  }
+  const float value = (float)tile_real(piece, param);
+  for (int64_t row = 0; row < piece->area.rows; row++) rows[row] = value;
+}
+
 void gather_integers(const tile *piece, int param, uint64_t *slots) {
   const source from = find_source(piece, param);
   for (int64_t row = 0; row < piece->area.rows; row++)

@@ -21,6 +21,9 @@ double tile_real(const tile *piece, int param);
 void gather_f32(const tile *piece, int param, float *slots);
 void gather_f64(const tile *piece, int param, double *slots);
 
+// One entry for each row, of a parameter that does not vary within rows.
+void gather_by_row(const tile *piece, int param, float *rows);
+
 // `count` numbers that lie `step` bytes apart, as floats, or as doubles if `wide`.
 void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
                   void *to);

@@ -86,7 +86,9 @@ DLRAND_FN bool read_plain_run(const dlrand_request *request, plain_run *run) {
 // Whether a plain request's values are so clearly allowed that they need no check either.
 DLRAND_FN bool has_tame_values(const dlrand_request *request) {
   if (request->op <= DLRAND_OP_BITS) return true;
-  if (request->op > DLRAND_OP_NORMAL) return false;
+  if (request->op > DLRAND_OP_NORMAL)
+    return request->op == DLRAND_OP_BERNOULLI && dlrand_scalar_real(request->params) >= 0 &&
+           dlrand_scalar_real(request->params) <= 1;
   const double most = 16384; // Twice this is finite in every float dtype.
   const double first = dlrand_scalar_real(&request->params[0]),
                second = dlrand_scalar_real(&request->params[1]);

@@ -7,7 +7,7 @@
 // From this many blocks on, a row with its own key or parameters repays the set-up of a run.
 enum { LONG_ROW_BLOCKS = 48 };
 
-enum { WORDS_AT_ONCE = 16 };
+enum { WORDS_AT_ONCE = 16 }; // Low words are listed in steps of this.
 
 typedef struct workspace {
   VECTOR_ALIGNED block_address addresses[TILE_BLOCKS];
@@ -40,13 +40,11 @@ static void list_addresses(const tile *piece, key_source keys, block_address *ne
 // Whether the keys, as they lie in their batch, are the tile's addresses.
 static bool keys_are_addresses(const tile *piece, key_source keys) {
   const plan *layout = piece->layout;
+  const uintptr_t first = (uintptr_t)(keys.base + piece->area.start.at[AT_KEY]);
   return is_packed(keys) && layout->across.step.at[AT_KEY] == sizeof(block_address) &&
          !layout->across.step.at[AT_INDEX] && piece->span.blocks == piece->area.rows &&
          !(piece->area.start.at[AT_INDEX] >> layout->lane_shift) &&
-         piece->span.blocks % TILE_GRAIN == 0 &&
-         ((uintptr_t)keys.base + (uintptr_t)piece->area.start.at[AT_KEY]) %
-                 _Alignof(block_address) ==
-             0 &&
+         piece->span.blocks % TILE_GRAIN == 0 && first % _Alignof(block_address) == 0 &&
          !dlrand_describe_op(layout->request->op)->writes_keys; // They may be the output.
 }
 
@@ -105,6 +103,12 @@ static bool is_direct(const tile *piece, int64_t bytes) {
          has_packed_values(layout->request);
 }
 
+static bool fills_by_rows(const plan *layout, const sampler *method, const patch *area) {
+  return method->fill_by_rows && area->rows > 1 && area->length >= LONG_ROW &&
+         layout->along.step.at[AT_OUT] == dlrand_element_bytes(layout->request->out) &&
+         !params_move(layout, &layout->along);
+}
+
 static void fill_tile(const plan *layout, const sampler *method, const patch *area,
                       int64_t row_blocks, workspace *space) {
   const dlrand_request *request = layout->request;
@@ -123,10 +127,11 @@ static void fill_tile(const plan *layout, const sampler *method, const patch *ar
   piece.span.is_run = area->rows == 1 && !run_carries(piece.span.first, piece.span.blocks);
   if (!piece.span.is_run) list_blocks(&piece, keys, space);
   const bool direct = is_direct(&piece, value_bytes(request));
-  piece.values =
-      direct ? dlrand_first_element(request->out) + area->start.at[AT_OUT] : space->values;
-  method->fill(&piece);
-  if (!direct) scatter(&piece);
+  const bool by_rows = (!direct || piece.params_vary) && fills_by_rows(layout, method, area);
+  piece.values = direct || by_rows ? dlrand_first_element(request->out) + area->start.at[AT_OUT]
+                                   : space->values;
+  (by_rows ? method->fill_by_rows : method->fill)(&piece);
+  if (!direct && !by_rows) scatter(&piece);
 }
 
 // How many of a row's first blocks can go straight to the output as one tile of any length.
@@ -159,7 +164,8 @@ static void fill_row(const plan *layout, const sampler *method, patch row, works
 void fill_patch(const plan *layout, const sampler *method, patch area) {
   workspace space;
   const int64_t row_blocks = plan_row_blocks(layout, area.start.at[AT_INDEX], area.length);
-  const bool rows_differ = !rows_share_key(layout) || params_move(layout, &layout->across);
+  const bool rows_differ = !rows_share_key(layout) || (params_move(layout, &layout->across) &&
+                                                       !fills_by_rows(layout, method, &area));
   const bool row_by_row = area.rows == 1 || row_blocks > method->most_blocks / 2 ||
                           (row_blocks >= LONG_ROW_BLOCKS && rows_differ && !is_transposed(layout));
   int64_t tile_rows = row_by_row ? 1 : method->most_blocks / row_blocks;

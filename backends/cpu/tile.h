@@ -13,6 +13,7 @@ enum {
   TILE_SLOTS = 2048,
   TILE_VALUE_BYTES = 16384,
   TILE_GRAIN = 32, // Blocks. No sampler works in larger steps, so arrays are padded to this.
+  LONG_ROW = 32,   // Elements.
 };
 
 // A vector that every processor has, for the code outside path/.
@@ -33,11 +34,14 @@ typedef struct sampler {
   // It needs no buffer for a run with fixed parameters, so such a tile may be any length.
   bool streams;
   int64_t most_blocks; // In any other tile.
+  // NULL, or what fills a tile of long rows, each dense in the output and with one set of
+  // parameters. `values` is then the output's first element, and it writes only the elements.
+  void (*fill_by_rows)(const tile *piece);
 } sampler;
 
 static inline sampler make_sampler(void (*fill)(const tile *piece), int lane_shift, bool streams) {
   const int64_t most = TILE_SLOTS >> lane_shift;
-  return (sampler){fill, lane_shift, streams, most < TILE_BLOCKS ? most : TILE_BLOCKS};
+  return (sampler){fill, lane_shift, streams, most < TILE_BLOCKS ? most : TILE_BLOCKS, NULL};
 }
 
 void fill_patch(const plan *layout, const sampler *method, patch area);

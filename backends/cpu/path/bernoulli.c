@@ -5,14 +5,6 @@
 
 #include <dlrand/kernel/bernoulli.h>
 
-enum { STEP_SLOTS = 4 * LANES }; // The digits in two vectors.
-
-// p's first digit. For p = 1 that does not fit, so it is one less, and the tie gives the answer.
-DLRAND_FN uint16_t first_digit(double p) {
-  const double scaled = p >= 0 && p <= 1 ? p * 65536 : 0;
-  return (uint16_t)(scaled < 65535 ? scaled : 65535);
-}
-
 typedef struct flag_job {
   const tile *piece;
   const double *p;
@@ -26,10 +18,10 @@ typedef struct flag_job {
 __attribute__((noinline, cold)) static void settle_ties(const tile *piece, const double *p,
                                                         bool vary, uint8_t *flags, int64_t first,
                                                         dlrand_vu32 early, dlrand_vu32 late) {
-  uint16_t digits[STEP_SLOTS];
+  uint16_t digits[STEP_DIGITS];
   store32(digits, early);
   store32(digits + 2L * LANES, late);
-  for (int64_t slot = first; slot < first + STEP_SLOTS; slot++) {
+  for (int64_t slot = first; slot < first + STEP_DIGITS; slot++) {
     const double chance = p[vary ? slot : 0];
     if (digits[slot - first] != first_digit(chance)) continue;
     const block_address address = span_address(&piece->span, slot / 8);
@@ -44,7 +36,7 @@ DLRAND_FN void sink_flags(const void *context, int64_t block, const uint32_t wor
   const flag_job *job = context;
   UNROLL
   for (int64_t step = 0; step < 2; step++) {
-    const int64_t slot = 8 * block + step * STEP_SLOTS;
+    const int64_t slot = 8 * block + step * STEP_DIGITS;
     const dlrand_vu32 digits[2] = {load32(words + 2 * step * LANES),
                                    load32(words + (2 * step + 1) * LANES)};
     dlrand_vu32 limits[2] = {job->limit, job->limit};

@@ -221,21 +221,22 @@ void draw_normals(const block_span *span, uint32_t domain, bool wide, uint32_t *
     return;
   }
   take_logs32(normals, count);
-  for (uint32_t *step = normals; step < normals + count; step += STEP_WORDS) {
-    dlrand_pair32 z[CHAINS];
+  for (uint32_t *step = normals; step < normals + count;
+       step += (int64_t)ANGLE_CHAINS * CHAIN_WORDS) {
+    dlrand_pair32 z[ANGLE_CHAINS];
     UNROLL
-    for (int64_t i = 0; i < CHAINS; i++) z[i] = standard32(step, i * CHAIN_WORDS);
+    for (int64_t i = 0; i < ANGLE_CHAINS; i++) z[i] = standard32(step, i * CHAIN_WORDS);
     UNROLL
-    for (int64_t i = 0; i < CHAINS; i++)
+    for (int64_t i = 0; i < ANGLE_CHAINS; i++)
       store_floats((char *)step, i * CHAIN_WORDS, z[i].first, z[i].second, DLRAND_FORMAT_F32);
   }
 }
 
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type) {
   switch (type) {
-    case DLRAND_FLOAT16: return make_sampler(fill_float16, 2, false);
-    case DLRAND_BFLOAT16: return make_sampler(fill_bfloat16, 2, false);
-    case DLRAND_FLOAT32: return make_sampler(fill_float32, 2, false);
+    case DLRAND_FLOAT16: return with_rows(make_sampler(fill_float16, 2, false));
+    case DLRAND_BFLOAT16: return with_rows(make_sampler(fill_bfloat16, 2, false));
+    case DLRAND_FLOAT32: return with_rows(make_sampler(fill_float32, 2, false));
     default: return make_sampler(fill_float64, 1, false);
   }
 }

@@ -72,6 +72,14 @@ DLRAND_FN void store_floats(char *values, int64_t slot, dlrand_vf32 first, dlran
   }
 }
 
+// For uniform and normal, in any format that is computed in float32.
+void PATH_SYMBOL(fill_by_rows)(const tile *piece);
+
+static inline sampler with_rows(sampler method) {
+  method.fill_by_rows = PATH_SYMBOL(fill_by_rows);
+  return method;
+}
+
 // Each op's sampler for an output type that it can write.
 sampler PATH_SYMBOL(key_sampler)(uint32_t op);
 sampler PATH_SYMBOL(bits_sampler)(dlrand_type type);

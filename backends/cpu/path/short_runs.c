@@ -1,7 +1,8 @@
 // Short plain runs of the commonest ops, for which a plan and a tile would cost more than the
-// values. Each value is as wide as its word, so the words become values where they lie.
+// values. No value is wider than its draw, so the words become values where they lie.
 #include "../copy.h"
 #include "../isa.h"
+#include "bernoulli.h"
 #include "rounds.h"
 
 #include <dlrand/kernel/fold.h>
@@ -110,6 +111,25 @@ DLRAND_FN bool make_integers(const dlrand_request *request, int64_t count, bool 
   return true;
 }
 
+// Returns false on a tie.
+DLRAND_FN bool make_flags(const dlrand_request *request, int64_t count, uint32_t *words) {
+  const dlrand_vu32 limit =
+      dlrand_splat_u32(first_digit(dlrand_scalar_real(request->params)) * 0x10001U);
+  for (int64_t i = 0; i < count; i += 2L * LANES)
+    if (compare_digits((uint8_t *)words + 2 * i,
+                       (dlrand_vu32[]){load32(words + i), load32(words + i + LANES)},
+                       (dlrand_vu32[]){limit, limit}))
+      return false;
+  return true;
+}
+
+// How many words the run takes; 0 if it is not an op and dtype of this file.
+DLRAND_FN int64_t count_words(uint32_t op, const plain_run *run) {
+  if (op >= DLRAND_OP_BITS && op <= DLRAND_OP_RANDINT) return run->count * (run->pitch >> 2);
+  if (op == DLRAND_OP_SPLIT) return 4 * run->count;
+  return op == DLRAND_OP_BERNOULLI && run->pitch == 1 ? (run->count + 1) >> 1 : 0;
+}
+
 static void fill_one_key(const dlrand_request *request, char *out) {
   const dlrand_stream stream = {request->key.words.u64[0], request->key.words.u64[1],
                                 request->counter_xor};
@@ -125,19 +145,17 @@ bool PATH_SYMBOL(fill_short_run)(const dlrand_request *request, const plain_run 
     fill_one_key(request, run->out);
     return true;
   }
-  const bool splits = op == DLRAND_OP_SPLIT, wide = run->pitch == 8;
-  if (!splits && (op < DLRAND_OP_BITS || op > DLRAND_OP_RANDINT || run->pitch < 4)) return false;
-  const int64_t count = run->count << (splits ? 2 : wide);
+  const bool wide = run->pitch == 8;
+  const int64_t count = count_words(op, run);
   const block_address first = {request->key.words.u64[0], request->key.words.u64[1]};
-  if (count > SHORT_WORDS || run_carries(first, (count + 3) >> 2)) return false;
+  if (count < 1 || count > SHORT_WORDS || run_carries(first, (count + 3) >> 2)) return false;
 
   VECTOR_ALIGNED uint32_t words[SHORT_WORDS];
-  const uint64_t counter_high = dlrand_counter_high(0, DLRAND_DOMAIN_PLAIN, request->counter_xor);
-  int64_t done = 0;
-  do {
+  const uint64_t counter_high = dlrand_counter_high(
+      0, op == DLRAND_OP_BERNOULLI ? DLRAND_DOMAIN_BERNOULLI : DLRAND_DOMAIN_PLAIN,
+      request->counter_xor);
+  for (int64_t done = 0; done < count; done += GROUP_WORDS)
     draw_group(first.seed, first.counter + (uint64_t)done / 4, counter_high, words + done);
-    done += GROUP_WORDS;
-  } while (done < count);
   switch (op) {
     case DLRAND_OP_UNIFORM:
       wide ? make_uniforms64(request, count, words) : make_uniforms32(request, count, words);
@@ -148,6 +166,9 @@ bool PATH_SYMBOL(fill_short_run)(const dlrand_request *request, const plain_run 
     case DLRAND_OP_RANDINT:
       if (!make_integers(request, count, wide, words)) return false;
       break;
+    case DLRAND_OP_BERNOULLI:
+      if (!make_flags(request, count, words)) return false;
+      break;
     case DLRAND_OP_BITS:
       for (int64_t i = 0; wide && i < count; i += LONG_WORDS)
         store64(words + i, load_longs(words + i));
@@ -157,6 +178,6 @@ bool PATH_SYMBOL(fill_short_run)(const dlrand_request *request, const plain_run 
         memcpy(run->out + i * run->pitch, words + 4 * i, sizeof(dlrand_block));
       return true;
   }
-  copy_row(run->out, (const char *)words, (size_t)count * sizeof *words);
+  copy_row(run->out, (const char *)words, (size_t)(run->count * run->pitch));
   return true;
 }
