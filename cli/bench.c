@@ -17,7 +17,7 @@ static void time_workloads(dlrand_context *context, const buffer *memory, int64_
   const dlrand_backend *backend = memory->backend;
   const dlrand_generator *philox = dlrand_find_generator(backend->plugin, "philox");
   print_terminal_text(stdout, backend->info->name);
-  printf(", %" PRId64 " elements, the median of %d rounds\n\n", elements, RACE_ROUNDS);
+  printf(", %" PRId64 " elements, the median of up to %d rounds\n\n", elements, RACE_ROUNDS);
   printf("%-26s %8s %14s %18s\n", "", "GB/s", "M elements/s", "of host memset");
   for (const workload *work = WORKLOADS; work->name; work++) {
     if (!philox || !philox->supports(backend->device, work->op, dlrand_dtype(work->type))) {
