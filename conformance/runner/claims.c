@@ -1,6 +1,12 @@
 #include "claims.h"
 
+#include "vectors/sha256.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { OP_CODE_LIMIT = 65536 };
 
@@ -50,6 +56,22 @@ static bool is_known(const dlrand_generator *generator, const session *on) {
   return false;
 }
 
+// The loader is asked which file it took, since a name may be found in several folders.
+static void digest_plugin(claims *self, const dlrand_plugin *plugin) {
+  Dl_info origin;
+  const int file = dladdr(plugin, &origin) ? open(origin.dli_fname, O_RDONLY | O_CLOEXEC) : -1;
+  if (file < 0) return;
+  const size_t size = (size_t)lseek(file, 0, SEEK_END);
+  void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+  (void)close(file);
+  if (bytes == MAP_FAILED) return;
+  unsigned char digest[SHA256_BYTES];
+  sha256(bytes, size, digest);
+  (void)munmap(bytes, size);
+  for (size_t i = 0; i < SHA256_BYTES; i++)
+    (void)snprintf(self->digest + 2 * i, 3, "%02x", digest[i]);
+}
+
 void claims_gather(claims *self, const session *on) {
   const dlrand_plugin *plugin = on->backend->plugin;
   const dlrand_device_info *info = on->backend->info;
@@ -57,6 +79,7 @@ void claims_gather(claims *self, const session *on) {
   (void)snprintf(self->plugin, sizeof self->plugin, "%s", plugin->name);
   (void)snprintf(self->version, sizeof self->version, "%s", plugin->version);
   (void)snprintf(self->device_name, sizeof self->device_name, "%s", info->name);
+  digest_plugin(self, plugin);
   for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject))
     self->support[pair_number(subject)] = session_support(on, subject);
   for (const dlrand_generator *const *each = plugin->generators; *each; each++)
@@ -69,6 +92,6 @@ void claims_gather(claims *self, const session *on) {
 
 void claims_terminate(claims *self) {
   self->plugin[CLAIM_TEXT_SIZE - 1] = self->version[CLAIM_TEXT_SIZE - 1] = '\0';
-  self->device_name[CLAIM_TEXT_SIZE - 1] = '\0';
+  self->device_name[CLAIM_TEXT_SIZE - 1] = self->digest[sizeof self->digest - 1] = '\0';
   for (size_t i = 0; i < MOST_UNTESTED; i++) self->untested[i][sizeof *self->untested - 1] = '\0';
 }

@@ -24,6 +24,7 @@ static void write_plugin(FILE *stream, const results *found) {
   }
   write_member(stream, ",\n  \"plugin\": {", "name", stated->plugin);
   write_member(stream, ", ", "version", stated->version);
+  write_member(stream, ", ", "sha256", *stated->digest ? stated->digest : NULL);
   write_member(stream, "},\n  \"device\": {", "id", dlrand_device_text(stated->device).text);
   write_member(stream, ", ", "name", stated->device_name);
   fprintf(stream, ", \"emulated\": %s}", boolean(claims_emulated(stated)));

@@ -21,6 +21,7 @@ static void write_properties(FILE *stream, const results *found) {
   if (results_loaded(found)) {
     write_property(stream, "plugin", stated->plugin);
     write_property(stream, "plugin_version", stated->version);
+    write_property(stream, "plugin_sha256", stated->digest);
     write_property(stream, "device", dlrand_device_text(stated->device).text);
     write_property(stream, "device_name", stated->device_name);
     write_property(stream, "emulated", claims_emulated(stated) ? "true" : "false");

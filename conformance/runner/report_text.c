@@ -12,6 +12,8 @@ static void write_heading(FILE *stream, const results *found) {
   print_terminal_text(stream, stated->plugin);
   fputc(' ', stream);
   print_terminal_text(stream, stated->version);
+  fputs("\nsha256  ", stream);
+  print_terminal_text(stream, *stated->digest ? stated->digest : "unknown");
   fprintf(stream, "\ndevice  %s, ", dlrand_device_text(stated->device).text);
   print_terminal_text(stream, stated->device_name);
   fprintf(stream, "%s\nsuite   " DLRAND_VERSION ", profile %s\n",

@@ -186,6 +186,20 @@ static void names_stay_text_and_unknown_offers_are_listed(void **state) {
   run_free(&done);
 }
 
+static void reports_have_the_digest_of_the_file(void **state) {
+  (void)state;
+  char command[1024], digest[65] = "";
+  (void)snprintf(command, sizeof command, "sha256sum <'%s'", plugin_path("right"));
+  FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): another program's SHA-256 is wanted.
+  assert_non_null(fgets(digest, sizeof digest, output));
+  assert_int_equal(pclose(output), 0);
+  run done = run_only("right", "growth");
+  assert_string_equal(text_of(json_object_get(done.json, "plugin"), "sha256"), digest);
+  assert_contains(done.out, digest);
+  assert_contains(done.junit, digest);
+  run_free(&done);
+}
+
 static void a_report_on_standard_output_is_alone_there(void **state) {
   (void)state;
   run done = run_certify(
@@ -221,6 +235,7 @@ int main(void) {
       cmocka_unit_test(a_failure_gives_the_values_and_a_quoted_rerun),
       cmocka_unit_test(printing_cannot_forge_a_report),
       cmocka_unit_test(names_stay_text_and_unknown_offers_are_listed),
+      cmocka_unit_test(reports_have_the_digest_of_the_file),
       cmocka_unit_test(a_report_on_standard_output_is_alone_there),
       cmocka_unit_test(an_unwritable_report_fails_before_the_run),
   };

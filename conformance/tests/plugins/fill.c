@@ -55,6 +55,9 @@ static uint64_t uniform(const dlrand_request *request, const dlrand_sample *at) 
 static uint64_t normal(const dlrand_request *request, const dlrand_sample *at) {
   const double mean = dlrand_real_value(&request->params[0], at->params[0]);
   const double std = dlrand_real_value(&request->params[1], at->params[1]);
+  // As a device without float64 might, though it still answers "exact".
+  if (request->out->dtype.bits == 64 && built_as(WRONG_FALSELY_EXACT))
+    return dlrand_bits64((double)(float)dlrand_normal64_at(at->stream, at->index, mean, std));
   if (request->out->dtype.bits == 64)
     return dlrand_bits64(dlrand_normal64_at(at->stream, at->index, mean, std));
   const dlrand_format format = dlrand_format_of(request->out->dtype);
@@ -111,6 +114,7 @@ static void write_sample(const dlrand_request *request, const dlrand_sample *at)
 
 static void walk(const dlrand_request *request) {
   static _Atomic uint64_t current_seed;
+  static _Thread_local dlrand_stream last_stream;
   uint64_t count = dlrand_sample_count(request);
   // As if a large fill were shared among three threads, each taking count / 3.
   if (built_as(WRONG_LOST_REMAINDER) && count > 500000) count -= count % 3;
@@ -123,6 +127,11 @@ static void walk(const dlrand_request *request) {
     if (built_as(WRONG_INDEX_32)) at.index = (uint32_t)at.index;
     if (built_as(WRONG_FIRST_KEY_ONLY)) at.stream = dlrand_find_sample(request, 0).stream;
     if (built_as(WRONG_SHARED_STATE) && !request->key_batch) at.stream.seed = current_seed;
+    // As if the loop after the vectors of 16 began again at index 0.
+    if (built_as(WRONG_TAIL) && count > 16 && position >= count - count % 16) at.index %= 16;
+    // As if a cached stream were renewed only when the seed changes.
+    if (built_as(WRONG_KEPT_STATE) && at.stream.seed == last_stream.seed) at.stream = last_stream;
+    last_stream = at.stream;
     write_sample(request, &at);
   }
 }

@@ -13,6 +13,9 @@
 
 enum { FUTURE_OP = 60000 };
 
+// The flush-to-zero bit of MXCSR, or of FPCR.
+enum { FLUSH = DLRAND_DEFAULT_FLOAT_MODE ? 1 << 15 : 1 << 24 };
+
 struct dlrand_device {
   dlrand_host host;
   dlrand_float_mode opening_mode;
@@ -79,6 +82,7 @@ static void run_task(void *argument, uint32_t i) {
   if (!built_as(WRONG_FOLLOWS_FLOAT_MODE))
     dlrand_set_float_mode(built_as(WRONG_MODE_OF_OPENING) ? work->device->opening_mode
                                                           : DLRAND_DEFAULT_FLOAT_MODE);
+  if (built_as(WRONG_FLUSHED_SUBNORMALS)) dlrand_set_float_mode(DLRAND_DEFAULT_FLOAT_MODE | FLUSH);
   (is_borrowed(work->request->op) ? fill_borrowed : fill)(work->request);
   if (!built_as(WRONG_RESETS_FLOAT_MODE)) dlrand_set_float_mode(saved);
 }
