@@ -7,6 +7,9 @@ PYTHON_TOOLS=('ruff==0.14.*' 'mypy==1.20.*' pytest hypothesis)
 # Later versions of JAX round their own normals differently, and the tests compare bits.
 PYTHON_FRAMEWORKS=('numpy>=2' scipy 'jax<0.11' 'dask[array,distributed]')
 PYTORCH='>=2.14'
+WHEEL_OPTIONS=(--config-setting build-dir=build/wheel
+  --config-setting "cmake.define.DLRAND_WERROR=${CI:-OFF}"
+  --config-setting cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON)
 
 # conda-forge's PyTorch has no CUDA libraries, and so is a few gigabytes smaller than PyPI's.
 install_python() {
@@ -29,8 +32,7 @@ build_python() {
   install_python
   share_compiler_cache
   DLRAND_SKIPPED_PLUGINS=cuda pip_install "$PYTHON_ENV" --no-deps --no-build-isolation \
-    -C build-dir=build/wheel -C "cmake.define.DLRAND_WERROR=${CI:-OFF}" \
-    -C cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON .
+    "${WHEEL_OPTIONS[@]}" .
 }
 
 test_python() {
@@ -46,17 +48,16 @@ check_python_packaging() (
   local folder
   folder=$(mktemp -d)
   trap 'rm -rf "$folder"' EXIT
-  local options=(-C build-dir=build/wheel -C "cmake.define.DLRAND_WERROR=${CI:-OFF}")
   # shellcheck disable=SC2016 # The backticks are Markdown's.
   sed -n '/^```python/,/^```/{/^```/!p}' README.md >"$folder/readme.py"
   test -s "$folder/readme.py"
-  DLRAND_CUDA_ARCHITECTURES='' "$PYTHON_ENV/bin/python" -m build --outdir "$folder" "${options[@]}" \
+  DLRAND_CUDA_ARCHITECTURES='' "$PYTHON_ENV/bin/python" -m build --outdir "$folder" "${WHEEL_OPTIONS[@]}" \
     >"$folder/log" 2>&1 || { cat "$folder/log" && exit 1; }
   export DLRAND_SKIPPED_PLUGINS='cuda;opencl'
   local package
   for package in "$folder"/*.whl "$folder"/*.tar.gz "git+file://$PWD"; do
     "$PYTHON_ENV/bin/python" -m venv --clear "$folder/clean"
-    pip_install "$folder/clean" "${options[@]}" "$package"
+    pip_install "$folder/clean" "${WHEEL_OPTIONS[@]}" "$package"
     (cd "$folder" && clean/bin/python readme.py >/dev/null)
     echo "Installed ${package##*/}, with the plugins:" \
       "$("$folder/clean/bin/dlrand" list | sed -n 's/^\([a-z]\+\) .*/\1/p' | paste -s)"

@@ -13,6 +13,5 @@ endfunction()
 find_python_package(tvm_ffi tvm_ffi_folder)
 find_python_package(numpy numpy_folder)
 find_path(DLPACK_1_INCLUDE_DIR dlpack/dlpack.h HINTS "${tvm_ffi_folder}/include" REQUIRED NO_CACHE)
-find_path(NUMPY_INCLUDE_DIR numpy/random/bitgen.h REQUIRED NO_CACHE
-          HINTS "${numpy_folder}/_core/include" "${numpy_folder}/core/include")
+find_path(NUMPY_INCLUDE_DIR numpy/random/bitgen.h HINTS "${numpy_folder}/_core/include" REQUIRED NO_CACHE)
 find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h PATHS "${DLPACK_1_INCLUDE_DIR}" NO_CACHE)

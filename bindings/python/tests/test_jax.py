@@ -8,6 +8,7 @@ import dlrand
 
 jax = pytest.importorskip("jax")
 jnp, ours = jax.numpy, dlrand.jax
+enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64
 
 
 @pytest.mark.parametrize("seed", [0, 42, 2**32 - 1])
@@ -86,7 +87,7 @@ def test_gradients_match_finite_differences(key, name):
         given = CALLS[name] | dict(zip(names, map(jnp.asarray, values), strict=True))
         return getattr(ours, name)(key, dtype="float64", **given)
 
-    with jax.enable_x64(True):
+    with enable_x64(True):
         inputs = [jnp.asarray(CALLS[name][n], float) for n in names]
         check_grads(draw, inputs, order=1)
 
