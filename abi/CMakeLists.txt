@@ -10,9 +10,11 @@ file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include/dl
 
 add_library(dlrand_abi INTERFACE)
 add_library(dlrand::abi ALIAS dlrand_abi)
-target_include_directories(dlrand_abi INTERFACE "${PROJECT_BINARY_DIR}/include")
-target_include_directories(dlrand_abi SYSTEM INTERFACE "${DLPACK_INCLUDE_DIR}")
+set_target_properties(dlrand_abi PROPERTIES EXPORT_NAME abi)
+target_include_directories(dlrand_abi INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
+target_include_directories(dlrand_abi SYSTEM INTERFACE "$<BUILD_INTERFACE:${DLPACK_INCLUDE_DIR}>")
 
+install(TARGETS dlrand_abi EXPORT dlrand INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/dlrand"
         FILES_MATCHING PATTERN "*.h" PATTERN tests EXCLUDE)
 

@@ -4,10 +4,13 @@ target_link_libraries(dlrand_cli PRIVATE dlrand_conformance dlrand_timing dlrand
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 set_target_properties(dlrand_cli PROPERTIES
   OUTPUT_NAME dlrand
+  EXPORT_NAME command
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
   INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 add_dependencies(dlrand_cli dlrand_plugins)
-install(TARGETS dlrand_cli RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
+add_executable(dlrand::command ALIAS dlrand_cli)
+install(TARGETS dlrand_cli EXPORT dlrand RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
+install(FILES dlrand.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 
 if(DLRAND_TESTS)
   add_subdirectory(tests)

@@ -35,6 +35,15 @@ function(dlrand_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
+# dlrand_mark_threaded(NAME...) names the tests that ThreadSanitizer's presets build and run.
+add_custom_target(dlrand_threaded_tests)
+function(dlrand_mark_threaded)
+  foreach(name IN LISTS ARGN)
+    set_property(TEST ${name} APPEND PROPERTY LABELS threaded)
+    add_dependencies(dlrand_threaded_tests test_${name})
+  endforeach()
+endfunction()
+
 # dlrand_add_test_plugin(NAME SOURCES...) is dlrand_add_plugin for a plugin that only tests load. It
 # lands in the current build folder, off the search path.
 function(dlrand_add_test_plugin name)
@@ -47,4 +56,19 @@ endfunction()
 function(dlrand_skip_test name reason)
   add_test(NAME ${name} COMMAND sh -c [[echo "skipped: $0" && exit 77]] "${reason}")
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+# dlrand_add_fuzzer(NAME SOURCE [LINKED SOURCES...]) makes the libFuzzer program fuzz_NAME under the
+# fuzz preset. Other builds only compile SOURCE, so that the warnings and the linter reach it.
+option(DLRAND_FUZZ "Link the fuzzers, which needs Clang" OFF)
+function(dlrand_add_fuzzer name source)
+  cmake_parse_arguments(PARSE_ARGV 2 fuzzer "" "" LINKED)
+  if(DLRAND_FUZZ)
+    add_executable(fuzz_${name} ${source} ${fuzzer_LINKED})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  else()
+    add_library(fuzz_${name} OBJECT ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE dlrand_support dlrand_build_options m)
 endfunction()

@@ -4,7 +4,7 @@
 # A need is PROBE:DEBIAN_PACKAGE. The probe is a command, a file, a C header or a Python module.
 BUILD_NEEDS=(cc:gcc c++:g++ stdio.h:libc6-dev make:make cmake:cmake ninja:ninja-build
   dlpack/dlpack.h:libdlpack-dev cmocka.h:libcmocka-dev jansson.h:libjansson-dev
-  /usr/include/Rmath.h:r-mathlib)
+  /usr/include/Rmath.h:r-mathlib pkg-config:pkgconf)
 OPENCL_NEEDS=(CL/cl.h:ocl-icd-opencl-dev /etc/OpenCL/vendors/pocl.icd:pocl-opencl-icd)
 PEER_NEEDS=(Random123/philox.h:librandom123-dev ensurepip.py:python3-venv)
 MKL_VERSION=2025.3.1
@@ -54,4 +54,9 @@ pip_install() {
 
 install_mkl() {
   [[ $(uname -m) != x86_64 ]] || pip_install build/mkl --no-deps "${@/%/==$MKL_VERSION}"
+}
+
+# The sanitizers and libFuzzer.
+install_clang_runtime() {
+  install_needs "$(clang -print-resource-dir)/include/sanitizer/asan_interface.h:libclang-rt-dev"
 }

@@ -8,6 +8,34 @@ dlrand_add_test(abi_cpp test_cpp.cpp LIBRARIES dlrand)
 set_target_properties(test_abi_cpp PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 add_dependencies(test_abi_cpp dlrand_cpu)
 
+dlrand_add_test(abi_pins test_pins.c LIBRARIES dlrand)
+add_test(NAME abi_diff
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_abi.sh" "${PROJECT_SOURCE_DIR}" "${DLPACK_INCLUDE_DIR}")
+set_tests_properties(abi_diff PROPERTIES SKIP_RETURN_CODE 77 LABELS once)
+
+# Revision 1's own headers come before today's.
+dlrand_add_test_plugin(revision1 revision1/plugin.c)
+add_executable(revision1_host revision1/host.c)
+target_link_libraries(revision1_host PRIVATE dlrand dlrand_build_options)
+target_include_directories(dlrand_revision1 BEFORE PRIVATE revision1/include)
+target_include_directories(revision1_host BEFORE PRIVATE revision1/include)
+
+dlrand_add_test_plugin(future future_plugin.c)
+target_link_libraries(dlrand_future PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(dlrand_future PRIVATE CPU_PLUGIN="$<TARGET_FILE:dlrand_cpu>")
+
+dlrand_add_test(abi_other_revisions test_other_revisions.c LIBRARIES dlrand)
+target_compile_definitions(test_abi_other_revisions PRIVATE
+  OLD_PLUGIN="$<TARGET_FILE:dlrand_revision1>" FUTURE_PLUGIN="$<TARGET_FILE:dlrand_future>")
+add_dependencies(test_abi_other_revisions dlrand_cpu dlrand_revision1 dlrand_future)
+foreach(plugin cpu future)
+  add_test(NAME abi_revision1_host_with_${plugin} COMMAND revision1_host $<TARGET_FILE:dlrand_${plugin}>)
+endforeach()
+add_test(NAME abi_future_plugin_is_certifiable
+  COMMAND dlrand_cli certify $<TARGET_FILE:dlrand_future> --case known)
+
+dlrand_add_fuzzer(requests fuzz_requests.c)
+
 # Each header compiles alone as strict C11, with no feature macro.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/abi" ../*.h ../kernel/*.h)
 add_library(dlrand_headers_alone OBJECT)

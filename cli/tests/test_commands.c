@@ -14,6 +14,15 @@ static void help_and_version(void **state) {
   expect("dlrand list extra", 2, "\"extra\"");
 }
 
+static void the_manual_page_has_every_option(void **state) {
+  (void)state;
+  expect_output("for c in list draw certify bench; do dlrand $c --help; done | "
+                "grep -oE -- '--[a-z-]+' | sort -u >options; test $(wc -l <options) -gt 15 && "
+                "while read -r o; do tr -d '\\\\' <'" MANUAL_PAGE "' | grep -q -- $o || echo $o; "
+                "done <options",
+                "");
+}
+
 static void list_shows_devices_and_why_there_are_none(void **state) {
   (void)state;
   expect("dlrand list", 0, "normal               float16, float32, float64, bfloat16");
@@ -81,6 +90,7 @@ static void bench_times_each_op(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(help_and_version),
+                                     cmocka_unit_test(the_manual_page_has_every_option),
                                      cmocka_unit_test(list_shows_devices_and_why_there_are_none),
                                      cmocka_unit_test(list_gives_valid_json_whatever_it_finds),
                                      cmocka_unit_test(certify_passes_its_options_on),

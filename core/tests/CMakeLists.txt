@@ -38,4 +38,11 @@ target_compile_definitions(test_loading PRIVATE
   LIBRARY="$<TARGET_FILE:dlrand>" CPU_PLUGIN="$<TARGET_FILE:dlrand_cpu>"
   ODD_PLUGIN="$<TARGET_FILE:dlrand_odd>")
 
+add_core_test(strain Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(test_strain PROPERTIES ENABLE_EXPORTS ON) # For its pthread_create.
+dlrand_mark_threaded(key_reuse loading rng_threads strain)
+
+dlrand_add_fuzzer(keys fuzz_keys.c)
+dlrand_add_fuzzer(states fuzz_states.c)
+
 add_subdirectory(laws)

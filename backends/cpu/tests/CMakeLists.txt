@@ -1,5 +1,6 @@
 dlrand_add_test(cpu_threads test_threads.c LIBRARIES dlrand Threads::Threads)
 add_dependencies(test_cpu_threads dlrand_cpu)
+dlrand_mark_threaded(cpu_threads)
 
 dlrand_add_test(cpu_plain test_plain.c)
 

@@ -1,0 +1,404 @@
+// libdlrand: finds plugins, and turns typed calls into their requests. docs/library.md is the
+// guide.
+//
+// Every function is safe from many threads, and `config`, `options` and `error` may be NULL. A call
+// that is refused writes nothing but `error`.
+#ifndef DLRAND_H
+#define DLRAND_H
+
+#include <dlrand/abi.h>
+#include <dlrand/params.h>
+#include <dlrand/tensor.h>
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define DLRAND_API __attribute__((visibility("default")))
+
+// Such as "0.1.0".
+DLRAND_API const char *dlrand_version(void);
+
+// Statuses that only the library's checks give, and never a plugin.
+enum { DLRAND_NONDETERMINISTIC = 64, DLRAND_KEY_REUSED = 65 };
+
+// ---- Contexts ----
+
+typedef struct dlrand_context dlrand_context;
+typedef struct dlrand_rng dlrand_rng;
+
+typedef struct dlrand_config {
+  uint32_t size;
+  uint32_t flags;          // None yet.
+  const char *plugin_path; // Absolute folders, joined by ':', to search first. Copied.
+  // For the context and its plugins. It is copied; its services must last until dlrand_close.
+  const dlrand_host *host;
+  uint32_t max_threads; // For one call; 0 for DLRAND_NUM_THREADS, or else every usable CPU.
+  uint32_t reserved;
+  // Gets the warnings of the determinism check, which are otherwise dropped. It runs on the calling
+  // thread, after the call's work, with no lock held.
+  void (*warn)(void *user, const char *message);
+  void *warn_user;
+} dlrand_config;
+
+// Loads no plugin: each is loaded when a call first needs it.
+DLRAND_API dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
+                                     dlrand_error *error);
+
+// No other call on the context may be running, backends from dlrand_open_backend must have been
+// closed, and Rngs freed. NULL is ignored.
+DLRAND_API void dlrand_close(dlrand_context *context);
+
+// ---- Plugins and backends ----
+
+// Calls `found` for each plugin file on the search path, but for those hidden by an earlier file of
+// the same name. It loads none of them.
+DLRAND_API void dlrand_find_plugins(const dlrand_context *context,
+                                    void (*found)(void *user, const char *name, const char *path),
+                                    void *user);
+
+// `name` is a plugin's name, such as "cpu", or a path with a '/' in it. The table lasts as long as
+// the process, since plugins are never unloaded.
+DLRAND_API dlrand_status dlrand_load_plugin(const dlrand_context *context, const char *name,
+                                            const dlrand_plugin **plugin, dlrand_error *error);
+
+// The plugin's vtable for a generator such as "philox", or NULL.
+DLRAND_API const dlrand_generator *dlrand_find_generator(const dlrand_plugin *plugin,
+                                                         const char *name);
+
+// An open device of a plugin. The library owns it, and may add fields at the end.
+typedef struct dlrand_backend {
+  const dlrand_plugin *plugin;
+  dlrand_device *device;
+  const dlrand_device_info *info;
+} dlrand_backend;
+
+// `name` is as for dlrand_load_plugin, optionally with a device index, as in "cuda:1".
+// `native_context` is the caller's CUcontext or cl_context, or NULL.
+DLRAND_API dlrand_status dlrand_open_backend(dlrand_context *context, const char *name,
+                                             void *native_context, const dlrand_backend **backend,
+                                             dlrand_error *error);
+
+// No other call on the backend may be running. NULL is ignored.
+DLRAND_API void dlrand_close_backend(const dlrand_backend *backend);
+
+// ---- Keys ----
+
+// `generator` is NULL for "philox".
+DLRAND_API dlrand_status dlrand_make_key(dlrand_context *context, const char *generator,
+                                         uint64_t seed, dlrand_key *key, dlrand_error *error);
+
+// Here and in the folds, a result may overwrite `key`.
+DLRAND_API dlrand_status dlrand_split(dlrand_context *context, const dlrand_key *key, size_t count,
+                                      dlrand_key *children, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_fold_in(dlrand_context *context, const dlrand_key *key,
+                                        uint64_t data, dlrand_key *child, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_fold_in_string(dlrand_context *context, const dlrand_key *key,
+                                               const char *text, size_t length, dlrand_key *child,
+                                               dlrand_error *error);
+
+// Room for any key's text form with its NUL, and for any key's byte form.
+enum { DLRAND_KEY_TEXT_SIZE = 128, DLRAND_KEY_BYTES_SIZE = 72 };
+
+DLRAND_API dlrand_status dlrand_key_to_text(const dlrand_key *key, char *text, size_t capacity,
+                                            dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_key_from_text(const char *text, dlrand_key *key,
+                                              dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_key_to_bytes(const dlrand_key *key, void *bytes, size_t capacity,
+                                             size_t *length, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length, dlrand_key *key,
+                                               dlrand_error *error);
+
+// ---- Filling tensors ----
+
+// For options.check_flags.
+enum {
+  DLRAND_REPLAY = 1, // The call repeats an earlier one on purpose: the key-reuse check skips it.
+  // On the CPU, reads tensor parameters first, and refuses an element that would give a marker.
+  // It does so with `prepare_only` too. Logits are not read.
+  DLRAND_CHECK_ELEMENTS = 2,
+};
+
+// Zero is the default for every field but `size`.
+typedef struct dlrand_options {
+  uint32_t size;
+  uint32_t flags; // A request's flags, such as DLRAND_INCLUSIVE_HIGH.
+  // By default the output's device picks the backend. There is never a fallback to another.
+  const dlrand_backend *backend;
+  // Keys of shape (batch, words) for the output's leading axes. The call's key then only names the
+  // generator, and may be NULL for "philox".
+  const DLTensor *key_batch;
+  // Makes the output the box at `offset` (NULL for zeros) of a run of `global_shape`. Each has
+  // `shard_rank` entries, which must be one for each axis of the run.
+  const int64_t *global_shape;
+  const int64_t *offset;
+  int32_t shard_rank;
+  uint32_t reserved;
+  // Instead of a box, an index map as in dlrand_request.
+  uint64_t index_origin;
+  const int64_t *index_strides;
+  uint64_t run_length;
+  // Without it, a call that needs scratch allocates some, and waits for the stream to free it.
+  const DLTensor *scratch;
+  void *stream;
+  // If set, the call fills nothing: it prepares the backend, and writes the scratch size here.
+  uint64_t *prepare_only;
+  // For a generator that has one, as in dlrand_request. The call's key then only names the
+  // generator.
+  const DLTensor *state;
+  // Draws from this Rng, and advances it. The call then has no key, key batch or state.
+  dlrand_rng *rng;
+  uint64_t check_flags;
+} dlrand_options;
+
+// Any op, by its code. The typed calls below are this with their parameters spelled out.
+DLRAND_API dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,
+                                     const DLTensor *out, const dlrand_param *params,
+                                     uint32_t param_count, const dlrand_options *options,
+                                     dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_bits(dlrand_context *context, const dlrand_key *key,
+                                     const DLTensor *out, const dlrand_options *options,
+                                     dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_uniform(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param low, dlrand_param high,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_normal(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param mean, dlrand_param std,
+                                       const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_randint(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param low, dlrand_param high,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param p,
+                                          const dlrand_options *options, dlrand_error *error);
+
+// docs/distributions.md has each op's law and ranges.
+
+// The bounds are in output units, and may be infinite.
+DLRAND_API dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
+                                                 const DLTensor *out, dlrand_param low,
+                                                 dlrand_param high, dlrand_param mean,
+                                                 dlrand_param std, const dlrand_options *options,
+                                                 dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_exponential(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, dlrand_param scale,
+                                            const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_gumbel(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                       const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_laplace(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_logistic(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                         const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_cauchy(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param loc, dlrand_param scale,
+                                       const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_lognormal(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param mean, dlrand_param std,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_gamma(dlrand_context *context, const dlrand_key *key,
+                                      const DLTensor *out, dlrand_param alpha, dlrand_param scale,
+                                      const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_loggamma(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, dlrand_param alpha,
+                                         const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_beta(dlrand_context *context, const dlrand_key *key,
+                                     const DLTensor *out, dlrand_param a, dlrand_param b,
+                                     const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_chisquare(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param df,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_student_t(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param df,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_rademacher(dlrand_context *context, const dlrand_key *key,
+                                           const DLTensor *out, const dlrand_options *options,
+                                           dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_geometric(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, dlrand_param p,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_poisson(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param rate,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_binomial(dlrand_context *context, const dlrand_key *key,
+                                         const DLTensor *out, dlrand_param n, dlrand_param p,
+                                         const dlrand_options *options, dlrand_error *error);
+
+// In these three, the output's last axis holds each sample's components.
+
+DLRAND_API dlrand_status dlrand_dirichlet(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, const DLTensor *alpha,
+                                          const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_multivariate_normal(dlrand_context *context, const dlrand_key *key,
+                                                    const DLTensor *out, const DLTensor *mean,
+                                                    const DLTensor *cholesky,
+                                                    const dlrand_options *options,
+                                                    dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_multinomial(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, dlrand_param n, const DLTensor *p,
+                                            const dlrand_options *options, dlrand_error *error);
+
+// These three write indices. The last axis of `logits` and of `p` has the classes.
+
+DLRAND_API dlrand_status dlrand_categorical(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, const DLTensor *logits,
+                                            dlrand_param temperature, const dlrand_options *options,
+                                            dlrand_error *error);
+
+// `p` is NULL for equal weights.
+DLRAND_API dlrand_status dlrand_choice(dlrand_context *context, const dlrand_key *key,
+                                       const DLTensor *out, dlrand_param n, const DLTensor *p,
+                                       bool replace, const dlrand_options *options,
+                                       dlrand_error *error);
+
+// Element i is the permutation's value at its logical index, so an output may be any window.
+DLRAND_API dlrand_status dlrand_permutation(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, dlrand_param n,
+                                            const dlrand_options *options, dlrand_error *error);
+
+// Along `axis`, `x` is whole, and the output may be a window of it.
+DLRAND_API dlrand_status dlrand_shuffle(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, const DLTensor *x, int axis,
+                                        const dlrand_options *options, dlrand_error *error);
+
+// In these two, `x` may be the output. `p` is the share that is dropped.
+
+DLRAND_API dlrand_status dlrand_dropout(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, const DLTensor *x, dlrand_param p,
+                                        const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_add_noise(dlrand_context *context, const dlrand_key *key,
+                                          const DLTensor *out, const DLTensor *x, dlrand_param std,
+                                          const dlrand_options *options, dlrand_error *error);
+
+// From float32 to the output's bfloat16 or float16.
+DLRAND_API dlrand_status dlrand_stochastic_round(dlrand_context *context, const dlrand_key *key,
+                                                 const DLTensor *out, const DLTensor *x,
+                                                 const dlrand_options *options,
+                                                 dlrand_error *error);
+
+// These write key batches: the output's last axis holds each key's words.
+
+DLRAND_API dlrand_status dlrand_make_key_batch(dlrand_context *context, const char *generator,
+                                               const DLTensor *out, dlrand_param seed,
+                                               const dlrand_options *options, dlrand_error *error);
+
+DLRAND_API dlrand_status dlrand_split_batch(dlrand_context *context, const dlrand_key *key,
+                                            const DLTensor *out, const dlrand_options *options,
+                                            dlrand_error *error);
+
+// `data` is an integer, an integer tensor or a string.
+DLRAND_API dlrand_status dlrand_fold_in_batch(dlrand_context *context, const dlrand_key *key,
+                                              const DLTensor *out, dlrand_param data,
+                                              const dlrand_options *options, dlrand_error *error);
+
+// ---- Rng: seed once, then draw. docs/rng.md is the guide. ----
+
+// `generator` is NULL for "philox". With a NULL `seed` it starts from the system's entropy, and
+// again in a forked child.
+DLRAND_API dlrand_status dlrand_rng_create(dlrand_context *context, const char *generator,
+                                           const uint64_t *seed, dlrand_rng **rng,
+                                           dlrand_error *error);
+
+// No other call on it may be running. NULL and a context's default Rngs are ignored.
+DLRAND_API void dlrand_rng_free(dlrand_rng *rng);
+
+// The name of its generator, which never changes; NULL for NULL.
+DLRAND_API const char *dlrand_rng_generator(const dlrand_rng *rng);
+
+// Starts it afresh.
+DLRAND_API dlrand_status dlrand_rng_seed(dlrand_rng *rng, uint64_t seed, dlrand_error *error);
+
+// The seed that it started from, even if that came from entropy. A child has its parent's.
+DLRAND_API dlrand_status dlrand_rng_initial_seed(dlrand_rng *rng, uint64_t *seed,
+                                                 dlrand_error *error);
+
+// Counts as a draw, and gives the key that the draw would have used. Here and in spawn, the
+// generator must be one without a state.
+DLRAND_API dlrand_status dlrand_rng_next_key(dlrand_rng *rng, dlrand_key *key, dlrand_error *error);
+
+// Makes `count` independent Rngs, for the caller to free. The parent's draws do not change.
+DLRAND_API dlrand_status dlrand_rng_spawn(dlrand_rng *rng, size_t count, dlrand_rng **children,
+                                          dlrand_error *error);
+
+// The length of its state, which never changes; 0 for NULL.
+DLRAND_API size_t dlrand_rng_state_size(const dlrand_rng *rng);
+
+// Writes dlrand_rng_state_size bytes.
+DLRAND_API dlrand_status dlrand_rng_get_state(dlrand_rng *rng, void *bytes, size_t capacity,
+                                              dlrand_error *error);
+
+// The state must be whole, and of the Rng's generator. This counts as seeding.
+DLRAND_API dlrand_status dlrand_rng_set_state(dlrand_rng *rng, const void *bytes, size_t length,
+                                              dlrand_error *error);
+
+// Creates an Rng of whichever generator the state is for.
+DLRAND_API dlrand_status dlrand_rng_from_state(dlrand_context *context, const void *bytes,
+                                               size_t length, dlrand_rng **rng,
+                                               dlrand_error *error);
+
+// The context's philox Rng, or the one that now serves `device` if that is not NULL. It lasts as
+// long as the context. The context's own passes a draw on to the output device's, if it has one.
+DLRAND_API dlrand_status dlrand_default_rng(dlrand_context *context, const DLDevice *device,
+                                            dlrand_rng **rng, dlrand_error *error);
+
+// With a `device`, gives it a default Rng of its own. With NULL, seeds the context's, and has that
+// serve every device again.
+DLRAND_API dlrand_status dlrand_manual_seed(dlrand_context *context, const DLDevice *device,
+                                            uint64_t seed, dlrand_error *error);
+
+// ---- Checks. All are off in a new context, and read as off for a NULL one. ----
+
+// When on, a call whose values could differ between runs or machines gives DLRAND_NONDETERMINISTIC.
+// With `warn_only` it proceeds, and the message goes to dlrand_config.warn.
+DLRAND_API dlrand_status dlrand_use_deterministic_algorithms(dlrand_context *context, bool on,
+                                                             bool warn_only, dlrand_error *error);
+DLRAND_API bool dlrand_are_deterministic_algorithms_enabled(const dlrand_context *context);
+DLRAND_API bool dlrand_is_deterministic_algorithms_warn_only_enabled(const dlrand_context *context);
+
+// The same setting as one number, as in PyTorch.
+enum { DLRAND_DEBUG_DEFAULT = 0, DLRAND_DEBUG_WARN = 1, DLRAND_DEBUG_ERROR = 2 };
+DLRAND_API dlrand_status dlrand_set_deterministic_debug_mode(dlrand_context *context, int mode,
+                                                             dlrand_error *error);
+DLRAND_API int dlrand_get_deterministic_debug_mode(const dlrand_context *context);
+
+// When on, the second use of a key gives DLRAND_KEY_REUSED. Turning it off forgets every use.
+DLRAND_API dlrand_status dlrand_check_key_reuse(dlrand_context *context, bool on,
+                                                dlrand_error *error);
+DLRAND_API bool dlrand_is_key_reuse_check_enabled(const dlrand_context *context);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,33 @@
+// Any words after `dlrand draw` are refused, or give a box inside its tensor. Nothing is opened.
+#include "../draw.c" // NOLINT(bugprone-suspicious-include): its reader is private.
+
+#include "support/fuzzing.h"
+
+enum { MOST_WORDS = 40 };
+
+// A byte from 128 up that is alone on its line stands for one of these.
+static const char *const PHRASES[] = {
+    "--seed=1", "--key",  "--shape",        "--global-shape", "--offset", "--dtype",
+    "--format", "-o",     "--inclusive",    "normal",         "randint",  "permutation",
+    "split",    "choice", "fold_in_string", "high=9",         "n=5",      "text=a"};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  char *text = as_text(data, size), *rest = text, *words[MOST_WORDS + 1] = {NULL};
+  for (int i = 0; i < MOST_WORDS && rest; i++) {
+    words[i] = strsep(&rest, "\n");
+    const unsigned char first = (unsigned char)*words[i];
+    if (first >= 128 && !words[i][1])
+      words[i] = (char *)PHRASES[first % (sizeof PHRASES / sizeof *PHRASES)];
+  }
+  draw_options options = {0};
+  drawing what = {0};
+  writer out = {0};
+  if (read_drawing(&(command_line){.words = words}, &options, &what, &out)) {
+    REQUIRE(dlrand_type_in(out.type, what.op->types) && what.shape.rank <= DLRAND_MAX_RANK);
+    for (int axis = 0; axis < what.shape.rank; axis++)
+      REQUIRE(what.shape.at[axis] >= 0 && what.offset.at[axis] >= 0 &&
+              what.offset.at[axis] <= what.global_shape.at[axis] - what.shape.at[axis]);
+  }
+  free(text);
+  return 0;
+}
