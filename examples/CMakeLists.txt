@@ -15,6 +15,25 @@ add_example(dlopen dlrand::abi "^0.958149 0.747325 0.260557\n$" $<TARGET_FILE:dl
 add_example(fused_kernel dlrand::dlrand "^All [0-9]+ values equal the plugin's[^\n]*\n$")
 target_link_libraries(example_fused_kernel PRIVATE m)
 
+# Writes the Nth block of C in docs/PAGE.md to PAGE_N.inc.
+function(copy_fragments page)
+  set(path "${PROJECT_SOURCE_DIR}/docs/${page}.md")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" rest)
+  set(number 1)
+  while(rest MATCHES "```c\n([^`]*)```(.*)")
+    set(rest "${CMAKE_MATCH_2}")
+    file(GENERATE OUTPUT ${page}_${number}.inc CONTENT "${CMAKE_MATCH_1}")
+    math(EXPR number "${number} + 1")
+  endwhile()
+endfunction()
+
+foreach(page distributions generators library rng)
+  copy_fragments(${page})
+endforeach()
+add_example(manual dlrand::dlrand "^The manual's fragments ran.\n$")
+target_include_directories(example_manual PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
 if(TARGET dlrand_cuda)
   add_example(cuda_graph dlrand::dlrand "Each replay drew the CPU's values for its step.\n$")
   dlrand_link_cuda_driver(example_cuda_graph)

@@ -16,3 +16,6 @@ dlrand_add_test(faults test_faults.c faults_endpoints.c faults_extremes.c faults
 
 # Every compiler gives the same bits, and so the same statistics.
 set_tests_properties(laws PROPERTIES LABELS once)
+
+add_executable(dlrand_patterns patterns.c)
+target_link_libraries(dlrand_patterns PRIVATE dlrand_abi dlrand_build_options)
