@@ -31,6 +31,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
   set_source_files_properties(${rounds} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")
+  # It would count trailing zeros in vectors, which have no instruction for that.
+  set_source_files_properties(path/randint.c PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)
 endif()
 
 add_cpu_path(scalar)
