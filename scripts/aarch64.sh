@@ -28,7 +28,7 @@ test_aarch64() {
     aarch64-linux-gnu-gcc:gcc-aarch64-linux-gnu qemu-aarch64:qemu-user \
     /usr/aarch64-linux-gnu/include/stdio.h:libc6-dev-arm64-cross
   cmake -S . -B build/aarch64 -G Ninja --toolchain cmake/aarch64-linux-gnu.cmake \
-    --log-level=WARNING -DDLRAND_TESTS=OFF -DDLRAND_BENCH=OFF -DDLRAND_WERROR=ON \
+    --no-warn-unused-cli -DDLRAND_TESTS=OFF -DDLRAND_BENCH=OFF -DDLRAND_WERROR=ON \
     "-DDLRAND_SKIPPED_PLUGINS=cuda;opencl" >/dev/null || return
   cmake --build build/aarch64 --target dlrand_cli || return
   local isa group groups
