@@ -47,7 +47,8 @@ defmodule Mix.Tasks.Compile.DlrandNative do
 
     if File.read(stamp) != {:ok, settings} do
       File.rm_rf!(build_dir())
-      Mix.shell().info("Compiling #{if prebuilt, do: "the NIF", else: "libdlrand and the NIF"}")
+      what = if prebuilt, do: "the NIF", else: "libdlrand and the NIF, which takes some minutes"
+      Mix.shell().info("Compiling #{what}")
       cmake(args ++ ["-B", build_dir()])
       File.write!(stamp, settings)
     end

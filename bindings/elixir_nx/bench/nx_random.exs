@@ -27,8 +27,8 @@ defmodule Bench do
 
       rounds =
         for _ <- 1..@rounds do
-          {time(1, fn -> call.(Nx.Random, key) end), time(9, fn -> call.(Dlrand.Nx, key) end),
-           time(9, fn -> call.(Dlrand.Nx, philox) end)}
+          {time(1, fn -> call.(Nx.Random, key) end), time(40, fn -> call.(Dlrand.Nx, key) end),
+           time(40, fn -> call.(Dlrand.Nx, philox) end)}
         end
 
       theirs = round(median(Enum.map(rounds, &elem(&1, 0))) / 1000)
