@@ -122,8 +122,14 @@ static void run_child(dlrand_context *context) {
   _exit(!right);
 }
 
+__attribute__((weak)) void __tsan_init(void);
+
 static void a_fork_during_a_fill_is_safe(void **state) {
   (void)state;
+  if (__tsan_init) {
+    puts("skipped: the fork, since ThreadSanitizer cannot follow threads that start after one");
+    skip();
+  }
   dlrand_context *context = open_with(3, NULL);
   assert_true(fills_right(context, mine, LARGE));
   pthread_t busy;
