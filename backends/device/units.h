@@ -85,6 +85,50 @@ DEVICE_FN void write_values(flavour kind, const launch *job, buffers data, launc
   store_values(job, data.out + row.out, column, kind.bytes, packed, unit_values(kind));
 }
 
+// Whether a GPU's dense kernel may take the shortest loop: for 32-bit bits, for a float32 uniform
+// on [0, 1), and for a float32 normal that cannot overflow.
+DEVICE_FN bool is_usual(flavour kind, sample_law of) {
+  if (VECTOR_BLOCKS || kind.bytes != 4) return false;
+  const dlrand_u32 first = (dlrand_u32)of.terms[0], second = (dlrand_u32)of.terms[1],
+                   cap = (dlrand_u32)of.terms[2], one = 0x3f800000U, two_to_100 = 0x71800000U;
+  if (kind.op == KERNEL_UNIFORM) return !first && second == one && cap == one - 1;
+  if (kind.op != KERNEL_NORMAL) return kind.op == KERNEL_BITS;
+  return cap == dlrand_largest(DLRAND_FORMAT_F32) && (first & 0x7fffffffU) < two_to_100 &&
+         second < two_to_100;
+}
+
+// Their values need no clamp.
+DEVICE_FN void make_usual_values(flavour kind, sample_law of, dlrand_block block,
+                                 dlrand_u32 *packed) {
+  const float mean = dlrand_as_f32((dlrand_u32)of.terms[0]),
+              std = dlrand_as_f32((dlrand_u32)of.terms[1]);
+  UNROLL
+  for (int i = 0; i < 4; i++) {
+    packed[i] = block.words[i];
+    if (kind.op == KERNEL_UNIFORM)
+      packed[i] = dlrand_bits32(dlrand_unit32(block.words[i], DLRAND_FORMAT_F32));
+    if (kind.op != KERNEL_NORMAL) continue;
+    const dlrand_pair32 z =
+        dlrand_box_muller32(dlrand_radius32(block.words[i & 2]), block.words[i | 1]);
+    packed[i] = dlrand_bits32(dlrand_fma32(i & 1 ? z.second : z.first, std, mean));
+  }
+}
+
+// As stream_units, where only the counter's lowest word changes. The first rounds' other products
+// then leave the loop.
+DEVICE_FN dlrand_u32 stream_usual_units(flavour kind, sample_law of, dlrand_stream stream,
+                                        GLOBAL char *out, dlrand_u32 number, dlrand_u32 end,
+                                        dlrand_u32 step) {
+  dlrand_block counter = dlrand_make_block(stream.offset, stream.counter_xor);
+  for (; number < end; number += step) {
+    dlrand_u32 packed[4];
+    counter.words[0] = (dlrand_u32)stream.offset + number;
+    make_usual_values(kind, of, dlrand_philox(stream.seed, counter), packed);
+    store_packed(out + (dlrand_u64)number * STORE_BYTES, packed, STORE_BYTES);
+  }
+  return number;
+}
+
 // The hot loop of a dense kernel: whole, aligned units, with nothing left to check. It returns the
 // first unit that it did not do.
 DEVICE_FN dlrand_u64 stream_units(flavour kind, const launch *job, buffers data, dlrand_u64 number,
@@ -96,7 +140,12 @@ DEVICE_FN dlrand_u64 stream_units(flavour kind, const launch *job, buffers data,
   if (index % lanes || !is_aligned(out, STORE_BYTES)) return number;
   dlrand_stream stream = load_stream(job, data, job->start.key);
   stream.offset += index / lanes;
-  for (end = end < whole ? end : whole; number < end; number += step) {
+  end = end < whole ? end : whole;
+  const bool carries = ((stream.offset & 0xffffffffU) + end + step) >> 32 != 0;
+  if (number < end && !carries && is_usual(kind, job->scalar_law))
+    return stream_usual_units(kind, job->scalar_law, stream, out, (dlrand_u32)number,
+                              (dlrand_u32)end, (dlrand_u32)step);
+  for (; number < end; number += step) {
     dlrand_u32 packed[PACKED_WORDS];
     make_values(kind, job, data, job->start, stream, number * (dlrand_u64)unit_blocks(kind), 0,
                 packed);
