@@ -90,7 +90,7 @@ static void check_paths(const draw_kind *kind) {
 
 static void the_instruction_set(void **state) {
   (void)state;
-  const char *const names[] = {"scalar", "avx2", "avx512"};
+  const char *const names[] = {"scalar", "avx2", "avx512", "neon"};
   for (size_t i = 0; i < COUNT(names); i++) {
     setenv("DLRAND_CPU_ISA", names[i], 1);
     if (dlrand_open_backend(context, "cpu", NULL, &paths[path_count], &error) == DLRAND_OK)
