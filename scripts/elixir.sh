@@ -82,7 +82,7 @@ run_dialyzer() {
   table=build/elixir/$({ elixir --version && echo "${modules[@]}"; } | cksum | cut -d' ' -f1).plt
   [[ -e $table ]] || dialyzer -pa "$elixir/elixir/ebin" --build_plt --output_plt "$table" \
     "${modules[@]}" >"$table.log" || [[ $? == 2 ]] # 2 is for warnings about those modules.
-  dialyzer -pa "$elixir/elixir/ebin" --plt "$table" --no_check_plt --quiet -Wunknown \
+  dialyzer -pa "$elixir/elixir/ebin" --plt "$table" --no_check_plt -Wunknown \
     -Werror_handling -Wextra_return "$1"
 }
 

@@ -19,13 +19,24 @@ walk = fn
   _walk, _leaf -> []
 end
 
-for beam <- Path.wildcard(Path.join(own, "*.beam")),
-    {:ok, {_, [abstract_code: {_, forms}]}} =
-      :beam_lib.chunks(to_charlist(beam), [:abstract_code]),
-    module <- walk.(walk, forms),
-    {^module, _code, file} <- [:code.get_object_code(module)],
-    uniq: true do
-  file
+named_by = fn beams, relevant? ->
+  for beam <- beams,
+      {:ok, {_, [abstract_code: {_, forms}]}} =
+        :beam_lib.chunks(to_charlist(beam), [:abstract_code]),
+      module <- walk.(walk, Enum.filter(forms, relevant?)),
+      {^module, _code, file} <- [:code.get_object_code(module)],
+      uniq: true,
+      do: Path.expand(file)
 end
-|> Enum.sort()
-|> Enum.each(&IO.puts/1)
+
+direct = named_by.(Path.wildcard(Path.join(own, "*.beam")), fn _form -> true end)
+
+# A dependency's types may be made of other modules' types.
+through_types =
+  direct
+  |> Enum.filter(
+    &String.starts_with?(&1, Enum.map(dependencies, fn path -> Path.expand(path) end))
+  )
+  |> named_by.(&match?({:attribute, _, :type, _}, &1))
+
+(direct ++ through_types) |> Enum.uniq() |> Enum.sort() |> Enum.each(&IO.puts/1)
