@@ -9,4 +9,4 @@ foreach(name commands draw generators)
 endforeach()
 
 dlrand_add_fuzzer(arguments fuzz_arguments.c
-  LINKED ../command.c ../parse.c ../sequence.c ../stream.c ../writer.c)
+  LINKED ../command.c ../draw_arguments.c ../parse.c)

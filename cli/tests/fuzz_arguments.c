@@ -1,6 +1,5 @@
 // Any words after `dlrand draw` are refused, or give a box inside its tensor. Nothing is opened.
-#include "../draw.c" // NOLINT(bugprone-suspicious-include): its reader is private.
-
+#include "../draw_arguments.h"
 #include "support/fuzzing.h"
 
 enum { MOST_WORDS = 40 };
@@ -23,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   drawing what = {0};
   writer out = {0};
   if (read_drawing(&(command_line){.words = words}, &options, &what, &out)) {
-    REQUIRE(dlrand_type_in(out.type, what.op->types) && what.shape.rank <= DLRAND_MAX_RANK);
+    REQUIRE(dlrand_type_in(out.type, what.op->types));
+    REQUIRE(what.shape.rank <= DLRAND_MAX_RANK);
     for (int axis = 0; axis < what.shape.rank; axis++)
       REQUIRE(what.shape.at[axis] >= 0 && what.offset.at[axis] >= 0 &&
               what.offset.at[axis] <= what.global_shape.at[axis] - what.shape.at[axis]);

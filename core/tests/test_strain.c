@@ -7,7 +7,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { LARGE = 1 << 21, CLASSES = 1 << 16, DRAWS = 1 << 12, THREADS = 32, NEVER = 1 << 30 };
+enum {
+  LARGE = 1 << 21,
+  CLASSES = 1 << 16,
+  DRAWS = 1 << 12,
+  RNGS = 3,
+  THREADS = 32,
+  NEVER = 1 << 30
+};
 
 // The call that finds its countdown at 0 fails.
 static atomic_int allocation_countdown = NEVER, thread_countdown = NEVER, live_blocks;
@@ -70,11 +77,11 @@ static dlrand_status use_everything(dlrand_context *own, dlrand_rng **rngs, outp
 
 static dlrand_status run_once(outputs *results) {
   dlrand_context *own = NULL;
-  dlrand_rng *rngs[3] = {NULL};
+  dlrand_rng *rngs[RNGS] = {NULL};
   memset(results, 0, sizeof *results);
   dlrand_status status = dlrand_open(&COUNTED, &own, &error);
   if (status == DLRAND_OK) status = use_everything(own, rngs, results);
-  for (size_t i = 0; i < COUNT(rngs); i++) dlrand_rng_free(rngs[i]);
+  for (int i = 0; i < RNGS; i++) dlrand_rng_free(rngs[i]);
   dlrand_close(own);
   assert_int_equal(live_blocks, 0);
   return status;

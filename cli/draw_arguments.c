@@ -1,0 +1,144 @@
+#include "draw_arguments.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool read_param(const dlrand_param_info *info, const char *text, dlrand_param *param) {
+  const dlrand_param_class accepts = dlrand_describe_kind(info->kind)->accepts;
+  if (info->kind == DLRAND_KIND_SETTING) {
+    static const char *const words[] = {"0", "1", "false", "true", NULL};
+    int chosen = 0;
+    const bool known = parse_choice(info->name, text, words, &chosen);
+    *param = dlrand_int(chosen % 2);
+    return known;
+  }
+  if (accepts == DLRAND_INTEGER_PARAM) return parse_integer(info->name, text, param);
+  *param =
+      accepts == DLRAND_STRING_PARAM ? dlrand_string(text, (uint32_t)strlen(text)) : dlrand_real(0);
+  return accepts == DLRAND_STRING_PARAM || parse_real(info->name, text, &param->value.f64);
+}
+
+const dlrand_param_info *needed_tensor(const dlrand_op_info *op) {
+  for (uint32_t i = 0; i < op->param_count; i++)
+    if (dlrand_param_kind(op, i)->forms == DLRAND_AS_TENSOR) return &op->params[i];
+  return NULL;
+}
+
+bool is_typed(const dlrand_op_info *op, uint32_t param) {
+  return dlrand_param_kind(op, param)->forms & DLRAND_AS_SCALAR;
+}
+
+// Files a NAME=VALUE operand under its parameter.
+static bool match_param(const dlrand_op_info *op, const char *operand, const char **texts) {
+  const size_t length = strcspn(operand, "=");
+  char names[128] = "none";
+  size_t used = 0;
+  for (uint32_t i = 0; i < op->param_count; i++) {
+    const char *name = op->params[i].name;
+    if (operand[length] && strncmp(name, operand, length) == 0 && !name[length]) {
+      if (!is_typed(op, i)) return complain("%s is a tensor, which only the library takes", name);
+      if (texts[i]) return complain("%s is given twice", name);
+      texts[i] = operand + length + 1;
+      return true;
+    }
+    if (is_typed(op, i))
+      used += (size_t)snprintf(names + used, sizeof names - used, "%s%s=", used ? ", " : "", name);
+  }
+  return complain("\"%s\" is not a parameter of %s, which has %s", operand, op->name, names);
+}
+
+static bool read_params(const command_line *given, const draw_options *options, drawing *what) {
+  const dlrand_op_info *op = what->op;
+  const char *texts[DLRAND_MAX_PARAMS] = {op->op == DLRAND_OP_KEY ? options->seed : NULL};
+  for (int i = 1; i < given->operand_count; i++)
+    if (!match_param(op, given->operands[i], texts)) return false;
+  for (uint32_t i = 0; i < op->param_count; i++) {
+    what->params[i] = dlrand_none();
+    if (!is_typed(op, i)) continue;
+    const char *text = texts[i] ? texts[i] : op->params[i].usual;
+    if (!text) return complain("%s needs %s=VALUE", op->name, op->params[i].name);
+    if (!read_param(&op->params[i], text, &what->params[i])) return false;
+  }
+  what->flags = options->inclusive ? DLRAND_INCLUSIVE_HIGH : 0;
+  return !(what->flags & ~op->flags) || complain("--inclusive does not apply to %s", op->name);
+}
+
+// A permutation is one axis of n, unless the options say otherwise.
+static bool read_box(const draw_options *options, drawing *what) {
+  const bool has_length = what->op->op == DLRAND_OP_PERMUTATION && what->params[0].value.i64 >= 0;
+  const axis_list whole = {.rank = has_length, .at = {what->params[0].value.i64}};
+  if (!options->shape && !what->op->writes_keys && !has_length)
+    return complain("give a --shape, such as 7,8");
+  if (options->offset && !options->global_shape && !has_length)
+    return complain("--offset needs --global-shape");
+  what->shape = whole;
+  if (options->shape && !parse_extents("--shape", options->shape, &what->shape)) return false;
+  what->global_shape = options->offset ? whole : what->shape;
+  what->offset = (axis_list){.rank = what->shape.rank};
+  if ((options->global_shape &&
+       !parse_extents("--global-shape", options->global_shape, &what->global_shape)) ||
+      (options->offset && !parse_extents("--offset", options->offset, &what->offset)))
+    return false;
+  const int rank = what->shape.rank;
+  if (what->global_shape.rank != rank || what->offset.rank != rank)
+    return complain("--shape has %d axes, so --global-shape and --offset must too", rank);
+  for (int axis = 0; axis < rank; axis++)
+    if (what->offset.at[axis] > what->global_shape.at[axis] - what->shape.at[axis])
+      return complain("--shape %s at --offset %s lies outside --global-shape %s",
+                      dlrand_list_text(what->shape.at, rank).text,
+                      dlrand_list_text(what->offset.at, rank).text,
+                      dlrand_list_text(what->global_shape.at, rank).text);
+  return true;
+}
+
+static bool has_npy_suffix(const char *path) {
+  const char *suffix = path ? strrchr(path, '.') : NULL;
+  return suffix && strcmp(suffix, ".npy") == 0;
+}
+
+static bool read_format(const draw_options *options, const dlrand_op_info *op, writer *out) {
+  static const char *const names[] = {"text", "raw", "npy", NULL};
+  int format = has_npy_suffix(options->output) ? FORMAT_NPY : FORMAT_TEXT;
+  out->type = op->usual_type;
+  if ((options->format && !parse_choice("--format", options->format, names, &format)) ||
+      (options->dtype && !parse_type(options->dtype, &out->type)))
+    return false;
+  out->format = (file_format)format;
+  if (!dlrand_type_in(out->type, op->types))
+    return complain("--dtype is %s, but %s writes %s", dlrand_type_name(out->type), op->name,
+                    dlrand_types_text(op->types).text);
+  if (format == FORMAT_NPY && out->type == DLRAND_BFLOAT16)
+    return complain("NumPy has no bfloat16; use --format raw, or another --dtype");
+  if (format != FORMAT_TEXT && !options->output && isatty(STDOUT_FILENO))
+    return complain("--format %s is binary; use -o FILE or a pipe", names[format]);
+  return true;
+}
+
+bool read_drawing(command_line *given, draw_options *options, drawing *what, writer *out) {
+  const option known[] = {{"--seed", &options->seed, false},
+                          {"--key", &options->key, false},
+                          {"--generator", &options->generator, false},
+                          {"--backend", &options->backend, false},
+                          {"--dtype", &options->dtype, false},
+                          {"--inclusive", &options->inclusive, true},
+                          {"--shape", &options->shape, false},
+                          {"--global-shape", &options->global_shape, false},
+                          {"--offset", &options->offset, false},
+                          {"--format", &options->format, false},
+                          {"-o", &options->output, false},
+                          {"--output", &options->output, false},
+                          {0}};
+  if (!read_options(given, known, MOST_OPERANDS)) return false;
+  if (!given->operand_count)
+    return complain("name an op, as in: dlrand draw normal --seed 42 --shape 7,8");
+  if (!parse_op(given->operands[0], &what->op)) return false;
+  const dlrand_param_info *tensor = needed_tensor(what->op);
+  if (tensor)
+    return complain("%s takes the tensor %s, so only the library offers it", what->op->name,
+                    tensor->name);
+  if (!options->seed == !options->key) return complain("give either --seed N or --key TEXT");
+  out->shape = &what->shape;
+  out->form = what->op->writes_keys ? &what->key : NULL;
+  return read_params(given, options, what) && read_box(options, what) &&
+         read_format(options, what->op, out);
+}

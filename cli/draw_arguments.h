@@ -1,0 +1,22 @@
+// Reading the arguments of dlrand draw. Nothing here opens a file or a plugin.
+#ifndef DLRAND_CLI_DRAW_ARGUMENTS_H
+#define DLRAND_CLI_DRAW_ARGUMENTS_H
+
+#include "command.h"
+#include "stream.h"
+
+typedef struct draw_options {
+  const char *seed, *key, *generator, *backend, *dtype, *inclusive;
+  const char *shape, *global_shape, *offset, *format, *output;
+} draw_options;
+
+// The first parameter that a command line cannot give, or NULL.
+const dlrand_param_info *needed_tensor(const dlrand_op_info *op);
+
+// Whether a command line can give that parameter.
+bool is_typed(const dlrand_op_info *op, uint32_t param);
+
+// Fills in all but the key and the stream.
+bool read_drawing(command_line *given, draw_options *options, drawing *what, writer *out);
+
+#endif
