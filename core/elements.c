@@ -102,6 +102,7 @@ static dlrand_status check_weights(const dlrand_request *request, tensor_line ro
   if (ends[1] == 0) return DLRAND_INVALID(error, "p has no weight above 0");
   if (request->op != DLRAND_OP_CHOICE || request->params[2].value.u64 || ends[0] > 0)
     return DLRAND_OK;
+  if (strcmp(request->key.generator, "nx") == 0) return DLRAND_OK; // It goes on to the zeros.
   uint64_t drawable = 0;
   for (int64_t i = 0; i < row.length; i++)
     drawable += dlrand_load_real(row.first + i * row.byte_step, row.dtype) > 0;

@@ -85,6 +85,9 @@ static void rows_are_checked_but_not_logits(void **state) {
   assert_ok(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, true, &CHECKED, &error));
   assert_invalid(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, false, &CHECKED, &error),
                  "p has 1 above 0 among its weights, but the output needs 3");
+  const dlrand_key nx = {"nx", 32, 2, {{42}}};
+  assert_ok(dlrand_choice(context, &nx, &out, dlrand_int(4), &p, false, &CHECKED, &error));
+  assert_true(picks[0] == 0 && picks[1] > 0 && picks[2] > 0);
   weights[0] = 0;
   assert_invalid(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, true, &CHECKED, &error),
                  "no weight above 0");
