@@ -29,6 +29,12 @@ defmodule Dlrand.DocsTest do
     Code.eval_string(Enum.join(blocks))
   end
 
+  test "the README's code runs" do
+    readme = File.read!(Path.expand("../../../README.md", __DIR__))
+    [[_, code]] = Regex.scan(~r/```elixir\n(.*?)```/s, readme)
+    assert {%Dlrand.Tensor{shape: {7, 8}}, _} = Code.eval_string(code)
+  end
+
   test "each op's documentation has its parameters and the table's defaults" do
     {:docs_v1, _, _, _, _, _, docs} = Code.fetch_docs(Dlrand)
 
