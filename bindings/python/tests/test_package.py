@@ -66,7 +66,9 @@ def test_the_docstrings_examples():
     assert attempted > 60
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/frameworks.md", "docs/migrating.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/frameworks.md", "docs/migrating.md"]
+)
 def test_the_manuals_examples(page):
     names()
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
