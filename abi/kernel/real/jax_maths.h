@@ -147,14 +147,22 @@ DLRAND_FN dlrand_vf64 dlrand_nx_tail(dlrand_vf64 x) {
   return dlrand_unfused_step(s, x, 2.83297682);
 }
 
-// Nx has the single-precision tables for every type.
-DLRAND_FN dlrand_vf64 dlrand_nx_erfinv(dlrand_vf64 u) {
-  const dlrand_vf64 one = dlrand_splat_f64(1),
-                    t = dlrand_negate64(dlrand_log64(dlrand_mul64(one - u, one + u)));
+// 1 - u^2, as Nx rounds it.
+DLRAND_FN dlrand_vf64 dlrand_nx_complement(dlrand_vf64 u) {
+  return dlrand_mul64(dlrand_splat_f64(1) - u, dlrand_splat_f64(1) + u);
+}
+
+// `t` is -log of u's complement, and `sum` is dlrand_nx_middle of t - 2.5.
+DLRAND_FN dlrand_vf64 dlrand_nx_finish(dlrand_vf64 u, dlrand_vf64 t, dlrand_vf64 sum) {
   const dlrand_mask64 in_tail = dlrand_at_most_f64(dlrand_splat_f64(5), t);
-  dlrand_vf64 sum = dlrand_nx_middle(t - dlrand_splat_f64(2.5));
   if (dlrand_any64(in_tail))
     sum = dlrand_pick64(in_tail, dlrand_nx_tail(dlrand_sqrt64(t) - dlrand_splat_f64(3)), sum);
   return dlrand_mul64(sum, u);
+}
+
+// Nx has the single-precision tables for every type.
+DLRAND_FN dlrand_vf64 dlrand_nx_erfinv(dlrand_vf64 u) {
+  const dlrand_vf64 t = dlrand_negate64(dlrand_log64(dlrand_nx_complement(u)));
+  return dlrand_nx_finish(u, t, dlrand_nx_middle(t - dlrand_splat_f64(2.5)));
 }
 #endif

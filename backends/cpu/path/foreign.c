@@ -29,6 +29,36 @@ static uint64_t falling_rank(double score) {
   return bits >> 63 ? bits : bits ^ INT64_MAX;
 }
 
+// In passes, whose short chains a processor overlaps far better than one long one.
+static void take_nx_erfinv(double *values, int64_t count) {
+  VECTOR_ALIGNED double exponents[SLICE_SLOTS], fractions[SLICE_SLOTS], partial[SLICE_SLOTS];
+  for (int64_t i = 0; i < count; i += LONG_LANES) {
+    const dlrand_reduced64 parts = dlrand_reduce64(dlrand_nx_complement(load_f64(values + i)));
+    store_f64(exponents + i, parts.e);
+    store_f64(fractions + i, parts.f);
+    store_f64(partial + i, dlrand_log_quotient64(parts.f));
+  }
+  for (int64_t first = 0; first < count; first += (int64_t)SLICE_VECTORS * LONG_LANES) {
+    UNROLL
+    for (int64_t v = 0, i = first; v < SLICE_VECTORS; v++, i += LONG_LANES) {
+      const dlrand_reduced64 parts = {load_f64(exponents + i), load_f64(fractions + i)};
+      store_f64(partial + i,
+                dlrand_negate64(dlrand_log_from_quotient64(parts, load_f64(partial + i)).value));
+    }
+  }
+  for (int64_t first = 0; first < count; first += (int64_t)SLICE_VECTORS * LONG_LANES) {
+    dlrand_vf64 middles[SLICE_VECTORS];
+    UNROLL
+    for (int64_t v = 0; v < SLICE_VECTORS; v++)
+      middles[v] =
+          dlrand_nx_middle(load_f64(partial + first + v * LONG_LANES) - dlrand_splat_f64(2.5));
+    UNROLL
+    for (int64_t v = 0, i = first; v < SLICE_VECTORS; v++, i += LONG_LANES)
+      store_f64(values + i,
+                dlrand_nx_finish(load_f64(values + i), load_f64(partial + i), middles[v]));
+  }
+}
+
 #define DR_BITS 32
 #include "width/foreign.h"
 #include "width/foreign_rows.h"

@@ -31,10 +31,11 @@ static void DR_OWN(nx_function)(bool is_erfinv, dlrand_rounding to, int64_t coun
   VECTOR_ALIGNED double wide[SLICE_SLOTS];
   count = round_up(count, SLICE_STEP);
   for (int64_t i = 0; i < count; i++) wide[i] = values[i];
-  for (int64_t i = 0; i < count; i += LONG_LANES)
-    store_f64(wide + i, is_erfinv ? dlrand_nx_erfinv(load_f64(wide + i))
-                                  : dlrand_negate64(dlrand_log_of_weight(load_f64(wide + i))));
+  if (is_erfinv) take_nx_erfinv(wide, count);
+  for (int64_t i = 0; !is_erfinv && i < count; i += LONG_LANES)
+    store_f64(wide + i, dlrand_negate64(dlrand_log_of_weight(load_f64(wide + i))));
   for (int64_t i = 0; i < count; i++) values[i] = (DR_SCALAR)wide[i];
+  if (DR_WIDE || to.format == DLRAND_FORMAT_F32) return;
   TRANSFORM(DR(round_as)(x, to))
 }
 
