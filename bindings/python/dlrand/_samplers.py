@@ -90,19 +90,19 @@ class Samplers(Generic[K, R]):
         *,
         low: Values = 0,
         high: Values,
-        endpoint: bool = False,
+        inclusive: bool = False,
         **options: Unpack[Options],
     ) -> R:
-        """Unbiased integers from `low` up to `high`, which only `endpoint` includes.
+        """Unbiased integers from `low` up to `high`, which is left out unless `inclusive`.
 
         They are int32 by default. A 64-bit dtype gives other values than the narrower ones.
 
-        >>> dlrand.randint(key, 4, low=1, high=6, endpoint=True)
+        >>> dlrand.randint(key, 4, low=1, high=6, inclusive=True)
         array([6, 2, 4, 2], dtype=int32)
         """
-        if type(high) is int and high == 2**64 and not endpoint:
-            high, endpoint = high - 1, True
-        flagged = {**options, "_flags": INCLUSIVE_HIGH} if endpoint else options
+        if type(high) is int and high == 2**64 and not inclusive:
+            high, inclusive = high - 1, True
+        flagged = {**options, "_flags": INCLUSIVE_HIGH} if inclusive else options
         return self._draw("randint", key, shape, (low, high), flagged)
 
     def bernoulli(

@@ -95,7 +95,7 @@ def test_like_gives_the_shape_and_any_dtype_that_fits(key):
 def test_whole_integer_ranges(key):
     bits = dlrand.bits(key, 9, dtype="uint64")
     assert_same(dlrand.randint(key, 9, high=2**64, dtype="uint64"), bits)
-    assert_same(dlrand.randint(key, 9, high=2**64 - 1, endpoint=True, dtype="uint64"), bits)
+    assert_same(dlrand.randint(key, 9, high=2**64 - 1, inclusive=True, dtype="uint64"), bits)
     assert dlrand.randint(key, low=[1, 2**63], high=[2, 2**63 + 1], dtype="uint64")[1] == 2**63
 
 

@@ -37,7 +37,7 @@ def draw(generator, op, dtype, seed, offset, origin, count, flags, fields):
     if OPS[op].event_rank:
         shape.append(next(p for p in params.values() if np.ndim(p)).shape[-1])
     if int(flags):
-        params["endpoint" if op == "randint" else "independent"] = True
+        params["inclusive" if op == "randint" else "independent"] = True
     out = np.empty(shape, dtype_of(dtype))
     return getattr(dlrand, op)(key, out=out, index_origin=int(origin, 16), **params).tobytes()
 
