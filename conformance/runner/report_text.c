@@ -12,12 +12,13 @@ static void write_heading(FILE *stream, const results *found) {
   print_terminal_text(stream, stated->plugin);
   fputc(' ', stream);
   print_terminal_text(stream, stated->version);
-  fputs("\nsha256  ", stream);
-  print_terminal_text(stream, *stated->digest ? stated->digest : "unknown");
   fprintf(stream, "\ndevice  %s, ", dlrand_device_text(stated->device).text);
   print_terminal_text(stream, stated->device_name);
   fprintf(stream, "%s\nsuite   " DLRAND_VERSION ", profile %s\n",
           claims_emulated(stated) ? " (emulated)" : "", profile_name(found->options->profile));
+  fputs("file    sha256 ", stream);
+  print_terminal_text(stream, *stated->digest ? stated->digest : "unknown");
+  fputc('\n', stream);
 }
 
 static void write_fault(FILE *stream, const results *found, size_t index) {
