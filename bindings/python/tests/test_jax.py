@@ -8,7 +8,7 @@ import dlrand
 
 jax = pytest.importorskip("jax")
 jnp, ours = jax.numpy, dlrand.jax
-enable_x64 = getattr(jax, "enable_x64", None) or jax.experimental.enable_x64
+enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
 
 
 @pytest.mark.parametrize("seed", [0, 42, 2**32 - 1])
