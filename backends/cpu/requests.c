@@ -34,7 +34,8 @@ static void serve_elements(dlrand_device *device, const dlrand_request *request,
       dlrand_describe_op(request->op)->family == DLRAND_FAMILY_OWN ? 1 : TABLED_COST;
   const uint32_t threads = count_threads(device, job.layout.block_count * weight);
   if (threads < 2) {
-    fill_patches(&job, 0, job.layout.patch_count);
+    if (!job.method.fill_whole || !job.method.fill_whole(&job.layout))
+      fill_patches(&job, 0, job.layout.patch_count);
     return;
   }
   job.shared.items = job.layout.patch_count;

@@ -164,6 +164,50 @@ static void fill(const tile *piece) {
     (wide ? fill_reals_64 : fill_reals_32)(piece, &from, to);
 }
 
+static bool is_whole_nx_run(const plan *layout) {
+  const dlrand_request *request = layout->request;
+  const int64_t length = layout->along.extent;
+  return generator_of(request) == NX &&
+         dlrand_describe_op(request->op)->types == DLRAND_FLOAT_TYPES &&
+         request->out->dtype.bits == 32 && !request->key_batch &&
+         !dlrand_param_tensor(request, 0) && !dlrand_param_tensor(request, 1) &&
+         length > SLICE_STEP && dlrand_element_count(request->out) == (uint64_t)length &&
+         layout->run_length == (uint64_t)length && layout->start.at[AT_INDEX] == 0 &&
+         layout->along.step.at[AT_INDEX] == 1 && layout->along.step.at[AT_OUT] == sizeof(float);
+}
+
+// A block of nx has a word for each half of the run, so a whole run takes half the blocks that its
+// tiles would.
+static bool fill_whole_nx_run(const plan *layout) {
+  if (!is_whole_nx_run(layout)) return false;
+  const dlrand_request *request = layout->request;
+  const dlrand_rounding to = {DLRAND_FORMAT_F32, true};
+  const int64_t length = layout->along.extent, lower = length - length / 2;
+  char *out = dlrand_first_element(request->out) + layout->start.at[AT_OUT];
+  for (int64_t first = 0; first < lower; first += SLICE_SLOTS) {
+    slice from;
+    word_pairs blocks;
+    slice_run(request, request->key.words.u64[0], (uint64_t)first,
+              at_most(lower - first, SLICE_SLOTS), &from);
+    encrypt_nx_slice(&from, whole_run(layout->run_length), &blocks);
+    const tile piece = {
+        .layout = layout, .area = {layout->start, 1, from.count}, .span.blocks = from.count};
+    for (int64_t half = 0, start = first; half < 2; half++, start += lower) {
+      VECTOR_ALIGNED float values[SLICE_SLOTS];
+      memcpy(values, half ? blocks.second : blocks.first,
+             (size_t)round_up(from.count, SLICE_STEP) * sizeof *values);
+      units_of_words_32(to, from.count, values);
+      if (request->op != DLRAND_OP_UNIFORM) nx_standard_32(request->op, to, from.count, values);
+      apply_params_32(&piece, request->op, to, values, (char *)values);
+      memcpy(out + (size_t)start * sizeof *values, values,
+             (size_t)at_most(from.count, length - start) * sizeof *values);
+    }
+  }
+  return true;
+}
+
 sampler PATH_SYMBOL(foreign_sampler)(bool streams) {
-  return make_sampler(fill, 0, streams);
+  sampler result = make_sampler(fill, 0, streams);
+  result.fill_whole = fill_whole_nx_run;
+  return result;
 }

@@ -36,5 +36,5 @@ static void fill(const tile *piece) {
 }
 
 sampler PATH_SYMBOL(tabled_sampler)(bool wide) {
-  return (sampler){fill, wide ? 1 : 2, false, TRIAL_BLOCKS, NULL};
+  return (sampler){fill, wide ? 1 : 2, false, TRIAL_BLOCKS, NULL, NULL};
 }

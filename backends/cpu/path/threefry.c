@@ -111,6 +111,12 @@ DLRAND_FN dlrand_vu32 nx_place(const slice *from, nx_places places, int64_t slot
   return load32(from->indices.second + slot) * places.scale + places.offset;
 }
 
+void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks) {
+  for (int64_t slot = 0, end = round_up(from->count, SLICE_STEP); slot < end; slot += LANES)
+    store_words(blocks, slot, dlrand_nx_counter(nx_place(from, places, slot), places.total));
+  encrypt_slice(from, false, blocks);
+}
+
 void slice_words(const slice *from, nx_places places, void *words) {
   if (from->run.is_run) {
     stream_words(&from->run, words);
@@ -118,9 +124,10 @@ void slice_words(const slice *from, nx_places places, void *words) {
   }
   const int64_t padded = round_up(from->count, SLICE_STEP);
   word_pairs x;
-  for (int64_t slot = 0; from->nx && slot < padded; slot += LANES)
-    store_words(&x, slot, dlrand_nx_counter(nx_place(from, places, slot), places.total));
-  encrypt_slice(from, !from->nx, &x);
+  if (from->nx)
+    encrypt_nx_slice(from, places, &x);
+  else
+    encrypt_slice(from, true, &x);
   for (int64_t slot = 0; slot < padded; slot += LANES) {
     const dlrand_words block = load_words(&x, slot);
     store32((char *)words + 4 * slot,

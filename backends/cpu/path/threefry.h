@@ -10,6 +10,7 @@
 
 #define slice_span PATH_SYMBOL(slice_span)
 #define encrypt_slice PATH_SYMBOL(encrypt_slice)
+#define encrypt_nx_slice PATH_SYMBOL(encrypt_nx_slice)
 #define stream_words PATH_SYMBOL(stream_words)
 #define slice_words PATH_SYMBOL(slice_words)
 #define slice_longs PATH_SYMBOL(slice_longs)
@@ -57,6 +58,9 @@ static inline void slice_run(const dlrand_request *request, uint64_t key, uint64
 
 // The blocks of the slice's keys. The counters are its indices, or else what `blocks` holds.
 void encrypt_slice(const slice *from, bool at_indices, word_pairs *blocks);
+
+// The blocks that hold nx's words for those places.
+void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks);
 
 // threefry's words for a run of at least one step, at any alignment.
 void stream_words(const block_span *run, char *words);

@@ -73,6 +73,16 @@ def test_the_short_way_equals_the_general_one(key, name, size):
     assert_same(getattr(dlrand, name)(key, out=np.empty_like(expected), **params), expected)
 
 
+@pytest.mark.parametrize("name", ["uniform", "normal", "gumbel"])
+def test_a_dense_nx_run_equals_a_strided_one(name):
+    key, sampler = dlrand.key(5, "nx"), getattr(dlrand, name)
+    for size in (*range(1, 140), 1023, 1024, 1025, 1026, 2049, 100_001):
+        memory = np.zeros(size + 2, np.float32)
+        sampler(key, out=memory[1:-1])
+        assert_same(memory[1:-1], sampler(key, out=np.empty(2 * size, np.float32)[::2]))
+        assert memory[0] == memory[-1] == 0
+
+
 def test_shapes_come_from_keys_and_parameters(key):
     keys = dlrand.split(key, 4)
     assert dlrand.normal(key).shape == ()

@@ -18,11 +18,14 @@ static void DR_OWN(draw_words)(const slice *from, uint64_t length, DR_SCALAR *va
   DR_EITHER(slice_words, slice_longs)(from, whole_run(length), values);
 }
 
+static void DR_OWN(units_of_words)(dlrand_rounding to, int64_t count, DR_SCALAR *values) {
+  TRANSFORM(DR(top_unit)(DR(bits)(x), to))
+}
+
 static void DR_OWN(draw_units)(const slice *from, uint64_t length, dlrand_rounding to,
                                DR_SCALAR *values) {
-  const int64_t count = round_up(from->count, SLICE_STEP);
   DR_OWN(draw_words)(from, length, values);
-  TRANSFORM(DR(top_unit)(DR(bits)(x), to))
+  DR_OWN(units_of_words)(to, from->count, values);
 }
 
 // Nx computes these in float64 for every type.
