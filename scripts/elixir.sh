@@ -51,9 +51,8 @@ with_nx() {
 
 test_elixir() {
   install_elixir
-  # Shared with the C tests, so that each OpenCL kernel is compiled once.
-  POCL_CACHE_DIR=$PWD/build/release/backends/opencl/tests/pocl_cache \
-    run_mix elixir "${1:-}" test --warnings-as-errors &&
+  share_kernel_cache
+  run_mix elixir "${1:-}" test --warnings-as-errors &&
     with_nx "${1:-}" "the tests" test --warnings-as-errors
 }
 
