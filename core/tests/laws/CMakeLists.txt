@@ -18,4 +18,5 @@ dlrand_add_test(faults test_faults.c faults_endpoints.c faults_extremes.c faults
 set_tests_properties(laws PROPERTIES LABELS once)
 
 add_executable(dlrand_patterns patterns.c)
-target_link_libraries(dlrand_patterns PRIVATE dlrand_abi dlrand_build_options)
+target_link_libraries(dlrand_patterns PRIVATE dlrand dlrand_build_options)
+add_dependencies(dlrand_patterns dlrand_cpu)
