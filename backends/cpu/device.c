@@ -18,7 +18,7 @@ dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_e
   DLRAND_TRY(dlrand_validate_info(info, error));
   const isa *path = NULL;
   DLRAND_TRY(find_device(index, &path, error));
-  info->flags = 0;
+  info->flags = path->device_flags;
   info->device = (DLDevice){kDLCPU, 0};
   (void)snprintf(info->name, sizeof info->name, "%s (%s)", processor_name().text, path->name);
   return DLRAND_OK;

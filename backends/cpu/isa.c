@@ -14,10 +14,12 @@ static bool has_avx2(void) {
          __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & bit_F16C;
 }
 
+#ifndef EMULATED_AVX512
 static bool has_avx512(void) {
   return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") && has_avx2();
 }
+#endif
 
 dlrand_text processor_name(void) {
   unsigned words[13] = {0};
@@ -41,18 +43,22 @@ static bool always(void) {
   return true;
 }
 
-#define PATH_ROW(name, runs_here)                                                                  \
-  { #name, runs_here, name##_find_sampler, name##_find_row_sampler, name##_fill_short_run }
+#define PATH_ROW(name, runs_here, flags)                                                           \
+  { #name, runs_here, flags, name##_find_sampler, name##_find_row_sampler, name##_fill_short_run }
 
 // Best first.
 static const isa ISAS[] = {
-#ifdef __x86_64__
-    PATH_ROW(avx512, has_avx512),
-    PATH_ROW(avx2, has_avx2),
-#else
-    PATH_ROW(neon, always),
+#ifdef EMULATED_AVX512
+    PATH_ROW(avx512, has_avx2, DLRAND_DEVICE_EMULATED),
+#elif defined(__x86_64__)
+    PATH_ROW(avx512, has_avx512, 0),
 #endif
-    PATH_ROW(scalar, always),
+#ifdef __x86_64__
+    PATH_ROW(avx2, has_avx2, 0),
+#else
+    PATH_ROW(neon, always, 0),
+#endif
+    PATH_ROW(scalar, always, 0),
 };
 
 dlrand_status choose_isa(const isa **chosen, dlrand_error *error) {

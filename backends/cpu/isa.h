@@ -24,6 +24,7 @@ DECLARE_PATH(neon);
 typedef struct isa {
   const char *name;
   bool (*runs_here)(void);
+  uint32_t device_flags;
   sampler_finder *find_sampler;
   row_sampler_finder *find_row_sampler;
   short_run_filler *fill_short_run;

@@ -27,7 +27,9 @@ DLRAND_FN dlrand_vu32 odd_words(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_v
 // clang-format on
 
 DLRAND_FN dlrand_vu32 opaque(dlrand_vu32 x) {
+#ifndef EMULATED_AVX512 // It has no register so wide.
   __asm__("" : "+v"(x));
+#endif
   return x;
 }
 
