@@ -7,10 +7,6 @@ static void fill_narrow(const tile *piece) {
   narrow_words(piece, words.at);
 }
 
-static void fill_words(const tile *piece) {
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, piece->values);
-}
-
 static void fill_longs(const tile *piece) {
   tile_words words;
   draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
@@ -23,7 +19,7 @@ static void fill_longs(const tile *piece) {
 sampler PATH_SYMBOL(bits_sampler)(dlrand_type type) {
   switch (dlrand_dtype(type).bits) {
     case 64: return make_sampler(fill_longs, 1, false);
-    case 32: return make_sampler(fill_words, 2, true);
+    case 32: return make_sampler(pour_blocks, 2, true);
     default: return make_sampler(fill_narrow, 2, false);
   }
 }

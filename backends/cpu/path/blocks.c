@@ -8,6 +8,11 @@ DLRAND_FN void store_group(const void *context, int64_t block, const uint32_t wo
   for (size_t i = 0; i < GROUP_WORDS; i += LANES) store32(to + 4 * i, load32(words + i));
 }
 
+DLRAND_FN void pour_group(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+  prefetch_ahead(*(char *const *)context + block * (int64_t)sizeof(dlrand_block), GROUP_BYTES);
+  store_group(context, block, words);
+}
+
 DLRAND_FN void listed_groups(const block_address *addresses, uint64_t counter_high, int count,
                              char *words, int64_t block) {
   group state[LISTED_IN_FLIGHT];
@@ -15,6 +20,7 @@ DLRAND_FN void listed_groups(const block_address *addresses, uint64_t counter_hi
   UNROLL
   for (int i = 0; i < count; i++) {
     const char *from = (const char *)(addresses + block + (int64_t)i * LANES);
+    prefetch_ahead(from, GROUP_BYTES);
     dlrand_vu32 parts[4];
     UNROLL
     for (size_t part = 0; part < 4; part++) parts[part] = load32(from + part * sizeof *parts);
@@ -55,6 +61,15 @@ void draw_span(const block_span *span, uint32_t domain, void *words) {
     stream_groups(span, counter_high, true, store_group, &to);
   else
     draw_listed(span->addresses, span->blocks, counter_high, words);
+}
+
+void pour_blocks(const tile *piece) {
+  const block_span *span = &piece->span;
+  char *to = piece->values;
+  if (span->is_run)
+    stream_run(span, span_counter_high(span, 0, DLRAND_DOMAIN_PLAIN), pour_group, &to);
+  else
+    draw_span(span, DLRAND_DOMAIN_PLAIN, to);
 }
 
 block_span list_redraws(const block_span *span, const uint16_t *slots, int64_t count,

@@ -7,6 +7,7 @@
 #define draw_listed PATH_SYMBOL(draw_listed)
 #define list_redraws PATH_SYMBOL(list_redraws)
 #define draw_span PATH_SYMBOL(draw_span)
+#define pour_blocks PATH_SYMBOL(pour_blocks)
 #define draw_exponentials PATH_SYMBOL(draw_exponentials)
 #define draw_normals PATH_SYMBOL(draw_normals)
 
@@ -19,6 +20,9 @@ void draw_listed(const block_address *addresses, int64_t count, uint64_t counter
 
 // Attempt 0 of every block of the span.
 void draw_span(const block_span *span, uint32_t domain, void *words);
+
+// The sampler whose values are the plain blocks themselves.
+void pour_blocks(const tile *piece);
 
 // Storage for a list of blocks in either form.
 typedef union block_list {

@@ -42,6 +42,17 @@ void gather_reals(const tile *piece, int param, bool wide, void *slots) {
                piece->area.length, wide, (char *)slots + tile_row_slot(piece, row) * bytes);
 }
 
+const char *view_reals(const tile *piece, int param, bool wide, void *slots) {
+  const source from = find_source(piece, param);
+  const int64_t bytes = wide ? 8 : 4, rows = piece->area.rows, length = piece->area.length;
+  if (from.along == bytes && rows * length == tile_padded_slots(piece) &&
+      (rows == 1 || from.across == length * bytes) &&
+      dlrand_type_of(from.param->value.tensor->dtype) == (wide ? DLRAND_FLOAT64 : DLRAND_FLOAT32))
+    return from.first;
+  gather_reals(piece, param, wide, slots);
+  return slots;
+}
+
 DLRAND_FN void narrow_pairs(const float *values, int64_t count, dlrand_format format, char *to) {
   for (int64_t i = 0; i < count; i += 2L * LANES)
     store_floats(to, i, load_f32(values + i), load_f32(values + i + LANES), format);

@@ -10,10 +10,6 @@ static void fill_key(const tile *piece) {
            sizeof(block_address));
 }
 
-static void fill_split(const tile *piece) {
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, piece->values);
-}
-
 // The tile's keys as a list that can be changed. Returns how many there are.
 static int64_t list_keys(const tile *piece, block_address *keys) {
   const block_span span = piece->span;
@@ -47,7 +43,7 @@ static void fill_fold_in_string(const tile *piece) {
 sampler PATH_SYMBOL(key_sampler)(uint32_t op) {
   switch (op) {
     case DLRAND_OP_KEY: return make_sampler(fill_key, 0, false);
-    case DLRAND_OP_SPLIT: return make_sampler(fill_split, 0, true);
+    case DLRAND_OP_SPLIT: return make_sampler(pour_blocks, 0, true);
     case DLRAND_OP_FOLD_IN: return make_sampler(fill_fold_in, 0, false);
     default: return make_sampler(fill_fold_in_string, 0, false);
   }

@@ -22,7 +22,7 @@
 #endif
 
 // LANES is the 32-bit lanes of a vector. A group is LANES blocks: four vectors of words.
-enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES };
+enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES, GROUP_BYTES = 16 * LANES };
 _Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");
 
 static inline int64_t span_groups(const block_span *span) {
@@ -49,6 +49,15 @@ DLRAND_FN void store_f64(void *to, dlrand_vf64 x) { memcpy(to, &x, sizeof x); }
 DLRAND_FN float first_lane_32(dlrand_vf32 x) { float lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
 DLRAND_FN double first_lane_64(dlrand_vf64 x) { double lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
 // clang-format on
+
+// Asks early for the memory that a sweep will reach after `bytes` at `place`. The processor's own
+// prefetcher starts afresh at each page. An address past the array does no harm.
+DLRAND_FN void prefetch_ahead(const void *place, size_t bytes) {
+  enum { DISTANCE = 2048, CACHE_LINE = 64 };
+  UNROLL
+  for (size_t line = 0; line + CACHE_LINE <= bytes; line += CACHE_LINE)
+    __builtin_prefetch((const void *)((uintptr_t)place + DISTANCE + line)); // NOLINT(performance-no-int-to-ptr)
+}
 
 // For files that are included once for each width, as kernel/width.h describes.
 #define DR_LANES DR_EITHER(LANES, LONG_LANES)

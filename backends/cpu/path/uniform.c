@@ -12,6 +12,7 @@ typedef struct fixed32 {
 
 DLRAND_FN void sink32(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   const fixed32 *to = context;
+  if (to->format == DLRAND_FORMAT_F32) prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
   dlrand_vf32 x[4];
   UNROLL
   for (size_t i = 0; i < 4; i++) {
@@ -90,6 +91,7 @@ DLRAND_FN dlrand_vf64 unit_of_pair(dlrand_vu64 pair) {
 
 DLRAND_FN void sink64(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   const fixed64 *to = context;
+  prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
   UNROLL
   for (int64_t slot = 0; slot < GROUP_WORDS / 2; slot += LONG_LANES) {
     const dlrand_vf64 unit = unit_of_pair(load64(words + 2 * slot));
