@@ -56,7 +56,8 @@ DLRAND_FN void prefetch_ahead(const void *place, size_t bytes) {
   enum { DISTANCE = 2048, CACHE_LINE = 64 };
   UNROLL
   for (size_t line = 0; line + CACHE_LINE <= bytes; line += CACHE_LINE)
-    __builtin_prefetch((const void *)((uintptr_t)place + DISTANCE + line)); // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch(
+        (const void *)((uintptr_t)place + DISTANCE + line)); // NOLINT(performance-no-int-to-ptr)
 }
 
 // For files that are included once for each width, as kernel/width.h describes.

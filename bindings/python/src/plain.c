@@ -1,5 +1,6 @@
-// The commonest draws, served without Python code: a Key or an Rng, plain scalars, and a NumPy
-// array. A call that is not plain, or looks wrong, is left to the general way, which explains.
+// The commonest draws, served without Python code: a Key or an Rng, plain scalars, dense NumPy
+// arrays as the output and as a fused op's input, and a shard. A call that is not plain, or looks
+// wrong, is left to the general way, which explains.
 #include "call.h"
 
 // Only inline accessors are used, which need no table from NumPy.
@@ -10,45 +11,24 @@
 enum { FEW_ELEMENTS = 1024 };
 
 // `usual_calls` maps an op's name to its code and its usual dtype.
-static PyObject *usual_calls, *array_type, *make_array, *no_axes, *out_name, *dtype_name;
+static PyObject *usual_calls, *array_type, *make_array, *make_array_like, *no_axes;
 
-static bool read_scalars(PyObject *params, call *draw) {
-  if (!PyTuple_Check(params) || PyTuple_GET_SIZE(params) != draw->op->param_count) return false;
-  for (uint32_t i = 0; i < draw->op->param_count; i++) {
-    PyObject *object = PyTuple_GET_ITEM(params, i);
-    const dlrand_kind_info *kind = dlrand_param_kind(draw->op, i);
-    int overflow = 0;
-    if (PyFloat_CheckExact(object) && kind->accepts == DLRAND_REAL_PARAM)
-      draw->params[i] = dlrand_real(PyFloat_AS_DOUBLE(object));
-    else if (PyLong_CheckExact(object))
-      draw->params[i] = dlrand_int(PyLong_AsLongLongAndOverflow(object, &overflow));
-    else if (kind->accepts == DLRAND_STRING_PARAM && PyBytes_CheckExact(object) &&
-             PyBytes_GET_SIZE(object) <= UINT32_MAX)
-      draw->params[i] =
-          dlrand_string(PyBytes_AS_STRING(object), (uint32_t)PyBytes_GET_SIZE(object));
-    else
-      return false;
-    if (overflow || !(kind->forms & DLRAND_AS_SCALAR)) return false;
-  }
-  return true;
-}
+enum { OUT, DTYPE, GLOBAL_SHAPE, OFFSET, OPTION_COUNT };
+static PyObject *option_names[OPTION_COUNT];
 
-// A new reference to the array to fill, if the only option is that array or its dtype.
-static PyObject *find_output(const call *draw, PyObject *shape, PyObject *options,
-                             PyObject *dtype) {
-  if (!PyDict_Check(options) || PyDict_GET_SIZE(options) > 1) return NULL;
-  Py_ssize_t position = 0;
-  PyObject *name = NULL, *value = NULL;
-  if (PyDict_Next(options, &position, &name, &value)) {
-    if (name == out_name && shape == Py_None && (PyObject *)Py_TYPE(value) == array_type)
-      return Py_NewRef(value);
-    if (name != dtype_name || value == Py_None) return NULL;
-    dtype = value;
-  }
-  if (shape == Py_None && draw->op->family == DLRAND_FAMILY_ROWS) return NULL;
-  return PyObject_Vectorcall(make_array, (PyObject *[]){shape == Py_None ? no_axes : shape, dtype},
-                             2, NULL);
-}
+// An array's shape is copied, since another thread may reshape it.
+typedef struct dense_array {
+  DLTensor tensor;
+  int64_t shape[DLRAND_MAX_RANK];
+} dense_array;
+
+typedef struct plain_call {
+  call draw;
+  PyObject *given[OPTION_COUNT]; // NULL for one that is left out.
+  PyObject *input;               // NULL unless the op is fused.
+  dense_array x, out;
+  int64_t global_shape[DLRAND_MAX_RANK], offset[DLRAND_MAX_RANK];
+} plain_call;
 
 static dlrand_type type_of(PyArrayObject *array) {
   const PyArray_Descr *dtype = PyArray_DESCR(array);
@@ -69,46 +49,135 @@ static dlrand_type type_of(PyArrayObject *array) {
   }
 }
 
-// A dense, writable array of a dtype that the op writes. Its shape is copied, since another thread
-// may reshape it. The buffer protocol would cost as much as a small draw.
-static bool describe(PyArrayObject *array, const call *draw, int64_t *shape, DLTensor *out) {
-  const int rank = PyArray_NDIM(array), flags = PyArray_FLAGS(array);
+// A dense array with those flags and one of those types. The buffer protocol would cost as much as
+// a small draw.
+static bool describe(PyObject *object, int flags, uint32_t types, dense_array *result) {
+  if ((PyObject *)Py_TYPE(object) != array_type) return false;
+  PyArrayObject *array = (PyArrayObject *)object;
+  const int rank = PyArray_NDIM(array);
   const dlrand_type type = type_of(array);
   // The sign bit marks a view that NumPy warns against writing.
-  if (flags < 0 || !PyArray_CHKFLAGS(array, NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_WRITEABLE) ||
-      rank > DLRAND_MAX_RANK || !dlrand_type_in(type, draw->op->types))
+  if (PyArray_FLAGS(array) < 0 || !PyArray_CHKFLAGS(array, NPY_ARRAY_C_CONTIGUOUS | flags) ||
+      rank > DLRAND_MAX_RANK || !dlrand_type_in(type, types))
     return false;
-  for (int axis = 0; axis < rank; axis++) shape[axis] = PyArray_DIM(array, axis);
-  *out = dlrand_host_tensor(PyArray_DATA(array), type, rank, shape);
+  for (int axis = 0; axis < rank; axis++) result->shape[axis] = PyArray_DIM(array, axis);
+  result->tensor = dlrand_host_tensor(PyArray_DATA(array), type, rank, result->shape);
   return true;
 }
 
-// The arguments are (name, key, shape, params, options).
-static PyObject *read_call(PyObject *const *arguments, call *draw) {
+static bool read_input(PyObject *object, plain_call *plain) {
+  plain->input = object;
+  plain->draw.params[0] = dlrand_tensor(&plain->x.tensor);
+  return describe(object, 0, plain->draw.op->types, &plain->x);
+}
+
+static bool read_params(PyObject *params, plain_call *plain) {
+  call *draw = &plain->draw;
+  if (!PyTuple_Check(params) || PyTuple_GET_SIZE(params) != draw->op->param_count) return false;
+  const bool is_fused = draw->op->op == DLRAND_OP_DROPOUT || draw->op->op == DLRAND_OP_ADD_NOISE;
+  plain->input = NULL;
+  if (is_fused && !read_input(PyTuple_GET_ITEM(params, 0), plain)) return false;
+  for (uint32_t i = is_fused; i < draw->op->param_count; i++) {
+    PyObject *object = PyTuple_GET_ITEM(params, i);
+    const dlrand_kind_info *kind = dlrand_param_kind(draw->op, i);
+    int overflow = 0;
+    if (PyFloat_CheckExact(object) && kind->accepts == DLRAND_REAL_PARAM)
+      draw->params[i] = dlrand_real(PyFloat_AS_DOUBLE(object));
+    else if (PyLong_CheckExact(object))
+      draw->params[i] = dlrand_int(PyLong_AsLongLongAndOverflow(object, &overflow));
+    else if (kind->accepts == DLRAND_STRING_PARAM && PyBytes_CheckExact(object) &&
+             PyBytes_GET_SIZE(object) <= UINT32_MAX)
+      draw->params[i] =
+          dlrand_string(PyBytes_AS_STRING(object), (uint32_t)PyBytes_GET_SIZE(object));
+    else
+      return false;
+    if (overflow || !(kind->forms & DLRAND_AS_SCALAR)) return false;
+  }
+  return true;
+}
+
+static bool read_options(PyObject *options, PyObject **given) {
+  if (!PyDict_Check(options)) return false;
+  for (int i = 0; i < OPTION_COUNT; i++) given[i] = NULL;
+  PyObject *name = NULL, *value = NULL;
+  for (Py_ssize_t position = 0; PyDict_Next(options, &position, &name, &value);) {
+    int i = 0;
+    while (i < OPTION_COUNT && option_names[i] != name) i++;
+    if (i == OPTION_COUNT) return false;
+    given[i] = value == Py_None ? NULL : value;
+  }
+  return true;
+}
+
+// A new reference to the array to fill, unless the arguments say what it is in two ways.
+static PyObject *find_output(const plain_call *plain, PyObject *shape, PyObject *usual_dtype) {
+  PyObject *out = plain->given[OUT], *dtype = plain->given[DTYPE];
+  if (out) return shape == Py_None && !dtype ? Py_NewRef(out) : NULL;
+  if (plain->input)
+    return shape == Py_None && !dtype ? PyObject_CallOneArg(make_array_like, plain->input) : NULL;
+  if (shape == Py_None && plain->draw.op->family == DLRAND_FAMILY_ROWS) return NULL;
+  return PyObject_Vectorcall(
+      make_array, (PyObject *[]){shape == Py_None ? no_axes : shape, dtype ? dtype : usual_dtype},
+      2, NULL);
+}
+
+// Whether it is a tuple of `rank` integers, or for one axis an integer.
+static bool read_run_list(PyObject *object, int rank, int64_t *entries) {
+  const bool is_tuple = PyTuple_CheckExact(object);
+  if (rank != (is_tuple ? PyTuple_GET_SIZE(object) : 1)) return false;
+  int overflow = 0;
+  for (int i = 0; i < rank && !overflow; i++) {
+    PyObject *entry = is_tuple ? PyTuple_GET_ITEM(object, i) : object;
+    if (!PyLong_CheckExact(entry)) return false;
+    entries[i] = PyLong_AsLongLongAndOverflow(entry, &overflow);
+  }
+  return !overflow;
+}
+
+static bool read_shard(plain_call *plain) {
+  PyObject *whole = plain->given[GLOBAL_SHAPE], *offset = plain->given[OFFSET];
+  if (!whole) return !offset;
+  dlrand_options *options = &plain->draw.options;
+  options->shard_rank = plain->out.tensor.ndim - plain->draw.op->event_rank;
+  options->global_shape = plain->global_shape;
+  options->offset = offset ? plain->offset : NULL;
+  return read_run_list(whole, options->shard_rank, plain->global_shape) &&
+         (!offset || read_run_list(offset, options->shard_rank, plain->offset));
+}
+
+// The arguments are (name, key, shape, params, options). Returns the output, or NULL.
+static PyObject *read_call(PyObject *const *arguments, plain_call *plain) {
   PyObject *sampler = PyDict_GetItemWithError(usual_calls, arguments[0]);
   if (!sampler) return NULL;
-  draw->op = dlrand_describe_op((uint32_t)PyLong_AsLong(PyTuple_GET_ITEM(sampler, 0)));
-  if (!read_source(arguments[1], draw) || !read_scalars(arguments[3], draw)) return NULL;
-  return find_output(draw, arguments[2], arguments[4], PyTuple_GET_ITEM(sampler, 1));
+  call *draw = &plain->draw;
+  *draw = (call){.op = dlrand_describe_op((uint32_t)PyLong_AsLong(PyTuple_GET_ITEM(sampler, 0))),
+                 .out = &plain->out.tensor,
+                 .options = {.size = sizeof draw->options}};
+  if (!read_source(arguments[1], draw) || !read_params(arguments[3], plain) ||
+      !read_options(arguments[4], plain->given))
+    return NULL;
+  PyObject *out = find_output(plain, arguments[2], PyTuple_GET_ITEM(sampler, 1));
+  const uint32_t types =
+      plain->input ? 1U << dlrand_type_of(plain->x.tensor.dtype) : draw->op->types;
+  if (out && !(describe(out, NPY_ARRAY_WRITEABLE, types, &plain->out) && read_shard(plain)))
+    Py_CLEAR(out);
+  return out;
 }
 
 static PyObject *draw_or(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
   (void)module;
   if (count != 6) return PyErr_Format(PyExc_TypeError, "draw_or takes 6 arguments");
-  call draw = {.options = {.size = sizeof draw.options}};
-  PyObject *out = read_call(arguments + 1, &draw);
-  int64_t shape[DLRAND_MAX_RANK];
-  DLTensor tensor;
-  if (out && describe((PyArrayObject *)out, &draw, shape, &tensor)) {
-    draw.out = &tensor;
-    const bool is_brief = draw.key && draw.op->family != DLRAND_FAMILY_ROWS &&
-                          dlrand_element_count(&tensor) < FEW_ELEMENTS;
-    if (!run(&draw, is_brief)) Py_CLEAR(out);
-    return out;
+  plain_call plain;
+  PyObject *out = read_call(arguments + 1, &plain);
+  if (!out) {
+    PyErr_Clear();
+    return PyObject_Vectorcall(arguments[0], arguments + 1, 5, NULL);
   }
-  Py_XDECREF(out);
-  PyErr_Clear();
-  return PyObject_Vectorcall(arguments[0], arguments + 1, 5, NULL);
+  const call *draw = &plain.draw;
+  const bool is_brief = draw->key && draw->op->family != DLRAND_FAMILY_ROWS &&
+                        dlrand_element_count(draw->out) < FEW_ELEMENTS;
+  if (!run(draw, is_brief)) Py_CLEAR(out);
+  return out;
 }
 
 static int list_sampler(PyObject *numpy, const dlrand_op_info *op) {
@@ -121,13 +190,17 @@ static int list_sampler(PyObject *numpy, const dlrand_op_info *op) {
 }
 
 static int look_up_names(PyObject *numpy) {
+  static const char *const names[OPTION_COUNT] = {"out", "dtype", "global_shape", "offset"};
+  for (int i = 0; i < OPTION_COUNT; i++) {
+    option_names[i] = PyUnicode_InternFromString(names[i]);
+    if (!option_names[i]) return -1;
+  }
   usual_calls = PyDict_New();
   no_axes = usual_calls ? PyTuple_New(0) : NULL;
-  out_name = no_axes ? PyUnicode_InternFromString("out") : NULL;
-  dtype_name = out_name ? PyUnicode_InternFromString("dtype") : NULL;
-  array_type = dtype_name ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
+  array_type = no_axes ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
   make_array = array_type ? PyObject_GetAttrString(numpy, "empty") : NULL;
-  int status = make_array ? 0 : -1;
+  make_array_like = make_array ? PyObject_GetAttrString(numpy, "empty_like") : NULL;
+  int status = make_array_like ? 0 : -1;
   for (uint32_t op = 1; !status && dlrand_describe_op(op); op++)
     status = list_sampler(numpy, dlrand_describe_op(op));
   return status;

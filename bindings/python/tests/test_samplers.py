@@ -1,11 +1,12 @@
 import inspect
 import re
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
 from common import CALLS, ELEMENTWISE, ROOT, ROW, SHAPE, X, assert_same
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import dlrand
@@ -71,6 +72,39 @@ def test_the_short_way_equals_the_general_one(key, name, size):
     assert_same(getattr(dlrand, name)(key, shape=size, **params), expected)
     assert_same(getattr(dlrand, name)(key, shape=[size], dtype=expected.dtype, **params), expected)
     assert_same(getattr(dlrand, name)(key, out=np.empty_like(expected), **params), expected)
+
+
+def outcome(function, *arguments, **options):
+    try:
+        result = function(*arguments, **options)
+    except (TypeError, ValueError) as error:
+        return type(error), str(error)
+    return result.shape, result.dtype, result.tobytes()
+
+
+LISTS = st.none() | st.integers(-1, 9) | st.lists(st.sampled_from([0, 1, 9, -1, 2**63])).map(tuple)
+
+
+@given(st.lists(st.integers(0, 3), max_size=2).map(tuple), LISTS, LISTS)
+@example((2, 3), (9, 9), (1, 6))
+@example((3,), 9, 6)
+def test_the_short_way_treats_a_shard_as_the_general_one_does(key, shape, whole, offset):
+    draw = partial(outcome, dlrand.normal, key, shape, global_shape=whole, offset=offset)
+    assert draw() == draw(replay=True)
+
+
+@pytest.mark.parametrize("name", ["dropout", "add_noise"])
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int32"])
+@pytest.mark.parametrize("x", [X, X.T, X[0], X[0, :1], X[0, 0, ...], np.tile(X, (300, 3))])
+def test_the_short_way_treats_an_input_as_the_general_one_does(key, name, dtype, x):
+    x = x.astype(dtype)
+    draw = partial(outcome, getattr(dlrand, name), key, x)
+    shard = {"global_shape": (2000,) * x.ndim, "offset": (1,) * x.ndim}
+    outs = [{"out": np.empty(SHAPE, each)} for each in (dtype, "float32")]
+    for options in ({}, shard, {"dtype": "float32"}, *outs):
+        assert draw(**options) == draw(**options, replay=True)
+    expected = draw(replay=True)
+    assert draw(out=x) == expected
 
 
 @pytest.mark.parametrize("name", ["uniform", "normal", "gumbel"])

@@ -77,9 +77,9 @@ EMULATED __m512 emulated_cvtph_ps(__m256i x) {
 }
 
 #define emulated_maskz_cvtps_ph(mask, x, rounding)                                                 \
-  _mm256_maskz_mov_epi16(                                                                          \
-      mask, _mm256_set_m128i(_mm256_cvtps_ph(LANES_OF(x).float_halves[1], rounding),               \
-                             _mm256_cvtps_ph(LANES_OF(x).float_halves[0], rounding)))
+  _mm256_maskz_mov_epi16(mask,                                                                     \
+                         _mm256_set_m128i(_mm256_cvtps_ph(LANES_OF(x).float_halves[1], rounding),  \
+                                          _mm256_cvtps_ph(LANES_OF(x).float_halves[0], rounding)))
 
 // The compiler's header makes some of these macros when it does not optimise.
 #undef _mm512_shuffle_epi32
