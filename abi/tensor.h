@@ -127,6 +127,16 @@ static inline uint64_t dlrand_element_count(const DLTensor *tensor) {
   return dlrand_product(tensor->shape, tensor->ndim);
 }
 
+static inline bool dlrand_has_zero(const int64_t *extents, int count) {
+  for (int i = 0; i < count; i++)
+    if (!extents[i]) return true;
+  return false;
+}
+
+static inline bool dlrand_is_empty(const DLTensor *tensor) {
+  return dlrand_has_zero(tensor->shape, tensor->ndim);
+}
+
 // In elements. It is 0 where the extent is 1, and before axis 0, which is how tensors broadcast.
 static inline int64_t dlrand_stride(const DLTensor *tensor, int axis) {
   if (axis < 0 || tensor->shape[axis] == 1) return 0;
@@ -136,6 +146,22 @@ static inline int64_t dlrand_stride(const DLTensor *tensor, int axis) {
 
 static inline int64_t dlrand_byte_stride(const DLTensor *tensor, int axis) {
   return dlrand_stride(tensor, axis) * dlrand_element_bytes(tensor);
+}
+
+// The bytes that a tensor's elements lie among, counted from its first element.
+typedef struct dlrand_reach {
+  int64_t start, end;
+} dlrand_reach;
+
+static inline dlrand_reach dlrand_reach_of(const DLTensor *tensor) {
+  dlrand_reach reach = {0, 0};
+  if (dlrand_is_empty(tensor)) return reach;
+  reach.end = dlrand_element_bytes(tensor);
+  for (int axis = 0; axis < tensor->ndim; axis++) {
+    const int64_t bytes = dlrand_byte_stride(tensor, axis) * (tensor->shape[axis] - 1);
+    *(bytes < 0 ? &reach.start : &reach.end) += bytes;
+  }
+  return reach;
 }
 
 // Only where `data` is an address, which an OpenCL buffer is not.

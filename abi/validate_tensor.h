@@ -25,16 +25,6 @@ static inline dlrand_status dlrand_check_shape(const char *name, const DLTensor 
   return DLRAND_OK;
 }
 
-static inline bool dlrand_has_zero(const int64_t *extents, int count) {
-  for (int i = 0; i < count; i++)
-    if (!extents[i]) return true;
-  return false;
-}
-
-static inline bool dlrand_is_empty(const DLTensor *tensor) {
-  return dlrand_has_zero(tensor->shape, tensor->ndim);
-}
-
 static inline uint64_t dlrand_magnitude(int64_t value) {
   return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }

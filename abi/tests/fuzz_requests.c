@@ -70,13 +70,9 @@ static dlrand_param read_param(reader *input, owned_tensor *tensor) {
 // Of a valid tensor.
 static bool is_in_arena(const DLTensor *tensor) {
   if (!tensor || dlrand_is_empty(tensor)) return true;
-  int64_t start = (uint8_t *)tensor->data - arena + (int64_t)tensor->byte_offset;
-  int64_t end = start + dlrand_element_bytes(tensor);
-  for (int axis = 0; axis < tensor->ndim; axis++) {
-    const int64_t bytes = dlrand_byte_stride(tensor, axis) * (tensor->shape[axis] - 1);
-    *(bytes < 0 ? &start : &end) += bytes;
-  }
-  return start >= 0 && end <= ARENA && dlrand_element_count(tensor) <= MOST_ITEMS;
+  const int64_t first = (uint8_t *)tensor->data - arena + (int64_t)tensor->byte_offset;
+  const dlrand_reach reach = dlrand_reach_of(tensor);
+  return first + reach.start >= 0 && first + reach.end <= ARENA && dlrand_element_count(tensor) <= MOST_ITEMS;
 }
 
 static void restore_output(const DLTensor *out) {

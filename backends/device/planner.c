@@ -9,15 +9,10 @@ _Static_assert(sizeof(launch) + (BUFFER_COUNT + 1) * sizeof(uint64_t) <= 1024,
                "OpenCL promises only 1024 bytes of arguments");
 
 static launch_buffer measure(const char *name, const DLTensor *tensor) {
-  launch_buffer buffer = {name, tensor, 0, 0};
-  if (!tensor) return buffer;
-  buffer.first = (int64_t)tensor->byte_offset;
-  buffer.end = buffer.first + dlrand_element_bytes(tensor);
-  for (int axis = 0; axis < tensor->ndim; axis++) {
-    const int64_t reach = dlrand_byte_stride(tensor, axis) * (tensor->shape[axis] - 1);
-    *(reach < 0 ? &buffer.first : &buffer.end) += reach;
-  }
-  return buffer;
+  if (!tensor) return (launch_buffer){name, NULL, 0, 0};
+  const dlrand_reach reach = dlrand_reach_of(tensor);
+  const int64_t first = (int64_t)tensor->byte_offset;
+  return (launch_buffer){name, tensor, first + reach.start, first + reach.end};
 }
 
 dlrand_status check_buffer_bounds(const launch_buffer *buffer, int64_t first, int64_t end,

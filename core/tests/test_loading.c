@@ -1,4 +1,5 @@
 // Finding and loading plugins, and the context's use of host services.
+#include "counted_host.h"
 #include "fixture.h"
 #include "support/scratch_folder.h"
 
@@ -111,22 +112,6 @@ static void backends_take_a_device_index(void **state) {
                "device 1");
 }
 
-static atomic_int live_blocks, allocations_left;
-
-static void *allocate(void *user, uint64_t bytes) {
-  (void)user;
-  if (allocations_left-- <= 0) return NULL;
-  live_blocks++;
-  return malloc(bytes);
-}
-
-static void release(void *user, void *memory) {
-  (void)user;
-  live_blocks--;
-  free(memory);
-}
-
-static const dlrand_host COUNTING = {sizeof COUNTING, 0, NULL, allocate, release, NULL};
 static const dlrand_config COUNTED = {.size = sizeof COUNTED, .host = &COUNTING};
 
 static void each_failed_allocation_is_an_error_and_no_leak(void **state) {
@@ -134,7 +119,7 @@ static void each_failed_allocation_is_an_error_and_no_leak(void **state) {
   int allowed = 0;
   for (dlrand_status status = DLRAND_OUT_OF_MEMORY; status != DLRAND_OK; allowed++) {
     assert_int_equal(status, DLRAND_OUT_OF_MEMORY);
-    allocations_left = allowed;
+    allocation_countdown = allowed;
     dlrand_context *counted = NULL;
     dlrand_key key;
     status = dlrand_open(&COUNTED, &counted, &error);
@@ -157,7 +142,7 @@ static void *first_call(void *counted) {
 
 static void racing_first_calls_leak_no_backend(void **state) {
   (void)state;
-  allocations_left = INT32_MAX;
+  allocation_countdown = NEVER;
   pthread_barrier_init(&starting_line, NULL, RACERS);
   for (int round = 0; round < 50; round++) {
     dlrand_context *counted = NULL;

@@ -1,4 +1,5 @@
 // An Rng's stream, its children, and the default Rngs.
+#include "counted_host.h"
 #include "rng_fixture.h"
 
 // As docs/rng.md derives it.
@@ -163,31 +164,14 @@ static void a_fork_renews_only_an_unseeded_rng(void **state) {
   assert_int_equal(inherited, next_number(rng));
 }
 
-static int allocations_left, live_allocations;
-
-static void *allocate_few(void *user, uint64_t bytes) {
-  (void)user;
-  if (allocations_left-- <= 0) return NULL;
-  live_allocations++;
-  return malloc(bytes);
-}
-
-static void release_counted(void *user, void *memory) {
-  (void)user;
-  live_allocations--;
-  free(memory);
-}
-
 static void running_out_of_memory_leaks_nothing(void **state) {
   (void)state;
-  const dlrand_host host = {
-      .size = sizeof host, .allocate = allocate_few, .release = release_counted};
   dlrand_status status = DLRAND_OUT_OF_MEMORY;
   for (int allowed = 1; status != DLRAND_OK; allowed++) {
     assert_int_equal(status, DLRAND_OUT_OF_MEMORY);
-    allocations_left = allowed;
-    assert_ok(dlrand_open(&(dlrand_config){.size = sizeof(dlrand_config), .host = &host}, &context,
-                          &error));
+    allocation_countdown = allowed;
+    assert_ok(dlrand_open(&(dlrand_config){.size = sizeof(dlrand_config), .host = &COUNTING},
+                          &context, &error));
     dlrand_rng *rng = NULL, *children[2] = {NULL};
     status = dlrand_manual_seed(context, &(DLDevice){kDLCPU, 0}, 1, &error);
     if (!status) status = dlrand_check_key_reuse(context, true, &error);
@@ -197,7 +181,7 @@ static void running_out_of_memory_leaks_nothing(void **state) {
     dlrand_rng_free(children[0]);
     dlrand_rng_free(children[1]);
     dlrand_close(context);
-    assert_int_equal(live_allocations, 0);
+    assert_int_equal(live_blocks, 0);
   }
 }
 

@@ -1,4 +1,5 @@
 // The library when memory or threads run out, under many threads, and over many lifetimes.
+#include "counted_host.h"
 #include "fixture.h"
 
 #include <dirent.h>
@@ -7,32 +8,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum {
-  LARGE = 1 << 21,
-  CLASSES = 1 << 16,
-  DRAWS = 1 << 12,
-  RNGS = 3,
-  THREADS = 32,
-  NEVER = 1 << 30
-};
+enum { LARGE = 1 << 21, CLASSES = 1 << 16, DRAWS = 1 << 12, RNGS = 3, THREADS = 32 };
 
-// The call that finds its countdown at 0 fails.
-static atomic_int allocation_countdown = NEVER, thread_countdown = NEVER, live_blocks;
+static atomic_int thread_countdown = NEVER; // The start that finds it at 0 fails.
 
-static void *allocate(void *user, uint64_t bytes) {
-  (void)user;
-  if (allocation_countdown-- == 0) return NULL;
-  live_blocks++;
-  return malloc(bytes);
-}
-
-static void release(void *user, void *memory) {
-  (void)user;
-  live_blocks--;
-  free(memory);
-}
-
-static const dlrand_host COUNTING = {sizeof COUNTING, 0, NULL, allocate, release, NULL};
 static const dlrand_config COUNTED = {.size = sizeof COUNTED, .host = &COUNTING, .max_threads = 4};
 
 typedef int thread_starter(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);

@@ -44,21 +44,6 @@ void release_on_device(const backend_object *allocator, void *data) {
   find_memory(allocator->backend)->release(allocator->backend->device, data);
 }
 
-// The byte offsets of a tensor's lowest element, and of the end of its highest.
-typedef struct reach {
-  int64_t start, end;
-} reach;
-
-static reach reach_of(const DLTensor *tensor) {
-  if (dlrand_is_empty(tensor)) return (reach){0, 0};
-  reach result = {0, dlrand_element_bytes(tensor)};
-  for (int axis = 0; axis < tensor->ndim; axis++) {
-    const int64_t bytes = dlrand_byte_stride(tensor, axis) * (tensor->shape[axis] - 1);
-    *(bytes < 0 ? &result.start : &result.end) += bytes;
-  }
-  return result;
-}
-
 // For "O&": a real tensor in host memory, whose layout can be trusted.
 static int to_host_tensor(PyObject *object, void *result) {
   if (!Py_IS_TYPE(object, &tensor_type) || ((tensor_object *)object)->is_phantom) {
@@ -76,7 +61,7 @@ static int to_host_tensor(PyObject *object, void *result) {
 static dlrand_status place(const dlrand_backend *backend, const DLTensor *host, bool copies,
                            DLTensor *placed, void *stream, dlrand_error *error) {
   const dlrand_memory *memory = find_memory(backend);
-  const reach extent = reach_of(placed);
+  const dlrand_reach extent = dlrand_reach_of(placed);
   const uint64_t bytes = (uint64_t)(extent.end - extent.start);
   if (!bytes) return DLRAND_OK;
   placed->byte_offset = (uint64_t)-extent.start;
