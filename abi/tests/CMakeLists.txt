@@ -8,7 +8,7 @@ dlrand_add_test(abi_cpp test_cpp.cpp LIBRARIES dlrand)
 set_target_properties(test_abi_cpp PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
 add_dependencies(test_abi_cpp dlrand_cpu)
 
-dlrand_add_test(abi_pins test_pins.c LIBRARIES dlrand)
+dlrand_add_test(abi_pins test_pins.c promised_helpers.c LIBRARIES dlrand)
 add_test(NAME abi_diff
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check_abi.sh" "${PROJECT_SOURCE_DIR}" "${DLPACK_INCLUDE_DIR}")
 set_tests_properties(abi_diff PROPERTIES SKIP_RETURN_CODE 77 LABELS once)
@@ -19,6 +19,10 @@ add_executable(revision1_host revision1/host.c)
 target_link_libraries(revision1_host PRIVATE dlrand dlrand_build_options)
 target_include_directories(dlrand_revision1 BEFORE PRIVATE revision1/include)
 target_include_directories(revision1_host BEFORE PRIVATE revision1/include)
+
+# Their source also compiles with today's headers.
+add_library(revision1_recompiled OBJECT revision1/host.c revision1/plugin.c)
+target_link_libraries(revision1_recompiled PRIVATE dlrand dlrand_build_options)
 
 dlrand_add_test_plugin(future future_plugin.c)
 target_link_libraries(dlrand_future PRIVATE ${CMAKE_DL_LIBS})
