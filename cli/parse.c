@@ -62,6 +62,7 @@ bool parse_real(const char *name, const char *text, double *value) {
 static const char *read_extents(const char *text, axis_list *result) {
   static const char unreadable[] = "write integers from 0 up, as in 7,30 or 7x30";
   text = skip_space(text);
+  if (!*text) return "write () for rank 0"; // It is more likely a variable that was not set.
   const bool bracketed = *text == '(' || *text == '[';
   const int closer = *text == '(' ? ')' : ']';
   text = skip_space(text + bracketed);

@@ -7,7 +7,7 @@
 static void text_shows_the_specified_values(void **state) {
   (void)state;
   expect_output("dlrand draw randint --seed 42 --shape 2,2 high=1000", "643 771\n917 207\n");
-  expect_output("dlrand draw randint --seed 42 --shape '' low=-1000 high=-1 --inclusive", "-357\n");
+  expect_output("dlrand draw randint --seed 42 --shape '()' low=-1000 high=-1 --inclusive", "-357\n");
   expect_output("dlrand draw normal --seed 42 --shape 2", "-0.97018975\n0.19401903\n");
   expect_output("dlrand draw bernoulli --seed 42 --shape 1,5 p=0.3", "1 0 0 1 0\n");
   expect_output("dlrand draw uniform --seed 42 --shape 1,4 --dtype bfloat16 low=100 high=101",
@@ -82,6 +82,7 @@ static void wrong_usage_names_the_cause(void **state) {
       {"normal --seed 18446744073709551616 --shape 2", "2^64 - 1"},
       {"normal --key philox:2a:0 --shape 2", "\"philox:2a:0\" is not a key"},
       {"normal --seed 1 --shape 2,-1", "\"2,-1\""},
+      {"normal --seed 1 --shape ''", "write () for rank 0"},
       {"normal --seed 1 --shape 1,000", "never thousands"},
       {"normal --seed 1 --shape 4294967296,4294967296", "overflows"},
       {"normal --seed 1 --shape 2 std=0,5", "std is \"0,5\""},
