@@ -56,10 +56,10 @@ int64_t draw_flags(const tile *piece, const double *p, bool vary, uint8_t *flags
   if (vary) {
     VECTOR_ALIGNED uint16_t limits[TILE_SLOTS];
     for (int64_t slot = 0; slot < slots; slot++) limits[slot] = first_digit(p[slot]);
-    feed_span(&piece->span, domain, false, sink_flags,
+    feed_span(&piece->span, domain, false, AS_WORDS, sink_flags,
               &(flag_job){piece, p, flags, .limits = limits});
   } else {
-    feed_span(&piece->span, domain, true, sink_flags,
+    feed_span(&piece->span, domain, true, AS_WORDS, sink_flags,
               &(flag_job){piece, p, flags, NULL, dlrand_splat_u32(first_digit(p[0]) * 0x10001U)});
   }
   return slots;

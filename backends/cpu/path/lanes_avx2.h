@@ -66,6 +66,11 @@ DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) {
   return high - (0x1p84 + 0x1p52) + (dlrand_vf64)low;
 }
 
+DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {
+  return swizzle(
+      odd_words(even_products(a, b), even_products(odd_lanes_down(a), odd_lanes_down(b))));
+}
+
 DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 even,
                                 dlrand_vu32 odd) {
   (void)even;

@@ -10,7 +10,7 @@ typedef __m512i integers;
 
 #include "lanes_x86.h"
 
-enum { IN_FLIGHT = 4 };
+enum { IN_FLIGHT = 4, EVEN_LANES = 0x5555, ODD_LANES = 0xaaaa };
 
 typedef __mmask16 dlrand_mask32;
 typedef __mmask8 dlrand_mask64;
@@ -47,12 +47,42 @@ DLRAND_FN dlrand_vu32 in_lane_order(dlrand_vu32 x) { return (dlrand_vu32)_mm512_
 DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) { return (dlrand_vu32)_mm512_ternarylogic_epi32((__m512i)late, (__m512i)b, (__m512i)c, 0x96); }
 // clang-format on
 
+// The lanes of `mask` come from their neighbours in `swapped`.
+DLRAND_FN dlrand_vu32 merge_swapped(dlrand_vu32 kept, __mmask16 mask, dlrand_vu32 swapped) {
+  return (dlrand_vu32)_mm512_mask_shuffle_epi32((__m512i)kept, mask, (__m512i)swapped,
+                                                _MM_PERM_CDAB);
+}
+
+DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {
+  return merge_swapped(even_products(odd_lanes_down(a), odd_lanes_down(b)), EVEN_LANES,
+                       even_products(a, b));
+}
+
 // A shuffle, since vpmulld is two micro-ops on Intel's cores.
 DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 even,
                                 dlrand_vu32 odd) {
   (void)x;
   (void)factors;
-  return (dlrand_vu32)_mm512_mask_shuffle_epi32((__m512i)even, 0xaaaa, (__m512i)odd, _MM_PERM_CDAB);
+  return merge_swapped(even, ODD_LANES, odd);
+}
+
+// The products of the even lanes and those of the odd, with `mask` and `key` XORed into the high
+// words. `key` has one value in all lanes.
+#define LANES_HAVE_WHOLE_PRODUCTS 1
+DLRAND_FN void multiply_and_mask(dlrand_vu32 x, uint32_t factor, dlrand_vu32 mask,
+                                 dlrand_vu32 key, dlrand_vu32 products[2]) {
+  const dlrand_vu32 factors = dlrand_splat_u32(factor);
+  products[0] = (dlrand_vu32)_mm512_mask_ternarylogic_epi32(
+      (__m512i)even_products(x, factors), ODD_LANES, (__m512i)swap_halves((dlrand_vu64)mask), (__m512i)key, 0x96);
+  products[1] = (dlrand_vu32)_mm512_mask_ternarylogic_epi32(
+      (__m512i)even_products(odd_lanes_down(x), factors), ODD_LANES, (__m512i)mask, (__m512i)key, 0x96);
+}
+
+// As zip64, with the halves of each long word swapped.
+DLRAND_FN void zip_swapped(dlrand_vu32 x[2]) {
+  const __m512 a = (__m512)x[0], b = (__m512)x[1];
+  x[0] = (dlrand_vu32)_mm512_shuffle_ps(a, b, 0x11);
+  x[1] = (dlrand_vu32)_mm512_shuffle_ps(a, b, 0xbb);
 }
 
 DLRAND_FN void store_low16(void *to, dlrand_vu32 first, dlrand_vu32 second) {

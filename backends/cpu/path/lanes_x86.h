@@ -60,11 +60,6 @@ DLRAND_FN dlrand_vu32 odd_lanes_down(dlrand_vu32 x) {
   return (dlrand_vu32)((dlrand_vu64)x >> 32);
 }
 
-DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {
-  return swizzle(
-      odd_words(even_products(a, b), even_products(odd_lanes_down(a), odd_lanes_down(b))));
-}
-
 // The low words of x * factors in lane order, from the operands or from the 64-bit products.
 DLRAND_FN dlrand_vu32 low_words(dlrand_vu32 x, dlrand_vu32 factors, dlrand_vu32 even,
                                 dlrand_vu32 odd);

@@ -11,13 +11,49 @@ typedef struct group {
   dlrand_vu32 x[4];
 } group;
 
-// The keys have the lane order of words 1 and 3. After the last round all words have one order.
+enum { LAST_ROUND = DLRAND_PHILOX_ROUNDS - 1 };
+
+// The round after which all four words have one lane order.
+#ifdef LANES_HAVE_WHOLE_PRODUCTS
+enum { ALIGNING_ROUND = LAST_ROUND - 1 };
+#else
+enum { ALIGNING_ROUND = LAST_ROUND };
+#endif
+
+// The keys have the lane order of words 1 and 3.
 DLRAND_FN group philox_round(group in, dlrand_vu32 k0, dlrand_vu32 k1, int round) {
-  const bool last = round == DLRAND_PHILOX_ROUNDS - 1;
   dlrand_vu32 p_high, p_low, q_high, q_low;
-  multiply_words(in.x[0], DLRAND_PHILOX_M0, last, &p_high, &p_low);
-  multiply_words(in.x[2], DLRAND_PHILOX_M1, last, &q_high, &q_low);
+  multiply_words(in.x[0], DLRAND_PHILOX_M0, round == ALIGNING_ROUND, &p_high, &p_low);
+  multiply_words(in.x[2], DLRAND_PHILOX_M1, round == ALIGNING_ROUND, &q_high, &q_low);
   return (group){{xor3(q_high, in.x[1], k0), q_low, xor3(p_high, in.x[3], k1), p_low}};
+}
+
+// How a finished block lies in memory: as four words, or as two long words.
+typedef enum block_form { AS_WORDS, AS_LONGS } block_form;
+
+// The last round, after which the vectors are the group's memory. Each key has one value in all
+// lanes.
+DLRAND_FN group last_round(group in, dlrand_vu32 k0, dlrand_vu32 k1, block_form form) {
+  group out;
+#ifdef LANES_HAVE_WHOLE_PRODUCTS // A product is a long word of the block, so it is never split.
+  dlrand_vu32 first[2], second[2];
+  multiply_and_mask(in.x[2], DLRAND_PHILOX_M1, in.x[1], k0, first);
+  multiply_and_mask(in.x[0], DLRAND_PHILOX_M0, in.x[3], k1, second);
+  UNROLL
+  for (int odd = 0; odd < 2; odd++) {
+    dlrand_vu32 words[2] = {first[odd], second[odd]};
+    dlrand_vu64 longs[2] = {(dlrand_vu64)first[odd], (dlrand_vu64)second[odd]};
+    zip_swapped(words);
+    zip64(longs);
+    out.x[2 * odd] = form == AS_LONGS ? (dlrand_vu32)longs[0] : words[0];
+    out.x[2 * odd + 1] = form == AS_LONGS ? (dlrand_vu32)longs[1] : words[1];
+  }
+#else
+  out = philox_round(in, k0, k1, LAST_ROUND);
+  if (form == AS_LONGS) out = (group){{out.x[1], out.x[0], out.x[3], out.x[2]}};
+  transpose_group(out.x);
+#endif
+  return out;
 }
 
 // What a run's blocks share. Only counter word 0 varies, so one product of each of the first two
@@ -57,7 +93,6 @@ DLRAND_FN group run_round(group in, const run_keys *keys, int round) {
 typedef void group_sink(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
 
 DLRAND_FN void finish_group(group done, group_sink *sink, const void *context, int64_t block) {
-  transpose_group(done.x);
   uint32_t words[GROUP_WORDS];
   UNROLL
   for (size_t i = 0; i < 4; i++) store32(words + i * LANES, done.x[i]);
@@ -66,24 +101,25 @@ DLRAND_FN void finish_group(group done, group_sink *sink, const void *context, i
 
 // The groups from `block` on have consecutive counters, unless `listed` gives those of all blocks.
 DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, const run_keys *keys,
-                          int count, group_sink *sink, const void *context, int64_t block) {
+                          int count, block_form form, group_sink *sink, const void *context, int64_t block) {
   group state[IN_FLIGHT];
   UNROLL
   for (int64_t i = 0; i < count; i++)
     state[i] = (group){{listed ? in_lane_order(load32(listed + block + i * LANES))
                                : counters + (uint32_t)i * LANES}};
   UNROLL
-  for (int round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
+  for (int round = 0; round < LAST_ROUND; round++) {
     UNROLL
     for (int i = 0; i < count; i++) state[i] = run_round(state[i], keys, round);
   }
   UNROLL
-  for (int i = 0; i < count; i++) finish_group(state[i], sink, context, block + (int64_t)i * LANES);
+  for (int i = 0; i < count; i++)
+    finish_group(last_round(state[i], keys->round[LAST_ROUND][0], keys->round[LAST_ROUND][1], form), sink, context, block + (int64_t)i * LANES);
 }
 
 // Feeds the groups of a run, or of `listed` low words, to `sink`. It is inlined, so that the words
 // never leave the registers.
-DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed,
+DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed, block_form form,
                              group_sink *sink, const void *context) {
   run_keys keys;
   schedule_run(span->first, counter_high, &keys);
@@ -95,22 +131,77 @@ DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool
   // A group alone is bound by latency, so a longer span ends in pairs instead.
   const int64_t paired = IN_FLIGHT == 3 && end % step == LANES && end > step ? 4L * LANES : 0;
   for (; block + step + paired <= end; block += step, counters += (uint32_t)step)
-    run_groups(counters, list, &keys, IN_FLIGHT, sink, context, block);
+    run_groups(counters, list, &keys, IN_FLIGHT, form, sink, context, block);
   for (; IN_FLIGHT > 2 && block + LANES < end; block += 2L * LANES, counters += 2U * LANES)
-    run_groups(counters, list, &keys, 2, sink, context, block);
-  if (block < end) run_groups(counters, list, &keys, 1, sink, context, block);
+    run_groups(counters, list, &keys, 2, form, sink, context, block);
+  if (block < end) run_groups(counters, list, &keys, 1, form, sink, context, block);
 }
 
 DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, group_sink *sink,
                           const void *context) {
-  stream_groups(span, counter_high, false, sink, context);
+  stream_groups(span, counter_high, false, AS_WORDS, sink, context);
+}
+
+// Each group has keys of its own, so fewer fit the registers.
+enum { KEYED_IN_FLIGHT = IN_FLIGHT > 3 ? 3 : 2 };
+
+DLRAND_FN void keyed_groups(const block_address *addresses, uint64_t counter_high, int count,
+                            block_form form, group_sink *sink, const void *context, int64_t block) {
+  group state[KEYED_IN_FLIGHT];
+  dlrand_vu32 seeds[KEYED_IN_FLIGHT][2][2]; // Both halves, for even rounds and for odd ones.
+  UNROLL
+  for (int i = 0; i < count; i++) {
+    const char *from = (const char *)(addresses + block + (int64_t)i * LANES);
+    prefetch_ahead(from, GROUP_BYTES);
+    dlrand_vu32 parts[4];
+    UNROLL
+    for (size_t part = 0; part < 4; part++) parts[part] = load32(from + part * sizeof *parts);
+    transpose_group(parts);
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+      seeds[i][0][half] = swizzle(parts[half]);
+      seeds[i][1][half] = parts[half];
+    }
+    state[i] = (group){{parts[2], swizzle(parts[3]), dlrand_splat_u32((uint32_t)counter_high),
+                        dlrand_splat_u32((uint32_t)(counter_high >> 32))}};
+  }
+  UNROLL
+  for (uint32_t round = 0; round <= LAST_ROUND; round++) {
+    UNROLL
+    for (int i = 0; i < count; i++) {
+      const dlrand_vu32 *seed = seeds[i][round % 2 && round <= ALIGNING_ROUND];
+      const dlrand_vu32 k0 = seed[0] + round * DLRAND_PHILOX_W0,
+                        k1 = seed[1] + round * DLRAND_PHILOX_W1, *x = state[i].x, zero = {0};
+      state[i] = round < LAST_ROUND
+                     ? philox_round(state[i], k0, k1, (int)round)
+                     : last_round((group){{x[0], x[1] ^ k0, x[2], x[3] ^ k1}}, zero, zero, form);
+    }
+  }
+  UNROLL
+  for (int i = 0; i < count; i++) finish_group(state[i], sink, context, block + (int64_t)i * LANES);
+}
+
+// As stream_groups, for `count` blocks at any addresses.
+DLRAND_FN void stream_addresses(const block_address *addresses, int64_t count,
+                                uint64_t counter_high, block_form form, group_sink *sink,
+                                const void *context) {
+  int64_t block = 0;
+  for (; block + (KEYED_IN_FLIGHT - 1L) * LANES < count; block += (int64_t)KEYED_IN_FLIGHT * LANES)
+    keyed_groups(addresses, counter_high, KEYED_IN_FLIGHT, form, sink, context, block);
+  for (; block < count; block += LANES)
+    keyed_groups(addresses, counter_high, 1, form, sink, context, block);
 }
 
 // Feeds attempt 0 of any span to `sink`. Only a run that `fuses` may be longer than a tile.
-DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, group_sink *sink,
+DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, block_form form, group_sink *sink,
                          const void *context) {
   if (fuses && span->is_run) {
-    stream_run(span, span_counter_high(span, 0, domain), sink, context);
+    stream_groups(span, span_counter_high(span, 0, domain), false, form, sink, context);
+    return;
+  }
+  if (fuses && !span->low_words) {
+    stream_addresses(span->addresses, span->blocks, span_counter_high(span, 0, domain), form, sink,
+                     context);
     return;
   }
   // Addresses need no set-up, so a few go at a time, and the sink's stores drain behind the next.
@@ -121,8 +212,13 @@ DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, gr
     part.blocks = at_most(span->blocks - first, most);
     if (first) part.addresses += most;
     draw_span(&part, domain, words.at);
-    for (int64_t block = 0; block < part.blocks; block += LANES)
-      sink(context, first + block, words.at + 4 * block);
+    for (int64_t block = 0; block < part.blocks; block += LANES) {
+      const uint32_t *drawn = words.at + 4 * block;
+      uint32_t longs[GROUP_WORDS];
+      UNROLL
+      for (int i = 0; i < GROUP_WORDS; i += 2 * LONG_LANES) store64(longs + i, load_longs(drawn + i));
+      sink(context, first + block, form == AS_LONGS ? longs : drawn);
+    }
   }
 }
 

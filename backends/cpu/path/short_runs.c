@@ -21,12 +21,12 @@ __attribute__((noinline)) static void draw_group(uint64_t seed, uint64_t counter
                   dlrand_splat_u32((uint32_t)(counter_high >> 32))}};
   dlrand_vu32 k0 = dlrand_splat_u32((uint32_t)seed), k1 = dlrand_splat_u32((uint32_t)(seed >> 32));
   UNROLL
-  for (int round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
+  for (int round = 0; round < LAST_ROUND; round++) {
     state = philox_round(state, k0, k1, round);
     k0 = opaque(k0 + DLRAND_PHILOX_W0);
     k1 = opaque(k1 + DLRAND_PHILOX_W1);
   }
-  transpose_group(state.x);
+  state = last_round(state, k0, k1, AS_WORDS);
   UNROLL
   for (int64_t i = 0; i < 4; i++) store32(words + i * LANES, state.x[i]);
 }
