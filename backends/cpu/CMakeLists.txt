@@ -6,13 +6,15 @@ target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
 target_compile_definitions(dlrand_cpu PRIVATE GENERATOR_COUNT=GENERATOR_IDS)
 dlrand_install_plugin(cpu)
 
-# Compiles path/ for one instruction set. The other arguments are its compiler flags.
-function(add_cpu_path name)
+# Compiles path/ for one instruction set. `transforms` is woven or passes, and the other arguments
+# are its compiler flags.
+function(add_cpu_path name transforms)
   add_library(dlrand_cpu_${name} OBJECT
     path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/by_rows.c path/choice.c
     path/convert.c path/dropout.c path/foreign.c path/sorted.c path/threefry.c path/xla.c
     path/exponential.c path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c
-    path/randint.c path/rank.c path/row_widths.c path/samplers.c path/short_runs.c path/tabled.c path/uniform.c)
+    path/randint.c path/rank.c path/row_widths.c path/samplers.c path/short_runs.c path/tabled.c path/uniform.c
+    path/${transforms}/exponential.c path/${transforms}/normal.c path/jax_runs.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
@@ -26,7 +28,9 @@ set(rounds path/bernoulli.c path/blocks.c path/uniform.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${rounds} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
-  set_source_files_properties(path/exponential.c path/foreign.c path/methods.c path/normal.c
+  set_source_files_properties(path/woven/exponential.c path/woven/normal.c path/jax_runs.c PROPERTIES
+    COMPILE_OPTIONS "-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2;-fno-schedule-insns2")
+  set_source_files_properties(path/foreign.c path/methods.c path/passes/exponential.c path/passes/normal.c
     path/permute.c path/row_widths.c path/threefry.c PROPERTIES
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
@@ -37,19 +41,19 @@ endif()
 
 option(DLRAND_EMULATE_AVX512 "For tests: build the AVX-512 path for AVX2, with SIMDe" OFF)
 
-add_cpu_path(scalar)
+add_cpu_path(scalar passes)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  add_cpu_path(avx2 -mavx2 -mfma -mf16c)
+  add_cpu_path(avx2 passes -mavx2 -mfma -mf16c)
   if(DLRAND_EMULATE_AVX512)
-    add_cpu_path(avx512 -mavx2 -mfma -mf16c -O1 -Wno-psabi)
+    add_cpu_path(avx512 woven -mavx2 -mfma -mf16c -O1 -Wno-psabi)
     target_include_directories(dlrand_cpu_avx512 PRIVATE tests/emulated_avx512)
     target_compile_definitions(dlrand_cpu_avx512 PRIVATE EMULATED_AVX512)
     set_source_files_properties(isa.c PROPERTIES COMPILE_DEFINITIONS EMULATED_AVX512)
   else()
-    add_cpu_path(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
+    add_cpu_path(avx512 woven -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
   endif()
 else()
-  add_cpu_path(neon)
+  add_cpu_path(neon passes)
 endif()
 
 if(DLRAND_TESTS)

@@ -33,6 +33,19 @@ static inline block_address span_address(const block_span *span, int64_t block) 
                          span->first.counter >> 32 << 32 | span->low_words[block]};
 }
 
+// Up to `most` blocks from block `start` on.
+static inline block_span span_part(const block_span *span, int64_t start, int64_t most) {
+  block_span part = *span;
+  part.blocks = span->blocks - start < most ? span->blocks - start : most;
+  if (span->is_run)
+    part.first.counter += (uint64_t)start;
+  else if (span->low_words)
+    part.low_words += start;
+  else
+    part.addresses += start;
+  return part;
+}
+
 static inline uint64_t span_counter_high(const block_span *span, uint32_t attempt,
                                          uint32_t domain) {
   return dlrand_counter_high(attempt, domain, span->counter_xor);

@@ -147,6 +147,21 @@ static int64_t streamed_blocks(const plan *layout, const sampler *method, const 
                                                                                         : blocks;
 }
 
+void fill_in_parts(const tile *piece, int64_t most_blocks, void (*fill)(const tile *piece)) {
+  if (piece->span.blocks <= most_blocks) {
+    fill(piece);
+    return;
+  }
+  tile part = *piece;
+  for (int64_t first = 0; first < piece->span.blocks; first += most_blocks) {
+    part.span = span_part(&piece->span, first, most_blocks);
+    part.area.length = part.row_slots = part.span.blocks << part.layout->lane_shift;
+    fill(&part);
+    advance(&part.area.start, &part.layout->along, part.area.length);
+    part.values += part.area.length * value_bytes(part.layout->request);
+  }
+}
+
 static void fill_row(const plan *layout, const sampler *method, patch row, workspace *space) {
   const int shift = layout->lane_shift;
   const int64_t last_lane = (1 << shift) - 1, streamed = streamed_blocks(layout, method, &row);

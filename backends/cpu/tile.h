@@ -48,6 +48,10 @@ static inline sampler make_sampler(void (*fill)(const tile *piece), int lane_shi
 
 void fill_patch(const plan *layout, const sampler *method, patch area);
 
+// For a sampler that streams only some parameters: fills any tile with `fill`, which takes at most
+// `most_blocks`. The sampler's other tiles must be no longer.
+void fill_in_parts(const tile *piece, int64_t most_blocks, void (*fill)(const tile *piece));
+
 // The slot of a row's first element.
 static inline int64_t tile_row_slot(const tile *piece, int64_t row) {
   const int64_t index =

@@ -1,5 +1,5 @@
 #include "attempts.h"
-#include "blocks.h"
+#include "transforms.h"
 
 static int lanes_of(bool wide) {
   return wide ? LONG_LANES : LANES;

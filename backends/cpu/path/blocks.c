@@ -42,7 +42,7 @@ block_span list_redraws(const block_span *span, const uint16_t *slots, int64_t c
   // The attempt is the low counter word that counter_xor enters.
   block_span listed = {
       .blocks = count, .first = span->first, .counter_xor = span->counter_xor ^ attempt};
-  const int64_t padded = round_up(count, LANES);
+  const int64_t padded = round_up(count, 2L * LANES);
   if (span->is_run || span->low_words) {
     const uint32_t first = (uint32_t)span->first.counter,
                    *low_words = span->is_run ? NULL : span->low_words;

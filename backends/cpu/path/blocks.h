@@ -8,8 +8,6 @@
 #define list_redraws PATH_SYMBOL(list_redraws)
 #define draw_span PATH_SYMBOL(draw_span)
 #define pour_blocks PATH_SYMBOL(pour_blocks)
-#define draw_exponentials PATH_SYMBOL(draw_exponentials)
-#define draw_normals PATH_SYMBOL(draw_normals)
 
 typedef struct tile_words {
   VECTOR_ALIGNED uint32_t at[4 * TILE_BLOCKS];
@@ -34,11 +32,5 @@ typedef union block_list {
 // TILE_BLOCKS.
 block_span list_redraws(const block_span *span, const uint16_t *slots, int64_t count,
                         int lane_shift, uint32_t attempt, block_list *storage);
-
-// The span's standard normals, in slot order. It writes whole pairs of groups.
-void draw_normals(const block_span *span, uint32_t domain, bool wide, uint32_t *normals);
-
-// Their standard exponentials, in whole groups.
-void draw_exponentials(const block_span *span, uint32_t domain, bool wide, uint32_t *values);
 
 #endif

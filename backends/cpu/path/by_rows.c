@@ -1,7 +1,7 @@
 // uniform and normal on a tile of long rows. Each row's parameters are prepared once, and its
 // values go straight to the output, at whatever slot the row starts.
 #include "../gather.h"
-#include "blocks.h"
+#include "transforms.h"
 
 #include <dlrand/kernel/normal.h>
 #include <dlrand/kernel/uniform.h>

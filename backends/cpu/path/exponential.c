@@ -1,63 +1,24 @@
-// Standard exponentials. A logarithm is too long a chain for the processor to overlap with the
-// next, so it is cut into passes over a stretch of draws.
-#include "blocks.h"
+// exponential at a fixed, ordinary scale skips the general method.
+#include "../gather.h"
+#include "transforms.h"
 
-#include <dlrand/kernel/reals.h>
-
-enum { STRETCH_WORDS = 1024 };
-
-static void transform32(uint32_t *words, int64_t count) {
-  VECTOR_ALIGNED float exponents[STRETCH_WORDS];
-  for (int64_t i = 0; i < count; i += LANES) {
-    const dlrand_reduced32 x = dlrand_reduce_draw32(load32(words + i));
-    store_f32(words + i, x.f);
-    store_f32(exponents + i, x.e);
-  }
-  for (int64_t first = 0; first < count; first += GROUP_WORDS) {
-    dlrand_vf32 logs[4];
-    UNROLL
-    for (int64_t v = 0, i = first; v < 4; v++, i += LANES)
-      logs[v] =
-          dlrand_log_reduced32((dlrand_reduced32){load_f32(exponents + i), load_f32(words + i)})
-              .value;
-    UNROLL
-    for (int64_t v = 0; v < 4; v++) store_f32(words + first + v * LANES, dlrand_negate32(logs[v]));
+static void fill(const tile *piece) {
+  const uint32_t domain = dlrand_domain_of(DLRAND_OP_EXPONENTIAL);
+  const bool wide = piece->layout->lane_shift == 1;
+  const double scale = tile_real(piece, 0);
+  // A standard draw is from 2^-65 to 46, so at such a scale no value needs to be kept in range.
+  if (piece->params_vary || !(scale >= 0x1p-60 && scale <= 0x1p60)) {
+    const sampler general = PATH_SYMBOL(tabled_sampler)(wide);
+    fill_in_parts(piece, general.most_blocks, general.fill);
+  } else {
+    scaled_exponentials(&piece->span, domain, scale, wide, piece->values);
   }
 }
 
-// The divisions run a group ahead, in the shadow of the polynomials.
-static void transform64(uint32_t *words, int64_t count) {
-  enum { VECTOR_WORDS = 2 * LONG_LANES, VECTORS = GROUP_WORDS / VECTOR_WORDS };
-  VECTOR_ALIGNED uint32_t exponents[STRETCH_WORDS], quotients[STRETCH_WORDS];
-  for (int64_t i = 0; i < count; i += VECTOR_WORDS) {
-    const dlrand_reduced64 x = dlrand_reduce_draw64(load_longs(words + i));
-    store_f64(words + i, x.f);
-    store_f64(exponents + i, x.e);
-  }
-  for (int64_t i = 0; i < GROUP_WORDS; i += VECTOR_WORDS)
-    store_f64(quotients + i, dlrand_log_quotient64(load_f64(words + i)));
-  for (int64_t first = 0; first < count; first += GROUP_WORDS) {
-    const int64_t next = at_most(first + GROUP_WORDS, count - GROUP_WORDS);
-    dlrand_vf64 logs[VECTORS], ahead[VECTORS];
-    UNROLL
-    for (int64_t v = 0, i = first; v < VECTORS; v++, i += VECTOR_WORDS) {
-      ahead[v] = dlrand_log_quotient64(load_f64(words + next + v * VECTOR_WORDS));
-      logs[v] = dlrand_log_from_quotient64(
-                    (dlrand_reduced64){load_f64(exponents + i), load_f64(words + i)},
-                    load_f64(quotients + i))
-                    .value;
-    }
-    UNROLL
-    for (int64_t v = 0; v < VECTORS; v++) {
-      store_f64(quotients + next + v * VECTOR_WORDS, ahead[v]);
-      store_f64(words + first + v * VECTOR_WORDS, dlrand_negate64(logs[v]));
-    }
-  }
-}
-
-void draw_exponentials(const block_span *span, uint32_t domain, bool wide, uint32_t *values) {
-  draw_span(span, domain, values);
-  const int64_t count = span_groups(span) * GROUP_WORDS;
-  for (int64_t first = 0; first < count; first += STRETCH_WORDS)
-    (wide ? transform64 : transform32)(values + first, at_most(count - first, STRETCH_WORDS));
+sampler PATH_SYMBOL(exponential_sampler)(dlrand_type type) {
+  sampler result = PATH_SYMBOL(tabled_sampler)(type == DLRAND_FLOAT64);
+  if (dlrand_dtype(type).bits == 16) return result;
+  result.fill = fill;
+  result.streams = true;
+  return result;
 }

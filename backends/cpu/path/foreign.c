@@ -143,11 +143,6 @@ static void fill_nx_integers(const tile *piece, const slice *from) {
 
 static void fill(const tile *piece) {
   const dlrand_request *request = piece->layout->request;
-  if (request->op == DLRAND_OP_BITS && request->out->dtype.bits == 32 && piece->span.is_run &&
-      piece->span.blocks >= SLICE_STEP) {
-    stream_words(&piece->span, piece->values);
-    return;
-  }
   const dlrand_rounding to = rounding_of(request);
   const bool wide = to.format == DLRAND_FORMAT_F64;
   slice from;
@@ -206,8 +201,19 @@ static bool fill_whole_nx_run(const plan *layout) {
   return true;
 }
 
+static void fill_streaming(const tile *piece) {
+  const uint32_t op = piece->layout->request->op;
+  const bool is_long_run = piece->span.is_run && piece->span.blocks >= SLICE_STEP;
+  if (is_long_run && op == DLRAND_OP_BITS)
+    stream_words(&piece->span, piece->values);
+  else if (is_long_run && !piece->params_vary && tile_real(piece, 0) == 0 && tile_real(piece, 1) == 1)
+    (op == DLRAND_OP_UNIFORM ? stream_units : stream_normals)(&piece->span, piece->values);
+  else
+    fill_in_parts(piece, SLICE_SLOTS, fill);
+}
+
 sampler PATH_SYMBOL(foreign_sampler)(bool streams) {
-  sampler result = make_sampler(fill, 0, streams);
+  sampler result = make_sampler(streams ? fill_streaming : fill, 0, streams);
   result.fill_whole = fill_whole_nx_run;
   return result;
 }

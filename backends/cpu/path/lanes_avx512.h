@@ -31,11 +31,15 @@ DLRAND_FN bool dlrand_any64(dlrand_mask64 mask) { return mask_bits64(mask); }
 
 DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return (dlrand_vu32)_mm512_mask_blend_epi32(mask, (__m512i)no, (__m512i)yes); }
 DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return (dlrand_vu64)_mm512_mask_blend_epi64(mask, (__m512i)no, (__m512i)yes); }
-DLRAND_FN dlrand_vu32 dlrand_select_top32(dlrand_vu32 x, dlrand_vu32 yes, dlrand_vu32 no) { return dlrand_select32(_mm512_movepi32_mask((__m512i)x), yes, no); }
-DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand_vu64 no) { return dlrand_select64(_mm512_movepi64_mask((__m512i)x), yes, no); }
+DLRAND_FN dlrand_vu32 dlrand_select_top32(dlrand_vu32 x, dlrand_vu32 yes, dlrand_vu32 no) { return (dlrand_vu32)_mm512_mask_mov_ps((__m512)no, _mm512_movepi32_mask((__m512i)x), (__m512)yes); }
+DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand_vu64 no) { return (dlrand_vu64)_mm512_mask_mov_pd((__m512d)no, _mm512_movepi64_mask((__m512i)x), (__m512d)yes); }
 
 DLRAND_FN dlrand_vf32 dlrand_f32_from_u32(dlrand_vu32 x) { return _mm512_cvtepu32_ps((__m512i)x); }
 DLRAND_FN dlrand_vf64 dlrand_f64_from_u53(dlrand_vu64 x) { return _mm512_cvtepi64_pd((__m512i)x); }
+
+#define DLRAND_LANES_HAVE_EXPONENT 1
+DLRAND_FN dlrand_vf32 dlrand_exponent32(dlrand_vf32 x) { return _mm512_getexp_ps(x); }
+DLRAND_FN dlrand_vf64 dlrand_exponent64(dlrand_vf64 x) { return _mm512_getexp_pd(x); }
 
 #define DLRAND_LANES_HAVE_F16 1
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) { return (dlrand_vu32)_mm512_cvtepu16_epi32(_mm512_maskz_cvtps_ph(0xffff, x, _MM_FROUND_TO_NEAREST_INT)); }

@@ -97,6 +97,7 @@ sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(randint_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(exponential_sampler)(dlrand_type type);
 sampler PATH_SYMBOL(choice_sampler)(void);
 sampler PATH_SYMBOL(dropout_sampler)(void);
 sampler PATH_SYMBOL(tabled_sampler)(bool wide);

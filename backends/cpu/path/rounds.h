@@ -199,7 +199,7 @@ DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, bl
     stream_groups(span, span_counter_high(span, 0, domain), false, form, sink, context);
     return;
   }
-  if (fuses && !span->low_words) {
+  if (fuses && KEYED_IN_FLIGHT > 2 && !span->low_words) {
     stream_addresses(span->addresses, span->blocks, span_counter_high(span, 0, domain), form, sink,
                      context);
     return;
@@ -207,10 +207,8 @@ DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, bl
   // Addresses need no set-up, so a few go at a time, and the sink's stores drain behind the next.
   const int64_t most = span->is_run || span->low_words ? TILE_BLOCKS : 2 * TILE_GRAIN;
   tile_words words;
-  block_span part = *span;
   for (int64_t first = 0; first < span->blocks; first += most) {
-    part.blocks = at_most(span->blocks - first, most);
-    if (first) part.addresses += most;
+    const block_span part = span_part(span, first, most);
     draw_span(&part, domain, words.at);
     for (int64_t block = 0; block < part.blocks; block += LANES) {
       const uint32_t *drawn = words.at + 4 * block;

@@ -3,7 +3,7 @@
 #define DLRAND_CPU_PATH_ROWS_H
 
 #include "../batch.h"
-#include "blocks.h"
+#include "transforms.h"
 #include "convert.h"
 
 row_sampler PATH_SYMBOL(dirichlet_32), PATH_SYMBOL(dirichlet_64);

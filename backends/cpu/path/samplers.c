@@ -5,8 +5,7 @@
 sampler PATH_SYMBOL(find_sampler)(generator_id id, uint32_t op, dlrand_type type) {
   if (id == XLA) return PATH_SYMBOL(xla_sampler)(op, type);
   if (id != PHILOX)
-    return PATH_SYMBOL(foreign_sampler)(id == THREEFRY && op == DLRAND_OP_BITS &&
-                                        dlrand_dtype(type).bits == 32);
+    return PATH_SYMBOL(foreign_sampler)(id == THREEFRY && dlrand_dtype(type).bits == 32 && (op == DLRAND_OP_BITS || op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL));
   const dlrand_op_info *info = dlrand_describe_op(op);
   switch (op) {
     case DLRAND_OP_BITS: return PATH_SYMBOL(bits_sampler)(type);
@@ -15,6 +14,7 @@ sampler PATH_SYMBOL(find_sampler)(generator_id id, uint32_t op, dlrand_type type
     case DLRAND_OP_RANDINT: return PATH_SYMBOL(randint_sampler)(type);
     case DLRAND_OP_BERNOULLI:
     case DLRAND_OP_RADEMACHER: return PATH_SYMBOL(bernoulli_sampler)(type);
+    case DLRAND_OP_EXPONENTIAL: return PATH_SYMBOL(exponential_sampler)(type);
     case DLRAND_OP_CHOICE: return PATH_SYMBOL(choice_sampler)();
     case DLRAND_OP_DROPOUT: return PATH_SYMBOL(dropout_sampler)();
     default:

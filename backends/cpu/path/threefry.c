@@ -1,11 +1,5 @@
 #include "threefry.h"
 
-DLRAND_FN dlrand_vu32 lane_numbers(void) {
-  uint32_t numbers[LANES];
-  for (uint32_t i = 0; i < LANES; i++) numbers[i] = i;
-  return load32(numbers);
-}
-
 DLRAND_FN dlrand_words load_words(const word_pairs *from, int64_t slot) {
   return (dlrand_words){load32(from->first + slot), load32(from->second + slot)};
 }
@@ -13,10 +7,6 @@ DLRAND_FN dlrand_words load_words(const word_pairs *from, int64_t slot) {
 DLRAND_FN void store_words(word_pairs *to, int64_t slot, dlrand_words x) {
   store32(to->first + slot, x.first);
   store32(to->second + slot, x.second);
-}
-
-DLRAND_FN dlrand_words splat_key(uint64_t key) {
-  return (dlrand_words){dlrand_splat_u32((uint32_t)key), dlrand_splat_u32((uint32_t)(key >> 32))};
 }
 
 void slice_span(const block_span *span, bool nx, slice *result) {
@@ -51,15 +41,6 @@ void slice_span(const block_span *span, bool nx, slice *result) {
   }
 }
 
-// Each block is one chain, so a step's vectors advance together.
-DLRAND_FN void encrypt_step(const dlrand_words *keys, dlrand_words *x) {
-  UNROLL
-  for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++) {
-    UNROLL
-    for (int v = 0; v < SLICE_VECTORS; v++) x[v] = dlrand_threefry_step(keys[v], x[v], step);
-  }
-}
-
 DLRAND_FN void encrypt_all(const slice *from, bool shares_key, const word_pairs *counters,
                            word_pairs *blocks) {
   const dlrand_words shared = load_words(&from->keys, 0), mask = splat_key(from->counter_xor);
@@ -83,28 +64,6 @@ void encrypt_slice(const slice *from, bool at_indices, word_pairs *blocks) {
     encrypt_all(from, true, counters, blocks);
   else
     encrypt_all(from, false, counters, blocks);
-}
-
-void stream_words(const block_span *run, char *words) {
-  const dlrand_words key = splat_key(run->first.seed);
-  const dlrand_vu32 high =
-      dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
-  const uint32_t mask = (uint32_t)run->counter_xor;
-  const dlrand_vu32 start = lane_numbers() + (uint32_t)run->first.counter;
-  for (int64_t next = 0, count = run->blocks; next < count; next += SLICE_STEP) {
-    const int64_t first = at_most(next, count - SLICE_STEP); // The last step may overlap.
-    dlrand_vu32 low = start + (uint32_t)first;
-    dlrand_words keys[SLICE_VECTORS], x[SLICE_VECTORS];
-    UNROLL
-    for (int v = 0; v < SLICE_VECTORS; v++, low += (uint32_t)LANES) {
-      keys[v] = key;
-      x[v] = (dlrand_words){high, low ^ mask};
-    }
-    encrypt_step(keys, x);
-    UNROLL
-    for (int64_t v = 0; v < SLICE_VECTORS; v++)
-      store32(words + 4 * (first + v * LANES), x[v].first ^ x[v].second);
-  }
 }
 
 DLRAND_FN dlrand_vu32 nx_place(const slice *from, nx_places places, int64_t slot) {

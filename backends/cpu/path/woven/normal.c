@@ -1,0 +1,20 @@
+#include "../transforms.h"
+#include "weave.h"
+
+#include <dlrand/kernel/normal.h>
+
+#define DR_BITS 32
+#include "width/normal.h"
+#undef DR_BITS
+#define DR_BITS 64
+#include "width/normal.h"
+
+void scaled_normals(const block_span *span, uint32_t domain, double mean, double std,
+                        dlrand_format format, char *values) {
+  switch (format) {
+    case DLRAND_FORMAT_F16: draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_F16, values); break;
+    case DLRAND_FORMAT_BF16: draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_BF16, values); break;
+    case DLRAND_FORMAT_F32: draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_F32, values); break;
+    default: draw_scaled_64(span, domain, mean, std, format, values); break;
+  }
+}

@@ -1,0 +1,59 @@
+// normal.c's part for each width. Two vectors of words make a chain: its radii, then its angles.
+#include "logarithm.h"
+
+typedef struct DR_OWN_TYPE(normals) {
+  DR_REAL mean, std;
+  char *values;
+  dlrand_format format;
+} DR_OWN_TYPE(normals);
+
+DLRAND_FN DR_WORD DR_OWN(load_chain)(const uint32_t *words, int chain, bool angles) {
+  const char *from = (const char *)words + 2 * (size_t)chain * sizeof(DR_WORD);
+  DR_WORD pairs[2] = {DR_EITHER(load32, load64)(from),
+                      DR_EITHER(load32, load64)(from + sizeof(DR_WORD))};
+  DR_EITHER(unzip32, unzip64)(pairs);
+  return pairs[angles];
+}
+
+DLRAND_FN void DR_OWN(finish_chain)(const DR_OWN_TYPE(normals) *job, DR_REAL radius, int chain, int64_t block,
+                                    const uint32_t *words) {
+  const DR_TYPE(pair) z = DR(box_muller)(radius, DR_OWN(load_chain)(words, chain, true));
+  DR_WORD x[2] = {DR(bits)(DR_FMA(z.first, job->std, job->mean)),
+                  DR(bits)(DR_FMA(z.second, job->std, job->mean))};
+  DR_EITHER(zip32, zip64)(x);
+  const int64_t slot = block * DR_BLOCK_LANES + 2L * chain * DR_LANES;
+#if DR_BITS == 32
+  if (job->format == DLRAND_FORMAT_F32) prefetch_ahead(job->values + 4 * slot, sizeof x);
+  store_floats(job->values, slot, dlrand_as_f32(x[0]), dlrand_as_f32(x[1]), job->format);
+#else
+  prefetch_ahead(job->values + 8 * slot, sizeof x);
+  store64(job->values + 8 * slot, x[0]);
+  store64(job->values + 8 * (slot + LONG_LANES), x[1]);
+#endif
+}
+
+DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
+                                 const uint32_t words[STEP_WORDS], loom *next) {
+  enum { CHAINS = GROUP_BYTES / sizeof(DR_WORD) };
+  DR_OWN_TYPE(logs) logs;
+  DR_REAL radii[CHAINS];
+  UNROLL
+  for (int part = 0; part < PARTS; part++) {
+    weave_round(next, part);
+    if (part >= 2 && part <= 5) DR_OWN(advance_logs)(&logs, CHAINS, part - 2);
+    UNROLL
+    for (int chain = 0; chain < CHAINS; chain++) {
+      if (part == chain / 2)
+        DR_OWN(start_log)(&logs, chain,
+                          DR(reduce_unit)(DR(radius_uniform)(DR_OWN(load_chain)(words, chain, false))));
+      if (part == 5) radii[chain] = DR(radius_of_log)(logs.sum[chain]);
+      if (part == 6 + chain) DR_OWN(finish_chain)(context, radii[chain], chain, block, words);
+    }
+  }
+}
+
+DLRAND_FN void DR_OWN(draw_scaled)(const block_span *span, uint32_t domain, double mean, double std,
+                                   dlrand_format format, char *values) {
+  const DR_OWN_TYPE(normals) job = {DR(splat_f)((DR_SCALAR)mean), DR(splat_f)((DR_SCALAR)std), values, format};
+  weave_span(span, domain, DR_EITHER(AS_WORDS, AS_LONGS), DR_OWN(transform), &job);
+}
