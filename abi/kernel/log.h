@@ -23,8 +23,8 @@ DLRAND_FN dlrand_reduced32 dlrand_reduce32(dlrand_vf32 x) {
   return result;
 }
 
-// The same for x of at most 1, which some lanes do faster.
-DLRAND_FN dlrand_reduced32 dlrand_reduce_unit32(dlrand_vf32 x) {
+// The same for x below 2^127, which some lanes do faster.
+DLRAND_FN dlrand_reduced32 dlrand_reduce_moderate32(dlrand_vf32 x) {
 #ifdef DLRAND_LANES_HAVE_EXPONENT
   const dlrand_u32 root_half = 0x3f3504f3U;
   const dlrand_vu32 shifted = dlrand_bits32(x) + (0x3f800000U - root_half);
@@ -36,11 +36,15 @@ DLRAND_FN dlrand_reduced32 dlrand_reduce_unit32(dlrand_vf32 x) {
 }
 
 // Of (log(1 + f) - f) / f^2, from the highest power of f down.
-#define DLRAND_LOG_TERMS32 \
-  {-0x1.38472ep-4F, 0x1.0860d4p-3F, -0x1.0f3fa8p-3F, 0x1.226dfcp-3F, -0x1.5425c4p-3F, 0x1.99a41ap-3F, -0x1.000432p-2F, 0x1.55555p-2F, -0x1.fffff8p-2F}
+#define DLRAND_LOG_TERMS32                                                                         \
+  {                                                                                                \
+    -0x1.38472ep-4F, 0x1.0860d4p-3F, -0x1.0f3fa8p-3F, 0x1.226dfcp-3F, -0x1.5425c4p-3F,             \
+        0x1.99a41ap-3F, -0x1.000432p-2F, 0x1.55555p-2F, -0x1.fffff8p-2F                            \
+  }
 
 // `sum` is that polynomial's value.
-DLRAND_FN dlrand_logarithm32 dlrand_finish_log32(dlrand_reduced32 x, dlrand_vf32 square, dlrand_vf32 sum) {
+DLRAND_FN dlrand_logarithm32 dlrand_finish_log32(dlrand_reduced32 x, dlrand_vf32 square,
+                                                 dlrand_vf32 sum) {
   const dlrand_logarithm32 result = {
       dlrand_fma32(x.e, dlrand_splat_f32(0x1.62e43p-1F), dlrand_fma32(square, sum, x.f)),
       dlrand_mul32(square, sum)};
@@ -80,10 +84,11 @@ DLRAND_FN dlrand_reduced64 dlrand_reduce64(dlrand_vf64 x) {
   return result;
 }
 
-DLRAND_FN dlrand_reduced64 dlrand_reduce_unit64(dlrand_vf64 x) {
+DLRAND_FN dlrand_reduced64 dlrand_reduce_moderate64(dlrand_vf64 x) {
   dlrand_reduced64 result = dlrand_reduce64(x);
 #ifdef DLRAND_LANES_HAVE_EXPONENT
-  result.e = dlrand_exponent64(dlrand_as_f64(dlrand_bits64(x) + (0x3ff0000000000000UL - 0x3fe6a09e667f3bcdUL)));
+  result.e = dlrand_exponent64(
+      dlrand_as_f64(dlrand_bits64(x) + (0x3ff0000000000000UL - 0x3fe6a09e667f3bcdUL)));
 #endif
   return result;
 }
@@ -94,10 +99,14 @@ DLRAND_FN dlrand_vf64 dlrand_log_quotient64(dlrand_vf64 f) {
 }
 
 // Of (2 atanh(s) - 2s) / s^3, from the highest power of z = s^2 down.
-#define DLRAND_LOG_TERMS64 \
-  {0x1.2f02bc1b2f46bp-3, 0x1.39a2024d18ee6p-3, 0x1.74663bf27dcf1p-3, 0x1.c71c5218e11f5p-3, 0x1.24924941dc60dp-2, 0x1.999999997ff58p-2, 0x1.5555555555592p-1}
+#define DLRAND_LOG_TERMS64                                                                         \
+  {                                                                                                \
+    0x1.2f02bc1b2f46bp-3, 0x1.39a2024d18ee6p-3, 0x1.74663bf27dcf1p-3, 0x1.c71c5218e11f5p-3,        \
+        0x1.24924941dc60dp-2, 0x1.999999997ff58p-2, 0x1.5555555555592p-1                           \
+  }
 
-DLRAND_FN dlrand_logarithm64 dlrand_finish_log64(dlrand_reduced64 x, dlrand_vf64 s, dlrand_vf64 z, dlrand_vf64 sum) {
+DLRAND_FN dlrand_logarithm64 dlrand_finish_log64(dlrand_reduced64 x, dlrand_vf64 s, dlrand_vf64 z,
+                                                 dlrand_vf64 sum) {
   const dlrand_vf64 e = x.e, f = x.f;
   const dlrand_vf64 minus_f = dlrand_as_f64(dlrand_bits64(f) ^ 0x8000000000000000UL);
   const dlrand_vf64 rest = dlrand_fma64(s, dlrand_fma64(z, sum, minus_f),

@@ -24,19 +24,20 @@ endfunction()
 
 # Compilers must leave the rounds in their hand-interleaved order, and GCC must be told to interleave
 # the samplers' chains.
-set(rounds path/bernoulli.c path/blocks.c path/uniform.c)
+set(rounds path/bernoulli.c path/blocks.c path/randint.c path/uniform.c)
+set(woven path/jax_runs.c path/woven/exponential.c path/woven/normal.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${rounds} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
-  set_source_files_properties(path/woven/exponential.c path/woven/normal.c path/jax_runs.c PROPERTIES
-    COMPILE_OPTIONS "-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2;-fno-schedule-insns2")
+  set_source_files_properties(${woven} PROPERTIES
+    COMPILE_OPTIONS "-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2")
   set_source_files_properties(path/foreign.c path/methods.c path/passes/exponential.c path/passes/normal.c
     path/permute.c path/row_widths.c path/threefry.c PROPERTIES
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
-  set_source_files_properties(${rounds} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")
+  set_source_files_properties(${rounds} ${woven} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")
   # It would count trailing zeros in vectors, which have no instruction for that.
-  set_source_files_properties(path/randint.c PROPERTIES COMPILE_OPTIONS -fno-slp-vectorize)
+  set_property(SOURCE path/randint.c APPEND PROPERTY COMPILE_OPTIONS -fno-slp-vectorize)
 endif()
 
 option(DLRAND_EMULATE_AVX512 "For tests: build the AVX-512 path for AVX2, with SIMDe" OFF)

@@ -7,7 +7,8 @@
 static void text_shows_the_specified_values(void **state) {
   (void)state;
   expect_output("dlrand draw randint --seed 42 --shape 2,2 high=1000", "643 771\n917 207\n");
-  expect_output("dlrand draw randint --seed 42 --shape '()' low=-1000 high=-1 --inclusive", "-357\n");
+  expect_output("dlrand draw randint --seed 42 --shape '()' low=-1000 high=-1 --inclusive",
+                "-357\n");
   expect_output("dlrand draw normal --seed 42 --shape 2", "-0.97018975\n0.19401903\n");
   expect_output("dlrand draw bernoulli --seed 42 --shape 1,5 p=0.3", "1 0 0 1 0\n");
   expect_output("dlrand draw uniform --seed 42 --shape 1,4 --dtype bfloat16 low=100 high=101",

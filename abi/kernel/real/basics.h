@@ -89,7 +89,7 @@ DLRAND_FN DR_REAL DR(open_unit)(DR_REAL centered) {
 // As log_near reduces a draw's uniform. e is never positive here, so its sign is the test.
 DLRAND_FN DR_TYPE(reduced) DR(reduce_draw)(DR_WORD word) {
   const DR_REAL v = DR(centered)(word);
-  DR_TYPE(reduced) x = DR(reduce_unit)(DR(open_unit)(v));
+  DR_TYPE(reduced) x = DR(reduce_moderate)(DR(open_unit)(v));
   x.f = DR(as_f)(DR(select_top)(DR(bits)(x.e), DR(bits)(x.f), DR(bits)(v)));
   return x;
 }

@@ -1,10 +1,18 @@
 // The samplers of JAX and Nx, for each width. threefry.h includes it.
 
+// Where x is nearer to 0 than this, log(1 + x) comes from a ratio of two polynomials.
+DLRAND_FN DR_REAL DR(log1p_reach)(void) {
+  return DR_K(0.41421356237309504880);
+}
+
+DLRAND_FN DR_REAL DR(log1p_of_ratio)(DR_REAL x, DR_REAL ratio) {
+  const DR_REAL square = DR_MUL(x, x);
+  return x + DR_FMA(square, DR_K(-0.5), DR_MUL(DR_MUL(x, square), ratio));
+}
+
 DLRAND_FN DR_REAL DR(jax_log1p)(DR_REAL x) {
-  const DR_REAL square = DR_MUL(x, x), ratio = DR_DIV(DR(log1p_above)(x), DR(log1p_below)(x));
-  const DR_REAL near = x + DR_FMA(square, DR_K(-0.5), DR_MUL(DR_MUL(x, square), ratio));
-  return DR(pick)(DR_AT_MOST(DR_K(0.41421356237309504880), DR(abs)(x)), DR(jax_log)(DR_K(1.) + x),
-                  near);
+  const DR_REAL near = DR(log1p_of_ratio)(x, DR_DIV(DR(log1p_above)(x), DR(log1p_below)(x)));
+  return DR(pick)(DR_AT_MOST(DR(log1p_reach)(), DR(abs)(x)), DR(jax_log)(DR_K(1.) + x), near);
 }
 
 // erfinv(u) is u times a function of this, -log(1 - u^2).

@@ -2,7 +2,7 @@
 // of Cephes and of Giles (2010). threefry.h includes it.
 
 DLRAND_FN dlrand_vf32 dlrand_jax_log32(dlrand_vf32 v) {
-  const dlrand_reduced32 parts = dlrand_reduce32(v); // XLA's reduction has the same result.
+  const dlrand_reduced32 parts = dlrand_reduce_moderate32(v); // XLA's has the same result.
   const dlrand_vf32 x = parts.f, square = dlrand_mul32(x, x), cube = dlrand_mul32(square, x);
   const dlrand_vf32 a = dlrand_horner32(
       dlrand_horner32(dlrand_splat_f32(0x1.204376p-4F), x, -0x1.d7a37p-4F), x, 0x1.de4a34p-4F);

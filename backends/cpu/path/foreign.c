@@ -203,10 +203,11 @@ static bool fill_whole_nx_run(const plan *layout) {
 
 static void fill_streaming(const tile *piece) {
   const uint32_t op = piece->layout->request->op;
-  const bool is_long_run = piece->span.is_run && piece->span.blocks >= SLICE_STEP;
+  const bool is_long_run = is_plain_run(&piece->span) && piece->span.blocks >= SLICE_STEP;
   if (is_long_run && op == DLRAND_OP_BITS)
     stream_words(&piece->span, piece->values);
-  else if (is_long_run && !piece->params_vary && tile_real(piece, 0) == 0 && tile_real(piece, 1) == 1)
+  else if (is_long_run && !piece->params_vary && tile_real(piece, 0) == 0 &&
+           tile_real(piece, 1) == 1)
     (op == DLRAND_OP_UNIFORM ? stream_units : stream_normals)(&piece->span, piece->values);
   else
     fill_in_parts(piece, SLICE_SLOTS, fill);

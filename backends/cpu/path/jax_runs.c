@@ -8,15 +8,21 @@ DLRAND_FN int64_t step_start(const block_span *run, int64_t next) {
   return at_most(next, run->blocks - SLICE_STEP);
 }
 
-DLRAND_FN void draw_step(const block_span *run, int64_t first, dlrand_vu32 words[SLICE_VECTORS]) {
-  const dlrand_vu32 high = dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
-  dlrand_vu32 low = lane_numbers() + (uint32_t)(run->first.counter + (uint64_t)first);
-  dlrand_words keys[SLICE_VECTORS], x[SLICE_VECTORS];
+// The counters of a step.
+DLRAND_FN void count_step(const block_span *run, int64_t first, dlrand_words x[SLICE_VECTORS]) {
+  const dlrand_vu32 high =
+      dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
+  const dlrand_vu32 start = dlrand_splat_u32((uint32_t)(run->first.counter + (uint64_t)first));
   UNROLL
-  for (int v = 0; v < SLICE_VECTORS; v++, low += (uint32_t)LANES) {
-    keys[v] = splat_key(run->first.seed);
-    x[v] = (dlrand_words){high, low ^ (uint32_t)run->counter_xor};
-  }
+  for (uint32_t v = 0; v < SLICE_VECTORS; v++)
+    x[v] = (dlrand_words){high, start + (lane_numbers() + v * LANES)};
+}
+
+DLRAND_FN void draw_step(const block_span *run, int64_t first, dlrand_vu32 words[SLICE_VECTORS]) {
+  dlrand_words keys[SLICE_VECTORS], x[SLICE_VECTORS];
+  count_step(run, first, x);
+  UNROLL
+  for (int v = 0; v < SLICE_VECTORS; v++) keys[v] = splat_key(run->first.seed);
   encrypt_step(keys, x);
   UNROLL
   for (int v = 0; v < SLICE_VECTORS; v++) words[v] = x[v].first ^ x[v].second;
@@ -49,32 +55,70 @@ DLRAND_FN dlrand_vf32 signed_unit(dlrand_vu32 word) {
                       dlrand_splat_f32(-0x1.fffffep-1F));
 }
 
-// The cipher has no multiplications and the transform little else, so each step draws the next
-// one's words, and the compiler interleaves the two.
+// A vector of normals on its way through dlrand_jax_normal32. Its depth is kept negated.
+typedef struct chain {
+  dlrand_vf32 u, minus_square, ratio, minus_depth;
+} chain;
+
+// There is a stage for each step of the cipher. The last is right only outside the tail.
+DLRAND_FN void advance_chain(chain *c, uint32_t stage, dlrand_vu32 word, char *to) {
+  switch (stage) {
+    case 0:
+      c->u = signed_unit(word);
+      c->minus_square = dlrand_fma32(-c->u, c->u, dlrand_splat_f32(-0.0F));
+      break;
+    case 1: c->ratio = dlrand_log1p_above32(c->minus_square); break;
+    case 2: c->ratio = dlrand_div32(c->ratio, dlrand_log1p_below32(c->minus_square)); break;
+    case 3: c->minus_depth = dlrand_jax_log32(c->minus_square + 1); break;
+    case 4:
+      c->minus_depth =
+          dlrand_pick32(dlrand_at_most_f32(c->minus_square, -dlrand_log1p_reach32()),
+                        c->minus_depth, dlrand_log1p_of_ratio32(c->minus_square, c->ratio));
+      break;
+    default:
+      store_f32(to,
+                dlrand_times_root_two32(
+                    dlrand_mul32(c->u, dlrand_giles_middle32(-2.5F - c->minus_depth)), FLOAT32));
+      break;
+  }
+}
+
+DLRAND_FN bool reaches_tail(dlrand_vf32 minus_depth) {
+  return dlrand_any32(dlrand_at_most_f32(minus_depth, dlrand_splat_f32(-5)));
+}
+
+// The cipher has no multiplications and the transform little else, so the next step's words are
+// drawn between this one's stages.
 void stream_normals(const block_span *given, char *values) {
   const block_span run = *given;
+  const dlrand_words key = splat_key(run.first.seed);
   dlrand_vu32 words[SLICE_VECTORS];
   draw_step(&run, 0, words);
   for (int64_t next = 0; next < run.blocks; next += SLICE_STEP) {
-    dlrand_vf32 u[SLICE_VECTORS], depth[SLICE_VECTORS], deepest = dlrand_splat_f32(0);
+    chain chains[SLICE_VECTORS];
+    dlrand_words x[SLICE_VECTORS];
     char *to = values + 4 * step_start(&run, next);
-    prefetch_ahead(to, sizeof u);
+    prefetch_ahead(to, sizeof words);
+    count_step(&run, step_start(&run, next + SLICE_STEP), x);
     UNROLL
-    for (int v = 0; v < SLICE_VECTORS; v++) u[v] = signed_unit(words[v]);
-    draw_step(&run, step_start(&run, next + SLICE_STEP), words);
-    UNROLL
-    for (size_t v = 0; v < SLICE_VECTORS; v++) {
-      depth[v] = dlrand_jax_depth32(u[v]);
-      deepest = dlrand_max32(deepest, depth[v]);
-      const dlrand_vf32 middle = dlrand_giles_middle32(depth[v] - dlrand_splat_f32(2.5F));
-      store_f32(to + v * sizeof *u, dlrand_times_root_two32(dlrand_mul32(u[v], middle), FLOAT32));
+    for (uint32_t stage = 0; stage < DLRAND_THREEFRY_STEPS; stage++) {
+      UNROLL
+      for (size_t v = 0; v < SLICE_VECTORS; v++) {
+        x[v] = dlrand_threefry_step(key, x[v], stage);
+        advance_chain(chains + v, stage, words[v], to + v * sizeof *words);
+      }
     }
+    dlrand_vf32 least = chains[0].minus_depth;
     UNROLL
-    for (int v = 0; v < SLICE_VECTORS; v++) words[v] = opaque(words[v]);
-    if (!dlrand_any32(dlrand_at_most_f32(dlrand_splat_f32(5), deepest))) continue;
+    for (int v = 0; v < SLICE_VECTORS; v++) {
+      words[v] = opaque(x[v].first ^ x[v].second);
+      if (v) least = dlrand_min32(least, chains[v].minus_depth);
+    }
+    if (!reaches_tail(least)) continue;
     UNROLL
     for (size_t v = 0; v < SLICE_VECTORS; v++)
-      if (dlrand_any32(dlrand_at_most_f32(dlrand_splat_f32(5), depth[v])))
-        store_f32(to + v * sizeof *u, dlrand_jax_normal32(u[v], depth[v], FLOAT32));
+      if (reaches_tail(chains[v].minus_depth))
+        store_f32(to + v * sizeof *words,
+                  dlrand_jax_normal32(chains[v].u, -chains[v].minus_depth, FLOAT32));
   }
 }

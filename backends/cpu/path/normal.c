@@ -28,8 +28,9 @@ static void scale_each64(const tile *piece, const uint32_t *normals) {
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
     store_f64(values + 8 * slot,
-              dlrand_scale_normal64(load_f64(normals + 2 * slot),
-                                    dlrand_prepare_normal64(load_f64(mean + slot), load_f64(std + slot))));
+              dlrand_scale_normal64(
+                  load_f64(normals + 2 * slot),
+                  dlrand_prepare_normal64(load_f64(mean + slot), load_f64(std + slot))));
 }
 
 static void fill_with_any_params(const tile *piece) {
@@ -60,5 +61,6 @@ static void fill(const tile *piece) {
 }
 
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type) {
-  return type == DLRAND_FLOAT64 ? make_sampler(fill, 1, true) : with_rows(make_sampler(fill, 2, true));
+  return type == DLRAND_FLOAT64 ? make_sampler(fill, 1, true)
+                                : with_rows(make_sampler(fill, 2, true));
 }

@@ -21,6 +21,9 @@
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// Makes the compiler read it anew from here on, so that it does not crowd the registers.
+#define KEEP_IN_MEMORY(object) __asm__ volatile("" : "+m"(object))
+
 // LANES is the 32-bit lanes of a vector. A group is LANES blocks: four vectors of words.
 enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES, GROUP_BYTES = 16 * LANES };
 _Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");

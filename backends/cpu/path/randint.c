@@ -1,8 +1,8 @@
 // Every slot gets attempt 0. The slots that must redraw are then packed together, so that later
 // attempts fill whole vectors too. `wide` says that the words are long ones.
 #include "../gather.h"
-#include "blocks.h"
 #include "narrow_words.h"
+#include "rounds.h"
 
 #include <dlrand/kernel/randint.h>
 
@@ -60,27 +60,44 @@ DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const r
   pending->count = count;
 }
 
-// With one range of 32-bit words, a draw stands if it is at most `last`, so a group takes one test.
+// One range of 32-bit words. A draw stands if it is at most `last`, so a group takes one test.
+typedef struct fixed_range {
+  dlrand_vu32 low, size, reciprocal, last;
+} fixed_range;
+
+static uint32_t last_standing(const ranges *bounds) {
+  const uint32_t size = bounds->size.u32[0];
+  return size & (size - 1) ? bounds->reciprocal.u32[0] * size - 1 : UINT32_MAX;
+}
+
+DLRAND_FN fixed_range fix_range(const ranges *bounds) {
+  return (fixed_range){load32(bounds->low.u32), load32(bounds->size.u32),
+                       load32(bounds->reciprocal.u32), dlrand_splat_u32(last_standing(bounds))};
+}
+
+// Leaves the group's words in `x`, and returns whether any must redraw.
+DLRAND_FN bool put_group(const fixed_range *range, const uint32_t *words, dlrand_vu32 x[4],
+                         char *to) {
+  UNROLL
+  for (int64_t i = 0; i < 4; i++) x[i] = load32(words + i * LANES);
+  UNROLL
+  for (int64_t i = 0; i < 4; i++)
+    store32(to + 4 * i * LANES,
+            range->low + dlrand_remainder32(x[i], range->size, range->reciprocal));
+  return lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), range->last);
+}
+
 static void first_fixed_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
                                 char *values, slot_list *pending) {
-  const uint32_t range = bounds->size.u32[0];
-  const dlrand_vu32 low = load32(bounds->low.u32), size = load32(bounds->size.u32),
-                    reciprocal = load32(bounds->reciprocal.u32);
-  const dlrand_vu32 last =
-      dlrand_splat_u32(range & (range - 1) ? bounds->reciprocal.u32[0] * range - 1 : UINT32_MAX);
+  const fixed_range range = fix_range(bounds);
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
   int64_t count = 0;
   for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
     dlrand_vu32 x[4];
-    UNROLL
-    for (int64_t i = 0; i < 4; i++) x[i] = load32(words->at + slot + i * LANES);
-    UNROLL
-    for (int64_t i = 0; i < 4; i++)
-      store32(values + 4 * (slot + i * LANES), low + dlrand_remainder32(x[i], size, reciprocal));
-    if (!lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), last)) continue;
+    if (!put_group(&range, words->at + slot, x, values + 4 * slot)) continue;
     uint64_t rejected = 0;
     UNROLL
-    for (int i = 0; i < 4; i++) rejected |= lanes_above(x[i], last) << i * LANES;
+    for (int i = 0; i < 4; i++) rejected |= lanes_above(x[i], range.last) << i * LANES;
     count = list_rejected(pending->slots, count, slot, rejected);
   }
   pending->count = count;
@@ -145,7 +162,48 @@ static void fill_words(const tile *piece) {
   if (narrows) narrow_words(piece, whole.at);
 }
 
+typedef struct run_job {
+  fixed_range range;
+  const tile *piece;
+  char *values;
+} run_job;
+
+__attribute__((noinline, cold)) static void draw_group_again(const tile *piece, int64_t block) {
+  tile part = *piece;
+  part.span = span_part(&piece->span, block, LANES);
+  part.values += block * (int64_t)sizeof(dlrand_block);
+  fill_words(&part);
+}
+
+DLRAND_FN void sink_integers(const void *context, int64_t block,
+                             const uint32_t words[GROUP_WORDS]) {
+  const run_job *job = context;
+  char *to = job->values + block * (int64_t)sizeof(dlrand_block);
+  dlrand_vu32 x[4];
+  prefetch_ahead(to, GROUP_BYTES);
+  if (put_group(&job->range, words, x, to)) draw_group_again(job->piece, block);
+}
+
+// A run in which redraws are rare keeps its words in registers, and needs no list.
+static bool stream_integers(const tile *piece) {
+  enum { RARE_WORDS = 1 << 17 }; // Of 2^32.
+  if (LANES == 1 || !piece->span.is_run || piece->params_vary) return false;
+  ranges bounds;
+  gather_ranges(piece, false, &bounds);
+  if (last_standing(&bounds) < UINT32_MAX - RARE_WORDS) return false;
+  stream_run(&piece->span, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), sink_integers,
+             &(run_job){fix_range(&bounds), piece, piece->values});
+  return true;
+}
+
+static void fill_whole_words(const tile *piece) {
+  if (!stream_integers(piece)) fill_in_parts(piece, TILE_BLOCKS, fill_words);
+}
+
 sampler PATH_SYMBOL(randint_sampler)(dlrand_type type) {
-  return dlrand_dtype(type).bits == 64 ? make_sampler(fill_longs, 1, false)
-                                       : make_sampler(fill_words, 2, false);
+  switch (dlrand_dtype(type).bits) {
+    case 64: return make_sampler(fill_longs, 1, false);
+    case 32: return make_sampler(fill_whole_words, 2, true);
+    default: return make_sampler(fill_words, 2, false);
+  }
 }

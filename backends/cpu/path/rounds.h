@@ -89,20 +89,35 @@ DLRAND_FN group run_round(group in, const run_keys *keys, int round) {
   return (group){{high ^ k0, low, in.x[3] ^ k1, zero}};
 }
 
+DLRAND_FN void compute_now(dlrand_vu32 x) {
+  (void)x;
+#if VECTOR_BYTES == 64 && !defined(EMULATED_AVX512) // Others lack the registers.
+  __asm__ volatile("" : : "v"(x));
+#endif
+}
+
 // Takes a group's words, in memory order. `block` is the tile's block that it starts at.
 typedef void group_sink(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
 
-DLRAND_FN void finish_group(group done, group_sink *sink, const void *context, int64_t block) {
-  uint32_t words[GROUP_WORDS];
+DLRAND_FN void finish_groups(const group *done, int count, group_sink *sink, const void *context,
+                             int64_t block) {
+  // Or a sink's branch would draw the later groups' rounds after it, where nothing overlaps them.
   UNROLL
-  for (size_t i = 0; i < 4; i++) store32(words + i * LANES, done.x[i]);
-  sink(context, block, words);
+  for (int i = 0; i < 4 * count; i++) compute_now(done[i / 4].x[i % 4]);
+  UNROLL
+  for (int i = 0; i < count; i++) {
+    uint32_t words[GROUP_WORDS];
+    UNROLL
+    for (size_t v = 0; v < 4; v++) store32(words + v * LANES, done[i].x[v]);
+    sink(context, block + (int64_t)i * LANES, words);
+  }
 }
 
 // The groups from `block` on have consecutive counters, unless `listed` gives those of all blocks.
-DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, const run_keys *keys,
-                          int count, block_form form, group_sink *sink, const void *context, int64_t block) {
+DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, run_keys *keys, int count,
+                          block_form form, group_sink *sink, const void *context, int64_t block) {
   group state[IN_FLIGHT];
+  KEEP_IN_MEMORY(*keys);
   UNROLL
   for (int64_t i = 0; i < count; i++)
     state[i] = (group){{listed ? in_lane_order(load32(listed + block + i * LANES))
@@ -114,13 +129,14 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, const ru
   }
   UNROLL
   for (int i = 0; i < count; i++)
-    finish_group(last_round(state[i], keys->round[LAST_ROUND][0], keys->round[LAST_ROUND][1], form), sink, context, block + (int64_t)i * LANES);
+    state[i] = last_round(state[i], keys->round[LAST_ROUND][0], keys->round[LAST_ROUND][1], form);
+  finish_groups(state, count, sink, context, block);
 }
 
 // Feeds the groups of a run, or of `listed` low words, to `sink`. It is inlined, so that the words
 // never leave the registers.
-DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed, block_form form,
-                             group_sink *sink, const void *context) {
+DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed,
+                             block_form form, group_sink *sink, const void *context) {
   run_keys keys;
   schedule_run(span->first, counter_high, &keys);
   const uint32_t *list = listed ? span->low_words : NULL;
@@ -177,8 +193,7 @@ DLRAND_FN void keyed_groups(const block_address *addresses, uint64_t counter_hig
                      : last_round((group){{x[0], x[1] ^ k0, x[2], x[3] ^ k1}}, zero, zero, form);
     }
   }
-  UNROLL
-  for (int i = 0; i < count; i++) finish_group(state[i], sink, context, block + (int64_t)i * LANES);
+  finish_groups(state, count, sink, context, block);
 }
 
 // As stream_groups, for `count` blocks at any addresses.
@@ -193,8 +208,8 @@ DLRAND_FN void stream_addresses(const block_address *addresses, int64_t count,
 }
 
 // Feeds attempt 0 of any span to `sink`. Only a run that `fuses` may be longer than a tile.
-DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, block_form form, group_sink *sink,
-                         const void *context) {
+DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, block_form form,
+                         group_sink *sink, const void *context) {
   if (fuses && span->is_run) {
     stream_groups(span, span_counter_high(span, 0, domain), false, form, sink, context);
     return;
@@ -214,7 +229,8 @@ DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, bl
       const uint32_t *drawn = words.at + 4 * block;
       uint32_t longs[GROUP_WORDS];
       UNROLL
-      for (int i = 0; i < GROUP_WORDS; i += 2 * LONG_LANES) store64(longs + i, load_longs(drawn + i));
+      for (int i = 0; i < GROUP_WORDS; i += 2 * LONG_LANES)
+        store64(longs + i, load_longs(drawn + i));
       sink(context, first + block, form == AS_LONGS ? longs : drawn);
     }
   }

@@ -3,8 +3,8 @@
 #define DLRAND_CPU_PATH_ROWS_H
 
 #include "../batch.h"
-#include "transforms.h"
 #include "convert.h"
+#include "transforms.h"
 
 row_sampler PATH_SYMBOL(dirichlet_32), PATH_SYMBOL(dirichlet_64);
 row_sampler PATH_SYMBOL(correlate_32), PATH_SYMBOL(correlate_64);

@@ -5,7 +5,9 @@
 sampler PATH_SYMBOL(find_sampler)(generator_id id, uint32_t op, dlrand_type type) {
   if (id == XLA) return PATH_SYMBOL(xla_sampler)(op, type);
   if (id != PHILOX)
-    return PATH_SYMBOL(foreign_sampler)(id == THREEFRY && dlrand_dtype(type).bits == 32 && (op == DLRAND_OP_BITS || op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL));
+    return PATH_SYMBOL(foreign_sampler)(
+        id == THREEFRY && dlrand_dtype(type).bits == 32 &&
+        (op == DLRAND_OP_BITS || op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL));
   const dlrand_op_info *info = dlrand_describe_op(op);
   switch (op) {
     case DLRAND_OP_BITS: return PATH_SYMBOL(bits_sampler)(type);

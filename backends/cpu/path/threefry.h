@@ -83,8 +83,13 @@ void encrypt_slice(const slice *from, bool at_indices, word_pairs *blocks);
 // The blocks that hold nx's words for those places.
 void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks);
 
-// For a run of at least one step, at any alignment: threefry's words, and its float32 uniforms and
-// normals with the default parameters.
+// Whether the span is a run whose counters' low words are consecutive.
+static inline bool is_plain_run(const block_span *span) {
+  return span->is_run && !(uint32_t)span->counter_xor;
+}
+
+// For a plain run of at least one step, at any alignment: threefry's words, and its float32
+// uniforms and normals with the default parameters.
 void stream_words(const block_span *run, char *words);
 void stream_units(const block_span *run, char *values);
 void stream_normals(const block_span *run, char *values);

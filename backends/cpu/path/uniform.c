@@ -46,7 +46,8 @@ DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
 }
 
 DLRAND_FN void fill_fixed32(const tile *piece, const fixed32 *to) {
-  feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, to->format == DLRAND_FORMAT_F32, AS_WORDS, sink32, to);
+  feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, to->format == DLRAND_FORMAT_F32, AS_WORDS, sink32,
+            to);
 }
 
 DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
@@ -81,12 +82,15 @@ typedef struct fixed64 {
   bool is_unit;
 } fixed64;
 
-// dlrand_unit64. Where long words do not convert, each half becomes the fraction of a float that
-// has its scale, so the subtraction and the sum are exact.
-DLRAND_FN dlrand_vf64 unit_of_long(dlrand_vu64 word) {
-  if (LANES != 8) return dlrand_unit64(word);
-  const dlrand_vf64 high = dlrand_as_f64((word >> 32 & 0x1fffffUL) | 0x41e0000000000000UL);
-  const dlrand_vf64 low = dlrand_as_f64((word & 0xffffffffUL) | 0x3fe0000000000000UL);
+// AVX-512 converts a long word in one instruction, and has its halves in order at no cost.
+#define UNIT_FORM (LANES == 16 ? AS_LONGS : AS_WORDS)
+
+// dlrand_unit64 of a long word in UNIT_FORM. Each of two swapped halves becomes the fraction of a
+// float that has its scale, so the subtraction and the sum are exact.
+DLRAND_FN dlrand_vf64 unit_of_pair(dlrand_vu64 pair) {
+  if (UNIT_FORM == AS_LONGS) return dlrand_unit64(pair);
+  const dlrand_vf64 high = dlrand_as_f64((pair & 0x1fffffUL) | 0x41e0000000000000UL);
+  const dlrand_vf64 low = dlrand_as_f64(pair >> 32 | 0x3fe0000000000000UL);
   return high - dlrand_splat_f64(0x1p31 + 0.5) + low;
 }
 
@@ -95,7 +99,7 @@ DLRAND_FN void sink64(const void *context, int64_t block, const uint32_t words[G
   prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
   UNROLL
   for (int64_t slot = 0; slot < GROUP_WORDS / 2; slot += LONG_LANES) {
-    const dlrand_vf64 unit = unit_of_long(load64(words + 2 * slot));
+    const dlrand_vf64 unit = unit_of_pair(load64(words + 2 * slot));
     store_f64(to->values + 8 * (2 * block + slot),
               to->is_unit ? unit : dlrand_stretch_unit64(unit, to->bounds));
   }
@@ -111,8 +115,8 @@ static void fill_varying64(const tile *piece) {
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
     store_f64(values + 8 * slot,
-              dlrand_stretch_unit64(
-                  unit_of_long(load_longs(words.at + 2 * slot)),
+              dlrand_sample_uniform64(
+                  load_longs(words.at + 2 * slot),
                   dlrand_prepare_uniform64(load_f64(low + slot), load_f64(high + slot))));
 }
 
@@ -123,10 +127,10 @@ static void fill_float64(const tile *piece) {
   }
   const double low = tile_real(piece, 0), high = tile_real(piece, 1);
   if (low == 0 && high == 1)
-    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, AS_LONGS, sink64,
+    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, UNIT_FORM, sink64,
               &(fixed64){.values = piece->values, .is_unit = true});
   else
-    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, AS_LONGS, sink64,
+    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, UNIT_FORM, sink64,
               &(fixed64){dlrand_prepare_uniform64(dlrand_splat_f64(low), dlrand_splat_f64(high)),
                          piece->values, false});
 }

@@ -21,7 +21,8 @@ static void transform32(uint32_t *words, int64_t count, dlrand_vf32 minus_scale,
           dlrand_log_reduced32((dlrand_reduced32){load_f32(exponents + i), load_f32(words + i)})
               .value;
     UNROLL
-    for (int64_t v = 0; v < 4; v++) store_f32(values + 4 * (first + v * LANES), dlrand_mul32(logs[v], minus_scale));
+    for (int64_t v = 0; v < 4; v++)
+      store_f32(values + 4 * (first + v * LANES), dlrand_mul32(logs[v], minus_scale));
   }
 }
 

@@ -129,7 +129,8 @@ void scaled_normals(const block_span *span, uint32_t domain, double mean, double
     const int64_t count = draw_steps(&part, domain, words.at);
     (format == DLRAND_FORMAT_F64 ? take_logs64 : take_logs32)(words.at, count);
     if (format == DLRAND_FORMAT_F64)
-      put64(values + 16 * first, count / 2, words.at, dlrand_splat_f64(mean), dlrand_splat_f64(std));
+      put64(values + 16 * first, count / 2, words.at, dlrand_splat_f64(mean),
+            dlrand_splat_f64(std));
     else if (format == DLRAND_FORMAT_F32)
       put32(values + 16 * first, count, words.at, mean32, std32, DLRAND_FORMAT_F32);
     else if (format == DLRAND_FORMAT_F16)

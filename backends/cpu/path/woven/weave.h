@@ -59,7 +59,8 @@ DLRAND_FN void weave_span(const block_span *given, uint32_t domain, block_form f
     for (int round = 0; round < PARTS; round++) weave_round(&first, round);
     finish_step(&first, words.at);
     for (; done + STEP_BLOCKS < span.blocks; done += STEP_BLOCKS) {
-      __asm__("" : "+m"(words), "+m"(keys)); // They would crowd the registers.
+      KEEP_IN_MEMORY(words);
+      KEEP_IN_MEMORY(keys);
       loom next = start_step(&span, &keys, form, done + STEP_BLOCKS);
       transform(context, done, words.at, &next);
       finish_step(&next, words.at);

@@ -31,7 +31,8 @@ DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
     weave_round(next, part);
     if (part <= 5) DR_OWN(advance_batch)(&first, part, (const char *)words, job->minus_scale, to);
     if (part >= 4)
-      DR_OWN(advance_batch)(&second, part - 4, (const char *)words + BATCH_BYTES, job->minus_scale, to + BATCH_BYTES);
+      DR_OWN(advance_batch)
+      (&second, part - 4, (const char *)words + BATCH_BYTES, job->minus_scale, to + BATCH_BYTES);
   }
 }
 

@@ -27,8 +27,10 @@ DLRAND_FN void DR_OWN(advance_logs)(DR_OWN_TYPE(logs) *logs, int count, int stag
         logs->sum[v] = DR_FMA(logs->sum[v], DR_EITHER(logs->f[v], logs->square[v]), term);
       } else if (i == 9) {
         const DR_TYPE(reduced) x = {logs->e[v], logs->f[v]};
-        logs->sum[v] = DR_EITHER(dlrand_finish_log32(x, logs->square[v], logs->sum[v]),
-                                 dlrand_finish_log64(x, logs->quotient[v], logs->square[v], logs->sum[v])).value;
+        logs->sum[v] =
+            DR_EITHER(dlrand_finish_log32(x, logs->square[v], logs->sum[v]),
+                      dlrand_finish_log64(x, logs->quotient[v], logs->square[v], logs->sum[v]))
+                .value;
       }
     }
   }

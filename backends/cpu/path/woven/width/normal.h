@@ -5,6 +5,7 @@ typedef struct DR_OWN_TYPE(normals) {
   DR_REAL mean, std;
   char *values;
   dlrand_format format;
+  bool is_standard; // Then `mean` is a zero, and the product with the radius takes it at no cost.
 } DR_OWN_TYPE(normals);
 
 DLRAND_FN DR_WORD DR_OWN(load_chain)(const uint32_t *words, int chain, bool angles) {
@@ -15,11 +16,16 @@ DLRAND_FN DR_WORD DR_OWN(load_chain)(const uint32_t *words, int chain, bool angl
   return pairs[angles];
 }
 
-DLRAND_FN void DR_OWN(finish_chain)(const DR_OWN_TYPE(normals) *job, DR_REAL radius, int chain, int64_t block,
-                                    const uint32_t *words) {
-  const DR_TYPE(pair) z = DR(box_muller)(radius, DR_OWN(load_chain)(words, chain, true));
-  DR_WORD x[2] = {DR(bits)(DR_FMA(z.first, job->std, job->mean)),
-                  DR(bits)(DR_FMA(z.second, job->std, job->mean))};
+DLRAND_FN void DR_OWN(finish_chain)(const DR_OWN_TYPE(normals) *job, DR_REAL radius, int chain,
+                                    int64_t block, const uint32_t *words) {
+  const DR_TYPE(pair) unit = DR(cos_sin)(DR_OWN(load_chain)(words, chain, true));
+  DR_WORD x[2];
+  UNROLL
+  for (int i = 0; i < 2; i++) {
+    const DR_REAL side = i ? unit.second : unit.first;
+    x[i] = DR(bits)(job->is_standard ? DR_FMA(radius, side, job->mean)
+                                     : DR_FMA(DR_MUL(radius, side), job->std, job->mean));
+  }
   DR_EITHER(zip32, zip64)(x);
   const int64_t slot = block * DR_BLOCK_LANES + 2L * chain * DR_LANES;
 #if DR_BITS == 32
@@ -43,9 +49,9 @@ DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
     if (part >= 2 && part <= 5) DR_OWN(advance_logs)(&logs, CHAINS, part - 2);
     UNROLL
     for (int chain = 0; chain < CHAINS; chain++) {
-      if (part == chain / 2)
-        DR_OWN(start_log)(&logs, chain,
-                          DR(reduce_unit)(DR(radius_uniform)(DR_OWN(load_chain)(words, chain, false))));
+      if (part == chain / 2) DR_OWN(start_log)
+      (&logs, chain,
+       DR(reduce_moderate)(DR(radius_uniform)(DR_OWN(load_chain)(words, chain, false))));
       if (part == 5) radii[chain] = DR(radius_of_log)(logs.sum[chain]);
       if (part == 6 + chain) DR_OWN(finish_chain)(context, radii[chain], chain, block, words);
     }
@@ -53,7 +59,8 @@ DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
 }
 
 DLRAND_FN void DR_OWN(draw_scaled)(const block_span *span, uint32_t domain, double mean, double std,
-                                   dlrand_format format, char *values) {
-  const DR_OWN_TYPE(normals) job = {DR(splat_f)((DR_SCALAR)mean), DR(splat_f)((DR_SCALAR)std), values, format};
+                                   dlrand_format format, bool is_standard, char *values) {
+  const DR_OWN_TYPE(normals) job = {DR(splat_f)((DR_SCALAR)mean), DR(splat_f)((DR_SCALAR)std),
+                                    values, format, is_standard};
   weave_span(span, domain, DR_EITHER(AS_WORDS, AS_LONGS), DR_OWN(transform), &job);
 }
