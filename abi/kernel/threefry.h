@@ -25,18 +25,27 @@ DLRAND_FN dlrand_words dlrand_threefry_mix(dlrand_words x, int count) {
 
 enum { DLRAND_THREEFRY_STEPS = 6 };
 
-// Step 0 only adds the key. Each later one is four rounds, and adds the key in another order.
-DLRAND_FN dlrand_words dlrand_threefry_step(dlrand_words key, dlrand_words x, dlrand_u32 step) {
-  if (step) {
-    x = dlrand_threefry_mix(x, step % 2 ? 13 : 17);
-    x = dlrand_threefry_mix(x, step % 2 ? 15 : 29);
-    x = dlrand_threefry_mix(x, step % 2 ? 26 : 16);
-    x = dlrand_threefry_mix(x, step % 2 ? 6 : 24);
-  }
+// Round 0 to 3 of a step after the first.
+DLRAND_FN dlrand_words dlrand_threefry_round(dlrand_words x, dlrand_u32 step, int round) {
+  const int odd = round == 0 ? 13 : round == 1 ? 15 : round == 2 ? 26 : 6;
+  const int even = round == 0 ? 17 : round == 1 ? 29 : round == 2 ? 16 : 24;
+  return dlrand_threefry_mix(x, step % 2 ? odd : even);
+}
+
+DLRAND_FN dlrand_words dlrand_threefry_add_key(dlrand_words key, dlrand_words x, dlrand_u32 step) {
   const dlrand_vu32 third = key.first ^ key.second ^ 0x1bd11bdaU;
   x.first += step % 3 == 0 ? key.first : step % 3 == 1 ? key.second : third;
   x.second += (step % 3 == 0 ? key.second : step % 3 == 1 ? third : key.first) + step;
   return x;
+}
+
+// Step 0 only adds the key. Each later one is four rounds, and adds the key in another order.
+DLRAND_FN dlrand_words dlrand_threefry_step(dlrand_words key, dlrand_words x, dlrand_u32 step) {
+  if (step) {
+    x = dlrand_threefry_round(dlrand_threefry_round(x, step, 0), step, 1);
+    x = dlrand_threefry_round(dlrand_threefry_round(x, step, 2), step, 3);
+  }
+  return dlrand_threefry_add_key(key, x, step);
 }
 
 DLRAND_FN dlrand_words dlrand_threefry(dlrand_words key, dlrand_words x) {

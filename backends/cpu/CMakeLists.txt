@@ -14,7 +14,7 @@ function(add_cpu_path name transforms)
     path/convert.c path/dropout.c path/foreign.c path/sorted.c path/threefry.c path/xla.c
     path/exponential.c path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c
     path/randint.c path/rank.c path/row_widths.c path/samplers.c path/short_runs.c path/tabled.c path/uniform.c
-    path/${transforms}/exponential.c path/${transforms}/normal.c path/jax_runs.c)
+    path/${transforms}/exponential.c path/${transforms}/normal.c path/jax_normals.c path/threefry_runs.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
@@ -24,8 +24,8 @@ endfunction()
 
 # Compilers must leave the rounds in their hand-interleaved order, and GCC must be told to interleave
 # the samplers' chains.
-set(rounds path/bernoulli.c path/blocks.c path/randint.c path/uniform.c)
-set(woven path/jax_runs.c path/woven/exponential.c path/woven/normal.c)
+set(rounds path/bernoulli.c path/blocks.c path/randint.c path/threefry_runs.c path/uniform.c)
+set(woven path/jax_normals.c path/woven/exponential.c path/woven/normal.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${rounds} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")

@@ -1,6 +1,6 @@
 // Filling a tile of threefry or nx, in which each slot is a block.
 #include "rows.h"
-#include "threefry.h"
+#include "threefry_runs.h"
 
 static dlrand_rounding rounding_of(const dlrand_request *request) {
   return (dlrand_rounding){arithmetic_format(request), generator_of(request) == NX};

@@ -1,4 +1,4 @@
-#include "threefry.h"
+#include "threefry_runs.h"
 
 DLRAND_FN dlrand_words load_words(const word_pairs *from, int64_t slot) {
   return (dlrand_words){load32(from->first + slot), load32(from->second + slot)};
@@ -38,6 +38,15 @@ void slice_span(const block_span *span, bool nx, slice *result) {
     result->keys.second[slot] = (uint32_t)(address.seed >> 32);
     result->indices.first[slot] = (uint32_t)(address.counter >> 32);
     result->indices.second[slot] = (uint32_t)address.counter;
+  }
+}
+
+// Each block is one chain, so a step's vectors advance together.
+DLRAND_FN void encrypt_step(const dlrand_words *keys, dlrand_words *x) {
+  UNROLL
+  for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++) {
+    UNROLL
+    for (int v = 0; v < SLICE_VECTORS; v++) x[v] = dlrand_threefry_step(keys[v], x[v], step);
   }
 }
 

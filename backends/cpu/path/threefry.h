@@ -11,9 +11,6 @@
 #define slice_span PATH_SYMBOL(slice_span)
 #define encrypt_slice PATH_SYMBOL(encrypt_slice)
 #define encrypt_nx_slice PATH_SYMBOL(encrypt_nx_slice)
-#define stream_words PATH_SYMBOL(stream_words)
-#define stream_units PATH_SYMBOL(stream_units)
-#define stream_normals PATH_SYMBOL(stream_normals)
 #define slice_words PATH_SYMBOL(slice_words)
 #define slice_longs PATH_SYMBOL(slice_longs)
 #define split_slice PATH_SYMBOL(split_slice)
@@ -57,15 +54,6 @@ DLRAND_FN dlrand_words splat_key(uint64_t key) {
   return (dlrand_words){dlrand_splat_u32((uint32_t)key), dlrand_splat_u32((uint32_t)(key >> 32))};
 }
 
-// Each block is one chain, so a step's vectors advance together.
-DLRAND_FN void encrypt_step(const dlrand_words *keys, dlrand_words *x) {
-  UNROLL
-  for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++) {
-    UNROLL
-    for (int v = 0; v < SLICE_VECTORS; v++) x[v] = dlrand_threefry_step(keys[v], x[v], step);
-  }
-}
-
 // A span's seeds are the keys, and its counters the indices.
 void slice_span(const block_span *span, bool nx, slice *result);
 
@@ -82,17 +70,6 @@ void encrypt_slice(const slice *from, bool at_indices, word_pairs *blocks);
 
 // The blocks that hold nx's words for those places.
 void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks);
-
-// Whether the span is a run whose counters' low words are consecutive.
-static inline bool is_plain_run(const block_span *span) {
-  return span->is_run && !(uint32_t)span->counter_xor;
-}
-
-// For a plain run of at least one step, at any alignment: threefry's words, and its float32
-// uniforms and normals with the default parameters.
-void stream_words(const block_span *run, char *words);
-void stream_units(const block_span *run, char *values);
-void stream_normals(const block_span *run, char *values);
 
 void slice_words(const slice *from, nx_places places, void *words);
 void slice_longs(const slice *from, nx_places places, void *longs);

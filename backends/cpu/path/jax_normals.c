@@ -1,53 +1,6 @@
-// threefry's commonest draws, straight from a run's counters to the output.
-#include "threefry.h"
-
-#define FLOAT32 ((dlrand_rounding){DLRAND_FORMAT_F32, false})
-
-// The last step may overlap the one before.
-DLRAND_FN int64_t step_start(const block_span *run, int64_t next) {
-  return at_most(next, run->blocks - SLICE_STEP);
-}
-
-// The counters of a step.
-DLRAND_FN void count_step(const block_span *run, int64_t first, dlrand_words x[SLICE_VECTORS]) {
-  const dlrand_vu32 high =
-      dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
-  const dlrand_vu32 start = dlrand_splat_u32((uint32_t)(run->first.counter + (uint64_t)first));
-  UNROLL
-  for (uint32_t v = 0; v < SLICE_VECTORS; v++)
-    x[v] = (dlrand_words){high, start + (lane_numbers() + v * LANES)};
-}
-
-DLRAND_FN void draw_step(const block_span *run, int64_t first, dlrand_vu32 words[SLICE_VECTORS]) {
-  dlrand_words keys[SLICE_VECTORS], x[SLICE_VECTORS];
-  count_step(run, first, x);
-  UNROLL
-  for (int v = 0; v < SLICE_VECTORS; v++) keys[v] = splat_key(run->first.seed);
-  encrypt_step(keys, x);
-  UNROLL
-  for (int v = 0; v < SLICE_VECTORS; v++) words[v] = x[v].first ^ x[v].second;
-}
-
-DLRAND_FN void stream(block_span run, bool as_units, char *values) {
-  for (int64_t next = 0; next < run.blocks; next += SLICE_STEP) {
-    const int64_t first = step_start(&run, next);
-    dlrand_vu32 words[SLICE_VECTORS];
-    draw_step(&run, first, words);
-    prefetch_ahead(values + 4 * first, sizeof words);
-    UNROLL
-    for (int64_t v = 0; v < SLICE_VECTORS; v++)
-      store32(values + 4 * (first + v * LANES),
-              as_units ? dlrand_bits32(dlrand_top_unit32(words[v], FLOAT32)) : words[v]);
-  }
-}
-
-void stream_words(const block_span *run, char *words) {
-  stream(*run, false, words);
-}
-
-void stream_units(const block_span *run, char *values) {
-  stream(*run, true, values);
-}
+// The cipher has no multiplications and the transform little else, so the next step's words are
+// drawn between this one's stages.
+#include "threefry_runs.h"
 
 // dlrand_signed_unit32 of a word's unit. That is exact, so one operation gives it.
 DLRAND_FN dlrand_vf32 signed_unit(dlrand_vu32 word) {
@@ -78,7 +31,7 @@ DLRAND_FN void advance_chain(chain *c, uint32_t stage, dlrand_vu32 word, char *t
     default:
       store_f32(to,
                 dlrand_times_root_two32(
-                    dlrand_mul32(c->u, dlrand_giles_middle32(-2.5F - c->minus_depth)), FLOAT32));
+                    dlrand_mul32(c->u, dlrand_giles_middle32(-2.5F - c->minus_depth)), JAX_FLOAT32));
       break;
   }
 }
@@ -87,24 +40,23 @@ DLRAND_FN bool reaches_tail(dlrand_vf32 minus_depth) {
   return dlrand_any32(dlrand_at_most_f32(minus_depth, dlrand_splat_f32(-5)));
 }
 
-// The cipher has no multiplications and the transform little else, so the next step's words are
-// drawn between this one's stages.
 void stream_normals(const block_span *given, char *values) {
   const block_span run = *given;
-  const dlrand_words key = splat_key(run.first.seed);
   dlrand_vu32 words[SLICE_VECTORS];
-  draw_step(&run, 0, words);
+  dlrand_words x[SLICE_VECTORS];
+  draw_blocks(&run, 0, SLICE_VECTORS, x);
+  UNROLL
+  for (int v = 0; v < SLICE_VECTORS; v++) words[v] = x[v].first ^ x[v].second;
   for (int64_t next = 0; next < run.blocks; next += SLICE_STEP) {
     chain chains[SLICE_VECTORS];
-    dlrand_words x[SLICE_VECTORS];
     char *to = values + 4 * step_start(&run, next);
     prefetch_ahead(to, sizeof words);
-    count_step(&run, step_start(&run, next + SLICE_STEP), x);
+    list_counters(&run, step_start(&run, next + SLICE_STEP), SLICE_VECTORS, x);
     UNROLL
     for (uint32_t stage = 0; stage < DLRAND_THREEFRY_STEPS; stage++) {
       UNROLL
       for (size_t v = 0; v < SLICE_VECTORS; v++) {
-        x[v] = dlrand_threefry_step(key, x[v], stage);
+        advance_counters(&run, stage, 1, x + v);
         advance_chain(chains + v, stage, words[v], to + v * sizeof *words);
       }
     }
@@ -119,6 +71,6 @@ void stream_normals(const block_span *given, char *values) {
     for (size_t v = 0; v < SLICE_VECTORS; v++)
       if (reaches_tail(chains[v].minus_depth))
         store_f32(to + v * sizeof *words,
-                  dlrand_jax_normal32(chains[v].u, -chains[v].minus_depth, FLOAT32));
+                  dlrand_jax_normal32(chains[v].u, -chains[v].minus_depth, JAX_FLOAT32));
   }
 }
