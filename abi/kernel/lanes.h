@@ -4,6 +4,9 @@
 //
 // Beyond these, lane code uses only + and - on floats; + - * & | ^ ~ << >> on unsigned integers;
 // and & | on masks. The 32-bit and 64-bit families never mix, as their lane counts may differ.
+//
+// Such a backend may also define DLRAND_LANES_HAVE_F16, _ROTATE or _EXPONENT, and supply its own
+// instructions for those. dlrand_exponent32 and 64 give floor(log2 x) as a float.
 #ifndef DLRAND_KERNEL_LANES_H
 #define DLRAND_KERNEL_LANES_H
 

@@ -11,10 +11,11 @@ dlrand_install_plugin(cpu)
 function(add_cpu_path name transforms)
   add_library(dlrand_cpu_${name} OBJECT
     path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/by_rows.c path/choice.c
-    path/convert.c path/dropout.c path/foreign.c path/sorted.c path/threefry.c path/xla.c
-    path/exponential.c path/keys.c path/methods.c path/multinomial.c path/normal.c path/permute.c
-    path/randint.c path/rank.c path/row_widths.c path/samplers.c path/short_runs.c path/tabled.c path/uniform.c
-    path/${transforms}/exponential.c path/${transforms}/normal.c path/jax_normals.c path/threefry_runs.c)
+    path/convert.c path/dropout.c path/exponential.c path/foreign.c path/jax_normals.c path/keys.c
+    path/methods.c path/multinomial.c path/normal.c path/permute.c path/randint.c path/rank.c
+    path/row_widths.c path/samplers.c path/short_runs.c path/sorted.c path/tabled.c path/threefry.c
+    path/threefry_runs.c path/uniform.c path/xla.c
+    path/${transforms}/exponential.c path/${transforms}/normal.c)
   target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
@@ -23,7 +24,7 @@ function(add_cpu_path name transforms)
 endfunction()
 
 # Compilers must leave the rounds in their hand-interleaved order, and GCC must be told to interleave
-# the samplers' chains.
+# the samplers' chains. Its second pressure algorithm spills far less in the woven loops.
 set(rounds path/bernoulli.c path/blocks.c path/randint.c path/threefry_runs.c path/uniform.c)
 set(woven path/jax_normals.c path/woven/exponential.c path/woven/normal.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
@@ -31,8 +32,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
     COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
   set_source_files_properties(${woven} PROPERTIES
     COMPILE_OPTIONS "-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2")
-  set_source_files_properties(path/foreign.c path/methods.c path/passes/exponential.c path/passes/normal.c
-    path/permute.c path/row_widths.c path/threefry.c PROPERTIES
+  set_source_files_properties(path/foreign.c path/methods.c path/passes/exponential.c
+    path/passes/normal.c path/permute.c path/row_widths.c path/threefry.c PROPERTIES
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
   set_source_files_properties(${rounds} ${woven} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")

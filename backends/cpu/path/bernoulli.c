@@ -1,7 +1,7 @@
 // Vectors compare each slot's first digit, and the kernel's scalar sampler settles the rare ties.
 #include "bernoulli.h"
 #include "../gather.h"
-#include "rounds.h"
+#include "sinks.h"
 
 #include <dlrand/kernel/bernoulli.h>
 

@@ -29,9 +29,9 @@ DLRAND_FN void advance_chain(chain *c, uint32_t stage, dlrand_vu32 word, char *t
                         c->minus_depth, dlrand_log1p_of_ratio32(c->minus_square, c->ratio));
       break;
     default:
-      store_f32(to,
-                dlrand_times_root_two32(
-                    dlrand_mul32(c->u, dlrand_giles_middle32(-2.5F - c->minus_depth)), JAX_FLOAT32));
+      store_f32(
+          to, dlrand_times_root_two32(
+                  dlrand_mul32(c->u, dlrand_giles_middle32(-2.5F - c->minus_depth)), JAX_FLOAT32));
       break;
   }
 }
@@ -40,23 +40,23 @@ DLRAND_FN bool reaches_tail(dlrand_vf32 minus_depth) {
   return dlrand_any32(dlrand_at_most_f32(minus_depth, dlrand_splat_f32(-5)));
 }
 
-void stream_normals(const block_span *given, char *values) {
-  const block_span run = *given;
+void stream_normals(const block_span *run, char *values) {
+  const block_span local = *run; // So that no store can change it.
   dlrand_vu32 words[SLICE_VECTORS];
   dlrand_words x[SLICE_VECTORS];
-  draw_blocks(&run, 0, SLICE_VECTORS, x);
+  draw_blocks(&local, 0, SLICE_VECTORS, x);
   UNROLL
   for (int v = 0; v < SLICE_VECTORS; v++) words[v] = x[v].first ^ x[v].second;
-  for (int64_t next = 0; next < run.blocks; next += SLICE_STEP) {
+  for (int64_t next = 0; next < local.blocks; next += SLICE_STEP) {
     chain chains[SLICE_VECTORS];
-    char *to = values + 4 * step_start(&run, next);
+    char *to = values + 4 * step_start(&local, next);
     prefetch_ahead(to, sizeof words);
-    list_counters(&run, step_start(&run, next + SLICE_STEP), SLICE_VECTORS, x);
+    list_counters(&local, step_start(&local, next + SLICE_STEP), SLICE_VECTORS, x);
     UNROLL
     for (uint32_t stage = 0; stage < DLRAND_THREEFRY_STEPS; stage++) {
       UNROLL
       for (size_t v = 0; v < SLICE_VECTORS; v++) {
-        advance_counters(&run, stage, 1, x + v);
+        advance_counters(&local, stage, 1, x + v);
         advance_chain(chains + v, stage, words[v], to + v * sizeof *words);
       }
     }

@@ -2,7 +2,7 @@
 // attempts fill whole vectors too. `wide` says that the words are long ones.
 #include "../gather.h"
 #include "narrow_words.h"
-#include "rounds.h"
+#include "sinks.h"
 
 #include <dlrand/kernel/randint.h>
 

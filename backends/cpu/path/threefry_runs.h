@@ -1,5 +1,6 @@
-// threefry's commonest draws, straight from a plain run's counters to the output. A run has at least
-// SLICE_STEP elements, and the output any alignment. Floats are float32, with the default parameters.
+// threefry's commonest draws, straight from a plain run's counters to the output. A run has at
+// least SLICE_STEP elements, and the output any alignment. Floats are float32, with the default
+// parameters.
 #ifndef DLRAND_CPU_THREEFRY_RUNS_H
 #define DLRAND_CPU_THREEFRY_RUNS_H
 
@@ -27,7 +28,8 @@ DLRAND_FN int64_t step_start(const block_span *run, int64_t next) {
 
 // `count` vectors of counters, from element `first` on.
 DLRAND_FN void list_counters(const block_span *run, int64_t first, int count, dlrand_words *x) {
-  const dlrand_vu32 high = dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
+  const dlrand_vu32 high =
+      dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
   const dlrand_vu32 start = dlrand_splat_u32((uint32_t)(run->first.counter + (uint64_t)first));
   UNROLL
   for (int v = 0; v < count; v++)
@@ -42,13 +44,15 @@ DLRAND_FN void advance_counters(const block_span *run, uint32_t step, int count,
     for (int v = 0; v < count; v++) x[v] = step ? dlrand_threefry_round(x[v], step, round) : x[v];
   }
   UNROLL
-  for (int v = 0; v < count; v++) x[v] = dlrand_threefry_add_key(splat_key(run->first.seed), x[v], step);
+  for (int v = 0; v < count; v++)
+    x[v] = dlrand_threefry_add_key(splat_key(run->first.seed), x[v], step);
 }
 
 DLRAND_FN void draw_blocks(const block_span *run, int64_t first, int count, dlrand_words *x) {
   list_counters(run, first, count, x);
   UNROLL
-  for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++) advance_counters(run, step, count, x);
+  for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++)
+    advance_counters(run, step, count, x);
 }
 
 #endif

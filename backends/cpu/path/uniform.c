@@ -1,5 +1,5 @@
 #include "../gather.h"
-#include "rounds.h"
+#include "sinks.h"
 
 #include <dlrand/kernel/uniform.h>
 

@@ -4,6 +4,9 @@ dlrand_mark_threaded(cpu_threads)
 
 dlrand_add_test(cpu_plain test_plain.c)
 
+dlrand_add_test_program(test_cpu_long_runs test_long_runs.c LIBRARIES dlrand)
+add_dependencies(test_cpu_long_runs dlrand_cpu)
+
 add_test(NAME cpu_self_contained COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/self_contained.sh"
   $<TARGET_FILE:dlrand_cpu> $<TARGET_FILE:dlrand>)
 
@@ -15,6 +18,7 @@ endfunction()
 
 foreach(path IN LISTS DLRAND_CPU_PATHS)
   add_path_test(cpu_${path}_random_requests ${path} 1 $<TARGET_FILE:test_random_requests> cpu 4000)
+  add_path_test(cpu_${path}_long_runs ${path} 1 $<TARGET_FILE:test_cpu_long_runs>)
   foreach(threads 1 4)
     add_path_test(cpu_${path}_certify_${threads}_threads ${path} ${threads}
       $<TARGET_FILE:dlrand_cli> certify cpu --profile full)

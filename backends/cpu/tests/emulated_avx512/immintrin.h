@@ -76,6 +76,17 @@ EMULATED __m512 emulated_cvtph_ps(__m256i x) {
   return to.floats;
 }
 
+// Only for positive normal numbers.
+EMULATED __m512 emulated_getexp_ps(__m512 x) {
+  EACH_LANE(16, f32[i] = (float)((int)(LANES_OF(x).u32[i] >> 23) - 127));
+  return to.floats;
+}
+
+EMULATED __m512d emulated_getexp_pd(__m512d x) {
+  EACH_LANE(8, f64[i] = (double)((LANES_OF(x).i64[i] >> 52) - 1023));
+  return to.doubles;
+}
+
 #define emulated_maskz_cvtps_ph(mask, x, rounding)                                                 \
   _mm256_maskz_mov_epi16(mask,                                                                     \
                          _mm256_set_m128i(_mm256_cvtps_ph(LANES_OF(x).float_halves[1], rounding),  \
@@ -83,6 +94,8 @@ EMULATED __m512 emulated_cvtph_ps(__m256i x) {
 
 // The compiler's header makes some of these macros when it does not optimise.
 #undef _mm512_shuffle_epi32
+#undef _mm512_getexp_ps
+#undef _mm512_getexp_pd
 #undef _mm512_mask_shuffle_epi32
 #undef _mm512_maskz_cvtps_ph
 #undef _mm512_cmpeq_epu16_mask
@@ -98,6 +111,8 @@ EMULATED __m512 emulated_cvtph_ps(__m256i x) {
 #define _mm512_cvtepu32_ps emulated_cvtepu32_ps
 #define _mm512_cvtepu16_epi32 emulated_cvtepu16_epi32
 #define _mm512_cvtepu8_epi32 emulated_cvtepu8_epi32
+#define _mm512_getexp_ps emulated_getexp_ps
+#define _mm512_getexp_pd emulated_getexp_pd
 #define _mm512_cvtph_ps emulated_cvtph_ps
 #define _mm512_maskz_cvtps_ph emulated_maskz_cvtps_ph
 

@@ -30,9 +30,8 @@ DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
   for (int part = 0; part < PARTS; part++) {
     weave_round(next, part);
     if (part <= 5) DR_OWN(advance_batch)(&first, part, (const char *)words, job->minus_scale, to);
-    if (part >= 4)
-      DR_OWN(advance_batch)
-      (&second, part - 4, (const char *)words + BATCH_BYTES, job->minus_scale, to + BATCH_BYTES);
+    if (part >= 4) DR_OWN(advance_batch)
+    (&second, part - 4, (const char *)words + BATCH_BYTES, job->minus_scale, to + BATCH_BYTES);
   }
 }
 

@@ -11,7 +11,7 @@ DLRAND_FN void DR_OWN(start_log)(DR_OWN_TYPE(logs) *logs, int v, DR_TYPE(reduced
   logs->quotient[v] = DR_EITHER(x.f, dlrand_log_quotient64(x.f));
 }
 
-// Stages 0 to 3. After the last, `sum` has the logarithms.
+// Stages 0 to 2 take three terms each. After stage 3, `sum` has the logarithms.
 DLRAND_FN void DR_OWN(advance_logs)(DR_OWN_TYPE(logs) *logs, int count, int stage) {
   static const DR_SCALAR terms[] = DLRAND_JOIN(DLRAND_LOG_TERMS, DR_BITS, );
   enum { TERMS = sizeof terms / sizeof *terms };
