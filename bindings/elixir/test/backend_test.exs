@@ -48,6 +48,10 @@ defmodule Dlrand.BackendTest do
       assert_raise ArgumentError, ~r/does not broadcast/, fn ->
         Dlrand.uniform(key, {3}, low: [0, 0], backend: unquote(plugin))
       end
+
+      assert_raise ArgumentError, ~r/std is -1/, fn ->
+        Dlrand.normal(key, {2}, std: [1, -1], backend: unquote(plugin))
+      end
     end
   end
 end
