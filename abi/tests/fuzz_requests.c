@@ -72,7 +72,8 @@ static bool is_in_arena(const DLTensor *tensor) {
   if (!tensor || dlrand_is_empty(tensor)) return true;
   const int64_t first = (uint8_t *)tensor->data - arena + (int64_t)tensor->byte_offset;
   const dlrand_reach reach = dlrand_reach_of(tensor);
-  return first + reach.start >= 0 && first + reach.end <= ARENA && dlrand_element_count(tensor) <= MOST_ITEMS;
+  return first + reach.start >= 0 && first + reach.end <= ARENA &&
+         dlrand_element_count(tensor) <= MOST_ITEMS;
 }
 
 static void restore_output(const DLTensor *out) {
