@@ -20,6 +20,9 @@ typedef struct block_span {
   const uint32_t *low_words;
   const block_address *addresses;
   uint64_t counter_xor;
+  // NULL, or the memory that a second pass will fill, at up to 16 bytes a block. It is fetched
+  // while the blocks are computed, which that pass would otherwise wait for.
+  const char *destination;
 } block_span;
 
 static inline bool run_carries(block_address first, int64_t blocks) {
@@ -43,6 +46,7 @@ static inline block_span span_part(const block_span *span, int64_t start, int64_
     part.low_words += start;
   else
     part.addresses += start;
+  if (span->destination) part.destination += start * (int64_t)sizeof(dlrand_block);
   return part;
 }
 

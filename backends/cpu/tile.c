@@ -130,6 +130,8 @@ static void fill_tile(const plan *layout, const sampler *method, const patch *ar
   const bool by_rows = (!direct || piece.params_vary) && fills_by_rows(layout, method, area);
   piece.values = direct || by_rows ? dlrand_first_element(request->out) + area->start.at[AT_OUT]
                                    : space->values;
+  if (by_rows && layout->across.step.at[AT_OUT] == area->length * layout->along.step.at[AT_OUT])
+    piece.span.destination = piece.values;
   (by_rows ? method->fill_by_rows : method->fill)(&piece);
   if (!direct && !by_rows) scatter(&piece);
 }

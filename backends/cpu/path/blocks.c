@@ -11,6 +11,17 @@ DLRAND_FN void pour_group(const void *context, int64_t block, const uint32_t wor
   store_group(context, block, words);
 }
 
+typedef struct staging {
+  char *words;
+  const char *destination;
+} staging;
+
+DLRAND_FN void stage_group(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+  const staging *to = context;
+  prefetch_at(to->destination, block * (int64_t)sizeof(dlrand_block), GROUP_BYTES);
+  store_group(&to->words, block, words);
+}
+
 void draw_listed(const block_address *addresses, int64_t count, uint64_t counter_high,
                  void *words) {
   char *to = words;
@@ -23,7 +34,8 @@ void draw_span(const block_span *span, uint32_t domain, void *words) {
   if (span->is_run)
     stream_run(span, counter_high, store_group, &to);
   else if (span->low_words)
-    stream_groups(span, counter_high, true, AS_WORDS, store_group, &to);
+    stream_groups(span, counter_high, true, AS_WORDS, stage_group,
+                  &(staging){to, span->destination ? span->destination : to});
   else
     draw_listed(span->addresses, span->blocks, counter_high, words);
 }

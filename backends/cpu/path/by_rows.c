@@ -28,11 +28,15 @@ DLRAND_FN void put_pair(row_op op, const row_law *law, const uint32_t *draws, in
                transform(op, law, draws + at + LANES, format), format);
 }
 
-// The last pair may overlap the one before.
+// The first and last pairs may overlap their neighbours, so that no other store straddles two cache
+// lines.
 DLRAND_FN void put_row(row_op op, const row_law *law, const uint32_t *draws, int64_t length,
                        dlrand_format format, char *out) {
-  const int64_t last = length - 2L * LANES;
-  for (int64_t at = 0; at < last; at += 2L * LANES) put_pair(op, law, draws, at, format, out);
+  const int64_t last = length - 2L * LANES, bytes = format == DLRAND_FORMAT_F32 ? 4 : 2;
+  const int64_t overlap = (int64_t)((uintptr_t)out % sizeof(dlrand_vf32)) / bytes;
+  put_pair(op, law, draws, 0, format, out);
+  for (int64_t at = 2L * LANES - overlap; at < last; at += 2L * LANES)
+    put_pair(op, law, draws, at, format, out);
   put_pair(op, law, draws, last, format, out);
 }
 

@@ -53,14 +53,19 @@ DLRAND_FN float first_lane_32(dlrand_vf32 x) { float lane = 0; memcpy(&lane, &x,
 DLRAND_FN double first_lane_64(dlrand_vf64 x) { double lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
 // clang-format on
 
-// Asks early for the memory that a sweep will reach after `bytes` at `place`. The processor's own
-// prefetcher starts afresh at each page. An address past the array does no harm.
-DLRAND_FN void prefetch_ahead(const void *place, size_t bytes) {
-  enum { DISTANCE = 2048, CACHE_LINE = 64 };
+// An address past its array does no harm.
+DLRAND_FN void prefetch_at(const void *place, int64_t offset, size_t bytes) {
+  enum { CACHE_LINE = 64 };
+  const uintptr_t first = (uintptr_t)place + (uintptr_t)offset;
   UNROLL
   for (size_t line = 0; line + CACHE_LINE <= bytes; line += CACHE_LINE)
-    __builtin_prefetch(
-        (const void *)((uintptr_t)place + DISTANCE + line)); // NOLINT(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)(first + line)); // NOLINT(performance-no-int-to-ptr)
+}
+
+// Asks early for the memory that a sweep will reach after `bytes` at `place`. The processor's own
+// prefetcher starts afresh at each page.
+DLRAND_FN void prefetch_ahead(const void *place, size_t bytes) {
+  prefetch_at(place, 2048, bytes);
 }
 
 // For files that are included once for each width, as kernel/width.h describes.

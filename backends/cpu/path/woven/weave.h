@@ -61,6 +61,7 @@ DLRAND_FN void weave_span(const block_span *given, uint32_t domain, block_form f
     for (; done + STEP_BLOCKS < span.blocks; done += STEP_BLOCKS) {
       KEEP_IN_MEMORY(words);
       KEEP_IN_MEMORY(keys);
+      if (span.destination) prefetch_at(span.destination, 16 * done, 2UL * GROUP_BYTES);
       loom next = start_step(&span, &keys, form, done + STEP_BLOCKS);
       transform(context, done, words.at, &next);
       finish_step(&next, words.at);
