@@ -48,6 +48,32 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, run_keys
   finish_groups(state, count, sink, context, block);
 }
 
+// Five groups fit AVX-512's registers. Filling and draining the pipeline wastes four groups' work.
+enum { STAGES = DLRAND_PHILOX_ROUNDS / 2, HAS_PIPELINE = LANES == 16, PIPELINED_BLOCKS = 2048 };
+
+// A run's groups follow each other two rounds apart. So the stores come evenly, and the first
+// rounds, which have half the work for the same latency, always overlap later ones.
+DLRAND_FN void pipeline_groups(dlrand_vu32 counters, run_keys *keys, int64_t end, block_form form,
+                               group_sink *sink, const void *context) {
+  group stages[STAGES] = {0};
+  for (int64_t block = (1L - STAGES) * LANES; block < end; block += LANES) {
+    KEEP_IN_MEMORY(*keys);
+    UNROLL
+    for (int stage = STAGES - 1; stage > 0; stage--) stages[stage] = stages[stage - 1];
+    stages[0] = (group){{counters}};
+    counters += (uint32_t)LANES;
+    UNROLL
+    for (int round = LAST_ROUND - 1; round >= 0; round -= 2)
+      stages[round / 2] = run_round(stages[round / 2], keys, round);
+    const dlrand_vu32 *last = keys->round[LAST_ROUND];
+    const group done = last_round(stages[STAGES - 1], last[0], last[1], form);
+    UNROLL
+    for (int round = LAST_ROUND - 2; round > 0; round -= 2)
+      stages[round / 2] = run_round(stages[round / 2], keys, round);
+    if (__builtin_expect(block >= 0, 1)) finish_groups(&done, 1, sink, context, block);
+  }
+}
+
 // Feeds the groups of a run, or of `listed` low words, to `sink`. It is inlined, so that the words
 // never leave the registers.
 DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed,
@@ -58,6 +84,10 @@ DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool
   if (listed && !list) __builtin_unreachable();
   const int64_t end = span_groups(span) * LANES, step = (int64_t)IN_FLIGHT * LANES;
   dlrand_vu32 counters = lane_blocks() + (uint32_t)span->first.counter;
+  if (HAS_PIPELINE && !listed && end >= PIPELINED_BLOCKS) {
+    pipeline_groups(counters, &keys, end, form, sink, context);
+    return;
+  }
   int64_t block = 0;
   // A group alone is bound by latency, so a longer span ends in pairs instead.
   const int64_t paired = IN_FLIGHT == 3 && end % step == LANES && end > step ? 4L * LANES : 0;

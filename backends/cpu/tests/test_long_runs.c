@@ -57,6 +57,17 @@ static void floats_at_every_scale(void **state) {
   }
 }
 
+static void bits_uniforms_and_flags(void **state) {
+  (void)state;
+  const dlrand_param zero = dlrand_real(0), third = dlrand_real(1.0 / 3);
+  expect_same("philox", DLRAND_OP_BITS, DLRAND_UINT32, zero, zero);
+  expect_same("philox", DLRAND_OP_BERNOULLI, DLRAND_BOOL, third, third);
+  for (size_t i = 0; i < COUNT(FLOATS); i++) {
+    expect_same("philox", DLRAND_OP_UNIFORM, FLOATS[i].type, zero, dlrand_real(1));
+    expect_same("philox", DLRAND_OP_UNIFORM, FLOATS[i].type, third, dlrand_real(7));
+  }
+}
+
 static void a_bad_element_marks_the_whole_run(void **state) {
   (void)state;
   float negative = -1;
@@ -89,6 +100,7 @@ int main(void) {
   if (dlrand_open(NULL, &context, &error)) return 1;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(floats_at_every_scale),
+      cmocka_unit_test(bits_uniforms_and_flags),
       cmocka_unit_test(a_bad_element_marks_the_whole_run),
       cmocka_unit_test(integers_with_no_redraws_few_and_many),
       cmocka_unit_test(threefry_with_default_and_other_parameters),
