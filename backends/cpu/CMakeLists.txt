@@ -25,7 +25,8 @@ endfunction()
 
 # Compilers must leave the rounds in their hand-interleaved order, and GCC must be told to interleave
 # the samplers' chains. Its second pressure algorithm spills far less in the woven loops.
-set(rounds path/bernoulli.c path/blocks.c path/randint.c path/threefry_runs.c path/uniform.c)
+set(rounds path/bernoulli.c path/blocks.c path/randint.c path/threefry_runs.c path/uniform.c
+  path/whole_patches.c)
 set(woven path/jax_normals.c path/woven/exponential.c path/woven/normal.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(${rounds} PROPERTIES
@@ -54,6 +55,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   else()
     add_cpu_path(avx512 woven -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
   endif()
+  target_sources(dlrand_cpu_avx512 PRIVATE path/whole_patches.c) # It needs masked stores.
 else()
   add_cpu_path(neon passes)
 endif()

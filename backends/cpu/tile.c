@@ -53,18 +53,22 @@ static bool rows_share_key(const plan *layout) {
   return !layout->across.step.at[AT_KEY] && generator_of(layout->request) == PHILOX;
 }
 
-// For rows that share a key. Returns false if their counters also differ in the high word.
-static bool list_low_words(const tile *piece, uint32_t *next) {
+// Whether the counters of rows that share a key differ in the high word.
+static bool rows_carry(const tile *piece) {
+  const int shift = piece->layout->lane_shift;
+  const int64_t index = piece->area.start.at[AT_INDEX];
+  // No step through the indices is negative, so the last row reaches furthest.
+  const int64_t last = index + (piece->area.rows - 1) * piece->layout->across.step.at[AT_INDEX];
+  const int64_t reach = (last >> shift) - (index >> shift);
+  return reach > UINT32_MAX || run_carries(piece->span.first, reach + (piece->row_slots >> shift));
+}
+
+static void list_low_words(const tile *piece, uint32_t *next) {
   const int shift = piece->layout->lane_shift;
   const int64_t row_blocks = piece->row_slots >> shift, rows = piece->area.rows;
   const int64_t index = piece->area.start.at[AT_INDEX];
   const int64_t index_step = piece->layout->across.step.at[AT_INDEX];
-  const block_address first = piece->span.first;
-  // No step through the indices is negative, so the last row reaches furthest.
-  const uint64_t reach =
-      (uint64_t)(((index + (rows - 1) * index_step) >> shift) - (index >> shift));
-  if (reach > UINT32_MAX || run_carries(first, (int64_t)reach + row_blocks)) return false;
-  const uint32_t base = (uint32_t)first.counter - (uint32_t)(index >> shift);
+  const uint32_t base = (uint32_t)piece->span.first.counter - (uint32_t)(index >> shift);
   for (int64_t row = 0; row < rows; row++, next += row_blocks) {
     word_quad words =
         (word_quad){0, 1, 2, 3} + (base + (uint32_t)((index + row * index_step) >> shift));
@@ -74,11 +78,11 @@ static bool list_low_words(const tile *piece, uint32_t *next) {
         memcpy(next + block + i, &words, sizeof words);
   }
   memset(next, 0, (size_t)(-piece->span.blocks & (TILE_GRAIN - 1)) * sizeof *next);
-  return true;
 }
 
 static void list_blocks(tile *piece, key_source keys, workspace *space) {
-  if (rows_share_key(piece->layout) && list_low_words(piece, space->low_words)) {
+  if (rows_share_key(piece->layout) && !rows_carry(piece)) {
+    list_low_words(piece, space->low_words);
     piece->span.low_words = space->low_words;
   } else if (keys_are_addresses(piece, keys)) {
     piece->span.addresses = (const void *)(keys.base + piece->area.start.at[AT_KEY]);
@@ -109,21 +113,26 @@ static bool fills_by_rows(const plan *layout, const sampler *method, const patch
          !params_move(layout, &layout->along);
 }
 
-static void fill_tile(const plan *layout, const sampler *method, const patch *area,
-                      int64_t row_blocks, workspace *space) {
-  const dlrand_request *request = layout->request;
-  const key_source keys = find_keys(request);
-  tile piece = {
+DLRAND_FN tile make_tile(const plan *layout, const patch *area, int64_t row_blocks,
+                         key_source keys) {
+  return (tile){
       .layout = layout,
       .area = *area,
       .span = {.blocks = area->rows * row_blocks,
                .first = load_address(keys, area->start.at[AT_KEY],
                                      area->start.at[AT_INDEX] >> layout->lane_shift),
-               .counter_xor = request->counter_xor},
+               .counter_xor = layout->request->counter_xor},
       .row_slots = row_blocks << layout->lane_shift,
       .params_vary = params_move(layout, &layout->along) ||
                      (area->rows > 1 && params_move(layout, &layout->across)),
   };
+}
+
+static void fill_tile(const plan *layout, const sampler *method, const patch *area,
+                      int64_t row_blocks, workspace *space) {
+  const dlrand_request *request = layout->request;
+  const key_source keys = find_keys(request);
+  tile piece = make_tile(layout, area, row_blocks, keys);
   piece.span.is_run = area->rows == 1 && !run_carries(piece.span.first, piece.span.blocks);
   if (!piece.span.is_run) list_blocks(&piece, keys, space);
   const bool direct = is_direct(&piece, value_bytes(request));
@@ -178,9 +187,20 @@ static void fill_row(const plan *layout, const sampler *method, patch row, works
   }
 }
 
+static bool filled_whole(const plan *layout, const sampler *method, const patch *area,
+                         int64_t row_blocks) {
+  if (!method->fill_whole_patch || area->rows * row_blocks <= TILE_BLOCKS ||
+      (area->rows == 1 ? streamed_blocks(layout, method, area) > 0 : !rows_share_key(layout)))
+    return false;
+  tile piece = make_tile(layout, area, row_blocks, find_keys(layout->request));
+  piece.values = dlrand_first_element(layout->request->out) + area->start.at[AT_OUT];
+  return !piece.params_vary && !rows_carry(&piece) && method->fill_whole_patch(&piece);
+}
+
 void fill_patch(const plan *layout, const sampler *method, patch area) {
   workspace space;
   const int64_t row_blocks = plan_row_blocks(layout, area.start.at[AT_INDEX], area.length);
+  if (filled_whole(layout, method, &area, row_blocks)) return;
   const bool rows_differ = !rows_share_key(layout) || (params_move(layout, &layout->across) &&
                                                        !fills_by_rows(layout, method, &area));
   const bool row_by_row = area.rows == 1 || row_blocks > method->most_blocks / 2 ||

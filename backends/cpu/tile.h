@@ -37,13 +37,20 @@ typedef struct sampler {
   // NULL, or what fills a tile of long rows, each dense in the output and with one set of
   // parameters. `values` is then the output's first element, and it writes only the elements.
   void (*fill_by_rows)(const tile *piece);
+  // NULL, or what may fill a whole patch with fixed parameters, whose counters differ from
+  // `span.first` only in the low word. `values` is the output's first element. It says whether it
+  // did.
+  bool (*fill_whole_patch)(const tile *piece);
   // NULL, or what may fill a whole request on one thread, with no tiles. It says whether it did.
   bool (*fill_whole)(const plan *layout);
 } sampler;
 
 static inline sampler make_sampler(void (*fill)(const tile *piece), int lane_shift, bool streams) {
   const int64_t most = TILE_SLOTS >> lane_shift;
-  return (sampler){fill, lane_shift, streams, most < TILE_BLOCKS ? most : TILE_BLOCKS, NULL, NULL};
+  return (sampler){.fill = fill,
+                   .lane_shift = lane_shift,
+                   .streams = streams,
+                   .most_blocks = most < TILE_BLOCKS ? most : TILE_BLOCKS};
 }
 
 void fill_patch(const plan *layout, const sampler *method, patch area);

@@ -19,7 +19,7 @@ static void fill_longs(const tile *piece) {
 sampler PATH_SYMBOL(bits_sampler)(dlrand_type type) {
   switch (dlrand_dtype(type).bits) {
     case 64: return make_sampler(fill_longs, 1, false);
-    case 32: return make_sampler(pour_blocks, 2, true);
+    case 32: return with_whole_patches(make_sampler(pour_blocks, 2, true));
     default: return make_sampler(fill_narrow, 2, false);
   }
 }

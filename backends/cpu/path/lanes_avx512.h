@@ -91,6 +91,14 @@ DLRAND_FN void zip_swapped(dlrand_vu32 x[2]) {
   x[1] = (dlrand_vu32)_mm512_shuffle_ps(a, b, 0xbb);
 }
 
+// Writes the lanes of `mask`. The place of any other may be outside the array.
+#define LANES_HAVE_MASKED_STORES 1
+DLRAND_FN void store_lanes(void *array, int64_t offset, uint32_t mask, dlrand_vu32 x) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  _mm512_mask_storeu_epi32((void *)((uintptr_t)array + (uintptr_t)offset), (__mmask16)mask,
+                           (__m512i)x);
+}
+
 DLRAND_FN void store_low16(void *to, dlrand_vu32 first, dlrand_vu32 second) {
   const __m512i packed = _mm512_packus_epi32((__m512i)first, (__m512i)second);
   const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);

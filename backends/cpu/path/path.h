@@ -98,6 +98,16 @@ static inline sampler with_rows(sampler method) {
   return method;
 }
 
+// For bits and uniform, in 32 bits.
+bool PATH_SYMBOL(fill_whole_patch)(const tile *piece);
+
+static inline sampler with_whole_patches(sampler method) {
+#ifdef LANES_HAVE_MASKED_STORES
+  method.fill_whole_patch = PATH_SYMBOL(fill_whole_patch);
+#endif
+  return method;
+}
+
 // Each op's sampler for an output type that it can write.
 sampler PATH_SYMBOL(key_sampler)(uint32_t op);
 sampler PATH_SYMBOL(bits_sampler)(dlrand_type type);

@@ -51,17 +51,25 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, run_keys
 // Five groups fit AVX-512's registers. Filling and draining the pipeline wastes four groups' work.
 enum { STAGES = DLRAND_PHILOX_ROUNDS / 2, HAS_PIPELINE = LANES == 16, PIPELINED_BLOCKS = 2048 };
 
-// A run's groups follow each other two rounds apart. So the stores come evenly, and the first
-// rounds, which have half the work for the same latency, always overlap later ones.
-DLRAND_FN void pipeline_groups(dlrand_vu32 counters, run_keys *keys, int64_t end, block_form form,
-                               group_sink *sink, const void *context) {
+// Counter word 0 of the next group, in lane order. A few groups past the end are taken and dropped.
+typedef dlrand_vu32 counter_source(void *progress);
+
+DLRAND_FN dlrand_vu32 next_in_run(void *progress) {
+  dlrand_vu32 *next = progress;
+  *next += (uint32_t)LANES;
+  return *next - (uint32_t)LANES;
+}
+
+// The groups follow each other two rounds apart. So the stores come evenly, and the first rounds,
+// which have half the work for the same latency, always overlap later ones.
+DLRAND_FN void pipeline_groups(counter_source *next, void *progress, run_keys *keys, int64_t end,
+                               block_form form, group_sink *sink, const void *context) {
   group stages[STAGES] = {0};
   for (int64_t block = (1L - STAGES) * LANES; block < end; block += LANES) {
     KEEP_IN_MEMORY(*keys);
     UNROLL
     for (int stage = STAGES - 1; stage > 0; stage--) stages[stage] = stages[stage - 1];
-    stages[0] = (group){{counters}};
-    counters += (uint32_t)LANES;
+    stages[0] = (group){{next(progress)}};
     UNROLL
     for (int round = LAST_ROUND - 1; round >= 0; round -= 2)
       stages[round / 2] = run_round(stages[round / 2], keys, round);
@@ -85,7 +93,7 @@ DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool
   const int64_t end = span_groups(span) * LANES, step = (int64_t)IN_FLIGHT * LANES;
   dlrand_vu32 counters = lane_blocks() + (uint32_t)span->first.counter;
   if (HAS_PIPELINE && !listed && end >= PIPELINED_BLOCKS) {
-    pipeline_groups(counters, &keys, end, form, sink, context);
+    pipeline_groups(next_in_run, &counters, &keys, end, form, sink, context);
     return;
   }
   int64_t block = 0;

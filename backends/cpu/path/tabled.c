@@ -36,5 +36,5 @@ static void fill(const tile *piece) {
 }
 
 sampler PATH_SYMBOL(tabled_sampler)(bool wide) {
-  return (sampler){fill, wide ? 1 : 2, false, TRIAL_BLOCKS, NULL, NULL};
+  return (sampler){.fill = fill, .lane_shift = wide ? 1 : 2, .most_blocks = TRIAL_BLOCKS};
 }

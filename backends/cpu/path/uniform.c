@@ -139,7 +139,7 @@ sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type) {
   switch (type) {
     case DLRAND_FLOAT16: return with_rows(make_sampler(fill_float16, 2, false));
     case DLRAND_BFLOAT16: return with_rows(make_sampler(fill_bfloat16, 2, false));
-    case DLRAND_FLOAT32: return with_rows(make_sampler(fill_float32, 2, true));
+    case DLRAND_FLOAT32: return with_whole_patches(with_rows(make_sampler(fill_float32, 2, true)));
     default: return make_sampler(fill_float64, 1, true);
   }
 }

@@ -4,8 +4,10 @@ dlrand_mark_threaded(cpu_threads)
 
 dlrand_add_test(cpu_plain test_plain.c)
 
-dlrand_add_test_program(test_cpu_long_runs test_long_runs.c LIBRARIES dlrand)
-add_dependencies(test_cpu_long_runs dlrand_cpu)
+foreach(kind long_runs large_shards)
+  dlrand_add_test_program(test_cpu_${kind} test_${kind}.c LIBRARIES dlrand)
+  add_dependencies(test_cpu_${kind} dlrand_cpu)
+endforeach()
 
 add_test(NAME cpu_self_contained COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/self_contained.sh"
   $<TARGET_FILE:dlrand_cpu> $<TARGET_FILE:dlrand>)
@@ -19,6 +21,7 @@ endfunction()
 foreach(path IN LISTS DLRAND_CPU_PATHS)
   add_path_test(cpu_${path}_random_requests ${path} 1 $<TARGET_FILE:test_random_requests> cpu 4000)
   add_path_test(cpu_${path}_long_runs ${path} 1 $<TARGET_FILE:test_cpu_long_runs>)
+  add_path_test(cpu_${path}_large_shards ${path} 1 $<TARGET_FILE:test_cpu_large_shards>)
   foreach(threads 1 4)
     add_path_test(cpu_${path}_certify_${threads}_threads ${path} ${threads}
       $<TARGET_FILE:dlrand_cli> certify cpu --profile full)

@@ -76,6 +76,11 @@ EMULATED __m512 emulated_cvtph_ps(__m256i x) {
   return to.floats;
 }
 
+EMULATED void emulated_mask_storeu_epi32(void *to, __mmask16 mask, __m512i x) {
+  for (int i = 0; i < 16; i++)
+    if (mask >> i & 1) __builtin_memcpy((char *)to + 4 * i, &LANES_OF(x).u32[i], 4);
+}
+
 // Only for positive normal numbers.
 EMULATED __m512 emulated_getexp_ps(__m512 x) {
   EACH_LANE(16, f32[i] = (float)((int)(LANES_OF(x).u32[i] >> 23) - 127));
@@ -97,6 +102,7 @@ EMULATED __m512d emulated_getexp_pd(__m512d x) {
 #undef _mm512_getexp_ps
 #undef _mm512_getexp_pd
 #undef _mm512_mask_shuffle_epi32
+#undef _mm512_mask_storeu_epi32
 #undef _mm512_maskz_cvtps_ph
 #undef _mm512_cmpeq_epu16_mask
 #undef _mm512_cmplt_epu16_mask
@@ -106,6 +112,7 @@ EMULATED __m512d emulated_getexp_pd(__m512d x) {
 #define _mm512_shuffle_epi32 emulated_shuffle_epi32
 #define _mm512_mask_shuffle_epi32(kept, mask, x, order)                                            \
   _mm512_mask_mov_epi32(kept, mask, emulated_shuffle_epi32(x, order))
+#define _mm512_mask_storeu_epi32 emulated_mask_storeu_epi32
 #define _mm512_cvtepi32_epi16 emulated_cvtepi32_epi16
 #define _mm512_cvtepi64_pd emulated_cvtepi64_pd
 #define _mm512_cvtepu32_ps emulated_cvtepu32_ps
