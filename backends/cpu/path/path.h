@@ -62,10 +62,12 @@ DLRAND_FN void prefetch_at(const void *place, int64_t offset, size_t bytes) {
     __builtin_prefetch((const void *)(first + line)); // NOLINT(performance-no-int-to-ptr)
 }
 
+enum { PREFETCH_BYTES = 2048 };
+
 // Asks early for the memory that a sweep will reach after `bytes` at `place`. The processor's own
 // prefetcher starts afresh at each page.
 DLRAND_FN void prefetch_ahead(const void *place, size_t bytes) {
-  prefetch_at(place, 2048, bytes);
+  prefetch_at(place, PREFETCH_BYTES, bytes);
 }
 
 // For files that are included once for each width, as kernel/width.h describes.

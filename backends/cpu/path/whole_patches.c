@@ -22,6 +22,7 @@ typedef struct sweep {
   int64_t rows, length;
   int64_t skip, index_step; // The first row's first slot, and the indices from row to row.
   int64_t pitch;            // The bytes between rows, or else between columns.
+  int64_t ahead;            // The bytes from a group of a row to what is prefetched for it.
   int64_t line_end;
   cursor *entering, *leaving;
 } sweep;
@@ -58,12 +59,20 @@ DLRAND_FN void sink_row(const void *context, int64_t block, const uint32_t words
   const sweep *job = context;
   const cursor at = take_group(job, job->leaving);
   const int64_t column = at.first - (job->skip + at.line * job->index_step) % 4;
-  const uint64_t kept = lowest_bits(job->length - column) & ~lowest_bits(-column);
   const int64_t offset = at.line * job->pitch + 4 * column;
-  prefetch_at(job->out, offset + (job->length < 512 ? 2 * job->pitch : 2048), GROUP_BYTES);
+  prefetch_at(job->out, offset + job->ahead, GROUP_BYTES);
+  dlrand_vu32 x[4];
   UNROLL
-  for (int64_t i = 0; i < GROUP_WORDS; i += LANES)
-    store_lanes(job->out, offset + 4 * i, (uint32_t)(kept >> i), value_of(job, load32(words + i)));
+  for (int64_t i = 0; i < 4; i++) x[i] = value_of(job, load32(words + i * LANES));
+  if (column >= 0 && column + GROUP_WORDS <= job->length) {
+    UNROLL
+    for (int64_t i = 0; i < 4; i++) store32(job->out + offset + 4 * i * LANES, x[i]);
+    return;
+  }
+  const uint64_t kept = lowest_bits(job->length - column) & ~lowest_bits(-column);
+  UNROLL
+  for (int64_t i = 0; i < 4; i++)
+    store_lanes(job->out, offset + 4 * i * LANES, (uint32_t)(kept >> i * LANES), x[i]);
 }
 
 DLRAND_FN void sink_columns(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
@@ -98,6 +107,8 @@ DLRAND_FN void run_sweep(const tile *piece, patch_op op, bool by_columns, int64_
                .skip = piece->area.start.at[AT_INDEX] % 4,
                .index_step = index_step,
                .pitch = (by_columns ? layout->along : layout->across).step.at[AT_OUT],
+               .ahead = 4 * piece->area.length < PREFETCH_BYTES ? 2 * layout->across.step.at[AT_OUT]
+                                                                : PREFETCH_BYTES,
                .line_end = by_columns ? piece->area.rows : piece->row_slots,
                .entering = &(cursor){0, 0},
                .leaving = &(cursor){0, 0}};
