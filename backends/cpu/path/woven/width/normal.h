@@ -40,20 +40,23 @@ DLRAND_FN void DR_OWN(finish_chain)(const DR_OWN_TYPE(normals) *job, DR_REAL rad
 
 DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
                                  const uint32_t words[STEP_WORDS], loom *next) {
-  enum { CHAINS = GROUP_BYTES / sizeof(DR_WORD) };
+  // The parts are those that measured fastest for each width.
+  enum { CHAINS = GROUP_BYTES / sizeof(DR_WORD), FIRST_TERMS = DR_EITHER(1, 2) };
   DR_OWN_TYPE(logs) logs;
   DR_REAL radii[CHAINS];
   UNROLL
   for (int part = 0; part < PARTS; part++) {
     weave_round(next, part);
-    if (part >= 2 && part <= 5) DR_OWN(advance_logs)(&logs, CHAINS, part - 2);
+    if (part >= FIRST_TERMS && part < FIRST_TERMS + 4)
+      DR_OWN(advance_logs)(&logs, CHAINS, part - FIRST_TERMS);
     UNROLL
     for (int chain = 0; chain < CHAINS; chain++) {
-      if (part == chain / 2) DR_OWN(start_log)
+      if (part == DR_EITHER(0, chain / 2)) DR_OWN(start_log)
       (&logs, chain,
        DR(reduce_moderate)(DR(radius_uniform)(DR_OWN(load_chain)(words, chain, false))));
       if (part == 5) radii[chain] = DR(radius_of_log)(logs.sum[chain]);
-      if (part == 6 + chain) DR_OWN(finish_chain)(context, radii[chain], chain, block, words);
+      if (part == DR_EITHER(8 + chain / 2, 6 + chain))
+        DR_OWN(finish_chain)(context, radii[chain], chain, block, words);
     }
   }
 }
