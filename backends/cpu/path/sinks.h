@@ -67,8 +67,6 @@ DLRAND_FN void pipeline_groups(counter_source *next, void *progress, run_keys *k
   group stages[STAGES] = {0};
   for (int64_t block = (1L - STAGES) * LANES; block < end; block += LANES) {
     KEEP_IN_MEMORY(*keys);
-    UNROLL
-    for (int stage = STAGES - 1; stage > 0; stage--) stages[stage] = stages[stage - 1];
     stages[0] = (group){{next(progress)}};
     UNROLL
     for (int round = LAST_ROUND - 1; round >= 0; round -= 2)
@@ -77,7 +75,7 @@ DLRAND_FN void pipeline_groups(counter_source *next, void *progress, run_keys *k
     const group done = last_round(stages[STAGES - 1], last[0], last[1], form);
     UNROLL
     for (int round = LAST_ROUND - 2; round > 0; round -= 2)
-      stages[round / 2] = run_round(stages[round / 2], keys, round);
+      stages[round / 2 + 1] = run_round(stages[round / 2], keys, round);
     if (__builtin_expect(block >= 0, 1)) finish_groups(&done, 1, sink, context, block);
   }
 }
