@@ -53,8 +53,13 @@ DLRAND_FN dlrand_vu32 xor3(dlrand_vu32 late, dlrand_vu32 b, dlrand_vu32 c) { ret
 
 // The lanes of `mask` come from their neighbours in `swapped`.
 DLRAND_FN dlrand_vu32 merge_swapped(dlrand_vu32 kept, __mmask16 mask, dlrand_vu32 swapped) {
+#if defined(__clang__) && !defined(EMULATED_AVX512) // It would choose a slower, general permute.
+  __asm__("vpshufd $0xb1, %1, %0%{%2%}" : "+v"(kept) : "v"(swapped), "Yk"(mask));
+  return kept;
+#else
   return (dlrand_vu32)_mm512_mask_shuffle_epi32((__m512i)kept, mask, (__m512i)swapped,
                                                 _MM_PERM_CDAB);
+#endif
 }
 
 DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) {

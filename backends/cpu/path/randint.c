@@ -112,7 +112,9 @@ DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, co
     memcpy(values + 8 * slot, &(uint64_t){bounds->low.u64[at] + rest}, 8);
     return word - rest <= 0 - size;
   }
-  const uint32_t word = block[slot % 4], size = bounds->size.u32[at], rest = word % size;
+  const uint32_t word = block[slot % 4], size = bounds->size.u32[at];
+  const uint32_t cycles = (uint32_t)((uint64_t)word * bounds->reciprocal.u32[at] >> 32);
+  const uint32_t over = word - cycles * size, rest = over < over - size ? over : over - size;
   memcpy(values + 4 * slot, &(uint32_t){bounds->low.u32[at] + rest}, 4);
   return word - rest <= 0 - size;
 }
@@ -121,6 +123,7 @@ DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, co
 DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, const ranges *bounds,
                       char *values, slot_list *pending, bool wide) {
   block_list list;
+  uint16_t failed[TILE_SLOTS]; // In place, each load of a slot would wait for the stores before it.
   const int64_t varying = -(int64_t)piece->params_vary;
   int64_t kept = 0;
   for (int64_t start = 0; start < pending->count; start += TILE_BLOCKS) {
@@ -130,10 +133,11 @@ DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, co
     draw_span(&listed, DLRAND_DOMAIN_PLAIN, words->at);
     for (int64_t i = 0; i < count; i++) {
       const uint16_t slot = slots[i];
-      pending->slots[kept] = slot;
+      failed[kept] = slot;
       kept += !put_redrawn(values, slot, words->at + 4 * i, bounds, slot & varying, wide);
     }
   }
+  memcpy(pending->slots, failed, (size_t)kept * sizeof *failed);
   pending->count = kept;
 }
 
@@ -162,18 +166,13 @@ static void fill_words(const tile *piece) {
   if (narrows) narrow_words(piece, whole.at);
 }
 
+enum { STREAMED_BLOCKS = 1024 * LANES }; // So that a slot_list can hold the first of each group.
+
 typedef struct run_job {
   fixed_range range;
-  const tile *piece;
   char *values;
+  slot_list *unfinished; // The groups that must redraw. A call in the loop would spill its vectors.
 } run_job;
-
-__attribute__((noinline, cold)) static void draw_group_again(const tile *piece, int64_t block) {
-  tile part = *piece;
-  part.span = span_part(&piece->span, block, LANES);
-  part.values += block * (int64_t)sizeof(dlrand_block);
-  fill_words(&part);
-}
 
 DLRAND_FN void sink_integers(const void *context, int64_t block,
                              const uint32_t words[GROUP_WORDS]) {
@@ -181,23 +180,36 @@ DLRAND_FN void sink_integers(const void *context, int64_t block,
   char *to = job->values + block * (int64_t)sizeof(dlrand_block);
   dlrand_vu32 x[4];
   prefetch_ahead(to, GROUP_BYTES);
-  if (put_group(&job->range, words, x, to)) draw_group_again(job->piece, block);
+  if (__builtin_expect(put_group(&job->range, words, x, to), 0))
+    job->unfinished->slots[job->unfinished->count++] = (uint16_t)block;
 }
 
-// A run in which redraws are rare keeps its words in registers, and needs no list.
+// A run in which redraws are rare keeps its words in registers, and draws a few groups again.
 static bool stream_integers(const tile *piece) {
   enum { RARE_WORDS = 1 << 17 }; // Of 2^32.
   if (LANES == 1 || !piece->span.is_run || piece->params_vary) return false;
   ranges bounds;
   gather_ranges(piece, false, &bounds);
   if (last_standing(&bounds) < UINT32_MAX - RARE_WORDS) return false;
+  slot_list unfinished;
+  unfinished.count = 0;
   stream_run(&piece->span, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), sink_integers,
-             &(run_job){fix_range(&bounds), piece, piece->values});
+             &(run_job){fix_range(&bounds), piece->values, &unfinished});
+  for (int64_t i = 0; i < unfinished.count; i++) {
+    tile part = *piece;
+    part.span = span_part(&piece->span, unfinished.slots[i], LANES);
+    part.values += unfinished.slots[i] * (int64_t)sizeof(dlrand_block);
+    fill_words(&part);
+  }
   return true;
 }
 
-static void fill_whole_words(const tile *piece) {
+static void fill_stretch(const tile *piece) {
   if (!stream_integers(piece)) fill_in_parts(piece, TILE_BLOCKS, fill_words);
+}
+
+static void fill_whole_words(const tile *piece) {
+  fill_in_parts(piece, STREAMED_BLOCKS, fill_stretch);
 }
 
 sampler PATH_SYMBOL(randint_sampler)(dlrand_type type) {
