@@ -123,7 +123,6 @@ DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, co
 DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, const ranges *bounds,
                       char *values, slot_list *pending, bool wide) {
   block_list list;
-  uint16_t failed[TILE_SLOTS]; // In place, each load of a slot would wait for the stores before it.
   const int64_t varying = -(int64_t)piece->params_vary;
   int64_t kept = 0;
   for (int64_t start = 0; start < pending->count; start += TILE_BLOCKS) {
@@ -131,13 +130,16 @@ DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, co
     const int64_t count = at_most(pending->count - start, TILE_BLOCKS);
     const block_span listed = list_redraws(&piece->span, slots, count, 2 - wide, attempt, &list);
     draw_span(&listed, DLRAND_DOMAIN_PLAIN, words->at);
-    for (int64_t i = 0; i < count; i++) {
-      const uint16_t slot = slots[i];
-      failed[kept] = slot;
-      kept += !put_redrawn(values, slot, words->at + 4 * i, bounds, slot & varying, wide);
+    // Failures are listed afterwards, or each load would wait for the last store's address.
+    for (int64_t base = 0; base < count; base += 64) {
+      uint64_t failed = 0;
+      for (int64_t i = at_most(base + 64, count) - 1; i >= base; i--)
+        failed = 2 * failed + !put_redrawn(values, slots[i], words->at + 4 * i, bounds,
+                                           slots[i] & varying, wide);
+      for (; failed; failed &= failed - 1)
+        pending->slots[kept++] = slots[base + __builtin_ctzll(failed)];
     }
   }
-  memcpy(pending->slots, failed, (size_t)kept * sizeof *failed);
   pending->count = kept;
 }
 
