@@ -4,12 +4,22 @@
 #error "draw_vector computes 16 blocks"
 #endif
 
+// Four of the eight lanes that a and b have in each 128 bits, where b's count from 16. For AVX-512,
+// Clang makes many shuffles of a vector literal, and one of this.
+#define EACH_QUARTER(i, j, k, l)                                                                   \
+  i, j, k, l, i + 4, j + 4, k + 4, l + 4, i + 8, j + 8, k + 8, l + 8, i + 12, j + 12, k + 12, l + 12
+#ifdef __clang__
+#define PICK(a, b, i, j, k, l) __builtin_shufflevector(a, b, EACH_QUARTER(i, j, k, l))
+#else
+#define PICK(a, b, i, j, k, l) shuffle2(a, b, (uint16)(EACH_QUARTER(i, j, k, l)))
+#endif
+
 // The high words of the products, with the middle two of every four lanes swapped: on x86 that is
 // one shuffle. mul_hi would be several times slower.
 DEVICE_FN uint16 swapped_high_words(uint16 x, uint factor) {
   const uint16 even = as_uint16((as_ulong8(x) & 0xffffffffUL) * factor);
   const uint16 odd = as_uint16((as_ulong8(x) >> 32) * factor);
-  return (uint16)(even.s13, odd.s13, even.s57, odd.s57, even.s9b, odd.s9b, even.sdf, odd.sdf);
+  return PICK(even, odd, 1, 3, 17, 19);
 }
 
 DEVICE_FN uint16 swap_middles(uint16 x) {
@@ -21,7 +31,7 @@ DEVICE_FN uint16 swap_middles(uint16 x) {
 DEVICE_FN void draw_vector(dlrand_stream stream, ulong first, uint domain, uint *words) {
   const ulong counter = stream.offset + first;
   const ulong counter_high = dlrand_counter_high(0, domain, stream.counter_xor);
-  uint16 x0 = (uint)counter + (uint16)(0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15);
+  uint16 x0 = (uint)counter + (uint16)(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
   uint16 x1 = (uint)(counter >> 32) - as_uint16(swap_middles(x0) < (uint)counter); // True is -1.
   uint16 x2 = (uint)counter_high, x3 = (uint)(counter_high >> 32);
 #pragma unroll
@@ -35,13 +45,11 @@ DEVICE_FN void draw_vector(dlrand_stream stream, ulong first, uint domain, uint 
     x0 = y0;
     x2 = y2;
   }
-  x1 = swap_middles(x1);
-  x3 = swap_middles(x3);
   // The counters were dealt so that this moves nothing across 128 bits.
-#define BLOCK(lane) x0.s##lane, x1.s##lane, x2.s##lane, x3.s##lane
-  vstore16((uint16)(BLOCK(0), BLOCK(4), BLOCK(1), BLOCK(5)), 0, words);
-  vstore16((uint16)(BLOCK(2), BLOCK(6), BLOCK(3), BLOCK(7)), 1, words);
-  vstore16((uint16)(BLOCK(8), BLOCK(c), BLOCK(9), BLOCK(d)), 2, words);
-  vstore16((uint16)(BLOCK(a), BLOCK(e), BLOCK(b), BLOCK(f)), 3, words);
-#undef BLOCK
+  const uint16 early = PICK(x0, x1, 0, 16, 1, 18), late = PICK(x0, x1, 2, 17, 3, 19);
+  const uint16 early_ends = PICK(x2, x3, 0, 16, 1, 18), late_ends = PICK(x2, x3, 2, 17, 3, 19);
+  vstore16(PICK(early, early_ends, 0, 1, 16, 17), 0, words);
+  vstore16(PICK(early, early_ends, 2, 3, 18, 19), 1, words);
+  vstore16(PICK(late, late_ends, 0, 1, 16, 17), 2, words);
+  vstore16(PICK(late, late_ends, 2, 3, 18, 19), 3, words);
 }
