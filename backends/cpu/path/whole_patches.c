@@ -14,8 +14,6 @@ typedef struct cursor {
 } cursor;
 
 typedef struct sweep {
-  patch_op op;
-  bool by_columns;
   dlrand_uniform32 bounds;
   dlrand_vu32 counters; // Of the first group.
   char *out;
@@ -25,6 +23,8 @@ typedef struct sweep {
   int64_t ahead;            // The bytes from a group of a row to what is prefetched for it.
   int64_t line_end;
   cursor *entering, *leaving;
+  patch_op op;
+  bool by_columns;
 } sweep;
 
 DLRAND_FN cursor take_group(const sweep *job, cursor *next) {

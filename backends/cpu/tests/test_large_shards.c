@@ -43,17 +43,17 @@ static void draw_in_pieces(char *first, shard place, const dlrand_param *bounds)
 }
 
 static void expect_same(shard place) {
-  const dlrand_param unit[] = {dlrand_real(0), dlrand_real(1)};
-  const dlrand_param wide[] = {dlrand_real(-3), dlrand_real(7)};
-  const dlrand_param *const laws[] = {NULL, unit, wide};
+  const dlrand_param uniforms[][2] = {{dlrand_real(0), dlrand_real(1)},
+                                      {dlrand_real(-3), dlrand_real(7)}};
   int64_t first = MARGIN;
   for (int axis = 0; axis < 2; axis++)
     if (place.strides[axis] < 0) first -= 4 * place.strides[axis] * (place.shape[axis] - 1);
-  for (size_t law = 0; law < COUNT(laws); law++) {
+  for (size_t law = 0; law <= COUNT(uniforms); law++) {
+    const dlrand_param *bounds = law ? uniforms[law - 1] : NULL; // Law 0 is bits.
     memset(whole, 0xa5, sizeof whole);
     memset(pieces, 0xa5, sizeof pieces);
-    draw(whole + first, place, laws[law]);
-    draw_in_pieces(pieces + first, place, laws[law]);
+    draw(whole + first, place, bounds);
+    draw_in_pieces(pieces + first, place, bounds);
     if (memcmp(whole, pieces, sizeof whole) != 0)
       fail_msg("law %zu differs in %ld x %ld from column %ld of %ld", law, (long)place.shape[0],
                (long)place.shape[1], (long)place.offset[1], (long)place.global[1]);
