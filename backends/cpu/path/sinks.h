@@ -12,6 +12,7 @@ DLRAND_FN void compute_now(dlrand_vu32 x) {
 }
 
 // Takes a group's words, in memory order. `block` is the tile's block that it starts at.
+// Pass a sink by its name: under -Og, GCC fails on one that an expression picks.
 typedef void group_sink(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
 
 DLRAND_FN void finish_groups(const group *done, int count, group_sink *sink, const void *context,

@@ -118,8 +118,10 @@ DLRAND_FN void run_sweep(const tile *piece, patch_op op, bool by_columns, int64_
                                  dlrand_splat_f32((float)tile_real(piece, 1)), DLRAND_FORMAT_F32);
   run_keys keys;
   schedule_run(piece->span.first, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), &keys);
-  pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS,
-                  by_columns ? sink_columns : sink_row, &job);
+  if (by_columns)
+    pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, sink_columns, &job);
+  else
+    pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, sink_row, &job);
 }
 
 // Whether the patch repays the pipeline, with at most a fifth of the lanes idle.
