@@ -3,6 +3,8 @@ add_library(dlrand_test_driver SHARED driver/contexts.c driver/kernels.cpp drive
 target_link_libraries(dlrand_test_driver
   PUBLIC dlrand_cuda_headers PRIVATE dlrand_abi dlrand_build_options Threads::Threads m)
 target_compile_options(dlrand_test_driver PRIVATE -fno-strict-aliasing)
+# C programs load it, and they lack the part of Clang's UBSan that checks calls in C++.
+target_compile_options(dlrand_test_driver PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
 set_target_properties(dlrand_test_driver PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden LINKER_LANGUAGE C
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/driver")
