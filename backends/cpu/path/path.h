@@ -15,8 +15,15 @@
 // Keeps the copies of an external function apart.
 #define PATH_SYMBOL(name) PATH_EXPAND(PATH, name)
 
-#ifdef __clang__
+// Unrolled, the rounds take minutes to compile when emulated, or under Clang's sanitizers.
+#ifdef EMULATED_AVX512
+#define UNROLL
+#elif defined(__clang__)
+#if __has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer)
+#define UNROLL
+#else
 #define UNROLL _Pragma("clang loop unroll(full)")
+#endif
 #else
 #define UNROLL _Pragma("GCC unroll 16")
 #endif
