@@ -38,6 +38,12 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU)
     COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
   set_source_files_properties(${rounds} ${woven} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")
+  # The normals alone gain a tenth from scheduling, by an option that not every LLVM has.
+  include(CheckCCompilerFlag)
+  check_c_compiler_flag("-mllvm -misched-topdown" DLRAND_HAS_TOP_DOWN_SCHEDULER)
+  if(DLRAND_HAS_TOP_DOWN_SCHEDULER)
+    set_source_files_properties(path/woven/normal.c PROPERTIES COMPILE_OPTIONS "-mllvm;-misched-topdown")
+  endif()
   # It would count trailing zeros in vectors, which have no instruction for that.
   set_property(SOURCE path/randint.c APPEND PROPERTY COMPILE_OPTIONS -fno-slp-vectorize)
 endif()
