@@ -6,10 +6,12 @@
 
 #include <dlrand/capture.h>
 #include <dlrand/memory.h>
+#include <dlrand/parallel.h>
 
 extern const char BACKEND_NAME[];
 extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
 extern const dlrand_capture STREAM_CAPTURE;      // Only if the build defines OFFERS_CAPTURE.
+extern const dlrand_parallel LENT_THREADS;       // Only if it defines OFFERS_THREADS.
 
 // These are the ABI's slots.
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error);

@@ -67,6 +67,9 @@ static const void *find_extension(const char *name, uint32_t revision) {
 #ifdef OFFERS_CAPTURE
   if (dlrand_is_capture_extension(name, revision)) return &STREAM_CAPTURE;
 #endif
+#ifdef OFFERS_THREADS
+  if (dlrand_is_parallel_extension(name, revision)) return &LENT_THREADS;
+#endif
   return dlrand_is_memory_extension(name, revision) ? DEVICE_MEMORY : NULL;
 }
 

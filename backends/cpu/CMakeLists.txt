@@ -1,9 +1,10 @@
 dlrand_add_plugin(cpu
   ../common/axes.c ../common/generators.c ../common/rows.c ../common/table.c
-  batch.c device.c gather.c isa.c plan.c pool.c requests.c row_requests.c scatter.c shuffle.c tile.c turns.c)
+  batch.c device.c gather.c isa.c parallel.c plan.c pool.c requests.c row_requests.c scatter.c shuffle.c
+  tile.c turns.c)
 target_sources(dlrand_cpu PRIVATE mt19937.c mt19937_floats.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
-target_compile_definitions(dlrand_cpu PRIVATE GENERATOR_COUNT=GENERATOR_IDS)
+target_compile_definitions(dlrand_cpu PRIVATE GENERATOR_COUNT=GENERATOR_IDS OFFERS_THREADS)
 dlrand_install_plugin(cpu)
 
 # Compiles path/ for one instruction set. `transforms` is woven or passes, and the other arguments
