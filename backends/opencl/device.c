@@ -4,6 +4,8 @@
 #include <dlrand/host.h>
 #include <dlrand/validate.h>
 
+#include <signal.h>
+
 const char BACKEND_NAME[] = "opencl";
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 128, NO_PLATFORMS = -1001 };
@@ -81,10 +83,24 @@ static dlrand_status borrow_context(dlrand_device *device, cl_context context,
                         dlrand_device_text(device->label).text);
 }
 
+// PoCL waits for a linker as it compiles a kernel, and aborts the process if it cannot.
+static dlrand_status check_child_signal(cl_platform_id platform, dlrand_error *error) {
+  struct sigaction action;
+  if (sigaction(SIGCHLD, NULL, &action) != 0 || action.sa_handler != SIG_IGN) return DLRAND_OK;
+  char name[1024] = "";
+  CL_TRY(clGetPlatformInfo, platform, CL_PLATFORM_NAME, sizeof name - 1, name, NULL);
+  if (strcmp(name, "Portable Computing Language") != 0) return DLRAND_OK;
+  return DLRAND_FAIL(
+      error, DLRAND_NO_DEVICE,
+      "this process ignores SIGCHLD, so PoCL would abort it as it compiles a kernel; "
+      "set that signal to SIG_DFL first");
+}
+
 static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device,
                              dlrand_error *error) {
   cl_platform_id platform = NULL;
   DLRAND_TRY(find_device(args->device_index, &platform, &device->id, error));
+  DLRAND_TRY(check_child_signal(platform, error));
   DLRAND_TRY(query_abilities(device->id, &device->can, error));
   cl_int code = CL_SUCCESS;
   if (args->native_context) {
