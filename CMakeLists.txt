@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(dlrand VERSION 0.1.0 LANGUAGES C
+project(dlrand VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Stateless random numbers for tensor frameworks: the same bits everywhere")
 
 option(DLRAND_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -1,6 +1,8 @@
 add_library(dlrand SHARED
-  backends.c capture.c checks.c context.c default_rng.c draw.c elements.c extremes.c key_form.c
-  key_reuse.c key_use.c keys.c plugins.c rng.c rng_draw.c rng_state.c samplers.c scratch.c system.c)
+  backends.c capture.c checks.c claims.c context.c default_rng.c draw.c elements.c extremes.c
+  key_form.c key_reuse.c key_use.c keys.c limit_laws.c lines.c parameters.c plugins.c rng.c
+  rng_draw.c rng_share.c rng_state.c rows.c rules.c samplers.c scratch.c staging.c streams.c
+  system.c tails.c use_tree.c)
 add_library(dlrand::dlrand ALIAS dlrand)
 target_include_directories(dlrand PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE dlrand_build_options ${CMAKE_DL_LIBS} m)

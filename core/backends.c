@@ -3,15 +3,19 @@
 #include "system.h"
 
 #include <dlrand/error.h>
+#include <dlrand/ops.h>
 
 #include <stdlib.h>
 
-struct open_backend {
-  dlrand_backend view; // First, so that callers' pointers convert back.
-  dlrand_device_info info;
-  dlrand_context *context;
-  open_backend *next;
-};
+static bool has_inexact_ops(const dlrand_backend *backend) {
+  for (const dlrand_generator *const *each = backend->plugin->generators; *each; each++)
+    for (uint32_t op = 1; dlrand_describe_op(op); op++)
+      for (dlrand_type type = 0; type < DLRAND_TYPE_COUNT; type++)
+        if (dlrand_type_in(type, dlrand_describe_op(op)->types) &&
+            (*each)->supports(backend->device, op, dlrand_dtype(type)) == DLRAND_SUPPORT_INEXACT)
+          return true;
+  return false;
+}
 
 static dlrand_status describe(const dlrand_plugin *plugin, uint32_t index, dlrand_device_info *info,
                               dlrand_error *error) {
@@ -36,11 +40,15 @@ static dlrand_status open_device(dlrand_context *context, const dlrand_plugin *p
                                  .host = &context->host};
   dlrand_status status = describe(plugin, index, &backend->info, error);
   if (status == DLRAND_OK) status = plugin->open(&args, &backend->view.device, error);
-  if (status == DLRAND_OK)
-    *result = backend;
-  else
+  if (status != DLRAND_OK) {
     dlrand_host_release(&context->host, backend);
-  return status;
+    return status;
+  }
+  backend->traits =
+      (backend_traits){plugin->find_extension(DLRAND_CAPTURE_EXTENSION, DLRAND_CAPTURE_REVISION),
+                       has_inexact_ops(&backend->view)};
+  *result = backend;
+  return DLRAND_OK;
 }
 
 dlrand_status dlrand_open_backend(dlrand_context *context, const char *name, void *native_context,
@@ -136,8 +144,8 @@ __attribute__((noinline)) static dlrand_status add_default(dlrand_context *conte
   return DLRAND_OK;
 }
 
-dlrand_status dlrand_default_backend(dlrand_context *context, DLDevice device,
-                                     const dlrand_backend **backend, dlrand_error *error) {
+dlrand_status dlrand_find_default_backend(dlrand_context *context, DLDevice device,
+                                          const dlrand_backend **backend, dlrand_error *error) {
   device = dlrand_usual_device(device);
   const open_backend *found = find_open(atomic_load(&context->default_backends), device);
   if (!found) return add_default(context, device, backend, error);

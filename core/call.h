@@ -3,8 +3,7 @@
 #define DLRAND_CORE_CALL_H
 
 #include "context.h"
-
-#include <dlrand/ops.h>
+#include "usual_values.h"
 
 // The plugin has yet to validate the request.
 typedef struct draw_call {
@@ -16,8 +15,9 @@ typedef struct draw_call {
   dlrand_request request;
 } draw_call;
 
-static inline dlrand_status dlrand_prepare_call(const draw_call *call, uint64_t *scratch_bytes,
-                                                dlrand_error *error) {
+// This and dlrand_generate_request give the request to the plugin as it is.
+static inline dlrand_status dlrand_prepare_request(const draw_call *call, uint64_t *scratch_bytes,
+                                                   dlrand_error *error) {
   return call->generator->prepare(call->backend->device, &call->request, scratch_bytes, error);
 }
 
@@ -27,15 +27,35 @@ dlrand_status dlrand_refuse_capture(const draw_call *call, const char *reason, d
 // Generates a request that has no scratch, with temporary scratch if it needs any.
 dlrand_status dlrand_generate_with_scratch(const draw_call *call, dlrand_error *error);
 
-// With no checks.
-static inline dlrand_status dlrand_generate_call(const draw_call *call, dlrand_error *error) {
+static inline dlrand_status dlrand_generate_request(const draw_call *call, dlrand_error *error) {
   if (!call->request.scratch && dlrand_describe_op(call->request.op)->family == DLRAND_FAMILY_ROWS)
     return dlrand_generate_with_scratch(call, error);
   return call->generator->generate(call->backend->device, &call->request, error);
 }
 
-// Refuses a host parameter element that would give a marker.
-dlrand_status dlrand_check_elements(const draw_call *call, dlrand_error *error);
+// Completes and checks the parameters. It then prepares if `scratch_bytes` is set, and otherwise
+// generates.
+dlrand_status dlrand_serve_judged(const draw_call *call, uint64_t *scratch_bytes,
+                                  dlrand_error *error);
+
+// These two check the parameters first.
+static inline dlrand_status dlrand_prepare_call(const draw_call *call, uint64_t *scratch_bytes,
+                                                dlrand_error *error) {
+  return dlrand_is_usual_request(&call->request)
+             ? dlrand_prepare_request(call, scratch_bytes, error)
+             : dlrand_serve_judged(call, scratch_bytes, error);
+}
+
+DLRAND_FN dlrand_status dlrand_generate_call(const draw_call *call, dlrand_error *error) {
+  return dlrand_is_usual_request(&call->request) ? dlrand_generate_request(call, error)
+                                                 : dlrand_serve_judged(call, NULL, error);
+}
+
+// Refuses a call that would repeat a stream, or take the wrong part of one.
+dlrand_status dlrand_check_streams(const draw_call *call, dlrand_error *error);
+
+// Refuses an op and dtype that the backend marks inexact, unless the call allows that.
+dlrand_status dlrand_refuse_inexact(const draw_call *call, dlrand_error *error);
 
 // With the checks that are on, and from the options' Rng if there is one.
 dlrand_status dlrand_generate_checked(draw_call *call, dlrand_error *error);

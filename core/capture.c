@@ -1,12 +1,9 @@
 // Asking a backend about graph capture.
 #include "call.h"
 
-#include <dlrand/capture.h>
-
 dlrand_status dlrand_refuse_capture(const draw_call *call, const char *reason,
                                     dlrand_error *error) {
-  const dlrand_capture *capture =
-      call->backend->plugin->find_extension(DLRAND_CAPTURE_EXTENSION, DLRAND_CAPTURE_REVISION);
+  const dlrand_capture *capture = dlrand_traits_of(call->backend)->capture;
   int32_t capturing = 0;
   if (capture)
     DLRAND_TRY(

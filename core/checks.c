@@ -1,4 +1,4 @@
-// The determinism check, and a call's way through all the checks.
+// The determinism check, the refusal of inexact ops, and a call's way through all the checks.
 #include "rng.h"
 
 enum { STRICT = CHECK_DETERMINISM, LENIENT = CHECK_DETERMINISM | CHECK_WARN_ONLY };
@@ -66,17 +66,23 @@ void dlrand_warn_of_doubt(const dlrand_context *context, uint32_t checks, const 
   context->warn(context->warn_user, warning.message);
 }
 
-static const char *doubt_backend(const draw_call *call) {
-  if (!(call->checks & CHECK_DETERMINISM)) return NULL;
-  const dlrand_support support =
-      call->generator->supports(call->backend->device, call->request.op, call->request.out->dtype);
-  return support == DLRAND_SUPPORT_INEXACT
-             ? "the backend marks it inexact, so other backends give other bits"
-             : NULL;
+#define INEXACT "the backend marks it inexact, so other backends give other bits"
+
+static bool is_inexact(const draw_call *call) {
+  return dlrand_traits_of(call->backend)->has_inexact_ops &&
+         call->generator->supports(call->backend->device, call->request.op,
+                                   call->request.out->dtype) == DLRAND_SUPPORT_INEXACT;
+}
+
+dlrand_status dlrand_refuse_inexact(const draw_call *call, dlrand_error *error) {
+  if (call->options->check_flags & DLRAND_ALLOW_INEXACT || !is_inexact(call)) return DLRAND_OK;
+  return describe_doubt(
+      call, INEXACT ". To draw regardless, pass allow_inexact=True (in C, DLRAND_ALLOW_INEXACT)",
+      error);
 }
 
 dlrand_status dlrand_generate_checked(draw_call *call, dlrand_error *error) {
-  const char *doubt = doubt_backend(call);
+  const char *doubt = call->checks & CHECK_DETERMINISM && is_inexact(call) ? INEXACT : NULL;
   DLRAND_TRY(dlrand_refuse_doubt(call->checks, call, doubt, error));
   if (call->options->rng)
     DLRAND_TRY(dlrand_generate_from_rng(call, error));

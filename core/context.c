@@ -68,7 +68,8 @@ dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
 
 void dlrand_close(dlrand_context *context) {
   if (!context) return;
-  dlrand_free_default_rngs(context);
+  dlrand_destroy_rng(context->default_rng);
+  dlrand_free_claim_boards(context);
   if (context->ledger) dlrand_host_release(&context->host, context->ledger);
   dlrand_close_default_backends(context);
   dlrand_host_release(&context->host, context);

@@ -5,16 +5,20 @@
 #include <dlrand/philox.h>
 
 enum { OPTIONS_MIN_SIZE = 120 };
+enum {
+  CHECK_FLAGS = DLRAND_REPLAY | DLRAND_CHECK_ELEMENTS | DLRAND_NO_CHECK | DLRAND_ALLOW_INEXACT |
+                DLRAND_BROADCAST_KEYS
+};
 
 DLRAND_FN dlrand_status check_options(const dlrand_options *options, dlrand_error *error) {
   DLRAND_TRY(dlrand_check_struct("options", options, OPTIONS_MIN_SIZE, sizeof *options, error));
   if (options->reserved)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "options.reserved must be 0");
-  if (options->check_flags & ~(uint64_t)(DLRAND_REPLAY | DLRAND_CHECK_ELEMENTS))
+  if (options->check_flags & ~(uint64_t)CHECK_FLAGS)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
-                       "options.check_flags is 0x%" PRIx64
-                       "; the flags are DLRAND_REPLAY and DLRAND_CHECK_ELEMENTS",
-                       options->check_flags);
+                       "options.check_flags has bits 0x%" PRIx64
+                       ", which this library does not know",
+                       options->check_flags & ~(uint64_t)CHECK_FLAGS);
   if (!options->key_batch) return DLRAND_OK;
   DLRAND_TRY(dlrand_check_shape("key_batch", options->key_batch, error));
   if (options->key_batch->ndim) return DLRAND_OK;
@@ -43,6 +47,13 @@ static dlrand_status check_box(const dlrand_options *options, const int64_t *sha
           error, "a shard of shape %s at offset %s lies outside global_shape %s, on axis %d",
           dlrand_list_text(shape, rank).text, dlrand_list_text(offset, rank).text,
           dlrand_list_text(global, rank).text, axis);
+  for (int axis = 0; !options->offset && axis < rank; axis++)
+    if (shape[axis] != global[axis])
+      return DLRAND_INVALID(error,
+                            "a shard of shape %s in global_shape %s needs an offset, or every rank "
+                            "would draw the first; for that one, give zeros",
+                            dlrand_list_text(shape, rank).text,
+                            dlrand_list_text(global, rank).text);
   return DLRAND_OK;
 }
 
@@ -70,8 +81,10 @@ static dlrand_status map_shuffled_box(const dlrand_options *options, dlrand_requ
 }
 
 // Sets the request's index map to the options' box. `strides` is storage for it.
-static dlrand_status map_box(const dlrand_options *options, const dlrand_op_info *op,
-                             dlrand_request *request, int64_t *strides, dlrand_error *error) {
+__attribute__((noinline)) static dlrand_status map_box(const dlrand_options *options,
+                                                       const dlrand_op_info *op,
+                                                       dlrand_request *request, int64_t *strides,
+                                                       dlrand_error *error) {
   const int rank = request->out->ndim - op->event_rank - request->batch_rank;
   if (rank < 0) return DLRAND_OK; // The validator says why.
   const int64_t *shape = rank ? request->out->shape + request->batch_rank : NULL;
@@ -101,6 +114,30 @@ static dlrand_status find_key_generator(const dlrand_plugin *plugin, const dlran
   return dlrand_require_generator(plugin, key->generator, generator, error);
 }
 
+// Whether the plugin's validation is all that the call needs. The commonest small calls are such.
+DLRAND_FN bool is_usual(const draw_call *call) {
+  const dlrand_options *options = call->options;
+  const dlrand_request *request = &call->request;
+  const backend_traits *traits = dlrand_traits_of(call->backend);
+  if ((uintptr_t)options->key_batch | options->index_origin | (uintptr_t)options->index_strides |
+      (uintptr_t)options->prepare_only | (uintptr_t)options->rng | (uintptr_t)traits->capture |
+      traits->has_inexact_ops | call->checks)
+    return false;
+  const DLTensor *out = request->out;
+  const bool writes_many_keys =
+      request->op < DLRAND_OP_BITS && out->ndim > 1 && (out->ndim > 2 || out->shape[0] > 1);
+  return !writes_many_keys && dlrand_is_usual_request(request);
+}
+
+__attribute__((noinline)) static dlrand_status serve_unusual(draw_call *call, dlrand_error *error) {
+  const dlrand_options *options = call->options;
+  DLRAND_TRY(dlrand_check_streams(call, error));
+  DLRAND_TRY(dlrand_refuse_inexact(call, error));
+  if (!options->prepare_only) return dlrand_generate_checked(call, error);
+  return options->rng ? dlrand_prepare_from_rng(call, error)
+                      : dlrand_prepare_call(call, options->prepare_only, error);
+}
+
 dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,
                           const DLTensor *out, const dlrand_param *params, uint32_t param_count,
                           const dlrand_options *options, dlrand_error *error) {
@@ -124,35 +161,30 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
   call.context = context;
   call.options = options;
   call.checks = atomic_load_explicit(&context->checks, memory_order_acquire);
-  call.request =
-      (dlrand_request){.size = sizeof call.request,
-                       .op = op,
-                       .key = *(key ? key : &philox),
-                       .out = out,
-                       .flags = options->flags,
-                       .batch_rank = options->key_batch ? options->key_batch->ndim - 1 : 0,
-                       .key_batch = options->key_batch,
-                       .param_count = param_count,
-                       .reserved = 0,
-                       .params = params,
-                       .index_origin = options->index_origin,
-                       .index_strides = options->index_strides,
-                       .run_length = options->run_length,
-                       .counter_xor = 0,
-                       .scratch = options->scratch,
-                       .stream = options->stream,
-                       .state = options->state};
+  dlrand_request *request = &call.request;
+  request->size = sizeof *request;
+  request->op = op;
+  request->key = *(key ? key : &philox);
+  request->out = out;
+  request->flags = options->flags;
+  request->batch_rank = options->key_batch ? options->key_batch->ndim - 1 : 0;
+  request->key_batch = options->key_batch;
+  request->param_count = param_count;
+  request->reserved = 0;
+  request->params = params;
+  request->index_origin = options->index_origin;
+  request->index_strides = options->index_strides;
+  request->run_length = options->run_length;
+  request->counter_xor = 0;
+  request->scratch = options->scratch;
+  request->stream = options->stream;
+  request->state = options->state;
   int64_t strides[DLRAND_MAX_RANK];
   if (options->global_shape || options->offset || options->shard_rank)
-    DLRAND_TRY(map_box(options, info, &call.request, strides, error));
+    DLRAND_TRY(map_box(options, info, request, strides, error));
 
   call.backend = options->backend;
   if (!call.backend) DLRAND_TRY(dlrand_default_backend(context, out->device, &call.backend, error));
-  DLRAND_TRY(find_key_generator(call.backend->plugin, &call.request.key, &call.generator, error));
-  if (options->check_flags & DLRAND_CHECK_ELEMENTS) DLRAND_TRY(dlrand_check_elements(&call, error));
-  if (options->prepare_only)
-    return options->rng ? dlrand_prepare_from_rng(&call, error)
-                        : dlrand_prepare_call(&call, options->prepare_only, error);
-  return call.checks || options->rng ? dlrand_generate_checked(&call, error)
-                                     : dlrand_generate_call(&call, error);
+  DLRAND_TRY(find_key_generator(call.backend->plugin, &request->key, &call.generator, error));
+  return is_usual(&call) ? dlrand_generate_request(&call, error) : serve_unusual(&call, error);
 }

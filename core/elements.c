@@ -1,16 +1,10 @@
-// DLRAND_CHECK_ELEMENTS: refusing the parameter elements that would give a marker. The rules are
-// the generator's, so it is asked whether it would take an element as a scalar.
-#include "call.h"
-#include "extremes.h"
+#include "elements.h"
+#include "lines.h"
+#include "usual_values.h"
 
-#include <dlrand/philox_params.h>
+#include <dlrand/error.h>
 
-// A request with scalars in the place of its elementwise tensor parameters.
-typedef struct probe {
-  draw_call call;
-  dlrand_param params[DLRAND_MAX_PARAMS];
-  const DLTensor *tensors[DLRAND_MAX_PARAMS]; // Those that were replaced.
-} probe;
+enum { TILE = 256 };
 
 static dlrand_param scalar_at(const void *element, DLDataType dtype) {
   if (dtype.code > kDLUInt) return dlrand_real(dlrand_load_real(element, dtype));
@@ -18,157 +12,113 @@ static dlrand_param scalar_at(const void *element, DLDataType dtype) {
   return value.negative ? dlrand_int((int64_t)value.bits) : dlrand_uint(value.bits);
 }
 
-static dlrand_status ask(const draw_call *call, dlrand_error *error) {
-  uint64_t scratch_bytes = 0;
-  return dlrand_prepare_call(call, &scratch_bytes, error);
-}
-
-// Adds a row-major position in `shape` to the message of `cause`.
-static dlrand_status fail_at(const int64_t *shape, int rank, uint64_t position,
-                             const dlrand_error *cause, dlrand_error *error) {
-  if (!rank) return DLRAND_FAIL(error, cause->status, "%s", cause->message);
-  int64_t index[DLRAND_MAX_RANK];
-  for (int axis = rank - 1; axis >= 0; position /= (uint64_t)shape[axis--])
-    index[axis] = (int64_t)(position % (uint64_t)shape[axis]);
-  return DLRAND_FAIL(error, cause->status, "at index %s, %.800s",
-                     dlrand_list_text(index, rank).text, cause->message);
-}
-
-// Each rule allows an interval of one parameter, or of the gap between the first two. So all is
-// well if the first's greatest goes with the others' least, and the reverse.
-static bool corners_pass(probe *trial) {
-  extremes ends[DLRAND_MAX_PARAMS] = {{0, 0}};
-  for (int corner = 0; corner < 2; corner++) {
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++) {
-      if (!trial->tensors[i]) continue;
-      if (!corner) ends[i] = dlrand_tensor_extremes(trial->tensors[i]);
-      trial->params[i] = scalar_at(corner == (i > 0) ? &ends[i].greatest : &ends[i].least,
-                                   trial->tensors[i]->dtype);
-    }
-    if (ask(&trial->call, NULL) != DLRAND_OK) return false;
+// Whatever a rule allows at the corners of a box of parameters, it allows inside. But equal bounds
+// are allowed while close ones are not, so those prove nothing.
+static bool corners_pass(const sample_rules *rules, const DLTensor *const *tensors,
+                         const read_param *read, dlrand_param *scalars) {
+  unsigned varying = 0;
+  for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+    if (tensors[i] && read[i].ends.least != read[i].ends.greatest) varying |= 1U << i;
+  for (unsigned corner = varying;; corner = (corner - 1) & varying) {
+    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+      if (tensors[i])
+        scalars[i] = scalar_at(corner >> i & 1 ? &read[i].ends.greatest : &read[i].ends.least,
+                               tensors[i]->dtype);
+    if (dlrand_judge_sample(rules, scalars, NULL) != DLRAND_OK ||
+        (dlrand_has_bounds(rules->request->op) && varying & 3 &&
+         dlrand_scalar_real(&scalars[0]) == dlrand_scalar_real(&scalars[1])))
+      return false;
+    if (!corner) return true;
   }
-  return true;
 }
 
-static dlrand_status check_each_sample(probe *trial, dlrand_error *error) {
-  const dlrand_request *request = &trial->call.request;
+DLRAND_FN void load_as(dlrand_type type, const char *first, int64_t step, int64_t count,
+                       double (*values)[DLRAND_MAX_PARAMS], int param) {
+  for (int64_t i = 0; i < count; i++)
+    values[i][param] = dlrand_load_real(first + i * step, dlrand_dtype(type));
+}
+
+static void load_tile(dlrand_type type, const char *first, int64_t step, int64_t count,
+                      double (*values)[DLRAND_MAX_PARAMS], int param) {
+  switch (type) { // With a constant, a load is one instruction.
+    case DLRAND_FLOAT32: load_as(DLRAND_FLOAT32, first, step, count, values, param); break;
+    case DLRAND_FLOAT64: load_as(DLRAND_FLOAT64, first, step, count, values, param); break;
+    case DLRAND_INT32: load_as(DLRAND_INT32, first, step, count, values, param); break;
+    case DLRAND_INT64: load_as(DLRAND_INT64, first, step, count, values, param); break;
+    default: load_as(type, first, step, count, values, param); break;
+  }
+}
+
+// The place of the first bad sample in the walk's line, or its length. `values` has the scalars.
+static int64_t check_line(const sample_rules *rules, const DLTensor *const *tensors,
+                          const line_walk *walk, dlrand_param *scalars,
+                          double (*values)[DLRAND_MAX_PARAMS], dlrand_error *cause) {
+  const dlrand_request *request = rules->request;
+  const uint32_t op = request->op, flags = request->flags;
+  const DLDataType dtype = request->out->dtype;
+  // These have rules that a glance does not know.
+  const bool glances = !rules->default_bound[0] && !rules->default_bound[1] &&
+                       !(op == DLRAND_OP_RANDINT && dlrand_is_generator(request, "nx"));
+  for (int64_t start = 0; start < walk->length; start += TILE) {
+    const int64_t count = walk->length - start < TILE ? walk->length - start : TILE;
+    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+      if (tensors[i])
+        load_tile(dlrand_type_of(tensors[i]->dtype), walk->first[i] + start * walk->step[i],
+                  walk->step[i], count, values, i);
+    for (int64_t place = start; place < start + count; place++) {
+      if (glances && dlrand_are_usual(op, values[place - start], dtype, flags)) continue;
+      for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+        if (tensors[i])
+          scalars[i] = scalar_at(walk->first[i] + place * walk->step[i], tensors[i]->dtype);
+      if (dlrand_judge_sample(rules, scalars, cause) != DLRAND_OK) return place;
+    }
+  }
+  return walk->length;
+}
+
+static dlrand_status check_each_sample(const sample_rules *rules, const DLTensor *const *tensors,
+                                       dlrand_param *scalars, dlrand_error *error) {
+  const dlrand_request *request = rules->request;
   const int rank = dlrand_sample_rank(request);
   int64_t shape[DLRAND_MAX_RANK];
   for (int axis = 0; axis < rank; axis++) {
     shape[axis] = 1;
     for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
-      if (trial->tensors[i] &&
-          dlrand_stride(trial->tensors[i], axis - rank + trial->tensors[i]->ndim))
+      if (tensors[i] && dlrand_stride(tensors[i], axis - rank + tensors[i]->ndim))
         shape[axis] = request->out->shape[axis];
   }
+  double values[TILE][DLRAND_MAX_PARAMS] = {{0}};
+  for (uint32_t i = 0; i < request->param_count; i++)
+    for (int place = 0; scalars[i].kind <= DLRAND_PARAM_DOUBLE && place < TILE; place++)
+      values[place][i] = dlrand_scalar_real(&scalars[i]);
   dlrand_error cause = DLRAND_ERROR_INIT;
-  for (uint64_t position = 0, end = dlrand_product(shape, rank); position < end; position++) {
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
-      if (trial->tensors[i])
-        trial->params[i] = scalar_at(dlrand_element_at(trial->tensors[i], 0, shape, rank, position),
-                                     trial->tensors[i]->dtype);
-    // philox's rules are the strictest, and far quicker to ask than a plugin.
-    if (dlrand_check_philox_params(request, NULL) && ask(&trial->call, &cause))
-      return fail_at(shape, rank, position, &cause, error);
-  }
+  line_walk walk;
+  dlrand_start_lines(&walk, shape, rank, tensors);
+  uint64_t position = 0;
+  do {
+    const int64_t place = check_line(rules, tensors, &walk, scalars, values, &cause);
+    position += (uint64_t)place;
+    if (place == walk.length) continue;
+    if (!rank) return DLRAND_FAIL(error, cause.status, "%s", cause.message);
+    return DLRAND_FAIL(error, cause.status, "at index %s, %.800s",
+                       dlrand_index_text(shape, rank, position).text, cause.message);
+  } while (dlrand_next_line(&walk));
   return DLRAND_OK;
 }
 
-static dlrand_status check_elementwise(const draw_call *call, dlrand_error *error) {
-  const dlrand_op_info *op = dlrand_describe_op(call->request.op);
-  probe trial = {.call = *call};
-  trial.call.request.params = trial.params;
+dlrand_status dlrand_check_elements(const sample_rules *rules,
+                                    const read_param params[DLRAND_MAX_PARAMS],
+                                    dlrand_error *error) {
+  const dlrand_request *request = rules->request;
+  const DLTensor *tensors[DLRAND_MAX_PARAMS] = {NULL};
+  dlrand_param scalars[DLRAND_MAX_PARAMS] = {{0}};
   bool any = false;
-  for (uint32_t i = 0; i < op->param_count; i++) {
-    trial.params[i] = call->request.params[i];
-    if (dlrand_param_kind(op, i)->forms == DLRAND_AS_EITHER)
-      trial.tensors[i] = dlrand_param_tensor(&call->request, i);
-    any |= trial.tensors[i] != NULL;
+  for (uint32_t i = 0; i < request->param_count; i++) {
+    scalars[i] = request->params[i];
+    if (dlrand_is_elementwise(dlrand_describe_op(request->op), i)) tensors[i] = params[i].tensor;
+    any |= tensors[i] != NULL;
   }
-  return !any || corners_pass(&trial) ? DLRAND_OK : check_each_sample(&trial, error);
-}
-
-static bool allows(const dlrand_request *request, dlrand_kind kind, double value) {
-  const dlrand_output out = dlrand_output_of(request->out->dtype);
-  return dlrand_is_wide(request) ? dlrand_allows64(kind, value, value, out)
-                                 : dlrand_allows32(kind, (float)value, (float)value, out);
-}
-
-static dlrand_status check_weights(const dlrand_request *request, tensor_line row,
-                                   const double ends[2], dlrand_error *error) {
-  if (!(ends[0] >= 0) || !isfinite(ends[1]))
-    return DLRAND_INVALID(error, "p has %s; a weight must be finite, and at least 0",
-                          dlrand_real_text(ends[ends[0] >= 0]).text);
-  if (ends[1] == 0) return DLRAND_INVALID(error, "p has no weight above 0");
-  if (request->op != DLRAND_OP_CHOICE || request->params[2].value.u64 || ends[0] > 0)
-    return DLRAND_OK;
-  if (strcmp(request->key.generator, "nx") == 0) return DLRAND_OK; // It goes on to the zeros.
-  uint64_t drawable = 0;
-  for (int64_t i = 0; i < row.length; i++)
-    drawable += dlrand_load_real(row.first + i * row.byte_step, row.dtype) > 0;
-  if (drawable > dlrand_largest_index(request)) return DLRAND_OK;
-  return DLRAND_INVALID(error,
-                        "p has %" PRIu64 " above 0 among its weights, but the output needs %" PRIu64
-                        ", since nothing is drawn twice",
-                        drawable, dlrand_largest_index(request) + 1);
-}
-
-static dlrand_status check_row(const dlrand_request *request, const char *name, tensor_line row,
-                               dlrand_error *error) {
-  const extremes bits = dlrand_line_extremes(row);
-  const double ends[2] = {dlrand_load_real(&bits.least, row.dtype),
-                          dlrand_load_real(&bits.greatest, row.dtype)};
-  if (dlrand_describe_op(request->op)->types == DLRAND_INTEGER_TYPES)
-    return check_weights(request, row, ends, error);
-  const dlrand_kind kind =
-      request->op == DLRAND_OP_DIRICHLET ? DLRAND_KIND_SHAPE : DLRAND_KIND_LOCATION;
-  for (int i = 0; i < 2; i++)
-    if (!allows(request, kind, ends[i]))
-      return DLRAND_INVALID(error, "%s has %s; each entry must be %s", name,
-                            dlrand_real_text(ends[i]).text, dlrand_describe_kind(kind)->allowed);
-  return DLRAND_OK;
-}
-
-static dlrand_status check_rows(const dlrand_request *request, const dlrand_param_info *info,
-                                const DLTensor *tensor, dlrand_error *error) {
-  const int rank = tensor->ndim - 1;
-  const uint64_t classes = (uint64_t)tensor->shape[rank];
-  tensor_line row = {NULL, (int64_t)classes, dlrand_byte_stride(tensor, rank), tensor->dtype};
-  dlrand_error cause = DLRAND_ERROR_INIT;
-  for (uint64_t position = 0; position < dlrand_product(tensor->shape, rank); position++) {
-    row.first = dlrand_element_at(tensor, 1, tensor->shape, rank, position);
-    if (info->kind == DLRAND_KIND_MATRIX) row.length = (int64_t)(position % classes) + 1;
-    if (check_row(request, info->name, row, &cause))
-      return fail_at(tensor->shape, rank, position, &cause, error);
-  }
-  return DLRAND_OK;
-}
-
-DLRAND_NOINLINE static dlrand_status check_in_default_mode(const draw_call *call,
-                                                           dlrand_error *error) {
-  const dlrand_request *request = &call->request;
-  const dlrand_op_info *op = dlrand_describe_op(request->op);
-  DLRAND_TRY(check_elementwise(call, error));
-  if (op->op == DLRAND_OP_CATEGORICAL) return DLRAND_OK; // A bad row must not stop the batch.
-  for (uint32_t i = 0; i < op->param_count; i++)
-    if (dlrand_param_kind(op, i)->event_rank && dlrand_param_tensor(request, i))
-      DLRAND_TRY(check_rows(request, &op->params[i], dlrand_param_tensor(request, i), error));
-  return DLRAND_OK;
-}
-
-dlrand_status dlrand_check_elements(const draw_call *call, dlrand_error *error) {
-  const dlrand_request *request = &call->request;
-  const dlrand_op_info *op = dlrand_describe_op(request->op);
-  if (op->writes_keys || request->param_count != op->param_count || !request->params)
-    return DLRAND_OK;
-  bool any = false;
-  for (uint32_t i = 0; i < op->param_count; i++) any |= dlrand_param_tensor(request, i) != NULL;
-  // A request that is wrong in another way is left to the draw, which says why.
-  if (!any || call->backend->info->device.device_type != kDLCPU || ask(call, NULL) ||
-      dlrand_is_empty(request->out))
-    return DLRAND_OK;
-  const dlrand_float_mode mode = dlrand_enter_float_mode();
-  const dlrand_status status = check_in_default_mode(call, error);
-  dlrand_leave_float_mode(mode);
-  return status;
+  if (!any) return dlrand_judge_sample(rules, scalars, error);
+  if (corners_pass(rules, tensors, params, scalars)) return DLRAND_OK;
+  return check_each_sample(rules, tensors, scalars, error);
 }

@@ -1,8 +1,8 @@
-// Scanning host tensors, a line at a time.
+// The least and the greatest element of host memory, at the speed of reading it.
 #ifndef DLRAND_CORE_EXTREMES_H
 #define DLRAND_CORE_EXTREMES_H
 
-#include <dlrand/tensor.h>
+#include <dlrand.h>
 
 typedef struct tensor_line {
   const char *first;
@@ -15,13 +15,10 @@ typedef struct extremes {
   uint64_t least, greatest;
 } extremes;
 
-// The element at a row-major position over the `rank` axes of `shape`, to which the tensor
-// broadcasts but for its last `events` axes.
-const char *dlrand_element_at(const DLTensor *tensor, int events, const int64_t *shape, int rank,
-                              uint64_t position);
-
-// These two take an integer or float dtype, and at least one element.
+// These two take an integer or float dtype and at least one element.
 extremes dlrand_line_extremes(tensor_line line);
-extremes dlrand_tensor_extremes(const DLTensor *tensor);
+
+// A large tensor is read on the backend's threads, if it lends them.
+extremes dlrand_tensor_extremes(const dlrand_backend *backend, const DLTensor *tensor);
 
 #endif

@@ -6,6 +6,7 @@
 #include <dlrand/philox.h>
 
 #define WHITE_SPACE " \t\r\n\v\f"
+#define QUOTES "\"'`(\xe2" // The last byte starts typographic ones.
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EXAMPLE "philox:000000000000002a:0000000000000000"
 
@@ -71,6 +72,9 @@ static const char *parse_text(const char *text, dlrand_key *key) {
   text += strspn(text, WHITE_SPACE);
   const size_t name_length = strcspn(text, ":");
   if (!text[name_length]) return "it has no ':'";
+  if (strcspn(text, QUOTES) < name_length)
+    return "it is quoted, or inside a call such as dlrand.Key(...); give only the text within the "
+           "quotes";
   if (name_length >= sizeof key->generator) return "the generator's name is too long";
   for (size_t i = 0; i < name_length; i++) // tolower would depend on the locale.
     key->generator[i] = (char)(text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]);

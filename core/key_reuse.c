@@ -1,22 +1,15 @@
 // The key-reuse check: a ledger of the latest uses.
-#include "key_use.h"
 #include "system.h"
+#include "use_tree.h"
 
-enum { LEDGER_BITS = 15, LEDGER_USES = 1 << LEDGER_BITS };
+enum { LEDGER_USES = 1 << 15 };
 
-typedef struct ledger_entry {
-  key_use use;
-  uint64_t earlier; // The number of the last entry in the same bucket.
-  bool withdrawn;
-} ledger_entry;
-
-// Entries are numbered from 1, and lie in a ring. A link to one that is forgotten ends its chain,
-// so nothing is ever unlinked.
+// Entries are numbered from 1, and lie in a ring. One with the number 0 is not in the tree.
 struct key_ledger {
   process_lock lock;
   uint64_t latest, forgotten; // It remembers the numbers above `forgotten`.
-  uint64_t buckets[LEDGER_USES];
-  ledger_entry entries[LEDGER_USES];
+  use_tree tree;
+  use_node entries[LEDGER_USES];
 };
 
 // The entries of one call.
@@ -24,13 +17,20 @@ typedef struct claim {
   uint64_t first, last;
 } claim;
 
-static void lock_ledger(key_ledger *ledger) {
-  if (dlrand_lock(&ledger->lock, dlrand_process_id())) ledger->forgotten = ledger->latest;
+static void forget_all(key_ledger *ledger) {
+  ledger->forgotten = ledger->latest;
+  memset(&ledger->tree, 0, sizeof ledger->tree);
 }
 
-// NULL if it is forgotten.
-static ledger_entry *find_entry(key_ledger *ledger, uint64_t number) {
-  return number > ledger->forgotten ? &ledger->entries[number % LEDGER_USES] : NULL;
+static void lock_ledger(key_ledger *ledger) {
+  if (dlrand_lock(&ledger->lock, dlrand_process_id())) forget_all(ledger);
+}
+
+static void forget(key_ledger *ledger, uint64_t number) {
+  use_node *entry = &ledger->entries[number % LEDGER_USES];
+  if (number <= ledger->forgotten || !entry->number) return;
+  dlrand_remove_use(&ledger->tree, entry);
+  entry->number = 0;
 }
 
 static dlrand_status report_reuse(const key_use *first, const key_use *second, bool in_one_call,
@@ -40,36 +40,39 @@ static dlrand_status report_reuse(const key_use *first, const key_use *second, b
   if (in_one_call)
     return DLRAND_FAIL(error, DLRAND_KEY_REUSED, "the key %s is twice in the key batch of %s", key,
                        dlrand_use_text(second).text);
+  const bool shares_a_block = dlrand_is_fold(first->op) != dlrand_is_fold(second->op);
   return DLRAND_FAIL(error, DLRAND_KEY_REUSED,
-                     "the key %s is used twice: first by %s, and now by %s; derive a new key, or "
+                     "the key %s is used twice: first by %s, and now by %s%s; derive a new key, or "
                      "mark the call as a replay",
-                     key, dlrand_use_text(first).text, dlrand_use_text(second).text);
+                     key, dlrand_use_text(first).text, dlrand_use_text(second).text,
+                     shares_a_block ? ", and the fold's child is a block of the other" : "");
 }
 
 static dlrand_status record_use(key_ledger *ledger, const key_use *use, claim *claimed,
                                 dlrand_error *error) {
-  const uint64_t hash = dlrand_hash_use(use);
-  uint64_t *bucket = &ledger->buckets[(hash ^ hash >> 32) % LEDGER_USES];
-  const ledger_entry *entry = NULL;
-  for (uint64_t number = *bucket; (entry = find_entry(ledger, number)); number = entry->earlier) {
-    if (entry->withdrawn || !dlrand_uses_clash(&entry->use, use)) continue;
-    const bool in_one_call = number >= claimed->first;
+  use_node entry = {.use = *use, .number = ledger->latest + 1};
+  const use_node *earlier = dlrand_find_clash(&ledger->tree, &entry);
+  if (earlier) {
+    const bool in_one_call = earlier->number >= claimed->first;
     // A tensor of ids may repeat one. Its keys are caught if both are then used.
     if (in_one_call && dlrand_is_fold(use->op)) return DLRAND_OK;
-    return report_reuse(&entry->use, use, in_one_call, error);
+    return report_reuse(&earlier->use, use, in_one_call, error);
   }
   claimed->last = ++ledger->latest;
-  if (ledger->latest - ledger->forgotten > LEDGER_USES) ledger->forgotten++;
-  ledger->entries[claimed->last % LEDGER_USES] = (ledger_entry){*use, *bucket, false};
-  *bucket = claimed->last;
+  if (ledger->latest - ledger->forgotten > LEDGER_USES) {
+    forget(ledger, ledger->forgotten + 1);
+    ledger->forgotten++;
+  }
+  use_node *place = &ledger->entries[entry.number % LEDGER_USES];
+  *place = entry;
+  dlrand_insert_use(&ledger->tree, place);
   return DLRAND_OK;
 }
 
 static void withdraw(key_ledger *ledger, claim claimed) {
-  ledger_entry *entry = NULL;
-  for (uint64_t number = claimed.last;
-       number >= claimed.first && (entry = find_entry(ledger, number)); number--)
-    entry->withdrawn = true;
+  for (uint64_t number = claimed.last; number >= claimed.first && number > ledger->forgotten;
+       number--)
+    forget(ledger, number);
 }
 
 static dlrand_status record_uses(key_ledger *ledger, use_list *list, claim *claimed,
@@ -118,8 +121,7 @@ dlrand_status dlrand_check_key_reuse(dlrand_context *context, bool on, dlrand_er
   // Forgetting here also covers calls that were still running when the check was turned off.
   key_ledger *ledger = atomic_load(&context->ledger);
   lock_ledger(ledger);
-  if (!(atomic_fetch_or(&context->checks, CHECK_KEY_REUSE) & CHECK_KEY_REUSE))
-    ledger->forgotten = ledger->latest;
+  if (!(atomic_fetch_or(&context->checks, CHECK_KEY_REUSE) & CHECK_KEY_REUSE)) forget_all(ledger);
   dlrand_unlock(&ledger->lock);
   return DLRAND_OK;
 }

@@ -1,4 +1,5 @@
 #include "key_use.h"
+#include "rules.h"
 
 #include <dlrand/validate.h>
 #include <dlrand/values.h>
@@ -73,6 +74,54 @@ static bool regions_overlap(const index_region *a, const index_region *b) {
   return !distance || dlrand_solve_sum(&difference, 0, distance, false) == DLRAND_OVERLAPPING;
 }
 
+// A shard's own steps come first, since other shards tend to be cut like it.
+static void find_periods(const dlrand_request *request, key_use *use) {
+  const index_region *region = &use->detail.region;
+  uint64_t steps[REGION_AXES + DLRAND_MAX_RANK];
+  int count = 0, kept = 0;
+  for (int i = 0; i < region->rank; i++) steps[count++] = (uint64_t)region->axes[i].step;
+  for (int i = 0; request->index_strides && i < dlrand_sample_rank(request) - request->batch_rank;
+       i++)
+    steps[count++] = dlrand_magnitude(request->index_strides[i]);
+  for (int i = 0; i < count && kept < PERIODS; i++) {
+    bool is_new = steps[i] > 1;
+    for (int j = 0; j < kept; j++) is_new &= use->periods[j] != steps[i];
+    if (is_new) use->periods[kept++] = steps[i];
+  }
+}
+
+// From the specifications: a fold's child is a block of the key, which some ops read too.
+static void find_shared_blocks(const dlrand_request *request, key_use *use) {
+  const uint32_t op = request->op;
+  if (dlrand_is_generator(request, "philox")) {
+    if (op == DLRAND_OP_SPLIT)
+      use->indices_per_fold = 1;
+    else if (op <= DLRAND_OP_RANDINT || op == DLRAND_OP_ADD_NOISE)
+      use->indices_per_fold = request->out->dtype.bits == 64 ? 2 : 4;
+  } else if (dlrand_is_generator(request, "threefry")) {
+    const DLTensor *logits = dlrand_row_param(request);
+    if (logits)
+      use->folds_per_index = (uint32_t)logits->shape[logits->ndim - 1];
+    else if (op == DLRAND_OP_RANDINT || dlrand_describe_op(op)->family == DLRAND_FAMILY_ROWS)
+      use->splits_in_two = true;
+    else
+      use->indices_per_fold = 1;
+  }
+}
+
+// The draw's indices whose blocks include the child of that fold. Returns false if there are none.
+static bool find_folded_region(const key_use *draw, uint64_t data, index_region *region) {
+  *region = (index_region){.rank = 1, .axes = {{1, 0}}};
+  if (draw->folds_per_index) {
+    region->first = data / draw->folds_per_index;
+    return true;
+  }
+  region->axes[0].last = (int64_t)draw->indices_per_fold - 1;
+  return draw->indices_per_fold &&
+         !__builtin_mul_overflow(data, draw->indices_per_fold, &region->first) &&
+         region->first < DLRAND_INDEX_LIMIT;
+}
+
 static int64_t data_stride(const dlrand_request *request, int axis) {
   return request->op == DLRAND_OP_FOLD_IN ? dlrand_param_byte_stride(request, 0, axis) : 0;
 }
@@ -98,7 +147,11 @@ void dlrand_list_uses(const draw_call *call, use_list *list) {
     list->count *= uses_along(request, axis);
     if (axis >= request->batch_rank) list->use.samples *= (uint64_t)out->shape[axis];
   }
-  if (!dlrand_is_fold(request->op)) find_region(call, &list->use.detail.region);
+  if (!dlrand_is_fold(request->op)) {
+    find_region(call, &list->use.detail.region);
+    find_periods(request, &list->use);
+    find_shared_blocks(request, &list->use);
+  }
   if (request->op != DLRAND_OP_FOLD_IN_STRING) return;
   const dlrand_param *text = request->params;
   list->use.data = hash_bytes(HASH_START, text->value.string, text->length);
@@ -127,25 +180,97 @@ void dlrand_select_use(use_list *list, uint64_t number) {
   list->use.data =
       data ? dlrand_load_integer(dlrand_first_element(data) + data_offset, data->dtype).bits
            : request->params->value.u64;
+  if (dlrand_is_generator(request, "threefry")) list->use.data &= UINT32_MAX;
 }
 
-uint64_t dlrand_hash_use(const key_use *use) {
+uint64_t dlrand_hash_use(const key_use *use, use_kind kind) {
   const size_t word_bytes = (size_t)use->key.word_count * use->key.word_bits / 8;
-  const uint64_t hash = hash_bytes(HASH_START, &use->key.words, word_bytes);
-  return hash_bytes(hash, &use->data, sizeof use->data);
+  uint64_t hash = hash_bytes(HASH_START + kind, &use->key.words, word_bytes);
+  hash =
+      hash_bytes(hash, use->key.generator, strnlen(use->key.generator, sizeof use->key.generator));
+  return kind == USE_AS_NAME ? hash_bytes(hash, &use->data, sizeof use->data) : hash;
+}
+
+static bool fold_meets_draw(const key_use *fold, const key_use *draw) {
+  if (fold->op != DLRAND_OP_FOLD_IN) return false;
+  if (draw->splits_in_two) return fold->data < 2;
+  index_region region;
+  return find_folded_region(draw, fold->data, &region) &&
+         regions_overlap(&region, &draw->detail.region);
 }
 
 bool dlrand_uses_clash(const key_use *a, const key_use *b) {
   if (strncmp(a->key.generator, b->key.generator, sizeof a->key.generator) != 0 ||
       memcmp(a->key.words.u64, b->key.words.u64, sizeof a->key.words) != 0)
     return false;
-  if (dlrand_is_fold(a->op) || dlrand_is_fold(b->op)) return a->op == b->op && a->data == b->data;
+  if (dlrand_is_fold(a->op))
+    return dlrand_is_fold(b->op) ? a->op == b->op && a->data == b->data : fold_meets_draw(a, b);
+  if (dlrand_is_fold(b->op)) return fold_meets_draw(b, a);
   const index_region *x = &a->detail.region, *y = &b->detail.region;
   const bool one_draw =
       a->op == b->op &&
       (a->op == DLRAND_OP_SPLIT || dlrand_type_of(a->dtype) == dlrand_type_of(b->dtype)) &&
       (!x->run_length || !y->run_length || x->run_length == y->run_length);
   return !one_draw || regions_overlap(x, y);
+}
+
+static void bound_region(const index_region *region, const uint64_t *periods, use_bounds *bounds) {
+  bounds->least[0] = bounds->most[0] = region->first;
+  for (int i = 0; i < region->rank; i++)
+    bounds->most[0] += (uint64_t)(region->axes[i].step * region->axes[i].last);
+  for (int p = 0; p < PERIODS && periods[p]; p++) {
+    const uint64_t start = region->first % periods[p];
+    uint64_t end = start;
+    for (int i = 0; i < region->rank; i++)
+      end += (uint64_t)region->axes[i].step % periods[p] * (uint64_t)region->axes[i].last;
+    bounds->least[1 + p] = end < periods[p] ? start : 0;
+    bounds->most[1 + p] = end < periods[p] ? end : periods[p];
+  }
+}
+
+bool dlrand_bound_use(const key_use *use, const key_use *other, use_bounds *bounds) {
+  *bounds = (use_bounds){.least = {use->data}, .most = {use->data}, .least_run = UINT64_MAX};
+  if (dlrand_is_fold(use->op)) {
+    index_region region;
+    if (dlrand_is_fold(other->op)) return true;
+    if (!find_folded_region(other, use->data, &region)) return false;
+    bound_region(&region, other->periods, bounds);
+    return true;
+  }
+  const index_region *region = &use->detail.region;
+  bound_region(region, other->periods, bounds);
+  if (!dlrand_is_fold(other->op)) {
+    if (region->run_length) bounds->least_run = bounds->most_run = region->run_length;
+    return true;
+  }
+  if (use->indices_per_fold) {
+    bounds->least[0] /= use->indices_per_fold;
+    bounds->most[0] /= use->indices_per_fold;
+  } else if (use->splits_in_two) {
+    bounds->least[0] = 0;
+    bounds->most[0] = 1;
+  } else {
+    bounds->least[0] *= use->folds_per_index;
+    bounds->most[0] = (bounds->most[0] + 1) * use->folds_per_index;
+  }
+  return use->indices_per_fold || use->splits_in_two || use->folds_per_index;
+}
+
+void dlrand_widen_bounds(use_bounds *bounds, const use_bounds *more) {
+  for (int i = 0; i <= PERIODS; i++) {
+    if (more->least[i] < bounds->least[i]) bounds->least[i] = more->least[i];
+    if (more->most[i] > bounds->most[i]) bounds->most[i] = more->most[i];
+  }
+  if (more->least_run < bounds->least_run) bounds->least_run = more->least_run;
+  if (more->most_run > bounds->most_run) bounds->most_run = more->most_run;
+}
+
+bool dlrand_bounds_meet(const use_bounds *a, const use_bounds *b) {
+  if (a->most_run && b->most_run && (a->least_run != b->most_run || a->most_run != b->least_run))
+    return true; // Runs of different lengths are different draws.
+  for (int i = 0; i <= PERIODS; i++)
+    if (a->most[i] < b->least[i] || b->most[i] < a->least[i]) return false;
+  return true;
 }
 
 dlrand_text dlrand_use_text(const key_use *use) {

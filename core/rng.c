@@ -52,8 +52,10 @@ dlrand_status dlrand_set_rng_key(const dlrand_rng *rng, rng_position *position,
 
 rng_turn dlrand_begin_turn(dlrand_rng *rng) {
   const uint32_t process = dlrand_process_id();
-  (void)dlrand_lock(&rng->lock, process);
+  const bool forked_in_a_turn = dlrand_lock(&rng->lock, process);
   const int current = atomic_load_explicit(&rng->current, memory_order_relaxed);
+  // The parent's thread goes on with that turn, and takes the next values.
+  if (forked_in_a_turn) rng->positions[current].claim.lost = true;
   rng_position *copy = &rng->positions[!current];
   *copy = rng->positions[current];
   copy->state = rng->states + !current * rng->state_bytes;
@@ -70,12 +72,25 @@ dlrand_status dlrand_end_turn(const rng_turn *turn, dlrand_status status) {
   return status;
 }
 
+dlrand_status dlrand_claim_draw(const rng_turn *turn, dlrand_error *error) {
+  if (!turn->position->seeded) return DLRAND_OK;
+  stream_claim *kept = &turn->rng->positions[turn->position == turn->rng->positions].claim;
+  const bool taken = dlrand_take_claim(kept, turn->process);
+  turn->position->claim = *kept;
+  if (taken) return DLRAND_OK;
+  return DLRAND_FAIL(error, DLRAND_KEY_REUSED,
+                     "another process has drawn from its copy of this Rng, so these values would "
+                     "repeat; give each worker a new child from spawn, or draw from fold_in of a "
+                     "key and the sample's id");
+}
+
 static dlrand_status start_from(const rng_turn *turn, uint64_t seed, bool seeded,
                                 dlrand_error *error) {
   const dlrand_rng *rng = turn->rng;
   rng_position *position = turn->position;
   *position = (rng_position){
       .seed = seed, .process = turn->process, .seeded = seeded, .state = position->state};
+  if (seeded) DLRAND_TRY(dlrand_start_claim(rng->context, turn->process, &position->claim, error));
   const DLTensor state = dlrand_state_tensor(rng, position->state);
   const dlrand_options options = {.size = sizeof options,
                                   .state = rng->state_bytes ? &state : NULL};
@@ -96,7 +111,9 @@ dlrand_status dlrand_ensure_seed(const rng_turn *turn, dlrand_error *error) {
 dlrand_status dlrand_rng_seed(dlrand_rng *rng, uint64_t seed, dlrand_error *error) {
   if (!rng) return DLRAND_INVALID(error, "rng is NULL");
   const rng_turn turn = dlrand_begin_turn(rng);
-  return dlrand_end_turn(&turn, start_from(&turn, seed, true, error));
+  DLRAND_TRY(dlrand_end_turn(&turn, start_from(&turn, seed, true, error)));
+  dlrand_serve_every_device(rng);
+  return DLRAND_OK;
 }
 
 dlrand_status dlrand_rng_initial_seed(dlrand_rng *rng, uint64_t *seed, dlrand_error *error) {
@@ -121,16 +138,19 @@ dlrand_status dlrand_rng_create(dlrand_context *context, const char *generator,
   made->zero_key = found->zero_key;
   made->state_bytes = found->state_bytes;
   made->positions[0].state = made->states;
-  const dlrand_status status = seed ? dlrand_rng_seed(made, *seed, error) : DLRAND_OK;
+  return dlrand_hand_over_rng(made, seed ? dlrand_rng_seed(made, *seed, error) : DLRAND_OK, rng);
+}
+
+dlrand_status dlrand_hand_over_rng(dlrand_rng *made, dlrand_status status, dlrand_rng **rng) {
   if (status == DLRAND_OK)
     *rng = made;
   else
-    dlrand_rng_free(made);
+    dlrand_destroy_rng(made);
   return status;
 }
 
 void dlrand_rng_free(dlrand_rng *rng) {
-  if (rng && !rng->is_default) dlrand_host_release(&rng->context->host, rng);
+  if (rng && !rng->is_default) dlrand_destroy_rng(rng);
 }
 
 const char *dlrand_rng_generator(const dlrand_rng *rng) {
@@ -157,6 +177,7 @@ static dlrand_status start_children(const rng_turn *turn, size_t count, dlrand_r
     child->seed = parent->seed;
     child->process = parent->process;
     child->seeded = parent->seeded;
+    child->claim = dlrand_child_claim(&parent->claim, parent->spawns);
     dlrand_key key;
     DLRAND_TRY(take_child(turn->rng, &root, &parent->spawns, &key, error));
     DLRAND_TRY(dlrand_set_rng_key(children[i], child, &key, error));

@@ -23,15 +23,23 @@ dlrand_status dlrand_prepare_from_rng(const draw_call *call, dlrand_error *error
 }
 
 static const char *doubt_position(const rng_turn *turn) {
-  if (!turn->position->seeded) return "the Rng was never seeded, so it starts from entropy";
-  if (turn->position->process == turn->process) return NULL;
-  return "the Rng was inherited over fork and not seeded again, so it repeats the parent's values";
+  return turn->position->seeded ? NULL : "the Rng was never seeded, so it starts from entropy";
+}
+
+// Ranks that each draw a shard use the same key on purpose.
+static bool is_for_every_copy(const dlrand_options *options) {
+  return options->global_shape || options->index_origin || options->index_strides ||
+         options->run_length || options->check_flags & DLRAND_REPLAY;
 }
 
 static dlrand_status generate_in_turn(const rng_turn *turn, const draw_call *call,
                                       dlrand_error *error) {
   DLRAND_TRY(dlrand_refuse_doubt(call->checks, call, doubt_position(turn), error));
   DLRAND_TRY(dlrand_ensure_seed(turn, error));
+  if (is_for_every_copy(call->options))
+    dlrand_pass_claim(&turn->position->claim, turn->process);
+  else
+    DLRAND_TRY(dlrand_claim_draw(turn, error));
   const DLTensor state = dlrand_state_tensor(turn->rng, turn->position->state);
   draw_call own = *call;
   if (turn->rng->state_bytes)
@@ -41,20 +49,14 @@ static dlrand_status generate_in_turn(const rng_turn *turn, const draw_call *cal
   return dlrand_generate_call(&own, error);
 }
 
-static dlrand_rng *serving_rng(const draw_call *call) {
-  dlrand_rng *given = call->options->rng;
-  if (given != atomic_load(&call->context->default_rng)) return given;
-  dlrand_rng *own = dlrand_device_rng(call->context, call->backend->info->device);
-  return own ? own : given;
-}
-
 dlrand_status dlrand_generate_from_rng(const draw_call *call, dlrand_error *error) {
   DLRAND_TRY(
       dlrand_refuse_capture(call,
                             "each replay would repeat this draw from an Rng; draw from a key batch "
                             "in device memory instead, and change it between replays",
                             error));
-  const rng_turn turn = dlrand_begin_turn(serving_rng(call));
+  const rng_turn turn =
+      dlrand_begin_turn(dlrand_serving_rng(call->options->rng, call->backend->info->device));
   const char *doubt = doubt_position(&turn);
   DLRAND_TRY(dlrand_end_turn(&turn, generate_in_turn(&turn, call, error)));
   dlrand_warn_of_doubt(call->context, call->checks, call, doubt);
@@ -70,6 +72,7 @@ dlrand_status dlrand_rng_next_key(dlrand_rng *rng, dlrand_key *key, dlrand_error
   dlrand_key taken;
   dlrand_status status = dlrand_refuse_doubt(checks, NULL, doubt, error);
   if (status == DLRAND_OK) status = dlrand_ensure_seed(&turn, error);
+  if (status == DLRAND_OK) status = dlrand_claim_draw(&turn, error);
   if (status == DLRAND_OK) status = dlrand_take_draw_key(&turn, &taken, error);
   DLRAND_TRY(dlrand_end_turn(&turn, status));
   *key = taken;

@@ -8,7 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -97,12 +99,63 @@ uint32_t dlrand_process_id(void) {
   return (uint32_t)getpid();
 }
 
+static _Atomic uint32_t forks;
+
+static void count_fork(void) {
+  atomic_fetch_add(&forks, 1);
+}
+
+// Both before and after, since other threads run on while the fork is made.
+__attribute__((constructor)) static void watch_forks(void) {
+  (void)pthread_atfork(count_fork, count_fork, NULL);
+}
+
+uint32_t dlrand_fork_count(void) {
+  return atomic_load(&forks);
+}
+
 dlrand_status dlrand_read_entropy(uint64_t *value, dlrand_error *error) {
   while (getrandom(value, sizeof *value, 0) != sizeof *value)
     if (errno != EINTR)
       return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "the system gives no entropy (%s); give a seed",
                          strerror(errno));
   return DLRAND_OK;
+}
+
+// Closes the file if it fails.
+static void *map_file(size_t bytes, int file) {
+  void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_NORESERVE | (file < 0 ? MAP_ANONYMOUS : 0), file, 0);
+  if (memory == MAP_FAILED && file >= 0) (void)close(file);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
+dlrand_status dlrand_map_shared(size_t bytes, int *file, void **memory, dlrand_error *error) {
+  *memory = NULL;
+  if (file) *file = memfd_create("dlrand", MFD_CLOEXEC);
+  if (!file || (*file >= 0 && ftruncate(*file, (off_t)bytes) == 0))
+    *memory = map_file(bytes, file ? *file : -1);
+  else if (*file >= 0)
+    (void)close(*file);
+  if (*memory) return DLRAND_OK;
+  return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %zu bytes of shared memory: %s",
+                     bytes, strerror(errno));
+}
+
+void *dlrand_open_shared(uint32_t process, int their_file, size_t bytes, int *file) {
+  char path[64];
+  (void)snprintf(path, sizeof path, "/proc/%" PRIu32 "/fd/%d", process, their_file);
+  struct stat status;
+  if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink ||
+      (size_t)status.st_size != bytes)
+    return NULL;
+  *file = open(path, O_RDWR | O_CLOEXEC);
+  return *file < 0 ? NULL : map_file(bytes, *file);
+}
+
+void dlrand_unmap_shared(void *memory, size_t bytes, int file) {
+  (void)munmap(memory, bytes);
+  if (file >= 0) (void)close(file);
 }
 
 // Set beside the holder's id once a thread may be asleep on the lock. No id has this bit.

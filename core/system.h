@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 enum { PATH_CAPACITY = 4096 };
 
@@ -30,7 +31,19 @@ dlrand_status dlrand_load_entry(const char *path, dlrand_entry_fn *entry, dlrand
 // Never 0, and another number in a forked child.
 uint32_t dlrand_process_id(void);
 
+// Changes at each fork, in the parent too.
+uint32_t dlrand_fork_count(void);
+
 dlrand_status dlrand_read_entropy(uint64_t *value, dlrand_error *error);
+
+// Zeroed memory that forked children share. With `file`, other processes can open it as well.
+dlrand_status dlrand_map_shared(size_t bytes, int *file, void **memory, dlrand_error *error);
+
+// What that process holds as `their_file`, or NULL if it holds no such memory.
+void *dlrand_open_shared(uint32_t process, int their_file, size_t bytes, int *file);
+
+// `file` is -1 if there is none.
+void dlrand_unmap_shared(void *memory, size_t bytes, int file);
 
 // A lock that a fork cannot leave held: it names the holder's process, so a child takes it over.
 // Zero is free.

@@ -6,7 +6,7 @@ defmodule Dlrand.MixProject do
   def project do
     [
       app: :dlrand,
-      version: "0.1.0",
+      version: "0.2.0",
       elixir: "~> 1.14",
       description: "Stateless random numbers: the same bits from Elixir, C and Python",
       compilers: [:dlrand_native | Mix.compilers()],

@@ -18,7 +18,7 @@ extern "C" {
 
 #define DLRAND_API __attribute__((visibility("default")))
 
-// Such as "0.1.0".
+// Such as "0.2.0".
 DLRAND_API const char *dlrand_version(void);
 
 // Statuses that only the library's checks give, and never a plugin.
@@ -118,12 +118,18 @@ DLRAND_API dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length,
 
 // ---- Filling tensors ----
 
-// For options.check_flags.
+// For options.check_flags. By default a call reads its tensor parameters first, which on a device
+// waits for the stream, and refuses bad values. docs/checks.md lists what is refused.
 enum {
-  DLRAND_REPLAY = 1, // The call repeats an earlier one on purpose: the key-reuse check skips it.
-  // On the CPU, reads tensor parameters first, and refuses an element that would give a marker.
-  // It does so with `prepare_only` too. Logits are not read.
-  DLRAND_CHECK_ELEMENTS = 2,
+  // The call repeats an earlier one on purpose. The key-reuse check skips it, it may be captured
+  // with a key by value, and every process that holds a copy of its Rng may make it.
+  DLRAND_REPLAY = 1,
+  DLRAND_CHECK_ELEMENTS = 2, // `prepare_only`, which otherwise reads no tensor, checks them too.
+  // Reads no tensor, and leaves values to the plugin: a bad element gives a marker, and a value
+  // that does not fit the dtype saturates.
+  DLRAND_NO_CHECK = 4,
+  DLRAND_ALLOW_INEXACT = 8,   // The backend may give other bits than the specified ones.
+  DLRAND_BROADCAST_KEYS = 16, // An extent of 1 in the key batch may repeat values along that axis.
 };
 
 // Zero is the default for every field but `size`.
@@ -135,8 +141,8 @@ typedef struct dlrand_options {
   // Keys of shape (batch, words) for the output's leading axes. The call's key then only names the
   // generator, and may be NULL for "philox".
   const DLTensor *key_batch;
-  // Makes the output the box at `offset` (NULL for zeros) of a run of `global_shape`. Each has
-  // `shard_rank` entries, which must be one for each axis of the run.
+  // Makes the output the box at `offset` of a run of `global_shape`. Each has `shard_rank` entries,
+  // which must be one for each axis of the run. `offset` may be NULL only for the whole run.
   const int64_t *global_shape;
   const int64_t *offset;
   int32_t shard_rank;
@@ -186,7 +192,8 @@ DLRAND_API dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_
 
 // docs/distributions.md has each op's law and ranges.
 
-// The bounds are in output units, and may be infinite.
+// The bounds are in output units, and may be infinite. dlrand_none() stands for -2 or 2, and a mean
+// beyond a bound that is left out so is refused.
 DLRAND_API dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
                                                  const DLTensor *out, dlrand_param low,
                                                  dlrand_param high, dlrand_param mean,
@@ -326,7 +333,8 @@ DLRAND_API dlrand_status dlrand_fold_in_batch(dlrand_context *context, const dlr
 // ---- Rng: seed once, then draw. docs/rng.md is the guide. ----
 
 // `generator` is NULL for "philox". With a NULL `seed` it starts from the system's entropy, and
-// again in a forked child.
+// again in a forked child. Of the copies that forks make of a seeded one, only the first to draw
+// goes on: the others give DLRAND_KEY_REUSED, unless the call is a shard or a replay.
 DLRAND_API dlrand_status dlrand_rng_create(dlrand_context *context, const char *generator,
                                            const uint64_t *seed, dlrand_rng **rng,
                                            dlrand_error *error);
@@ -337,7 +345,7 @@ DLRAND_API void dlrand_rng_free(dlrand_rng *rng);
 // The name of its generator, which never changes; NULL for NULL.
 DLRAND_API const char *dlrand_rng_generator(const dlrand_rng *rng);
 
-// Starts it afresh.
+// Starts it afresh, as one stream for every device.
 DLRAND_API dlrand_status dlrand_rng_seed(dlrand_rng *rng, uint64_t seed, dlrand_error *error);
 
 // The seed that it started from, even if that came from entropy. A child has its parent's.
@@ -352,7 +360,8 @@ DLRAND_API dlrand_status dlrand_rng_next_key(dlrand_rng *rng, dlrand_key *key, d
 DLRAND_API dlrand_status dlrand_rng_spawn(dlrand_rng *rng, size_t count, dlrand_rng **children,
                                           dlrand_error *error);
 
-// The length of its state, which never changes; 0 for NULL.
+// The length of its state; 0 for NULL. It is fixed, but grows with each device that has a stream of
+// its own.
 DLRAND_API size_t dlrand_rng_state_size(const dlrand_rng *rng);
 
 // Writes dlrand_rng_state_size bytes.
@@ -368,8 +377,19 @@ DLRAND_API dlrand_status dlrand_rng_from_state(dlrand_context *context, const vo
                                                size_t length, dlrand_rng **rng,
                                                dlrand_error *error);
 
+// Writes bytes that copy the Rng into other processes of this machine, under the rules of a fork.
+// They are not for storing. With NULL `bytes` it gives only their length.
+DLRAND_API dlrand_status dlrand_rng_share(dlrand_rng *rng, void *bytes, size_t capacity,
+                                          size_t *length, dlrand_error *error);
+
+// Creates such a copy. If the sender has ended, it is as if restored from a state.
+DLRAND_API dlrand_status dlrand_rng_from_shared(dlrand_context *context, const void *bytes,
+                                                size_t length, dlrand_rng **rng,
+                                                dlrand_error *error);
+
 // The context's philox Rng, or the one that now serves `device` if that is not NULL. It lasts as
-// long as the context. The context's own passes a draw on to the output device's, if it has one.
+// long as the context. The context's own passes a draw on to the output device's, if it has one,
+// and its state includes those.
 DLRAND_API dlrand_status dlrand_default_rng(dlrand_context *context, const DLDevice *device,
                                             dlrand_rng **rng, dlrand_error *error);
 

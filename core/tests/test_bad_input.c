@@ -101,7 +101,8 @@ static void wrong_shards(void **state) {
                  "outside");
   assert_invalid(bits(out, OPTIONS(.global_shape = LIST(12), .shard_rank = 1)), "has 2 axes");
   assert_invalid(bits(out, OPTIONS(.offset = LIST(0, 0), .shard_rank = 2)), "global_shape is NULL");
-  assert_invalid(bits(out, OPTIONS(.global_shape = LIST(1LL << 32, 1LL << 32), .shard_rank = 2)),
+  assert_invalid(bits(out, OPTIONS(.global_shape = LIST(1LL << 32, 1LL << 32), .offset = LIST(0, 0),
+                                   .shard_rank = 2)),
                  "limit of 2^63");
   assert_invalid(bits(out, OPTIONS(.global_shape = LIST(3, 4), .shard_rank = 2, .index_origin = 1)),
                  "both");

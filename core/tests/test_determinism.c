@@ -1,4 +1,4 @@
-// The determinism check, and the refusal to capture a draw from an Rng.
+// Inexact backends, the determinism check, and the refusal to capture a draw that would repeat.
 #include "rng_fixture.h"
 
 static const dlrand_backend *doubtful;
@@ -68,7 +68,12 @@ static void an_inexact_op_is_caught(void **state) {
   (void)state;
   static const char message[] = "philox normal to float32, on backend doubtful and device cpu:0, "
                                 "is not reproducible: the backend marks it inexact";
-  const dlrand_options *options = OPTIONS(.backend = doubtful);
+  assert_fails(draw(DLRAND_OP_NORMAL, OPTIONS(.backend = doubtful)), DLRAND_NONDETERMINISTIC,
+               message);
+  assert_contains(error.message, "DLRAND_ALLOW_INEXACT");
+  assert_true(value == 0);
+  assert_ok(draw(DLRAND_OP_UNIFORM, OPTIONS(.backend = doubtful)));
+  const dlrand_options *options = OPTIONS(.backend = doubtful, .check_flags = DLRAND_ALLOW_INEXACT);
   assert_ok(draw(DLRAND_OP_NORMAL, options));
   set_mode(DLRAND_DEBUG_ERROR);
   assert_fails(draw(DLRAND_OP_NORMAL, options), DLRAND_NONDETERMINISTIC, message);
@@ -107,31 +112,17 @@ static void an_unseeded_rng_is_caught(void **state) {
   assert_int_equal(warnings, 1);
 }
 
-static uint64_t is_caught_until_seeded(dlrand_rng *rng) {
-  const dlrand_options *options = OPTIONS(.rng = rng);
-  return draw(DLRAND_OP_NORMAL, options) == DLRAND_NONDETERMINISTIC &&
-         strstr(error.message, "inherited over fork") &&
-         dlrand_rng_seed(rng, 2, &error) == DLRAND_OK &&
-         draw(DLRAND_OP_NORMAL, options) == DLRAND_OK;
-}
-
-static void an_inherited_rng_is_caught(void **state) {
-  (void)state;
-  set_mode(DLRAND_DEBUG_ERROR);
-  dlrand_rng *rng = seeded(NULL, 1);
-  assert_int_equal(in_child(is_caught_until_seeded, rng), 1);
-  assert_ok(draw(DLRAND_OP_NORMAL, OPTIONS(.rng = rng)));
-  dlrand_rng_free(rng);
-}
-
-static void an_rng_is_not_captured(void **state) {
+static void a_draw_that_would_repeat_is_not_captured(void **state) {
   (void)state;
   dlrand_rng *rng = seeded(NULL, 1), *twin = seeded(NULL, 1);
   assert_invalid(
       draw(DLRAND_OP_UNIFORM, OPTIONS(.rng = rng, .backend = doubtful, .stream = &value)),
       "draw from a key batch");
   assert_int_equal(next_number(rng), next_number(twin));
-  assert_ok(draw(DLRAND_OP_UNIFORM, OPTIONS(.backend = doubtful, .stream = &value)));
+  assert_invalid(draw(DLRAND_OP_UNIFORM, OPTIONS(.backend = doubtful, .stream = &value)),
+                 "a key in host memory");
+  assert_ok(draw(DLRAND_OP_UNIFORM,
+                 OPTIONS(.backend = doubtful, .stream = &value, .check_flags = DLRAND_REPLAY)));
   assert_ok(draw(DLRAND_OP_UNIFORM, OPTIONS(.rng = rng, .backend = doubtful)));
   dlrand_rng_free(rng);
   dlrand_rng_free(twin);
@@ -142,7 +133,6 @@ static void an_rng_is_not_captured(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {TEST(the_two_ways_to_set_it_agree),
                                      TEST(an_inexact_op_is_caught), TEST(an_unseeded_rng_is_caught),
-                                     TEST(an_inherited_rng_is_caught),
-                                     TEST(an_rng_is_not_captured)};
+                                     TEST(a_draw_that_would_repeat_is_not_captured)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// DLRAND_CHECK_ELEMENTS refuses the elements that would give a marker, and no others.
+// By default a call refuses the parameters that would give a wrong value, and no others.
 #include "fixture.h"
 #include "support/dice.h"
 
@@ -6,31 +6,96 @@
 
 #include <math.h>
 
-static const dlrand_key KEY = {"philox", 64, 2, {{42}}};
-static const dlrand_options CHECKED = {.size = sizeof CHECKED,
-                                       .check_flags = DLRAND_CHECK_ELEMENTS};
+static const dlrand_key KEY = {"philox", 64, 2, {{42}}}, JAX = {"threefry", 32, 2, {{42}}},
+                        NX = {"nx", 32, 2, {{42}}};
+static const dlrand_options UNCHECKED = {.size = sizeof UNCHECKED, .check_flags = DLRAND_NO_CHECK};
+
+static uint64_t memory[512];
+
+#define OUT(type, ...) ((DLTensor[]){TENSOR(memory, DLRAND_##type, __VA_ARGS__)})
+#define VECTOR(c_type, type, ...)                                                                  \
+  ((DLTensor[]){TENSOR(((c_type[]){__VA_ARGS__}), type, COUNT(((c_type[]){__VA_ARGS__})))})
+#define REALS(...) VECTOR(double, DLRAND_FLOAT64, __VA_ARGS__)
+#define INTEGERS(...) dlrand_tensor(VECTOR(int64_t, DLRAND_INT64, __VA_ARGS__))
+
+static void assert_untouched(void) {
+  for (size_t i = 0; i < COUNT(memory); i++) assert_int_equal(memory[i], 0x5555555555555555);
+}
+
+#define assert_refused(call, cause)                                                                \
+  do {                                                                                             \
+    memset(memory, 0x55, sizeof memory);                                                           \
+    assert_invalid(call, cause);                                                                   \
+    assert_untouched();                                                                            \
+  } while (0)
 
 static void names_the_element_and_writes_nothing(void **state) {
   (void)state;
-  float values[6] = {0}, stds[6] = {1, 2, 3, 4, -5, 6};
-  const DLTensor out = TENSOR(values, DLRAND_FLOAT32, 2, 3);
+  float stds[6] = {1, 2, 3, 4, -5, 6};
+  const DLTensor *out = OUT(FLOAT32, 2, 3);
   DLTensor std = TENSOR(stds, DLRAND_FLOAT32, 2, 3);
-  assert_invalid(
-      dlrand_normal(context, &KEY, &out, dlrand_int(0), dlrand_tensor(&std), &CHECKED, &error),
-      "at index (1, 1), std is -5");
+  const dlrand_param params[] = {dlrand_int(0), dlrand_tensor(&std)};
+  assert_refused(dlrand_draw(context, DLRAND_OP_NORMAL, &KEY, out, params, 2, NULL, &error),
+                 "at index (1, 1), std is -5");
+  assert_contains(error.message, "DLRAND_NO_CHECK");
+  dlrand_options dry_run = {.size = sizeof dry_run, .prepare_only = &(uint64_t){0}};
+  assert_ok(dlrand_draw(context, DLRAND_OP_NORMAL, &KEY, out, params, 2, &dry_run, &error));
   std.strides = LIST(1, 2);
-  assert_invalid(
-      dlrand_normal(context, &KEY, &out, dlrand_int(0), dlrand_tensor(&std), &CHECKED, &error),
-      "at index (0, 2), std is -5");
-  assert_memory_equal(values, (float[6]){0}, sizeof values);
+  dry_run.check_flags = DLRAND_CHECK_ELEMENTS;
+  assert_refused(dlrand_draw(context, DLRAND_OP_NORMAL, &KEY, out, params, 2, &dry_run, &error),
+                 "at index (0, 2), std is -5");
   std.strides = LIST(5, 0); // It steps over the bad one.
-  assert_ok(
-      dlrand_normal(context, &KEY, &out, dlrand_int(0), dlrand_tensor(&std), &CHECKED, &error));
+  assert_ok(dlrand_draw(context, DLRAND_OP_NORMAL, &KEY, out, params, 2, NULL, &error));
 }
 
+static void markers_that_look_like_values_are_refused(void **state) {
+  (void)state;
+  const dlrand_param over_one = dlrand_tensor(REALS(1.0000001)), minus = dlrand_tensor(REALS(-1));
+  const dlrand_param low = INTEGERS(5), high = INTEGERS(3);
+  assert_refused(dlrand_randint(context, &KEY, OUT(UINT8, 1), low, high, NULL, &error),
+                 "at index (0), high is 3");
+  assert_refused(dlrand_bernoulli(context, &KEY, OUT(BOOL, 1), over_one, NULL, &error),
+                 "at index (0), p is 1.0000001");
+  assert_refused(dlrand_poisson(context, &KEY, OUT(UINT8, 1), minus, NULL, &error),
+                 "at index (0), rate is -1");
+  assert_ok(dlrand_randint(context, &KEY, OUT(UINT8, 1), low, high, &UNCHECKED, &error));
+  assert_int_equal((uint8_t)memory[0], 5);
+  assert_ok(dlrand_poisson(context, &KEY, OUT(UINT8, 1), minus, &UNCHECKED, &error));
+  assert_int_equal((uint8_t)memory[0], 255);
+}
+
+// The scan reads several streams and pieces of a tensor, on several threads.
+static void finds_one_bad_element_anywhere_in_any_layout(void **state) {
+  (void)state;
+  enum { ROWS = 701, COLUMNS = 1009, ALL = ROWS * COLUMNS };
+  static double stds[ALL];
+  static float values[ALL];
+  const int64_t layouts[][3] = {{COLUMNS, 1, 0}, {1, ROWS, 0}, {-COLUMNS, -1, ALL - 1}};
+  dice luck = {3, 0};
+  for (int round = 0; round < 36; round++) {
+    const dlrand_type type =
+        (dlrand_type[]){DLRAND_FLOAT16, DLRAND_FLOAT32, DLRAND_FLOAT64}[round % 3];
+    const int64_t *layout = layouts[round / 3 % 3], bytes = dlrand_dtype(type).bits / 8;
+    const int64_t rows = round < 18 ? ROWS : ROWS - 1, columns = round < 18 ? COLUMNS : COLUMNS - 2;
+    const int64_t row = round % 18 < 9 ? rows - 1 : roll(&luck, 0, rows - 1);
+    const int64_t column = round % 18 < 9 ? columns - 1 : roll(&luck, 0, columns - 1);
+    DLTensor std = TENSOR(stds, type, rows, columns);
+    std.strides = (int64_t *)layout;
+    std.byte_offset = (uint64_t)(layout[2] * bytes);
+    const DLTensor out = TENSOR(values, DLRAND_FLOAT32, rows, columns);
+    memset(stds, 0x3c, sizeof stds);
+    assert_ok(dlrand_normal(context, &KEY, &out, dlrand_int(0), dlrand_tensor(&std), NULL, &error));
+    dlrand_first_element(&std)[(row * layout[0] + column * layout[1] + 1) * bytes - 1] = (char)0xbc;
+    assert_invalid(
+        dlrand_normal(context, &KEY, &out, dlrand_int(0), dlrand_tensor(&std), NULL, &error),
+        dlrand_list_text(LIST(row, column), 2).text);
+  }
+}
+
+// None of these values is a limit of a law, and none leaves a law too wide for float64.
 static void agrees_with_the_markers(void **state) {
   (void)state;
-  static const double odd[] = {0, -0.0, -1, 1e-30, 1e30, 1e300, INFINITY, -INFINITY, NAN, -NAN};
+  static const double odd[] = {-1, -1e-30, -INFINITY, NAN, -NAN};
   dice luck = {7, 0};
   int refusals = 0, draws = 0;
   for (uint32_t code = DLRAND_OP_UNIFORM; code <= DLRAND_OP_STUDENT_T; code++) {
@@ -47,13 +112,14 @@ static void agrees_with_the_markers(void **state) {
         tensors[i] = dlrand_host_tensor(given[i], DLRAND_FLOAT64, 2, shapes[roll(&luck, 0, 1)]);
         params[i] = dlrand_tensor(&tensors[i]);
       }
-      float values[9];
-      const DLTensor out = TENSOR(values, DLRAND_FLOAT32, 3, 3);
-      assert_ok(dlrand_draw(context, code, &KEY, &out, params, op->param_count, NULL, &error));
+      double values[9];
+      const DLTensor out = TENSOR(values, DLRAND_FLOAT64, 3, 3);
+      assert_ok(
+          dlrand_draw(context, code, &KEY, &out, params, op->param_count, &UNCHECKED, &error));
       bool marked = false;
       for (size_t i = 0; i < COUNT(values); i++) marked |= isnan(values[i]);
       assert_int_equal(
-          dlrand_draw(context, code, &KEY, &out, params, op->param_count, &CHECKED, &error),
+          dlrand_draw(context, code, &KEY, &out, params, op->param_count, NULL, &error),
           marked ? DLRAND_INVALID_ARGUMENT : DLRAND_OK);
       refusals += marked;
     }
@@ -61,57 +127,248 @@ static void agrees_with_the_markers(void **state) {
   assert_in_range(refusals, draws / 10, draws / 2);
 }
 
-static void integer_bounds_are_exact_and_the_generators_own(void **state) {
+// Whatever is let through in float32 has no marker, and nothing that is marked is let through.
+static void no_marker_passes_at_the_ends_of_a_range(void **state) {
   (void)state;
-  int64_t values[2], lows[2] = {-3, INT64_MAX - 1};
-  uint64_t highs[2] = {0, (uint64_t)1 << 63};
-  const DLTensor out = TENSOR(values, DLRAND_INT64, 2), low = TENSOR(lows, DLRAND_INT64, 2),
-                 high = TENSOR(highs, DLRAND_UINT64, 2);
-  const dlrand_param bounds[] = {dlrand_tensor(&low), dlrand_tensor(&high)};
-  assert_ok(dlrand_draw(context, DLRAND_OP_RANDINT, &KEY, &out, bounds, 2, &CHECKED, &error));
-  highs[1] = INT64_MAX - 1;
-  assert_invalid(dlrand_draw(context, DLRAND_OP_RANDINT, &KEY, &out, bounds, 2, &CHECKED, &error),
-                 "at index (1), high is 9223372036854775806");
-  dlrand_key jax;
-  assert_ok(dlrand_make_key(context, "threefry", 1, &jax, &error));
-  assert_ok(dlrand_draw(context, DLRAND_OP_RANDINT, &jax, &out, bounds, 2, &CHECKED, &error));
+  static const double odd[] = {0, -0.0, 1e-60, 1e-30, 1, 3, 1e30, 1e300, INFINITY, -INFINITY};
+  dice luck = {8, 0};
+  int passes = 0;
+  for (int round = 0; round < 6000; round++) {
+    const dlrand_op_info *op =
+        dlrand_describe_op((uint32_t)roll(&luck, DLRAND_OP_UNIFORM, DLRAND_OP_STUDENT_T));
+    double given[DLRAND_MAX_PARAMS];
+    DLTensor tensors[DLRAND_MAX_PARAMS];
+    dlrand_param params[DLRAND_MAX_PARAMS], scalars[DLRAND_MAX_PARAMS];
+    for (uint32_t i = 0; i < op->param_count; i++) {
+      given[i] = odd[roll(&luck, 0, COUNT(odd) - 1)];
+      tensors[i] = dlrand_host_tensor(&given[i], DLRAND_FLOAT64, 0, NULL);
+      params[i] = dlrand_tensor(&tensors[i]);
+      scalars[i] = dlrand_real(given[i]);
+    }
+    float values[2][8] = {{0}};
+    const DLTensor first = TENSOR(values[0], DLRAND_FLOAT32, 8),
+                   second = TENSOR(values[1], DLRAND_FLOAT32, 8);
+    const dlrand_status status =
+        dlrand_draw(context, op->op, &KEY, &first, params, op->param_count, NULL, &error);
+    assert_int_equal(
+        dlrand_draw(context, op->op, &KEY, &second, scalars, op->param_count, NULL, &error),
+        status);
+    assert_memory_equal(values[0], values[1], sizeof values[0]);
+    for (int i = 0; i < 8; i++) assert_true(isfinite(values[0][i]));
+    passes += status == DLRAND_OK;
+  }
+  assert_in_range(passes, 1000, 5000);
 }
 
-static void rows_are_checked_but_not_logits(void **state) {
+static void every_generator_has_philoxs_rules(void **state) {
   (void)state;
-  int32_t picks[3];
-  float weights[4] = {1, 0, -0.0F, 0}, reals[2], factor[4] = {1, NAN, 2, 3};
-  const DLTensor out = TENSOR(picks, DLRAND_INT32, 3), p = TENSOR(weights, DLRAND_FLOAT32, 4);
-  assert_ok(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, true, &CHECKED, &error));
-  assert_invalid(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, false, &CHECKED, &error),
-                 "p has 1 above 0 among its weights, but the output needs 3");
-  const dlrand_key nx = {"nx", 32, 2, {{42}}};
-  assert_ok(dlrand_choice(context, &nx, &out, dlrand_int(4), &p, false, &CHECKED, &error));
-  assert_true(picks[0] == 0 && picks[1] > 0 && picks[2] > 0);
-  weights[0] = 0;
-  assert_invalid(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, true, &CHECKED, &error),
-                 "no weight above 0");
-  weights[3] = NAN;
-  assert_invalid(dlrand_choice(context, &KEY, &out, dlrand_int(4), &p, true, &CHECKED, &error),
-                 "p has nan");
-  assert_ok(dlrand_categorical(context, &KEY, &out, &p, dlrand_int(1), &CHECKED, &error));
-  assert_int_equal(picks[0], -1);
+  const dlrand_param lows = INTEGERS(-3, INT64_MAX - 1), five = dlrand_int(5),
+                     three = dlrand_int(3);
+  uint64_t highs[2] = {0, (uint64_t)1 << 63};
+  const DLTensor high = TENSOR(highs, DLRAND_UINT64, 2), *pair = OUT(INT64, 2),
+                 *reals = OUT(FLOAT32, 2);
+  const dlrand_key *const keys[] = {&KEY, &JAX, &NX};
+  for (size_t i = 0; i < COUNT(keys); i++) {
+    highs[1] = (uint64_t)1 << 63;
+    assert_ok(dlrand_randint(context, keys[i], pair, lows, dlrand_tensor(&high), NULL, &error));
+    highs[1] = INT64_MAX - 1;
+    assert_refused(dlrand_randint(context, keys[i], pair, lows, dlrand_tensor(&high), NULL, &error),
+                   "at index (1), high is 9223372036854775806");
+    assert_refused(dlrand_uniform(context, keys[i], reals, five, three, NULL, &error), "low is 5");
+    assert_refused(
+        dlrand_randint(context, keys[i], OUT(UINT8, 2), three, dlrand_int(1000), NULL, &error),
+        "the largest uint8");
+    assert_int_equal(dlrand_uniform(context, keys[i], reals, five, three, &UNCHECKED, &error),
+                     i ? DLRAND_OK : DLRAND_INVALID_ARGUMENT);
+  }
+  assert_refused(dlrand_bernoulli(context, &JAX, OUT(BOOL, 1), dlrand_real(NAN), NULL, &error),
+                 "p is nan");
+  assert_refused(
+      dlrand_randint(context, &NX, OUT(UINT8, 2), INTEGERS(1, 0), INTEGERS(2, 256), NULL, &error),
+      "at index (1), low is 0 and high is 256");
+  assert_refused(dlrand_fold_in_batch(context, &JAX, OUT(UINT32, 2, 2),
+                                      INTEGERS(1, (1LL << 32) + 1), NULL, &error),
+                 "at index (1), data is 4294967297");
+}
 
-  const DLTensor pair = TENSOR(reals, DLRAND_FLOAT32, 2), row = TENSOR(weights, DLRAND_FLOAT32, 2),
-                 matrix = TENSOR(factor, DLRAND_FLOAT32, 2, 2);
-  assert_invalid(dlrand_dirichlet(context, &KEY, &pair, &row, &CHECKED, &error), "alpha has 0");
-  assert_ok(dlrand_multivariate_normal(context, &KEY, &pair, &row, &matrix, &CHECKED, &error));
+static void bounds_that_collapse_are_refused(void **state) {
+  (void)state;
+  const dlrand_param low = dlrand_int(1700000001), high = dlrand_int(1700000060),
+                     one = dlrand_int(1);
+  const DLTensor *out = OUT(FLOAT32, 3);
+  assert_refused(dlrand_uniform(context, &KEY, out, low, high, NULL, &error),
+                 "only the value 1700000000");
+  assert_refused(dlrand_uniform(context, &JAX, out, low, high, NULL, &error), "only the value");
+  assert_refused(dlrand_uniform(context, &KEY, out, low, dlrand_int(1700000100), NULL, &error),
+                 "only the value");
+  assert_refused(dlrand_truncated_normal(context, &KEY, out, low, high, low, one, NULL, &error),
+                 "only the value");
+  assert_refused(dlrand_uniform(context, &KEY, OUT(FLOAT64, 1), dlrand_int(1LL << 60),
+                                dlrand_int((1LL << 60) + 1), NULL, &error),
+                 "only the value");
+  assert_refused(dlrand_uniform(context, &KEY, OUT(FLOAT16, 1), dlrand_int(0), dlrand_real(1e-8),
+                                NULL, &error),
+                 "only the value 0");
+  assert_refused(dlrand_uniform(context, &KEY, out, dlrand_tensor(REALS(1, 2, 2 - 1e-9)),
+                                dlrand_tensor(REALS(3, 2, 2)), NULL, &error),
+                 "at index (2), low is 1.999999999");
+  assert_ok(dlrand_uniform(context, &KEY, out, dlrand_tensor(REALS(1, 2, 5)),
+                           dlrand_tensor(REALS(3, 2, 6)), NULL, &error));
+  assert_ok(dlrand_uniform(context, &KEY, OUT(BFLOAT16, 1), dlrand_int(100), dlrand_real(100.5),
+                           NULL, &error));
+  assert_ok(dlrand_uniform(context, &KEY, OUT(FLOAT64, 1), low, high, NULL, &error));
+  assert_ok(dlrand_uniform(context, &KEY, out, low, high, &UNCHECKED, &error));
+  assert_memory_equal(memory, &(float){1700000000.0F}, sizeof(float));
+}
+
+static void a_mean_beyond_a_default_bound_is_refused(void **state) {
+  (void)state;
+  const dlrand_param none = dlrand_none(), one = dlrand_int(1), ten = dlrand_int(10);
+  const DLTensor *out = OUT(FLOAT32, 2);
+  assert_refused(dlrand_truncated_normal(context, &KEY, out, none, none, ten, one, NULL, &error),
+                 "mean is 10, outside the default bounds");
+  assert_refused(dlrand_truncated_normal(context, &KEY, out, none, ten, dlrand_tensor(REALS(9, -3)),
+                                         one, NULL, &error),
+                 "at index (1), mean is -3");
+  assert_ok(dlrand_truncated_normal(context, &KEY, out, none, one, ten, one, NULL, &error));
+  assert_ok(
+      dlrand_truncated_normal(context, &KEY, out, none, none, dlrand_int(0), one, NULL, &error));
+  assert_int_equal(memory[0], 0x3fef5ee33f93a126); // The specification's example.
+}
+
+static void a_bad_row_of_logits_is_named(void **state) {
+  (void)state;
+  static float logits[3][256];
+  const dlrand_param one = dlrand_int(1);
+  const DLTensor rows = TENSOR(logits, DLRAND_FLOAT32, 3, 256);
+  assert_refused(
+      dlrand_categorical(context, &KEY, OUT(INT64, 1), REALS(0, NAN, 0), one, NULL, &error),
+      "row 0 of logits has nan at entry 1");
+  // Few draws from each row tell of a bad one themselves, and many are checked beforehand.
+  for (int64_t draws = 1; draws <= 100; draws += 99) {
+    const DLTensor *out = OUT(UINT8, draws, 3);
+    for (int i = 0; i < 3 * 256; i++) logits[i / 256][i % 256] = i % 256 == 255 ? 0 : -INFINITY;
+    assert_ok(dlrand_categorical(context, &KEY, out, &rows, one, NULL, &error));
+    assert_int_equal(memory[0] & 0xffffff,
+                     0xffffff); // It is a class, though it looks like a marker.
+    logits[2][255] = -INFINITY;
+    assert_refused(dlrand_categorical(context, &KEY, out, &rows, one, NULL, &error),
+                   "row 2 of logits has only -inf");
+    logits[1][7] = INFINITY;
+    assert_refused(dlrand_categorical(context, &KEY, out, &rows, one, NULL, &error),
+                   "row 1 of logits has inf at entry 7");
+    assert_refused(dlrand_categorical(context, &JAX, out, &rows, one, NULL, &error),
+                   "row 2 of logits");
+    assert_ok(dlrand_categorical(context, &KEY, OUT(INT16, 3), &rows, one, &UNCHECKED, &error));
+    assert_memory_equal(memory, ((int16_t[]){255, -1, -1}), 6);
+  }
+}
+
+static void a_draw_aside_reaches_a_strided_output(void **state) {
+  (void)state;
+  static float logits[2][1000];
+  int32_t dense[2], spaced[3] = {7, 7, 7};
+  const DLTensor rows = TENSOR(logits, DLRAND_FLOAT32, 2, 1000),
+                 plain = TENSOR(dense, DLRAND_INT32, 2);
+  DLTensor out = TENSOR(spaced + 2, DLRAND_INT32, 2);
+  out.strides = LIST(-2);
+  assert_ok(dlrand_categorical(context, &KEY, &plain, &rows, dlrand_int(1), &UNCHECKED, &error));
+  assert_ok(dlrand_categorical(context, &KEY, &out, &rows, dlrand_int(1), NULL, &error));
+  assert_memory_equal(spaced, ((int32_t[]){dense[1], 7, dense[0]}), sizeof spaced);
+}
+
+static void weights_and_factors_are_checked(void **state) {
+  (void)state;
+  const DLTensor *out = OUT(INT32, 3), *one_weight = REALS(1, 0, -0.0, 0);
+  const dlrand_param four = dlrand_int(4);
+  assert_ok(dlrand_choice(context, &KEY, out, four, one_weight, true, NULL, &error));
+  assert_refused(dlrand_choice(context, &KEY, out, four, one_weight, false, NULL, &error),
+                 "p has 1 above 0 among its weights, but the output needs 3");
+  assert_refused(dlrand_choice(context, &NX, out, four, one_weight, false, NULL, &error),
+                 "p has 1 above 0");
+  assert_refused(dlrand_choice(context, &KEY, out, four, REALS(0, 0, 0, 0), true, NULL, &error),
+                 "no weight above 0");
+  assert_refused(dlrand_multinomial(context, &KEY, out, four, REALS(1, 1, NAN), NULL, &error),
+                 "p has nan at entry 2");
+  assert_refused(
+      dlrand_choice(context, &NX, out, dlrand_int(2), REALS(1e308, 1e308), true, NULL, &error),
+      "add up to more than a float64");
+
+  double factor[4] = {1, 0, 0.9, 0.4};
+  const DLTensor matrix = TENSOR(factor, DLRAND_FLOAT64, 2, 2), *mean = REALS(0, 6e4),
+                 *pair = OUT(FLOAT16, 2);
+  assert_ok(dlrand_multivariate_normal(context, &KEY, pair, mean, &matrix, NULL, &error));
+  factor[0] = 5000; // Each component fits, though the widest would not at the greatest mean.
+  assert_ok(dlrand_multivariate_normal(context, &KEY, pair, mean, &matrix, NULL, &error));
+  factor[2] = 1000;
+  assert_refused(dlrand_multivariate_normal(context, &KEY, pair, mean, &matrix, NULL, &error),
+                 "at index (1), mean is 60000");
   factor[2] = INFINITY;
-  assert_invalid(dlrand_multivariate_normal(context, &KEY, &pair, &row, &matrix, &CHECKED, &error),
-                 "at index (1), cholesky has inf");
+  assert_refused(dlrand_multivariate_normal(context, &KEY, pair, mean, &matrix, NULL, &error),
+                 "row 1 of cholesky has inf");
+  factor[1] = 0.9, factor[2] = 0;
+  assert_refused(dlrand_multivariate_normal(context, &KEY, pair, mean, &matrix, NULL, &error),
+                 "row 0 of cholesky has 0.9 at entry 1, above the diagonal");
+}
+
+static void a_shape_at_its_limit_gives_the_limit(void **state) {
+  (void)state;
+  double values[4], usual[4];
+  const DLTensor out = TENSOR(values, DLRAND_FLOAT64, 4), other = TENSOR(usual, DLRAND_FLOAT64, 4);
+  const dlrand_param zero = dlrand_int(0), one = dlrand_int(1);
+  assert_ok(dlrand_dirichlet(context, &KEY, &out, REALS(5, 9, 0, 8), NULL, &error));
+  assert_ok(dlrand_dirichlet(context, &KEY, &other, REALS(5, 9, 0x1p-60, 8), NULL, &error));
+  usual[2] = 0;
+  assert_memory_equal(values, usual, sizeof values);
+  assert_invalid(dlrand_dirichlet(context, &KEY, &out, REALS(0, 0, 0, 0), NULL, &error),
+                 "no entry of at least");
+  assert_invalid(dlrand_dirichlet(context, &KEY, &out, REALS(1e-30, 1e-15, 0, 0), NULL, &error),
+                 "2^-28");
+
+  assert_ok(dlrand_gamma(context, &KEY, &out, zero, one, NULL, &error));
+  assert_memory_equal(values, (double[4]){0}, sizeof values);
+  memcpy(values, (double[]){2, 0, 1e-30, 2}, sizeof values);
+  assert_ok(dlrand_gamma(context, &KEY, &out, dlrand_tensor(&out), one, NULL, &error));
+  assert_ok(dlrand_gamma(context, &KEY, &other, dlrand_int(2), one, NULL, &error));
+  assert_memory_equal(values, ((double[]){usual[0], 0, 0x1p-1074, usual[3]}), sizeof values);
+
+  assert_ok(dlrand_beta(context, &KEY, &out, dlrand_tensor(REALS(0, 1, 0, 3)),
+                        dlrand_tensor(REALS(1, 0, 2, 0)), NULL, &error));
+  assert_memory_equal(values, ((double[]){0, 1, 0, 1}), sizeof values);
+  assert_invalid(dlrand_beta(context, &KEY, &out, zero, zero, NULL, &error), "a is 0");
+  assert_ok(dlrand_student_t(context, &KEY, &out, dlrand_real(INFINITY), NULL, &error));
+  assert_ok(dlrand_student_t(context, &KEY, &other, dlrand_real(0x1p60), NULL, &error));
+  assert_memory_equal(values, usual, sizeof values);
+}
+
+static void nothing_comes_from_an_empty_range(void **state) {
+  (void)state;
+  const dlrand_param zero = dlrand_int(0);
+  const DLTensor no_weights = TENSOR(NULL, DLRAND_FLOAT32, 0);
+  assert_ok(dlrand_randint(context, &KEY, OUT(INT32, 0), zero, zero, NULL, &error));
+  assert_ok(dlrand_choice(context, &KEY, OUT(INT32, 0), zero, &no_weights, true, NULL, &error));
+  assert_ok(dlrand_categorical(context, &KEY, OUT(INT32, 3, 0), &no_weights, zero, NULL, &error));
+  assert_refused(dlrand_randint(context, &KEY, OUT(INT32, 1), zero, zero, NULL, &error),
+                 "high is 0");
+  assert_refused(dlrand_categorical(context, &KEY, OUT(INT32, 1), &no_weights, zero, NULL, &error),
+                 "logits has shape (0)");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(names_the_element_and_writes_nothing),
+      cmocka_unit_test(markers_that_look_like_values_are_refused),
+      cmocka_unit_test(finds_one_bad_element_anywhere_in_any_layout),
       cmocka_unit_test(agrees_with_the_markers),
-      cmocka_unit_test(integer_bounds_are_exact_and_the_generators_own),
-      cmocka_unit_test(rows_are_checked_but_not_logits),
+      cmocka_unit_test(no_marker_passes_at_the_ends_of_a_range),
+      cmocka_unit_test(every_generator_has_philoxs_rules),
+      cmocka_unit_test(bounds_that_collapse_are_refused),
+      cmocka_unit_test(a_mean_beyond_a_default_bound_is_refused),
+      cmocka_unit_test(a_bad_row_of_logits_is_named),
+      cmocka_unit_test(a_draw_aside_reaches_a_strided_output),
+      cmocka_unit_test(weights_and_factors_are_checked),
+      cmocka_unit_test(a_shape_at_its_limit_gives_the_limit),
+      cmocka_unit_test(nothing_comes_from_an_empty_range),
   };
   return cmocka_run_group_tests(tests, open_context, close_context);
 }

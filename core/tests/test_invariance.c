@@ -67,8 +67,10 @@ static void for_each_kind(void (*check)(const draw_kind *kind)) {
 
 static void draw(const draw_kind *kind, const dlrand_key *key, DLTensor out,
                  const dlrand_options *options) {
+  dlrand_options unchecked = options ? *options : *OPTIONS(.flags = 0);
+  unchecked.check_flags |= DLRAND_NO_CHECK; // float16 cannot hold all of these laws.
   assert_ok(dlrand_draw(context, kind->op, key, &out, kind->params,
-                        dlrand_describe_op(kind->op)->param_count, options, &error));
+                        dlrand_describe_op(kind->op)->param_count, &unchecked, &error));
 }
 
 static const dlrand_backend *paths[3];

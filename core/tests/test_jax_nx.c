@@ -184,6 +184,8 @@ static void check_recording(const json_t *source, tally *counts) {
   const dlrand_status status =
       dlrand_draw(context, op, &made.key, &made.out, made.params, made.op->param_count,
                   OPTIONS(.flags = made.flags,
+                          .check_flags = DLRAND_NO_CHECK, // Some bounds are reversed.
+
                           .key_batch = op == DLRAND_OP_KEY || next_state ? NULL : &made.keys,
                           .state = next_state ? &words : NULL),
                   &error);

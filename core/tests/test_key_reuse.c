@@ -3,6 +3,8 @@
 
 #include "support/dice.h"
 
+#include <dlrand/ops.h>
+
 static dlrand_key key, children[4];
 static uint32_t values[4096];
 
@@ -72,13 +74,82 @@ static void the_same_fold_is_caught(void **state) {
   assert_reused(dlrand_fold_in(context, &key, 9, children, &error), "fold_in(9)");
 }
 
+// In either order.
+static void assert_fold_beside(uint32_t op, DLTensor out, const dlrand_options *options,
+                               uint64_t fold, dlrand_status expected) {
+  const dlrand_param params[] = {dlrand_int(1), dlrand_int(2)};
+  for (int folds_first = 0; folds_first < 2; folds_first++) {
+    forget();
+    for (uint64_t far = 1000; far < 1020; far++)
+      assert_ok(dlrand_fold_in(context, &key, far, children, &error));
+    for (int turn = 0; turn < 2; turn++)
+      assert_int_equal(turn == folds_first
+                           ? dlrand_draw(context, op, &key, &out, params,
+                                         dlrand_describe_op(op)->param_count, options, &error)
+                           : dlrand_fold_in(context, &key, fold, children, &error),
+                       turn ? expected : DLRAND_OK);
+  }
+}
+
+static void a_fold_clashes_with_the_draw_that_has_its_block(void **state) {
+  (void)state;
+  const DLTensor five = TENSOR(values, DLRAND_FLOAT32, 5), wide = TENSOR(values, DLRAND_FLOAT64, 5);
+  assert_fold_beside(DLRAND_OP_NORMAL, five, NULL, 0, DLRAND_KEY_REUSED);
+  assert_contains(error.message, "the fold's child is a block of the other");
+  assert_fold_beside(DLRAND_OP_NORMAL, five, NULL, 1, DLRAND_KEY_REUSED);
+  assert_fold_beside(DLRAND_OP_NORMAL, five, NULL, 2, DLRAND_OK);
+  assert_fold_beside(DLRAND_OP_UNIFORM, wide, NULL, 2, DLRAND_KEY_REUSED);
+  assert_fold_beside(DLRAND_OP_GAMMA, five, NULL, 0, DLRAND_OK); // It has a domain of its own.
+  assert_fold_beside(DLRAND_OP_SPLIT, WORDS(3, 4), NULL, 2, DLRAND_KEY_REUSED);
+  assert_fold_beside(DLRAND_OP_SPLIT, WORDS(3, 4), NULL, 3, DLRAND_OK);
+  const dlrand_options *columns =
+      OPTIONS(.shard_rank = 2, .global_shape = LIST(3, 16), .offset = LIST(0, 4));
+  assert_fold_beside(DLRAND_OP_BITS, WORDS(3, 4), columns, 5, DLRAND_KEY_REUSED);
+  assert_fold_beside(DLRAND_OP_BITS, WORDS(3, 4), columns, 6, DLRAND_OK);
+  assert_ok(dlrand_make_key(context, "threefry", 1, &key, &error));
+  assert_fold_beside(DLRAND_OP_NORMAL, five, NULL, 4, DLRAND_KEY_REUSED);
+  assert_fold_beside(DLRAND_OP_NORMAL, five, NULL, 5, DLRAND_OK);
+  assert_fold_beside(DLRAND_OP_RANDINT, WORDS(5), NULL, 1, DLRAND_KEY_REUSED);
+  assert_fold_beside(DLRAND_OP_RANDINT, WORDS(5), NULL, 2, DLRAND_OK);
+}
+
+static void each_of_many_shards_is_remembered(void **state) {
+  (void)state;
+  enum { SIDE = 40 };
+  static bool drawn[SIDE][SIDE][SIDE];
+  dice rolls = {2, 0};
+  int clashes = 0;
+  for (int trial = 0; trial < 12000; trial++) {
+    int64_t at[3], shape[3];
+    for (int axis = 0; axis < 3; axis++) {
+      shape[axis] = roll(&rolls, 1, 3);
+      at[axis] = roll(&rolls, 0, SIDE - shape[axis]);
+    }
+    const int64_t count = shape[0] * shape[1] * shape[2];
+    bool *cells[27], overlap = false;
+    for (int64_t i = 0; i < count; i++) {
+      cells[i] = &drawn[at[0] + i % shape[0]][at[1] + i / shape[0] % shape[1]]
+                       [at[2] + i / shape[0] / shape[1]];
+      overlap |= *cells[i];
+    }
+    assert_int_equal(
+        bits(key, dlrand_host_tensor(values, DLRAND_UINT32, 3, shape),
+             OPTIONS(.shard_rank = 3, .global_shape = LIST(SIDE, SIDE, SIDE), .offset = at)),
+        overlap ? DLRAND_KEY_REUSED : DLRAND_OK);
+    for (int64_t i = 0; !overlap && i < count; i++) *cells[i] = true;
+    clashes += overlap;
+  }
+  assert_in_range(clashes, 3000, 9000);
+}
+
 static void the_keys_of_a_batch_count_one_by_one(void **state) {
   (void)state;
   uint64_t words[3][2] = {{1, 0}, {2, 0}, {1, 0}};
   const DLTensor keys = TENSOR(words, DLRAND_UINT64, 3, 2),
                  first = TENSOR(words, DLRAND_UINT32, 1, 4);
   assert_reused(bits(key, WORDS(3, 5), OPTIONS(.key_batch = &keys)), "twice in the key batch");
-  assert_ok(bits(key, WORDS(3, 5), OPTIONS(.key_batch = &first))); // Broadcast, on purpose.
+  assert_ok(
+      bits(key, WORDS(3, 5), OPTIONS(.key_batch = &first, .check_flags = DLRAND_BROADCAST_KEYS)));
   assert_reused(bits(dlrand_philox_key(1), WORDS(5), NULL), "first by bits (5 x uint32)");
   assert_ok(bits(dlrand_philox_key(2), WORDS(5), NULL));
   assert_ok(bits(key, WORDS(5), NULL));
@@ -137,8 +208,12 @@ static void calls_that_give_no_values_use_no_key(void **state) {
   const DLTensor weights = TENSOR(zeros, DLRAND_FLOAT32, COUNT(zeros)), out = WORDS(4000);
   const DLTensor scratch = TENSOR(children, DLRAND_UINT8, 1);
   assert_invalid(dlrand_choice(context, &key, &out, dlrand_int(COUNT(zeros)), &weights, false,
-                               OPTIONS(.scratch = &scratch), &error),
+                               OPTIONS(.scratch = &scratch, .check_flags = DLRAND_NO_CHECK),
+                               &error),
                  "scratch");
+  assert_invalid(
+      dlrand_choice(context, &key, &out, dlrand_int(COUNT(zeros)), &weights, true, NULL, &error),
+      "no weight");
   assert_ok(bits(key, WORDS(1), NULL));
 }
 
@@ -159,8 +234,10 @@ static void it_remembers_the_last_32768_uses(void **state) {
   for (uint64_t i = 1; i < 32768; i++)
     assert_ok(dlrand_fold_in(context, &key, i, children, &error));
   assert_reused(bits(key, WORDS(1), NULL), "used twice");
-  assert_ok(dlrand_fold_in(context, &key, 0, children, &error));
+  assert_ok(dlrand_fold_in(context, &key, 32768, children, &error));
   assert_ok(bits(key, WORDS(1), NULL));
+  assert_ok(dlrand_fold_in(context, &key, 1, children, &error));
+  assert_reused(dlrand_fold_in(context, &key, 3, children, &error), "fold_in(3)");
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, close_context)
@@ -169,6 +246,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {TEST(two_draws_are_caught_by_the_keys_value),
                                      TEST(a_split_key_is_spent),
                                      TEST(the_same_fold_is_caught),
+                                     TEST(a_fold_clashes_with_the_draw_that_has_its_block),
+                                     TEST(each_of_many_shards_is_remembered),
                                      TEST(the_keys_of_a_batch_count_one_by_one),
                                      TEST(shards_clash_just_when_they_overlap),
                                      TEST(shards_must_be_of_one_draw),

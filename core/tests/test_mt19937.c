@@ -142,9 +142,10 @@ static void refuses_what_pytorch_does_not_do(void **state) {
                "mt19937 has no exponential");
   assert_fails(dlrand_uniform(context, NULL, &out, zero, dlrand_tensor(&high), plain, &error),
                DLRAND_UNSUPPORTED, "no tensor parameters");
-  assert_fails(dlrand_uniform(context, NULL, &out, zero, unit,
-                              OPTIONS(.rng = rng, .shard_rank = 1, .global_shape = LIST(5)),
-                              &error),
+  assert_fails(dlrand_uniform(
+                   context, NULL, &out, zero, unit,
+                   OPTIONS(.rng = rng, .shard_rank = 1, .global_shape = LIST(5), .offset = LIST(0)),
+                   &error),
                DLRAND_UNSUPPORTED, "no shards");
   assert_fails(dlrand_uniform(context, &KEY, &out, zero, unit, OPTIONS(.key_batch = &keys), &error),
                DLRAND_UNSUPPORTED, "no key batches");

@@ -89,9 +89,9 @@ static dlrand_status draw(recording *made) {
     move_children_last(made);
   else if (made->op != DLRAND_OP_FOLD_IN)
     drop_run_axes(&made->keys);
-  return dlrand_draw(context, made->op, NULL, &made->out, made->params,
-                     dlrand_describe_op(made->op)->param_count, OPTIONS(.key_batch = &made->keys),
-                     &error);
+  return dlrand_draw(
+      context, made->op, NULL, &made->out, made->params, dlrand_describe_op(made->op)->param_count,
+      OPTIONS(.key_batch = &made->keys, .check_flags = DLRAND_BROADCAST_KEYS), &error);
 }
 
 // Where PyTorch gave `high`, expects the value below it. Every recorded `high` is positive.

@@ -133,6 +133,9 @@ static void a_seeded_device_has_a_default_of_its_own(void **state) {
   assert_ok(dlrand_rng_next_key(shared, &key, &error));
   assert_int_equal(number_of(key), next_number(one));
 
+  assert_ok(dlrand_rng_seed(shared, 1, &error));
+  assert_ptr_equal(default_for(&cpu), shared);
+  assert_ok(dlrand_manual_seed(context, &cpu, 2, &error));
   assert_ok(dlrand_manual_seed(context, NULL, 1, &error));
   assert_ptr_equal(default_for(&cpu), shared);
   assert_invalid(dlrand_manual_seed(context, &(DLDevice){kDLCUDA, -1}, 1, &error), "cuda:-1");
@@ -151,17 +154,6 @@ static void an_unseeded_run_can_be_repeated(void **state) {
   assert_ok(dlrand_rng_create(context, NULL, NULL, &other, &error));
   assert_int_not_equal(next_number(other), first);
   dlrand_rng_free(other);
-}
-
-static void a_fork_renews_only_an_unseeded_rng(void **state) {
-  (void)state;
-  dlrand_rng *rng = default_for(NULL);
-  (void)next_number(rng);
-  const uint64_t first = in_child(number_or_zero, rng), second = in_child(number_or_zero, rng);
-  assert_true(first && second && first != second && first != next_number(rng));
-  assert_ok(dlrand_manual_seed(context, NULL, 1, &error));
-  const uint64_t inherited = in_child(number_or_zero, rng);
-  assert_int_equal(inherited, next_number(rng));
 }
 
 static void running_out_of_memory_leaks_nothing(void **state) {
@@ -192,7 +184,6 @@ int main(void) {
                                      FRESH_TEST(ranks_with_one_seed_draw_shards_of_one_tensor),
                                      FRESH_TEST(a_seeded_device_has_a_default_of_its_own),
                                      FRESH_TEST(an_unseeded_run_can_be_repeated),
-                                     FRESH_TEST(a_fork_renews_only_an_unseeded_rng),
                                      cmocka_unit_test(running_out_of_memory_leaks_nothing)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// Saving and restoring Rngs. The files of format version 1 are frozen: never write them again.
+// Saving and restoring Rngs. The stored files are frozen: never write them again.
 #include "rng_fixture.h"
 
 enum { MOST_BYTES = 8192, DRAWS_AT = 14 };
@@ -104,10 +104,49 @@ static void a_damaged_cut_or_newer_state_changes_nothing(void **state) {
   assert_invalid(dlrand_rng_set_state(rng, saved, length + 1, &error), "checksum");
   seal(saved, length + 8);
   assert_invalid(dlrand_rng_set_state(rng, saved, length + 8, &error), "one for philox has 64");
-  saved[4] = 2;
-  assert_fails(dlrand_rng_set_state(rng, saved, length, &error), DLRAND_UNSUPPORTED, "version 2");
+  saved[4] = 3;
+  assert_fails(dlrand_rng_set_state(rng, saved, length, &error), DLRAND_UNSUPPORTED, "version 3");
   assert_state(rng, other, length);
   dlrand_rng_free(rng);
+}
+
+static void the_defaults_state_has_every_devices_stream(void **state) {
+  (void)state;
+  const DLDevice cpu = {kDLCPU, 0}, gpu = {kDLCUDA, 1};
+  dlrand_rng *shared = NULL, *copy = NULL, *for_gpu = NULL, *twin = seeded(NULL, 0);
+  assert_ok(dlrand_default_rng(context, NULL, &shared, &error));
+  assert_ok(dlrand_manual_seed(context, NULL, 7, &error));
+  assert_ok(dlrand_manual_seed(context, &gpu, 9, &error));
+  assert_ok(dlrand_manual_seed(context, &cpu, 0, &error));
+  const size_t length = read_file(VECTORS "/rng-state-v2.bin");
+  assert_state(shared, saved, length);
+  const uint64_t first = next_number(twin);
+  assert_int_equal(next_number(shared), first);
+  assert_ok(dlrand_rng_set_state(shared, saved, length, &error));
+  assert_int_equal(next_number(shared), first);
+  assert_ok(dlrand_rng_from_state(context, saved, length, &copy, &error));
+  assert_state(copy, saved, length);
+  assert_int_equal(next_number(copy), first);
+
+  assert_ok(dlrand_manual_seed(context, NULL, 1, &error));
+  assert_ok(dlrand_manual_seed(context, &(DLDevice){kDLOpenCL, 0}, 1, &error));
+  const size_t other_length = dlrand_rng_state_size(shared);
+  assert_ok(dlrand_rng_get_state(shared, other, sizeof other, &error));
+  for (size_t cut = 1; cut < length; cut++)
+    assert_invalid(dlrand_rng_set_state(shared, saved, cut, &error), "cut");
+  saved[200] ^= 1; // In the last stream, and under a good checksum of the whole.
+  seal(saved, length);
+  assert_invalid(dlrand_rng_set_state(shared, saved, length, &error), "checksum");
+  assert_state(shared, other, other_length);
+  read_file(VECTORS "/rng-state-v2.bin");
+  assert_ok(dlrand_rng_set_state(shared, saved, length, &error));
+  assert_state(shared, saved, length);
+  uint64_t seed = 0;
+  assert_ok(dlrand_default_rng(context, &gpu, &for_gpu, &error));
+  assert_ok(dlrand_rng_initial_seed(for_gpu, &seed, &error));
+  assert_int_equal(seed, 9);
+  dlrand_rng_free(copy);
+  dlrand_rng_free(twin);
 }
 
 static void all_64_bits_of_the_count_matter(void **state) {
@@ -137,6 +176,7 @@ int main(void) {
                                      cmocka_unit_test(the_frozen_state_still_reads),
                                      cmocka_unit_test(every_generator_resumes_from_its_state),
                                      cmocka_unit_test(a_damaged_cut_or_newer_state_changes_nothing),
+                                     cmocka_unit_test(the_defaults_state_has_every_devices_stream),
                                      cmocka_unit_test(all_64_bits_of_the_count_matter)};
   return cmocka_run_group_tests(tests, open_context, close_context);
 }

@@ -86,6 +86,13 @@ static void *draw_many(void *rng) {
   return NULL;
 }
 
+// The parent is drawing the next values, so only a state that is saved may repeat them.
+static uint64_t number_once_restored(dlrand_rng *rng) {
+  uint8_t saved[64];
+  if (dlrand_rng_get_state(rng, saved, sizeof saved, NULL) || number_or_zero(rng)) return 0;
+  return dlrand_rng_set_state(rng, saved, sizeof saved, NULL) ? 0 : number_or_zero(rng);
+}
+
 static void a_child_forked_during_a_draw_finds_the_rng_as_before_it(void **state) {
   (void)state;
   const dlrand_host host = {.size = sizeof host, .thread_count = 2, .parallel_for = pausing_for};
@@ -96,7 +103,7 @@ static void a_child_forked_during_a_draw_finds_the_rng_as_before_it(void **state
   assert_int_equal(pthread_barrier_init(&meeting, NULL, 2), 0);
   assert_int_equal(pthread_create(&thread, NULL, draw_many, rng), 0);
   pthread_barrier_wait(&meeting);
-  const uint64_t childs = in_child(number_or_zero, rng);
+  const uint64_t childs = in_child(number_once_restored, rng);
   pthread_barrier_wait(&meeting);
   assert_int_equal(pthread_join(thread, NULL), 0);
   assert_int_equal(successes, 1);

@@ -22,7 +22,8 @@ static void draw_events(uint32_t op, const dlrand_key *key, DLTensor out,
 
 static void a_sample_is_the_same_in_any_shard_layout_or_batch(void **state) {
   (void)state;
-  for (int i = 0; i < CLASSES * CLASSES; i++) factor[i] = (float)(i % 5);
+  for (int i = 0; i < CLASSES * CLASSES; i++)
+    factor[i] = i % CLASSES > i / CLASSES ? 0 : (float)(i % 5);
   for (uint32_t op = DLRAND_OP_DIRICHLET; op <= DLRAND_OP_MULTINOMIAL; op++) {
     const dlrand_type type = op == DLRAND_OP_MULTINOMIAL ? DLRAND_INT32 : DLRAND_FLOAT32;
     uint32_t whole[SAMPLES][CLASSES], part[2][CLASSES], columns[CLASSES][SAMPLES];
@@ -61,12 +62,14 @@ static void a_box_of_a_shuffle_is_that_of_the_whole(void **state) {
       context, &KEY, &window, &rows, 1,
       OPTIONS(.global_shape = LIST(6, 40), .offset = LIST(3, 30), .shard_rank = 2), &error));
   for (int i = 0; i < 2; i++) assert_memory_equal(box[i], &whole[3 + i][30], sizeof box[i]);
-  assert_invalid(dlrand_shuffle(context, &KEY, &window, &rows, 1,
-                                OPTIONS(.global_shape = LIST(6, 80), .shard_rank = 2), &error),
-                 "x must be whole");
+  assert_invalid(
+      dlrand_shuffle(context, &KEY, &window, &rows, 1,
+                     OPTIONS(.global_shape = LIST(6, 80), .offset = LIST(0, 0), .shard_rank = 2),
+                     &error),
+      "x must be whole");
   assert_invalid(dlrand_shuffle(context, &KEY, &window, &rows, 1,
                                 OPTIONS(.flags = DLRAND_INDEPENDENT, .global_shape = LIST(6, 40),
-                                        .shard_rank = 2),
+                                        .offset = LIST(0, 0), .shard_rank = 2),
                                 &error),
                  "no shards");
 }
@@ -134,8 +137,8 @@ static void refusals_name_their_cause(void **state) {
                  oblong = TENSOR(many, DLRAND_FLOAT32, 2, 3),
                  none = TENSOR(many, DLRAND_FLOAT32, 0);
   const dlrand_param zero = dlrand_real(0), one = dlrand_real(1);
-  assert_invalid(dlrand_gamma(context, &KEY, &reals, zero, one, NULL, &error),
-                 "alpha is 0; for gamma to float32 it must be from 2^-60");
+  assert_invalid(dlrand_gamma(context, &KEY, &reals, dlrand_real(-1), one, NULL, &error),
+                 "alpha is -1; for gamma to float32 it must be from 2^-60");
   assert_invalid(dlrand_truncated_normal(context, &KEY, &reals, one, zero, zero, one, NULL, &error),
                  "high is 0");
   assert_invalid(dlrand_truncated_normal(context, &KEY, &halves, dlrand_real(1.001),

@@ -22,13 +22,18 @@ static void expect_same(const char *generator, uint32_t op, dlrand_type type, dl
   memset(whole, 0xa5, sizeof whole);
   memset(pieces, 0xa5, sizeof pieces);
   const DLTensor out = dlrand_host_tensor(whole + MISALIGNMENT, type, 1, &length);
-  assert_int_equal(dlrand_draw(context, op, &key, &out, params, count, NULL, &error), DLRAND_OK);
+  const dlrand_options unchecked = {.size = sizeof unchecked, .check_flags = DLRAND_NO_CHECK};
+  assert_int_equal(dlrand_draw(context, op, &key, &out, params, count, &unchecked, &error),
+                   DLRAND_OK);
   for (int64_t start = 0; start < length; start += PIECE) {
     const int64_t extent = length - start < PIECE ? length - start : PIECE;
     const DLTensor piece = dlrand_host_tensor(
         pieces + MISALIGNMENT + start * dlrand_element_bytes(&out), type, 1, &extent);
-    const dlrand_options shard = {
-        .size = sizeof shard, .global_shape = &length, .offset = &start, .shard_rank = 1};
+    const dlrand_options shard = {.size = sizeof shard,
+                                  .global_shape = &length,
+                                  .offset = &start,
+                                  .shard_rank = 1,
+                                  .check_flags = DLRAND_NO_CHECK};
     assert_int_equal(dlrand_draw(context, op, &key, &piece, params, count, &shard, &error),
                      DLRAND_OK);
   }

@@ -108,8 +108,12 @@ static void an_rng_is_refused_during_capture(void **state) {
   const long launches = test_driver_launches();
   assert_int_equal(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
   assert_invalid(dlrand_bits(context, NULL, &out, options, &error), "key batch");
+  assert_invalid(fill(backend, whole_vector(), stream), "each replay would repeat");
   assert_int_equal(test_driver_launches(), launches);
-  assert_ok(fill(backend, whole_vector(), stream)); // A key is no problem.
+  const dlrand_key key = dlrand_philox_key(1);
+  assert_ok(dlrand_bits(context, &key, &out,
+                        OPTIONS(.backend = backend, .stream = stream, .check_flags = DLRAND_REPLAY),
+                        &error));
   assert_int_equal(cuStreamEndCapture(stream, &graph) || cuGraphDestroy(graph), 0);
 
   static uint32_t first_draw[LENGTH];
@@ -142,9 +146,18 @@ static void scratch_is_allocated_but_never_during_capture(void **state) {
   assert_memory_equal(dlrand_first_element(&token), &on_host, sizeof on_host);
 
   assert_int_equal(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL), 0);
+  dlrand_options captured = *options;
+  captured.check_flags = DLRAND_REPLAY;
   assert_invalid(
-      dlrand_categorical(context, &key, &token, &logits, dlrand_real(1), options, &error),
+      dlrand_categorical(context, &key, &token, &logits, dlrand_real(1), &captured, &error),
+      "check=False");
+  captured.check_flags |= DLRAND_NO_CHECK;
+  assert_invalid(
+      dlrand_categorical(context, &key, &token, &logits, dlrand_real(1), &captured, &error),
       "give options.scratch");
+  const DLTensor noise = buffer_tensor(&values, DLRAND_FLOAT32, 1, LIST(LENGTH - 2));
+  assert_ok(dlrand_normal(context, &key, &noise, dlrand_tensor(&logits), dlrand_real(1), &captured,
+                          &error));
   assert_int_equal(cuStreamEndCapture(stream, &graph) || cuGraphDestroy(graph), 0);
   assert_int_equal(cuStreamDestroy(stream) || cuCtxPopCurrent(&(CUcontext){NULL}), 0);
 }
@@ -187,6 +200,7 @@ int main(void) {
                                      TEST(scratch_is_allocated_but_never_during_capture),
                                      TEST(each_driver_failure_is_an_error_and_no_leak),
                                      TEST(refuses_tensors_that_it_cannot_reach),
+                                     TEST(checks_parameters_as_the_cpu_does),
                                      TEST(survives_running_out_of_memory),
                                      TEST(refuses_a_forked_child),
                                      cmocka_unit_test(is_found_by_the_outputs_device)};

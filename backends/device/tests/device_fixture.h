@@ -5,6 +5,7 @@
 #include "core/tests/fixture.h"
 #include "support/buffer.h"
 
+#include <math.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -96,6 +97,55 @@ static inline void refuses_tensors_that_it_cannot_reach(void **state) {
                                OPTIONS(.backend = backend), &error),
                  "std does not fit its buffer");
   buffer_free(&small);
+}
+
+// The parameter has 3 rows of `columns` floats, from the end of `memory` backwards and far apart.
+// The output lies in the gaps, on every other element. The whole memory must end as the CPU's does.
+static inline void assert_as_on_the_cpu(buffer *memory, uint32_t op, int64_t columns, float odd_one,
+                                        const char *cause) {
+  enum { PITCH = 300000 };
+  static float on_host[3 * PITCH];
+  const bool picks = op == DLRAND_OP_CATEGORICAL;
+  for (size_t i = 0; i < COUNT(on_host); i++) on_host[i] = 1 + (float)(i % 7);
+  on_host[PITCH + 2] = odd_one;
+  memcpy(memory->host, on_host, sizeof on_host);
+  assert_ok(buffer_upload(memory, sizeof on_host, &error));
+  const dlrand_key key = dlrand_philox_key(5);
+  const int64_t shape[] = {3, columns};
+  for (int on_device = 0; on_device < 2; on_device++) {
+    DLTensor param = on_device ? buffer_tensor(memory, DLRAND_FLOAT32, 2, shape)
+                               : dlrand_host_tensor(on_host, DLRAND_FLOAT32, 2, shape);
+    DLTensor out = param;
+    param.strides = LIST(-PITCH, 1);
+    param.byte_offset = 2 * sizeof(float) * PITCH;
+    out.strides = LIST(PITCH, 2);
+    out.byte_offset = sizeof(float) * PITCH / 2;
+    if (picks) out.ndim = 1, out.dtype.code = kDLInt;
+    const dlrand_param params[] = {dlrand_tensor(&param), dlrand_int(1)};
+    const dlrand_status status =
+        dlrand_draw(context, op, &key, &out, params, op == DLRAND_OP_DIRICHLET ? 1 : 2,
+                    OPTIONS(.backend = on_device ? backend : NULL), &error);
+    if (cause) assert_contains(error.message, cause);
+    assert_int_equal(status, cause ? DLRAND_INVALID_ARGUMENT : DLRAND_OK);
+    error.message[0] = '\0';
+  }
+  assert_ok(buffer_download(memory, sizeof on_host, &error));
+  assert_int_equal(memcmp(memory->host, (const char *)on_host, sizeof on_host), 0);
+}
+
+static inline void checks_parameters_as_the_cpu_does(void **state) {
+  (void)state;
+  buffer memory = {0};
+  assert_ok(buffer_allocate(backend, 4 << 20, &memory, &error));
+  assert_as_on_the_cpu(&memory, DLRAND_OP_GAMMA, 5, -1, "at index (1, 2), alpha is -1");
+  assert_as_on_the_cpu(&memory, DLRAND_OP_GAMMA, 5, 0, NULL);
+  assert_as_on_the_cpu(&memory, DLRAND_OP_DIRICHLET, 5, 0, NULL);
+  for (int64_t classes = 5; classes <= 500; classes *= 100) {
+    assert_as_on_the_cpu(&memory, DLRAND_OP_CATEGORICAL, classes, NAN,
+                         "row 1 of logits has nan at entry 2");
+    assert_as_on_the_cpu(&memory, DLRAND_OP_CATEGORICAL, classes, -INFINITY, NULL);
+  }
+  buffer_free(&memory);
 }
 
 static inline void survives_running_out_of_memory(void **state) {

@@ -47,6 +47,13 @@ set_tests_properties(opencl_certify opencl_certify_as_a_small_gpu PROPERTIES COS
 add_opencl_test(opencl_bernoulli_without_denormals "${POCL_DRIVER}" denormals,float64
   ${certify_cases} params/bernoulli/bool forced/bernoulli/bool)
 
+add_opencl_test(opencl_inexact_ops_are_refused "${POCL_DRIVER}" denormals sh -c [[
+  draw="$0 draw gamma --seed 1 --shape 4 alpha=0.01 --backend opencl"
+  $draw 2>&1 | grep -e --allow-inexact && $draw --allow-inexact]] ${dlrand})
+add_opencl_test(opencl_command_ignoring_sigchld "${POCL_DRIVER}" "" sh -c [[
+  POCL_KERNEL_CACHE=0 env --ignore-signal=CHLD "$0" draw bits --seed 42 --shape 1 --backend opencl |
+  grep -x 2632642643]] ${dlrand})
+
 add_opencl_test(opencl_under_oclgrind "${OCLGRIND_DRIVER}" "" ${certify_cases}
   layout/bits/uint8 layout/normal/float32 layout/split/uint32 batch/fold_in/uint64
   params/uniform/float16 params/randint/int64 shard/bernoulli/bool)

@@ -95,11 +95,23 @@ static void a_limited_device_says_what_it_cannot_do(void **state) {
   unsetenv("DLRAND_OPENCL_WITHOUT");
 }
 
+static void refuses_a_process_that_ignores_its_children(void **state) {
+  (void)state;
+  const dlrand_backend *other = NULL;
+  (void)signal(SIGCHLD, SIG_IGN);
+  const dlrand_status status = dlrand_open_backend(context, "opencl", NULL, &other, &error);
+  (void)signal(SIGCHLD, SIG_DFL);
+  assert_int_equal(status, DLRAND_NO_DEVICE);
+  assert_contains(error.message, "ignores SIGCHLD");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(only_enqueues_on_the_callers_queue),
                                      cmocka_unit_test(refuses_another_contexts_queue_or_buffer),
                                      cmocka_unit_test(a_limited_device_says_what_it_cannot_do),
                                      cmocka_unit_test(refuses_tensors_that_it_cannot_reach),
+                                     cmocka_unit_test(checks_parameters_as_the_cpu_does),
+                                     cmocka_unit_test(refuses_a_process_that_ignores_its_children),
                                      cmocka_unit_test(survives_running_out_of_memory),
                                      cmocka_unit_test(refuses_a_forked_child)};
   return cmocka_run_group_tests(tests, start, finish);

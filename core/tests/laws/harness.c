@@ -34,7 +34,9 @@ dlrand_key fresh_key(void) {
 dlrand_status try_draw(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *params,
                        const dlrand_options *options) {
   const dlrand_op_info *info = dlrand_describe_op(op);
-  return dlrand_draw(context, op, &key, &out, params, info ? info->param_count : 0, options,
+  dlrand_options unchecked = options ? *options : *OPTIONS(.flags = 0);
+  unchecked.check_flags |= DLRAND_NO_CHECK; // The samplers are tested to the ends of their ranges.
+  return dlrand_draw(context, op, &key, &out, params, info ? info->param_count : 0, &unchecked,
                      &error);
 }
 

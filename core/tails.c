@@ -1,0 +1,96 @@
+#include "tails.h"
+
+#include <dlrand/values.h>
+
+#include <float.h>
+#include <math.h>
+
+// Beyond this, the nearest value is not one of the dtype's.
+static double range_of(DLDataType dtype) {
+  switch (dlrand_type_of(dtype)) {
+    case DLRAND_FLOAT16: return 0x1.ffep15;
+    case DLRAND_BFLOAT16: return 0x1.ffp127;
+    case DLRAND_FLOAT32: return 0x1.ffffffp127;
+    case DLRAND_FLOAT64: return DBL_MAX;
+    default: return (double)dlrand_output_of(dtype).most;
+  }
+}
+
+static double normal_tail(double z) {
+  return erfc(z * M_SQRT1_2) / 2;
+}
+
+// The standard law's share above z, or with `lower` below -z.
+static double standard_tail(uint32_t op, double z, bool lower) {
+  switch (op) {
+    case DLRAND_OP_GUMBEL: return lower ? exp(-exp(z)) : -expm1(-exp(-z));
+    case DLRAND_OP_LAPLACE: return exp(-z) / 2;
+    case DLRAND_OP_LOGISTIC: return 1 / (1 + exp(z));
+    case DLRAND_OP_CAUCHY: return atan2(1, z) / M_PI;
+    default: return normal_tail(z);
+  }
+}
+
+static double shifted_tails(uint32_t op, double loc, double scale, double range) {
+  if (scale == 0) return 0;
+  return standard_tail(op, (range - loc) / scale, false) +
+         standard_tail(op, (range + loc) / scale, true);
+}
+
+// Of the values from `low` up, the share above `range`.
+static double truncated_tail(double low, double high, double mean, double std, double range) {
+  if (high <= range) return 0;
+  const double z = (range - mean) / std, edge = fmax((low - mean) / std, 0);
+  if (z <= edge) return 1;
+  if (edge > 30) return exp(-(range - low) / std * (z + edge) / 2); // The ratio would be 0 / 0.
+  return normal_tail(z) / normal_tail((low - mean) / std);
+}
+
+// x^a e^-x / Gamma(a + 1). For a large a, Stirling's formula keeps the terms from cancelling.
+static double poisson_mass(double a, double x) {
+  if (a < 100) return exp(a * log(x) - x) / tgamma(a + 1);
+  const double excess = (x - a) / a;
+  return exp(a * (log1p(excess) - excess)) / sqrt(2 * M_PI * a);
+}
+
+// The density falls at least as fast as an exponential's from x on.
+static double gamma_tail(double alpha, double x) {
+  if (isinf(x)) return 0;
+  const double decay = x - fmax(alpha - 1, 0);
+  return decay > 0 ? alpha * poisson_mass(alpha, x) / decay : 1;
+}
+
+// Each probability above `most` is at most the last times rate / (most + 2).
+static double poisson_tail(double rate, double most) {
+  return poisson_mass(most + 1, rate) * (most + 2) / (most + 2 - rate);
+}
+
+// The density is below its own power tail. From 3 degrees of freedom on, every dtype holds it.
+static double student_tails(double df, double range) {
+  if (df >= 3) return 0;
+  return tgamma((df + 1) / 2) / (sqrt(M_PI) * tgamma(df / 2 + 1)) * pow(sqrt(df) / range, df);
+}
+
+double dlrand_overflow_share(uint32_t op, const double *params, DLDataType dtype) {
+  const double a = params[0], b = params[1], range = range_of(dtype);
+  switch (op) {
+    case DLRAND_OP_NORMAL:
+    case DLRAND_OP_GUMBEL:
+    case DLRAND_OP_LAPLACE:
+    case DLRAND_OP_LOGISTIC:
+    case DLRAND_OP_CAUCHY: return shifted_tails(op, a, b, range);
+    case DLRAND_OP_ADD_NOISE: return shifted_tails(op, 0, b, range);
+    case DLRAND_OP_TRUNCATED_NORMAL:
+      return truncated_tail(a, b, params[2], params[3], range) +
+             truncated_tail(-b, -a, -params[2], params[3], range);
+    case DLRAND_OP_EXPONENTIAL: return exp(-range / fabs(a));
+    case DLRAND_OP_LOGNORMAL: return b == 0 ? a > log(range) : normal_tail((log(range) - a) / b);
+    case DLRAND_OP_GAMMA: return gamma_tail(a, range / fabs(b));
+    case DLRAND_OP_CHISQUARE: return gamma_tail(a / 2, range / 2);
+    case DLRAND_OP_LOGGAMMA: return exp(-a * range);
+    case DLRAND_OP_STUDENT_T: return student_tails(a, range);
+    case DLRAND_OP_GEOMETRIC: return exp(range * log1p(-a));
+    case DLRAND_OP_POISSON: return poisson_tail(a, range);
+    default: return 0;
+  }
+}

@@ -1,0 +1,141 @@
+// Telling at a glance that one sample's parameters break no rule of rules.h, so that usual calls
+// and elements skip those. It uses only integer operations, and so works in any float mode.
+#ifndef DLRAND_CORE_USUAL_VALUES_H
+#define DLRAND_CORE_USUAL_VALUES_H
+
+#include <dlrand/values.h>
+
+#include <math.h>
+
+// An integer with the order of the float. A NaN lies beyond the infinity of its sign.
+DLRAND_FN int64_t dlrand_order_of(double value) {
+  const int64_t bits = (int64_t)dlrand_bits64(value);
+  return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
+// `least` is not negative.
+DLRAND_FN bool dlrand_is_within(double value, double least, double most) {
+  return dlrand_bits64(value) - dlrand_bits64(least) <= dlrand_bits64(most) - dlrand_bits64(least);
+}
+
+DLRAND_FN bool dlrand_is_near_zero(double value, double most) {
+  return dlrand_bits64(value) << 1 <= dlrand_bits64(most) << 1;
+}
+
+// Whether several values of the dtype lie between the bounds.
+DLRAND_FN bool dlrand_are_apart(double low, double high, DLDataType dtype) {
+  if ((int64_t)dlrand_bits64(low) <= 0 && dlrand_is_within(high, 0x1p-13, HUGE_VAL)) return true;
+  const int64_t start = dlrand_order_of(low), end = dlrand_order_of(high);
+  const int spare_bits = dtype.bits == 16 ? 48 : dtype.bits == 32 ? 32 : 3;
+  const double normal = dtype.bits == 16 ? 0x1p-13 : 0x1p-125;
+  return start < end && ((uint64_t)end - (uint64_t)start) >> spare_bits &&
+         !(dlrand_is_near_zero(low, normal) && dlrand_is_near_zero(high, normal));
+}
+
+// The dtype's largest value or a bound below it, as an exact float64.
+DLRAND_FN double dlrand_most_count(DLDataType dtype) {
+  if (dtype.bits > 32) return 0x1p50;
+  return (double)((((int64_t)1 << dtype.bits) - 1) >> (dtype.code == kDLInt));
+}
+
+// `values` has the op's parameters, of which rows and inputs are not read. False proves nothing.
+DLRAND_FN bool dlrand_are_usual(uint32_t op, const double *values, DLDataType dtype,
+                                uint32_t flags) {
+  const bool half = dtype.bits == 16 && dtype.code == kDLFloat;
+  const double big = half ? 0x1p11 : 0x1p60; // 24 times this fits the dtype.
+  const double a = values[0], b = values[1];
+  switch (op) {
+    case DLRAND_OP_UNIFORM:
+      return dlrand_is_near_zero(a, big) && dlrand_is_near_zero(b, big) &&
+             dlrand_are_apart(a, b, dtype);
+    case DLRAND_OP_NORMAL:
+    case DLRAND_OP_GUMBEL:
+    case DLRAND_OP_LAPLACE:
+    case DLRAND_OP_LOGISTIC: return dlrand_is_near_zero(a, big) && dlrand_is_within(b, 0, big);
+    case DLRAND_OP_RANDINT: {
+      const double most = dlrand_most_count(dtype);
+      return (dtype.code == kDLInt ? dlrand_is_near_zero(a, most) : dlrand_is_within(a, 0, most)) &&
+             dlrand_is_near_zero(b, flags ? most : most + 1) &&
+             dlrand_order_of(a) < dlrand_order_of(b);
+    }
+    case DLRAND_OP_BERNOULLI: return dlrand_is_within(a, 0, 1);
+    case DLRAND_OP_DROPOUT: return dlrand_is_within(b, 0, 1);
+    case DLRAND_OP_TRUNCATED_NORMAL:
+      return (dlrand_is_near_zero(a, big) || dlrand_bits64(a) == dlrand_bits64(-HUGE_VAL)) &&
+             (dlrand_is_near_zero(b, big) || dlrand_bits64(b) == dlrand_bits64(HUGE_VAL)) &&
+             dlrand_are_apart(a, b, dtype) && dlrand_is_near_zero(values[2], big) &&
+             dlrand_is_within(values[3], 0x1p-100, big);
+    case DLRAND_OP_EXPONENTIAL: return dlrand_is_within(a, 0, big);
+    case DLRAND_OP_ADD_NOISE: return dlrand_is_within(b, 0, big);
+    case DLRAND_OP_CAUCHY:
+      return !half && dlrand_is_near_zero(a, big) && dlrand_is_within(b, 0, big);
+    case DLRAND_OP_LOGNORMAL:
+      return dlrand_is_near_zero(a, half ? 4 : 20) && dlrand_is_within(b, 0, half ? 1 : 10);
+    case DLRAND_OP_GAMMA:
+      return dlrand_is_within(a, 0x1p-60, half ? 128 : big) &&
+             dlrand_is_within(b, 0, half ? 128 : big);
+    case DLRAND_OP_CHISQUARE: return dlrand_is_within(a, 0x1p-60, big);
+    case DLRAND_OP_LOGGAMMA: return dlrand_is_within(a, half ? 0x1p-11 : 0x1p-60, 0x1p60);
+    case DLRAND_OP_BETA:
+      return dlrand_is_within(a, 0x1p-60, 0x1p60) && dlrand_is_within(b, 0x1p-60, 0x1p60);
+    case DLRAND_OP_STUDENT_T: return dlrand_is_within(a, half ? 3 : 0.5, 0x1p60);
+    case DLRAND_OP_GEOMETRIC:
+      return dlrand_is_within(a, dtype.bits < 32 ? 0.25 : dtype.bits == 32 ? 0x1p-26 : 0x1p-46, 1);
+    case DLRAND_OP_POISSON: return dlrand_is_within(a, 0, dlrand_most_count(dtype) / 2);
+    case DLRAND_OP_BINOMIAL:
+      return dlrand_is_within(a, 0, dlrand_most_count(dtype)) && dlrand_is_within(b, 0, 1);
+    default: return false;
+  }
+}
+
+// False for a tensor, and for an integer that a float64 may not hold.
+DLRAND_FN bool dlrand_read_usual_scalar(const dlrand_param *param, double *value) {
+  if (__builtin_expect(param->kind == DLRAND_PARAM_DOUBLE, 1)) {
+    *value = param->value.f64;
+    return true;
+  }
+  const uint64_t bias = param->kind == DLRAND_PARAM_INT64 ? (uint64_t)1 << 52 : 0;
+  if (param->kind > DLRAND_PARAM_DOUBLE || (param->value.u64 + bias) >> 53) return false;
+  *value = (double)param->value.i64;
+  return true;
+}
+
+DLRAND_FN bool dlrand_has_usual_scalars(uint32_t op, const dlrand_request *request) {
+  const dlrand_op_info *info = dlrand_describe_op(op);
+  double values[DLRAND_MAX_PARAMS] = {0};
+  if (request->param_count != info->param_count) return false;
+  for (uint32_t i = info->params[0].kind == DLRAND_KIND_INPUT; i < info->param_count; i++)
+    if (!dlrand_read_usual_scalar(&request->params[i], &values[i])) return false;
+  return dlrand_are_usual(op, values, request->out->dtype, request->flags);
+}
+
+// Whether the plugin's own validation is all that a request needs. Its op is known and the shape
+// of its output can be read, but it may be invalid in any other way.
+DLRAND_FN bool dlrand_is_usual_request(const dlrand_request *request) {
+  const dlrand_param *params = request->params;
+  if (!params || !request->param_count) return true;
+  // With a constant, the op table is read as this is compiled.
+  if (request->op == DLRAND_OP_UNIFORM) return dlrand_has_usual_scalars(DLRAND_OP_UNIFORM, request);
+  if (request->op == DLRAND_OP_NORMAL) return dlrand_has_usual_scalars(DLRAND_OP_NORMAL, request);
+  switch (request->op) {
+    case DLRAND_OP_RANDINT: // Only the generators with 32-bit words have laxer rules.
+      return request->key.word_bits == 64 && request->param_count == 2 &&
+                     (params[0].kind | params[1].kind) < DLRAND_PARAM_TENSOR
+                 ? params[0].value.u64 != params[1].value.u64
+                 : dlrand_has_usual_scalars(DLRAND_OP_RANDINT, request);
+    case DLRAND_OP_BERNOULLI: return dlrand_has_usual_scalars(DLRAND_OP_BERNOULLI, request);
+    case DLRAND_OP_KEY:
+    case DLRAND_OP_FOLD_IN_STRING:
+    case DLRAND_OP_SHUFFLE:
+    case DLRAND_OP_STOCHASTIC_ROUND: return true;
+    case DLRAND_OP_FOLD_IN:
+      return request->key.word_bits == 64 || params->kind != DLRAND_PARAM_TENSOR;
+    case DLRAND_OP_PERMUTATION: return params->kind != DLRAND_PARAM_TENSOR;
+    case DLRAND_OP_CHOICE:
+      return request->param_count < 2 ||
+             (params->kind != DLRAND_PARAM_TENSOR && params[1].kind != DLRAND_PARAM_TENSOR);
+    default: return dlrand_has_usual_scalars(request->op, request);
+  }
+}
+
+#endif
