@@ -19,7 +19,12 @@ bool complain(const char *format, ...) {
 }
 
 int report_error(const dlrand_error *error) {
-  complain("%s", error->message);
+  // A message may end with the library's flag that lifts the refusal.
+  const char *message = error->message, *flag = strstr(message, "check=False");
+  const char *own = flag ? "--no-check" : "--allow-inexact";
+  if (!flag) flag = strstr(message, "allow_inexact=True");
+  complain("%.*s%s", (int)(flag ? (size_t)(flag - message) : strlen(message)), message,
+           flag ? own : "");
   return error->status == DLRAND_INVALID_ARGUMENT ? EXIT_USAGE : EXIT_FAILED;
 }
 

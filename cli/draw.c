@@ -77,6 +77,8 @@ const command DRAW_COMMAND = {
     "  --offset 0,8             starting here\n"
     "  --generator NAME         philox (default), threefry, nx, xla or mt19937\n"
     "  --backend NAME|PATH      default cpu; add :N for another device\n"
+    "  --no-check               draw even if the dtype cannot hold the law or its bounds\n"
+    "  --allow-inexact          draw even if the backend gives other bits than the rest\n"
     "  --format text|raw|npy    default text, or npy for a FILE that ends in .npy\n"
     "  -o, --output FILE        appears only once it is whole; default standard output\n",
     run, list_ops};

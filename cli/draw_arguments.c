@@ -1,6 +1,7 @@
 #include "draw_arguments.h"
 
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static bool read_param(const dlrand_param_info *info, const char *text, dlrand_param *param) {
@@ -54,11 +55,16 @@ static bool read_params(const command_line *given, const draw_options *options, 
     if (!match_param(op, given->operands[i], texts)) return false;
   for (uint32_t i = 0; i < op->param_count; i++) {
     what->params[i] = dlrand_none();
-    if (!is_typed(op, i)) continue;
+    // The library fills a bound in, and checks the mean against it.
+    const dlrand_kind kind = op->params[i].kind;
+    const bool is_bound = kind == DLRAND_KIND_LOWER_BOUND || kind == DLRAND_KIND_UPPER_BOUND;
+    if (!is_typed(op, i) || (is_bound && !texts[i])) continue;
     const char *text = texts[i] ? texts[i] : op->params[i].usual;
     if (!text) return complain("%s needs %s=VALUE", op->name, op->params[i].name);
     if (!read_param(&op->params[i], text, &what->params[i])) return false;
   }
+  what->check_flags = (options->no_check ? DLRAND_NO_CHECK : 0U) |
+                      (options->allow_inexact ? DLRAND_ALLOW_INEXACT : 0U);
   what->flags = options->inclusive ? DLRAND_INCLUSIVE_HIGH : 0;
   return !(what->flags & ~op->flags) || complain("--inclusive does not apply to %s", op->name);
 }
@@ -72,7 +78,7 @@ static bool read_box(const draw_options *options, drawing *what) {
   if (options->offset && !options->global_shape && !has_length)
     return complain("--offset needs --global-shape");
   what->shape = whole;
-  if (options->shape && !parse_extents("--shape", options->shape, &what->shape)) return false;
+  if (options->shape && !parse_shape("--shape", options->shape, &what->shape)) return false;
   what->global_shape = options->offset ? whole : what->shape;
   what->offset = (axis_list){.rank = what->shape.rank};
   if ((options->global_shape &&
@@ -88,12 +94,15 @@ static bool read_box(const draw_options *options, drawing *what) {
                       dlrand_list_text(what->shape.at, rank).text,
                       dlrand_list_text(what->offset.at, rank).text,
                       dlrand_list_text(what->global_shape.at, rank).text);
-  return true;
+  return options->offset ||
+         memcmp(what->shape.at, what->global_shape.at, (size_t)rank * sizeof(int64_t)) == 0 ||
+         complain("a shard needs an --offset, or every rank would draw the first; for that one, "
+                  "give zeros");
 }
 
 static bool has_npy_suffix(const char *path) {
   const char *suffix = path ? strrchr(path, '.') : NULL;
-  return suffix && strcmp(suffix, ".npy") == 0;
+  return suffix && strcasecmp(suffix, ".npy") == 0;
 }
 
 static bool read_format(const draw_options *options, const dlrand_op_info *op, writer *out) {
@@ -121,6 +130,8 @@ bool read_drawing(command_line *given, draw_options *options, drawing *what, wri
                           {"--backend", &options->backend, false},
                           {"--dtype", &options->dtype, false},
                           {"--inclusive", &options->inclusive, true},
+                          {"--no-check", &options->no_check, true},
+                          {"--allow-inexact", &options->allow_inexact, true},
                           {"--shape", &options->shape, false},
                           {"--global-shape", &options->global_shape, false},
                           {"--offset", &options->offset, false},

@@ -47,6 +47,8 @@ int main(int count, char **words) {
   // A closed pipe ends the program quietly. A file size limit is an error, like a full disk.
   (void)signal(SIGPIPE, SIG_DFL);
   (void)signal(SIGXFSZ, SIG_IGN);
+  // It may be inherited as ignored, and then neither certify nor PoCL could wait for a child.
+  (void)signal(SIGCHLD, SIG_DFL);
   if (count < 2) {
     print_usage(stderr);
     return EXIT_USAGE;

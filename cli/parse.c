@@ -88,6 +88,16 @@ bool parse_extents(const char *name, const char *text, axis_list *result) {
   return !problem || complain("%s is \"%s\"; %s", name, text, problem);
 }
 
+bool parse_shape(const char *name, const char *text, axis_list *result) {
+  if (!parse_extents(name, text, result)) return false;
+  for (const char *hex = text; (hex = strcasestr(hex, "0x")); hex++)
+    if (hex == text || !isalnum((unsigned char)hex[-1]))
+      return complain("%s is \"%s\", which is ambiguous: 0x may start a hex number, or end an "
+                      "extent of 0; write decimal extents with commas",
+                      name, text);
+  return true;
+}
+
 static bool names_type(const char *text, dlrand_type type) {
   static const char *const short_forms[][2] = {
       [kDLInt] = {"i", "s"}, [kDLUInt] = {"u"}, [kDLFloat] = {"f", "fp"}, [kDLBfloat] = {"bf"}};

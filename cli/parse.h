@@ -20,6 +20,9 @@ bool parse_real(const char *name, const char *text, double *value);
 // 7,30 or 7x30 or (7, 30). Rank 0 is () or nothing.
 bool parse_extents(const char *name, const char *text, axis_list *result);
 
+// Likewise, where nothing else gives the rank, so that 0x10 could be 16 as well as (0, 10).
+bool parse_shape(const char *name, const char *text, axis_list *result);
+
 // A name such as float32, or a short form such as f32, in any case.
 bool parse_type(const char *text, dlrand_type *type);
 

@@ -68,7 +68,10 @@ dlrand_status stream_sequence(dlrand_context *context, const dlrand_backend *bac
   buffer values = {0};
   DLRAND_TRY(buffer_allocate(backend, (piece_length(what, count) + GROUP) * sample_bytes(out),
                              &values, error));
-  dlrand_options options = {.size = sizeof options, .flags = what->flags, .backend = backend};
+  dlrand_options options = {.size = sizeof options,
+                            .flags = what->flags,
+                            .check_flags = what->check_flags,
+                            .backend = backend};
   dlrand_status status =
       dlrand_rng_create(context, what->key.generator, what->key.words.u64, &options.rng, error);
   if (status == DLRAND_OK)

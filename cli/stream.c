@@ -62,6 +62,7 @@ static dlrand_status draw_piece(session *job, const cursor *place, size_t *sampl
   uint64_t scratch_bytes = 0;
   dlrand_options options = {.size = sizeof options,
                             .flags = what->flags,
+                            .check_flags = what->check_flags,
                             .backend = job->values.backend,
                             .global_shape = what->global_shape.at,
                             .offset = offset,

@@ -10,6 +10,7 @@ typedef struct drawing {
   const dlrand_op_info *op;
   dlrand_param params[DLRAND_MAX_PARAMS];
   uint32_t flags;
+  uint64_t check_flags;
   dlrand_key key;
   axis_list shape, global_shape, offset; // The first lies inside the second.
 } drawing;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,17 +15,34 @@ static bool fail(output_file *file) {
   return false;
 }
 
+// Of a path, with its slash.
+static int folder_length(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? (int)(slash + 1 - path) : 0;
+}
+
+// Where a chain of links ends, even if no file is there yet. It has no loop, since stat found none.
+static char *follow_links(const char *start) {
+  char *path = strdup(start), target[PATH_MAX];
+  for (ssize_t length = 0; path && (length = readlink(path, target, sizeof target)) > 0;) {
+    char *link = path;
+    if (asprintf(&path, "%.*s%.*s", *target == '/' ? 0 : folder_length(link), link, (int)length,
+                 target) < 0)
+      path = NULL;
+    free(link);
+  }
+  return path;
+}
+
 // Gives the staged data a name beside the destination: links `unnamed` to it, or with -1 creates an
 // empty file. Returns the file's descriptor, or -1.
 static int name_staging(output_file *file, int unnamed) {
   char source[40];
   (void)snprintf(source, sizeof source, "/proc/self/fd/%d", unnamed);
-  const char *slash = strrchr(file->destination, '/');
-  const int folder_length = slash ? (int)(slash + 1 - file->destination) : 0;
   for (int attempt = 0;; attempt++) {
     char *path = NULL;
-    if (asprintf(&path, "%.*s.dlrand-%d-%d", folder_length, file->destination, getpid(), attempt) <
-        0)
+    if (asprintf(&path, "%.*s.dlrand-%d-%d", folder_length(file->destination), file->destination,
+                 getpid(), attempt) < 0)
       return -1;
     int descriptor = unnamed;
     if (unnamed < 0)
@@ -64,7 +82,7 @@ bool output_open(output_file *file, const char *path) {
     return file->stream || fail(file);
   }
   if (exists && access(path, W_OK) != 0) return fail(file);
-  file->destination = exists ? realpath(path, NULL) : strdup(path); // Writes through a link.
+  file->destination = follow_links(path);
   const int descriptor = file->destination ? open_staging(file) : -1;
   if (descriptor < 0) return fail(file);
   if (exists) (void)fchmod(descriptor, old.st_mode & 0777);

@@ -74,7 +74,18 @@ static void wrong_usage_names_the_cause(void **state) {
       {"choice --seed 1 --shape 2 n=3 p=1", "p is a tensor"},
       {"choice --seed 1 --shape 2 n=3 replace=maybe", "false, true"},
       {"gamma --seed 1 --shape 2", "needs alpha="},
-      {"gamma --seed 1 --shape 2 alpha=0", "alpha is 0"},
+      {"gamma --seed 1 --shape 2 alpha=-1", "alpha is -1"},
+      {"poisson --seed 1 --shape 2 rate=250 --dtype u8",
+       "would not fit uint8; use a wider dtype. To draw regardless, pass --no-check\n"},
+      {"uniform --seed 1 --shape 2 low=1700000001 high=1700000060", "only the value 1700000000"},
+      {"truncated_normal --seed 1 --shape 2 mean=10", "outside the default bounds"},
+      {"normal --seed 1 --shape 2 --global-shape 4", "needs an --offset"},
+      {"fold_in --seed 1 --shape 4 data=1", "one key 4 times"},
+      {"normal --seed 1 --shape 0x10", "ambiguous"},
+      {"normal --seed 1 --shape '(2, 0X10)'", "ambiguous"},
+      {"normal --shape 2 --key \"dlrand.Key('philox:000000000000002a:0000000000000000')\"",
+       "inside a call"},
+      {"normal --shape 2 --key \"'philox:000000000000002a:0000000000000000'\"", "it is quoted"},
       {"permutation --seed 1 n=5 --shape 6", "at least 6"},
       {"normal --seed --shape 2", "--seed needs a value"},
       {"normal --seed 1 --seed 2 --shape 2", "--seed is given twice"},
@@ -107,6 +118,16 @@ static void wrong_usage_names_the_cause(void **state) {
   expect("dlrand draw bits --seed 1 --shape 2 --backend nonesuch", 1,
          "no plugin named \"nonesuch\"");
   expect("dlrand draw bits --seed 1 --shape 2 --generator other", 1, "no generator \"other\"");
+}
+
+static void limits_and_empty_ranges_are_drawn(void **state) {
+  (void)state;
+  expect_output("dlrand draw gamma --seed 1 --shape 2 alpha=0", "0\n0\n");
+  expect_output("dlrand draw randint --seed 1 --shape 0 high=0", "");
+  expect_output(
+      "dlrand draw randint --seed 42 --shape 1x1 --global-shape 10x10 --offset 0x1 high=1000",
+      "771\n");
+  expect_output("dlrand draw geometric --seed 1 --shape 1 p=1e-9 --dtype i8 --no-check", "127\n");
 }
 
 static size_t read_file(const char *path, void *bytes, size_t capacity) {
@@ -150,6 +171,8 @@ static void a_device_backend_writes_the_same_bytes(void **state) {
 static void npy_has_its_header(void **state) {
   (void)state;
   expect_output("dlrand draw bits --seed 42 --shape 2,2 --dtype uint8 -o small.npy", "");
+  expect_output(
+      "dlrand draw bits --seed 42 --shape 2,2 --dtype uint8 -o W.NPY && cmp W.NPY small.npy", "");
   char file[200] = "";
   assert_int_equal(read_file("small.npy", file, sizeof file), 128 + 4);
   assert_memory_equal(file, "\x93NUMPY\x01\x00\x76\x00", 10);
@@ -181,6 +204,15 @@ static void a_failure_leaves_no_partial_file(void **state) {
                 "kept\nlink\n640\n643\n");
 }
 
+static void a_dangling_link_is_followed(void **state) {
+  (void)state;
+  expect_output("mkdir near far && ln -s ../far/hop near/link && ln -s new far/hop && "
+                "dlrand draw randint --seed 42 --shape 1 high=1000 -o near/link && "
+                "readlink near/link far/hop && cat far/new",
+                "../far/hop\nnew\n643\n");
+  expect("ln -s loop loop && dlrand draw bits --seed 1 --shape 1 -o loop", 1, "symbolic links");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(text_shows_the_specified_values),
                                      cmocka_unit_test(every_op_that_the_help_lists_draws),
@@ -188,6 +220,8 @@ int main(void) {
                                      cmocka_unit_test(keys_print_in_a_form_that_reads_back),
                                      cmocka_unit_test(arguments_are_read_as_people_type_them),
                                      cmocka_unit_test(wrong_usage_names_the_cause),
+                                     cmocka_unit_test(limits_and_empty_ranges_are_drawn),
+                                     cmocka_unit_test(a_dangling_link_is_followed),
                                      cmocka_unit_test(pieces_add_up_to_one_call),
                                      cmocka_unit_test(a_device_backend_writes_the_same_bytes),
                                      cmocka_unit_test(npy_has_its_header),

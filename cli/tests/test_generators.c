@@ -31,7 +31,7 @@ static void refusals_name_what_the_generator_lacks(void **state) {
   (void)state;
   expect("dlrand draw gumbel --generator mt19937 --seed 1 --shape 2", 1, "mt19937 has no gumbel");
   expect("dlrand draw split --generator mt19937 --seed 1 --shape 2", 1, "mt19937 has no split");
-  expect("dlrand draw normal --generator mt19937 --seed 1 --shape 2 --global-shape 3", 1,
+  expect("dlrand draw normal --generator mt19937 --seed 1 --shape 2 --global-shape 3 --offset 0", 1,
          "mt19937 has no shards");
   expect("dlrand draw permutation --generator mt19937 --seed 1 n=5 --shape 2", 1, "no part of");
   expect("dlrand draw permutation --generator mt19937 --seed 1 n=999999999999", 1, "items or more");
