@@ -23,7 +23,11 @@ index_origin, index_strides, run_length
 backend, stream
     A `Backend` or its name, and the address of a CUstream or a cl_command_queue.
 replay
-    Tells `check_key_reuse` that the call repeats an earlier one on purpose.
+    Says that the call repeats an earlier one on purpose, so that no check refuses it for that.
+check
+    False skips the checks of values: a bad element gives a marker, and an overflow saturates.
+allow_inexact
+    True lets a backend give other bits than the specified ones.
 
 `dlrand.torch`, `dlrand.jax` and `dlrand.dask` have the samplers for those frameworks.
 """

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from . import _core
+from . import _core, _host
 from ._ops import DTYPES, Shape
 
 Array: TypeAlias = Any
@@ -73,6 +73,7 @@ def _from_capsule(array: Array, stream: int | None) -> _core.Tensor:
 
 
 def _from_numpy(name: str, array: Array) -> _core.Tensor:
+    _host.refuse_mask(name, array)
     kind = array.dtype.kind
     if kind in "biuf" and array.dtype.isnative and array.dtype.isbuiltin != 2:
         return _core.from_buffer(array, False)
@@ -109,6 +110,10 @@ def _protection(array: Array) -> str | None:
     if array.is_inference() and not torch.is_inference_mode_enabled():
         return "is an inference tensor, which can change only in inference mode"
     return "is a lazily negated view" if array.is_neg() else None
+
+
+def broadcast(array: Array, shape: Shape) -> Array:
+    return array.expand(shape) if _torch_of(array) else np.broadcast_to(array, shape)
 
 
 def borrow_output(array: Array) -> Borrowed:
@@ -164,23 +169,3 @@ def allocate(like: Array, shape: Shape, dtype: str) -> Array:
     on_device = like.device if hasattr(like.device, "__enter__") else contextlib.nullcontext()
     with on_device:  # CuPy allocates on the current device.
         return library.empty(shape, dtype=element)
-
-
-def host_array(name: str, value: object) -> np.ndarray[Any, Any]:
-    """A NumPy array of numbers in the machine's byte order. It may share the value's memory."""
-    if is_array(value) and not hasattr(value, "__array__"):
-        return np.from_dlpack(value)  # type: ignore[arg-type]
-    array = np.asarray(value)
-    if array.dtype.kind in "OSU":
-        raise TypeError(f"{name} is {value!r:.80}; it must be a number or an array of numbers")
-    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
-
-
-def integer_array(name: str, value: object) -> np.ndarray[Any, Any]:
-    """As `host_array`, but a list's integers stay exact: NumPy would make [1, 2**63] floats."""
-    array = host_array(name, value)
-    if not isinstance(value, (list, tuple)) or array.dtype.kind != "f":
-        return array
-    items = np.array(value, dtype=object)
-    exact = all(isinstance(item, (int, np.integer)) and item >= 0 for item in items.flat)
-    return items.astype(np.uint64) if exact else array

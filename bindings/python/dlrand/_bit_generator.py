@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from multiprocessing.reduction import ForkingPickler
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,26 @@ import numpy as np
 from . import _core
 from ._core import Key
 from ._key_batch import naming_key, words_of
+from ._rng import Rng
+
+
+class _ClaimingLock:
+    """NumPy takes a bit generator's lock for each draw, and this one then claims the stream.
+
+    `claim` is drawn from only so that the library tells which of several processes may go on.
+    """
+
+    def __init__(self, plain: Any) -> None:
+        self.plain, self.claim = plain, Rng(0)
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
+        self.claim.next_key()
+        return bool(self.plain.acquire(blocking, timeout))
+
+    def release(self, *_: object) -> None:
+        self.plain.release()
+
+    __enter__, __exit__ = acquire, release
 
 
 class BitGenerator(np.random.BitGenerator):
@@ -17,6 +38,7 @@ class BitGenerator(np.random.BitGenerator):
 
     `seed` is a key, an integer for `dlrand.key`, a `SeedSequence`, or None for entropy. The bits
     are dlrand's; the distributions are NumPy's, and may change with its version or the machine.
+    Of the copies in several processes only the first to draw goes on, as with a seeded `Rng`.
 
     >>> generator = np.random.Generator(dlrand.BitGenerator(key))
     >>> np.array_equal(generator.random(5), dlrand.uniform(key, 5, dtype="float64"))
@@ -34,6 +56,7 @@ class BitGenerator(np.random.BitGenerator):
             # `spawn` and SciPy derive children from the sequence, so it must follow the key.
             sequence = np.random.SeedSequence(words_of(key).view(np.uint32).tolist())
         super().__init__(sequence)
+        self._lock = _ClaimingLock(super().lock)
         # A Generator keeps the stream's address, so it is never replaced.
         self._stream = getattr(self, "_stream", None) or _core.WordStream()
         self._seek(key, 0)
@@ -41,13 +64,30 @@ class BitGenerator(np.random.BitGenerator):
     def _seek(self, key: Key, position: int) -> None:
         if key.generator != "philox":
             raise ValueError(f"the key is for {key.generator}; a BitGenerator needs philox")
-        with self.lock:
+        with self.lock.plain:
             self._stream.seek(key, position, self.capsule)
+            self.lock.claim.seed(0)
+
+    @property
+    def lock(self) -> Any:  # type: ignore[override]
+        return self._lock
+
+    def random_raw(self, size: Any = None, output: Any = True) -> Any:
+        """As NumPy's own, which goes round `lock`."""
+        self._lock.claim.next_key()
+        return super().random_raw(size, output)
+
+    def spawn(self, n_children: int) -> list[Any]:
+        """Independent children, such as one for each worker."""
+        children = super().spawn(n_children)
+        for child, claim in zip(children, self.lock.claim.spawn(n_children), strict=True):
+            child.lock.claim = claim
+        return children
 
     @property
     def state(self) -> Mapping[str, Any]:
         """The key's text, and how many 32-bit words have been read."""
-        with self.lock:
+        with self.lock.plain:
             key, position = self._stream.tell()
         return {"bit_generator": "dlrand", "state": {"key": str(key), "position": position}}
 
@@ -59,3 +99,16 @@ class BitGenerator(np.random.BitGenerator):
         if not isinstance(inner, Mapping) or set(inner) != {"key", "position"}:
             raise ValueError(f"state is {value!r:.200}, which is not a dlrand.BitGenerator's")
         self._seek(Key(inner["key"]), inner["position"])
+
+
+def _receive(sequence: Any, state: Mapping[str, Any], claim: Rng) -> BitGenerator:
+    made = BitGenerator(sequence)
+    made.state, made.lock.claim = state, claim
+    return made
+
+
+def _reduce_for_a_worker(bits: BitGenerator) -> tuple[Callable[..., BitGenerator], tuple[Any, ...]]:
+    return _receive, (bits.seed_seq, bits.state, bits.lock.claim)
+
+
+ForkingPickler.register(BitGenerator, _reduce_for_a_worker)

@@ -10,7 +10,7 @@ from . import _arrays, _core
 from ._arrays import Borrowed
 from ._core import Backend, Tensor
 from ._key_batch import naming_key, words_of
-from ._ops import Op, Scalar, Settings, Shape
+from ._ops import Op, Scalar, Settings, Shape, dtype_of
 
 
 @functools.cache
@@ -57,7 +57,7 @@ def rehearse(
     words = words_of(key)
     keys = _core.phantom((*batch, words.size), words.dtype.name, 1) if batch else None
     described = tuple(
-        _core.phantom(value.shape, value.dtype.name, slot) if hasattr(value, "shape") else value
+        _core.phantom(value.shape, dtype_of(value), slot) if hasattr(value, "shape") else value
         for slot, value in enumerate(params, 2)
     )
     Call(op, key, keys, _core.phantom(*out, 0), described, settings).prepare()
@@ -80,7 +80,7 @@ def fill_on_device(
     """Tensors in host memory travel to the device and back, and the call then waits."""
     tensors = [value for value in (call.keys, call.out, *call.params) if isinstance(value, Tensor)]
     if any(tensor.device is None for tensor in tensors):
-        # Only the CPU backend reads elements and checks the layout of a host output.
+        # Only the CPU backend checks the layout of a host output.
         call.with_inputs(_on_host)._replace(out=_on_host(call.out, 0)).prepare()
         must_wait = True
         call = call.with_inputs(

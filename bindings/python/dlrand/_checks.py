@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator
 
 from . import _core
+from ._ops import read_flag
 
 _DEBUG_MODES = ("default", "warn", "error")
 
@@ -13,7 +14,7 @@ _DEBUG_MODES = ("default", "warn", "error")
 def use_deterministic_algorithms(mode: bool, *, warn_only: bool = False) -> None:
     """Makes a call whose values could differ between runs or machines a `NondeterminismError`.
 
-    Those are an inexact op, and a draw from an `Rng` that is unseeded or came over a fork. With
+    Those are a draw from an unseeded `Rng`, and an inexact op under `allow_inexact`. With
     `warn_only` the call proceeds, with a `NondeterminismWarning`.
 
     >>> dlrand.use_deterministic_algorithms(True)
@@ -22,9 +23,7 @@ def use_deterministic_algorithms(mode: bool, *, warn_only: bool = False) -> None
     dlrand.NondeterminismError: ... the Rng was never seeded, so it starts from entropy
     >>> dlrand.use_deterministic_algorithms(False)
     """
-    if not isinstance(mode, bool):
-        raise TypeError(f"mode is {mode!r}; it must be True or False")
-    _core.use_deterministic_algorithms(mode, warn_only)
+    _core.use_deterministic_algorithms(read_flag("mode", mode), read_flag("warn_only", warn_only))
 
 
 def are_deterministic_algorithms_enabled() -> bool:
@@ -63,7 +62,7 @@ def check_key_reuse(enabled: bool = True) -> Iterator[None]:
     dlrand.KeyReuseError: the key ... is used twice: first by normal ...
     """
     before = is_key_reuse_check_enabled()
-    _core.check_key_reuse(enabled)
+    _core.check_key_reuse(read_flag("enabled", enabled))
     try:
         yield
     finally:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _arrays, _core, _ops
+from . import _arrays, _core, _host, _items, _ops
 from ._arrays import Array, Borrowed
 from ._call import Call, fill_on_device, named_backend
 from ._core import Backend, Key
@@ -29,9 +29,10 @@ def as_array(param: Param, value: object) -> Array:
     if _arrays.is_array(value) and not isinstance(value, np.ndarray):
         return value
     if param.is_integer:
-        return _arrays.integer_array(param.name, value)
-    array = _arrays.host_array(param.name, value)
-    return array.astype(np.float64) if array.dtype.kind in "biu" and param.name != "x" else array
+        return _host.integer_array(param.name, value, wraps=param.name in ("seed", "data"))
+    array = _host.number_array(param.name, value)
+    is_cast = array.dtype.kind in "biu" or array.dtype == np.longdouble
+    return array.astype(np.float64) if is_cast and param.name != "x" else array
 
 
 def _read_param(op: Op, param: Param, value: object) -> Borrowed | Scalar:
@@ -108,6 +109,18 @@ def draw(
 ) -> Array:
     op = OPS[name]
     _ops.check_options(op, options, _OPTIONS)
+    if name == "shuffle":
+        values = (_items.read_items("x", values[0]), values[1])
+        if _items.has_foreign_dtype(values[0]):
+            return _items.shuffle(
+                values[0],
+                None if shape is None else _ops.checked_shape(shape),
+                options,
+                np.arange,
+                lambda places, extents, rest: draw(
+                    name, source, extents, (places, values[1]), rest
+                ),
+            )
     key, keys = _read_source(source)
     params = [_read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
     out = _find_output(op, shape, keys, params, options)
@@ -134,5 +147,9 @@ def draw(
     return out.array
 
 
+def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> Array:
+    return _items.pick(_items.read_items("items", items), axis, draw_indices)
+
+
 quick_draw = functools.partial(_core.draw_or, draw)
-samplers: Samplers[Source, Any] = Samplers(quick_draw)
+samplers: Samplers[Source, Any] = Samplers(quick_draw, _pick)

@@ -8,7 +8,7 @@ from typing import Any, final
 
 import numpy as np
 
-from . import _arrays, _core
+from . import _arrays, _core, _host
 from ._arrays import Array
 from ._core import Key
 from ._ops import Shape, as_shape
@@ -57,6 +57,11 @@ class KeyBatch:
     def reshape(self, shape: int | Shape) -> KeyBatch:
         extents = (*as_shape(shape), self._words.shape[-1])
         return batch_of(self._words.reshape(extents), self._generator)
+
+    def broadcast_to(self, shape: int | Shape) -> KeyBatch:
+        """Repeats keys, as NumPy broadcasts, for runs that are meant to be equal."""
+        extents = (*as_shape(shape), self._words.shape[-1])
+        return batch_of(_arrays.broadcast(self._words, extents), self._generator)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -120,21 +125,28 @@ def key_data(key: Key | KeyBatch) -> Array:
     return words.copy() if isinstance(words, np.ndarray) else words
 
 
-def wrap_key(words: object, generator: str = "philox") -> Any:
+def wrap_key(words: object, generator: str | None = None) -> Any:
     """The key or the batch whose words are on the last axis: the inverse of `key_data`.
 
-    64-bit words may come as pairs of uint32, low first. Host words are copied. A tensor on a
-    device is borrowed, so that a CUDA graph's keys can change between replays.
+    The generator is philox by default. 64-bit words may come as pairs of uint32, low first. Host
+    words are copied. A tensor on a device is borrowed, so that a CUDA graph's keys can change
+    between replays.
 
     >>> dlrand.wrap_key([42, 0]) == dlrand.key(42)
     True
     """
+    is_named, generator = generator is not None, "philox" if generator is None else generator
     one = words_of(naming_key(generator))
     if _arrays.is_array(words) and _arrays.borrow("words", words).tensor.device is not None:
         return batch_of(words, generator)
-    given = _arrays.integer_array("words", words)
+    given = _host.integer_array("words", words)
     if given.dtype.kind not in "iu":
         raise TypeError(f"words has dtype {given.dtype}; it must be an integer type")
+    if not is_named and given.shape[-1:] == (2,) and given.itemsize < 8:
+        raise ValueError(
+            f"words has two {given.dtype} to a key, as JAX's keys do; for those give "
+            'generator="threefry". A philox key has two uint64, or four uint32'
+        )
     if given.dtype == np.uint32 and given.shape[-1:] == (one.nbytes // 4,):
         given = np.ascontiguousarray(given).view(one.dtype)
     if given.shape[-1:] != one.shape:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numbers
 from typing import Any, SupportsIndex, overload
 
 import numpy as np
@@ -13,6 +12,8 @@ from ._core import Key
 from ._draw import Source, as_array, quick_draw
 from ._key_batch import KeyBatch, keys_of, naming_key
 from ._ops import OPS, Shape
+
+_INTEGERS = (int, np.int64, np.int32, np.uint64, np.uint32)  # np.integer includes timedelta64.
 
 
 def _derive(name: str, source: Source, shape: Shape, data: list[Any], replay: bool) -> Any:
@@ -25,7 +26,7 @@ def _derive(name: str, source: Source, shape: Shape, data: list[Any], replay: bo
         if is_foreign and _arrays.borrow(name, each).tensor.device:
             like = each
     out = _arrays.allocate(like, (*shape, 8 * len(data_of_one) // bits), f"uint{bits}")
-    options = {"out": out, "replay": True} if replay else {"out": out}
+    options = {"out": out} if replay is False else {"out": out, "replay": replay}
     return keys_of(quick_draw(name, source, None, tuple(data), options), generator)
 
 
@@ -70,13 +71,15 @@ def fold_in(key: Source, data: Array, *, replay: bool = False) -> Any: ...
 def fold_in(key: Source, data: Array, *, replay: bool = False) -> Any:
     """The key for an integer, such as a step; for a name; or for each id in an array.
 
+    A name is folded as its UTF-8 bytes, with no normalisation.
+
     >>> key = dlrand.key(42)
     >>> dlrand.fold_in(key, [7, 3, 9])[2] == dlrand.fold_in(key, 9)
     True
     >>> dlrand.fold_in(key, "encoder.weight").generator
     'philox'
     """
-    if type(key) is Key and isinstance(data, numbers.Integral) and not replay:
+    if type(key) is Key and isinstance(data, _INTEGERS) and replay is False:
         return _core.fold_in(key, int(data))
     shape = getattr(key, "shape", ())
     if isinstance(data, (str, bytes)):

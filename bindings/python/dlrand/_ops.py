@@ -18,6 +18,7 @@ Shape = tuple[int, ...]
 Scalar = float | bytes | None
 
 INCLUSIVE_HIGH, INDEPENDENT = 1, 2
+REPLAY, NO_CHECK, ALLOW_INEXACT = 1, 4, 8
 _AS_SCALAR, _AS_NONE = 1, 4
 
 
@@ -69,7 +70,7 @@ class Settings(NamedTuple):
     """The options that go to the library as they are."""
 
     flags: int
-    replay: bool
+    check_flags: int
     global_shape: Shape | None
     offset: Shape | None
     index_origin: int
@@ -77,7 +78,7 @@ class Settings(NamedTuple):
     run_length: int
 
 
-COMMON_OPTIONS = ("_flags", "dtype", "global_shape", "offset", "replay")
+COMMON_OPTIONS = ("_flags", "dtype", "global_shape", "offset", "replay", "check", "allow_inexact")
 
 
 def check_options(op: Op, options: Mapping[str, Any], allowed: Collection[str]) -> None:
@@ -86,9 +87,38 @@ def check_options(op: Op, options: Mapping[str, Any], allowed: Collection[str]) 
             raise TypeError(f"{op.name}() got an unexpected keyword argument '{name}'")
 
 
+def read_flag(name: str, value: Any) -> bool:
+    """Truthiness would read "False" as true."""
+    if isinstance(value, (int, np.bool_, np.integer)) and value in (0, 1):
+        return bool(value)
+    raise TypeError(f"{name} is {value!r}; it must be True or False")
+
+
+def check_flags_of(options: Mapping[str, Any]) -> int:
+    return (
+        REPLAY * read_flag("replay", options.get("replay", False))
+        | NO_CHECK * (not read_flag("check", options.get("check", True)))
+        | ALLOW_INEXACT * read_flag("allow_inexact", options.get("allow_inexact", False))
+    )
+
+
+def options_of(check_flags: int) -> dict[str, Any]:
+    return {
+        "replay": bool(check_flags & REPLAY),
+        "check": not check_flags & NO_CHECK,
+        "allow_inexact": bool(check_flags & ALLOW_INEXACT),
+    }
+
+
 def _of_array(value: object, attribute: str, default: object) -> Any:
     # torch.compile cannot ask a symbolic number for an attribute.
     return default if isinstance(value, (int, float)) else getattr(value, attribute, default)
+
+
+def dtype_of(value: object) -> str:
+    """The name of an array's dtype, whatever its byte order; "" for a scalar."""
+    dtype = _of_array(value, "dtype", "")
+    return dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
 
 
 def has_axes(value: object) -> bool:
@@ -99,9 +129,25 @@ def as_shape(value: Any) -> Shape:
     return tuple(value) if has_axes(value) else (value,)
 
 
+def refuse_tensor_as_shape(value: object) -> None:
+    """PyTorch and JAX take a parameter where we take the shape."""
+    if _of_array(value, "__dlpack__", None) and not isinstance(value, np.ndarray):
+        raise TypeError(
+            "shape is a tensor, which is no shape; give a parameter by its name, "
+            "and a shape as a tuple of integers"
+        )
+
+
+def _extent(value: Any) -> int:
+    if isinstance(value, bool):
+        raise TypeError
+    return operator.index(value)
+
+
 def checked_shape(value: object) -> Shape:
+    refuse_tensor_as_shape(value)
     try:
-        shape = tuple(map(operator.index, as_shape(value)))
+        shape = tuple(map(_extent, as_shape(value)))
     except TypeError:
         raise TypeError(f"shape is {value!r}; it must be an integer or a tuple of them") from None
     if any(extent < 0 for extent in shape):
@@ -118,7 +164,7 @@ def read_settings(op: Op, params: Sequence[Any], options: Mapping[str, Any]) -> 
     strides = options.get("index_strides")
     return Settings(
         options.get("_flags", 0),
-        options.get("replay", False),
+        check_flags_of(options),
         None if whole is None else as_shape(whole),
         None if offset is None else as_shape(offset),
         options.get("index_origin", 0),
@@ -139,9 +185,12 @@ def as_scalar(param: Param, value: Any) -> Scalar:
         return None
     if param.name == "text":
         return value.encode() if isinstance(value, str) else bytes(value)
-    if isinstance(value, (int, np.integer, np.bool_)):
+    is_number = not isinstance(value, (str, bytes, complex, type(None))) and (
+        not isinstance(value, np.generic) or value.dtype.kind not in "cmM"
+    )
+    if is_number and isinstance(value, (int, np.integer, np.bool_)):
         return int(value) if param.is_integer else _integer_as_real(param, int(value))
-    if param.is_integer or value is None or isinstance(value, (str, bytes, complex)):
+    if param.is_integer or not is_number:
         wanted = "an integer" if param.is_integer else "a real number"
         wanted = f"{wanted} or an array" if param.forms & _AS_SCALAR else "an array"
         raise TypeError(f"{param.name} is {value!r}; it must be {wanted}")
@@ -149,9 +198,10 @@ def as_scalar(param: Param, value: Any) -> Scalar:
 
 
 def _integer_as_real(param: Param, value: int) -> float:
+    """One that a float64 may not hold stays whole, so that the library sees bounds collapse."""
     if abs(value) >= 2**1023:
         raise ValueError(f"{param.name} has {value.bit_length()} bits; it must fit a float64")
-    return float(value)
+    return value if 2**53 < abs(value) < 2**63 else float(value)
 
 
 def _check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None:
@@ -168,7 +218,7 @@ def _check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None
 
 def choose_dtype(op: Op, given: str | None, params: Sequence[Any]) -> str:
     """The output's dtype. It also checks those of array parameters, which have a `dtype`."""
-    names = [str(_of_array(value, "dtype", "")).removeprefix("torch.") for value in params]
+    names = [dtype_of(value) for value in params]
     if given is None and op.has_input and op.name != "stochastic_round":
         given = names[0]
     dtype = given or op.usual_dtype
@@ -191,9 +241,8 @@ def follow_model(
     if options.get("out") is None:
         if shape is None and not op.has_input and not op.is_over_rows:
             shape = model[0]
-        return shape, model[1] if not dtype and not op.has_input and model[
-            1
-        ] in op.dtypes else dtype
+        follows = not dtype and not op.has_input and model[1] in op.dtypes
+        return shape, model[1] if follows else dtype
     if options.get("like") is not None:
         raise TypeError("out and like are both given; give one")
     if shape is not None and shape != model[0]:
@@ -219,12 +268,26 @@ def _broadcast(first: Shape, second: Shape) -> Shape:
     return tuple(result)
 
 
+def _refuse_kept_axis(op: Op, params: Sequence[Any]) -> None:
+    """A parameter from a reduction with keepdims would be crossed with every row."""
+    if op.name not in ("categorical", "multinomial"):
+        return
+    place = int(op.name == "categorical")
+    own, rows = (tuple(_of_array(params[i], "shape", ())) for i in (place, 1 - place))
+    if len(own) >= len(rows) > 1 and own[-1] == 1:
+        raise ValueError(
+            f"{op.params[place].name} has shape {own} and {op.params[1 - place].name} has {rows}, "
+            "so each entry would meet every row; drop its last axis, or give shape if that is meant"
+        )
+
+
 def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
     """The least output that the keys and parameters fit. Array parameters have a `shape`."""
     if op.name == "permutation":
         if not isinstance(params[0], int):
             raise TypeError("with an array for n, permutation needs a shape")
         return (*batch, max(params[0], 0))
+    _refuse_kept_axis(op, params)
     samples: Shape = ()
     events: Shape = ()
     for param, value in zip(op.params, params, strict=True):

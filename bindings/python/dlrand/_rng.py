@@ -5,11 +5,12 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable
+from multiprocessing.reduction import ForkingPickler
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, SupportsIndex
 
 import numpy as np
 
-from . import _arrays, _core
+from . import _arrays, _core, _host
 from ._draw import Source, samplers
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def _method(sampler: Callable[Concatenate[Source, P], Any]) -> Callable[Concaten
 def _state_bytes(state: object) -> bytes:
     if isinstance(state, (bytes, bytearray, memoryview)):
         return bytes(state)
-    array = _arrays.host_array("state", state) if _arrays.is_array(state) else None
+    array = _host.number_array("state", state) if _arrays.is_array(state) else None
     if array is None or array.dtype != np.uint8:
         given = type(state).__name__ if array is None else f"{array.dtype} array"
         raise TypeError(f"state is a {given}; it must be bytes or a uint8 array")
@@ -43,6 +44,9 @@ class Rng(_core.Rng):
 
     Its methods are the samplers, without the key. Each call is one draw, whatever its size or
     device. Threads may share it. With no seed it starts from the system's entropy.
+
+    Of the copies that a fork or `multiprocessing` makes of a seeded one, only the first to draw
+    goes on, so give each worker one from `spawn`. An unseeded one starts afresh in each.
 
     >>> rng = dlrand.Rng(1234, generator="mt19937")  # as torch.manual_seed(1234)
     >>> rng.randint(4, low=0, high=256, dtype="uint8")
@@ -67,6 +71,13 @@ class Rng(_core.Rng):
 
     def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
         return self.from_state, (self._get_state(),)
+
+    def _reduce_for_a_worker(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
+        return self._from_shared, (self._share(),)
+
+    def __init_subclass__(cls, **options: object) -> None:
+        super().__init_subclass__(**options)
+        ForkingPickler.register(cls, cls._reduce_for_a_worker)
 
     def __repr__(self) -> str:
         return f"<dlrand.Rng of {self.generator}>"
@@ -102,6 +113,9 @@ class Rng(_core.Rng):
     dropout = _method(samplers.dropout)
     add_noise = _method(samplers.add_noise)
     stochastic_round = _method(samplers.stochastic_round)
+
+
+ForkingPickler.register(Rng, Rng._reduce_for_a_worker)
 
 
 def _device(device: object) -> tuple[int, int]:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeAlias, TypedDict, TypeVar
 
+import numpy as np
+
 from ._arrays import Array
 from ._core import Backend
-from ._ops import INCLUSIVE_HIGH, INDEPENDENT
+from ._items import DrawIndices
+from ._ops import INCLUSIVE_HIGH, INDEPENDENT, has_axes, read_flag
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -18,6 +22,18 @@ R = TypeVar("R")
 Extents: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 Values: TypeAlias = Any
 """A number, or an array that broadcasts to the output."""
+
+
+class _Default(float, enum.Enum):
+    """A default that is told from the same number given, since that may mean something else."""
+
+    LOW, HIGH, RATE = -2.0, 2.0, 1.0
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+_LOW, _HIGH, _RATE = _Default
 
 
 class Options(TypedDict, total=False):
@@ -34,14 +50,20 @@ class Options(TypedDict, total=False):
     backend: str | Backend | None
     stream: int | None
     replay: bool
+    check: bool
+    allow_inexact: bool
     chunks: object
 
 
 class Samplers(Generic[K, R]):
     """A front end takes keys of type K and returns an R. It exports these methods as functions."""
 
-    def __init__(self, draw: Callable[[str, K, Any, tuple[Any, ...], Any], R]) -> None:
-        self._draw = draw
+    def __init__(
+        self,
+        draw: Callable[[str, K, Any, tuple[Any, ...], Any], R],
+        pick: Callable[[Any, int, DrawIndices], R],
+    ) -> None:
+        self._draw, self._pick = draw, pick
 
     def bits(self, key: K, shape: Extents | None = None, **options: Unpack[Options]) -> R:
         """Random integers over the dtype's whole range; uint32 by default.
@@ -100,6 +122,7 @@ class Samplers(Generic[K, R]):
         >>> dlrand.randint(key, 4, low=1, high=6, inclusive=True)
         array([6, 2, 4, 2], dtype=int32)
         """
+        inclusive = inclusive is not False and read_flag("inclusive", inclusive)
         if type(high) is int and high == 2**64 and not inclusive:
             high, inclusive = high - 1, True
         flagged = {**options, "_flags": INCLUSIVE_HIGH} if inclusive else options
@@ -120,18 +143,23 @@ class Samplers(Generic[K, R]):
         key: K,
         shape: Extents | None = None,
         *,
-        low: Values = -2.0,
-        high: Values = 2.0,
+        low: Values = _LOW,
+        high: Values = _HIGH,
         mean: Values = 0.0,
         std: Values = 1.0,
         **options: Unpack[Options],
     ) -> R:
         """Normal floats within bounds, which are in the output's units and may be infinite.
 
+        A mean beyond a bound that is left out is refused.
+
         >>> dlrand.truncated_normal(key, 3, low=5.5, high=np.inf)
         array([5.7000666, 5.6869283, 5.580194 ], dtype=float32)
         """
-        return self._draw("truncated_normal", key, shape, (low, high, mean, std), options)
+        if low is None or high is None:
+            raise TypeError("low or high is None; for no bound, give an infinity")
+        params = (None if low is _LOW else low, None if high is _HIGH else high, mean, std)
+        return self._draw("truncated_normal", key, shape, params, options)
 
     def exponential(
         self,
@@ -313,7 +341,7 @@ class Samplers(Generic[K, R]):
         key: K,
         shape: Extents | None = None,
         *,
-        rate: Values = 1.0,
+        rate: Values = _RATE,
         **options: Unpack[Options],
     ) -> R:
         """Poisson counts.
@@ -321,6 +349,10 @@ class Samplers(Generic[K, R]):
         >>> dlrand.poisson(key, rate=[1, 100, 1e8])
         array([        0,       102, 100011730])
         """
+        if rate is _RATE:
+            if isinstance(shape, np.ndarray):
+                raise TypeError("poisson takes a shape after the key; give an array as rate=")
+            rate = 1.0
         return self._draw("poisson", key, shape, (rate,), options)
 
     def binomial(
@@ -392,9 +424,9 @@ class Samplers(Generic[K, R]):
     ) -> R:
         """A class for each row of `logits`, by softmax(logits / temperature).
 
-        A row with a NaN or +inf, or with only -inf, gives -1, and the other rows go on.
+        A row with a NaN or +inf, or with only -inf, is refused. With `check=False` it gives -1.
 
-        >>> dlrand.categorical(dlrand.split(key, 2), [[0, 0, 9], [-np.inf, -np.inf, -np.inf]])
+        >>> dlrand.categorical(dlrand.split(key, 2), [[0, 0, 9], [0, np.nan, 0]], check=False)
         array([ 2, -1])
         """
         return self._draw("categorical", key, shape, (logits, temperature), options)
@@ -402,19 +434,38 @@ class Samplers(Generic[K, R]):
     def choice(
         self,
         key: K,
-        n: Values,
+        items: Values = None,
         shape: Extents | None = None,
         *,
+        n: Values = None,
         p: Array = None,
         replace: bool = True,
+        axis: int = 0,
         **options: Unpack[Options],
     ) -> R:
-        """Indices below `n`: evenly, or by the weights on the last axis of `p`.
+        """Picks from `items` along `axis`: evenly, or by the weights on the last axis of `p`.
 
+        An integer for `items`, or an integer or array as `n`, gives indices below it instead.
+
+        >>> dlrand.choice(key, ["a", "b", "c", "d", "e"], 3, p=[1, 0, 4, 4, 1], replace=False)
+        array(['d', 'e', 'a'], dtype='<U1')
         >>> dlrand.choice(key, 5, 3, p=[1, 0, 4, 4, 1], replace=False)
         array([3, 4, 0])
         """
-        return self._draw("choice", key, shape, (n, p, replace), options)
+        if (items is None) == (n is None):
+            raise TypeError("choice needs either items or n")
+
+        def draw_indices(count: Values) -> R:
+            return self._draw("choice", key, shape, (count, p, replace), options)
+
+        if not has_axes(items):
+            return draw_indices(items if n is None else n)
+        for name in ("dtype", "out", "like"):
+            if options.get(name) is not None:
+                raise TypeError(f"a choice of items takes no {name}; for indices, give n=")
+        if p is not None and not read_flag("check", options.get("check", True)):
+            raise TypeError("no item can mark a bad row of p; with check=False, draw indices by n=")
+        return self._pick(items, axis, draw_indices)
 
     def permutation(
         self, key: K, n: Values, shape: Extents | None = None, **options: Unpack[Options]
@@ -426,6 +477,10 @@ class Samplers(Generic[K, R]):
         >>> dlrand.permutation(key, 10**12, shape=2, offset=5 * 10**11)
         array([209811400799, 712062747988])
         """
+        if has_axes(n) and shape is None and options.get("out") is None:
+            raise TypeError(
+                "n is an array: shuffle reorders items, and a count for each key needs a shape"
+            )
         return self._draw("permutation", key, shape, (n,), options)
 
     def shuffle(
@@ -438,14 +493,16 @@ class Samplers(Generic[K, R]):
         independent: bool = False,
         **options: Unpack[Options],
     ) -> R:
-        """A copy of `x`, in `permutation`'s order along `axis`.
+        """A copy of `x`, of any dtype, in `permutation`'s order along `axis`.
 
         `independent` gives each line an order of its own. Only the nx generator has it.
 
         >>> dlrand.shuffle(key, [10, 11, 12, 13, 14])
         array([11, 13, 14, 12, 10])
         """
-        flagged = {**options, "_flags": INDEPENDENT} if independent else options
+        flagged = (
+            {**options, "_flags": INDEPENDENT} if read_flag("independent", independent) else options
+        )
         return self._draw("shuffle", key, shape, (x, axis), flagged)
 
     def dropout(self, key: K, x: Array, p: Values = 0.5, **options: Unpack[Options]) -> R:

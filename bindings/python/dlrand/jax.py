@@ -7,7 +7,7 @@ threefry keys, and a `dlrand.Key` or `KeyBatch`, work too.
 >>> np.array_equal(noise, dlrand.normal(dlrand.key(42), (7, 8)))
 True
 
-The keywords are `dtype`, `global_shape`, `offset`, which may be traced, and `replay`.
+The keywords are `dtype`, `global_shape`, `offset`, which may be traced, `replay` and `check`.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.custom_derivatives import SymbolicZero
 
-from . import _arrays, _core, _ops
+from . import _arrays, _core, _host, _items, _keys, _ops
 from ._arrays import Array
 from ._call import rehearse
 from ._core import Key
@@ -79,8 +79,8 @@ def _pack_param(value: object) -> bytes:
 
 def _pack(plan: _Plan, is_threefry: bool, params: Sequence[object]) -> np.ndarray[Any, Any]:
     """The `packed_call` of src/xla.c."""
-    flags, replay, whole, offset = plan.settings[:4]
-    head = struct.pack("<5q", plan.op.code, is_threefry, flags, replay, len(whole or ()))
+    flags, check_flags, whole, offset = plan.settings[:4]
+    head = struct.pack("<5q", plan.op.code, is_threefry, flags, check_flags, len(whole or ()))
     body = b"".join(map(_pack_param, params)).ljust(16 * _MAX_PARAMS, b"\0")
     box = [np.int64(part or ()).tobytes().ljust(8 * _MAX_RANK, b"\0") for part in (whole, offset)]  # type: ignore[arg-type]
     return np.frombuffer(b"".join((head, body, *box)), np.int64)
@@ -122,7 +122,8 @@ def _push_forward(
 ) -> tuple[jax.Array, jax.Array]:
     words, moved, arrays = primals
     params = _with(scalars, arrays)
-    again = plan._replace(settings=plan.settings._replace(replay=True))
+    check_flags = plan.settings.check_flags | _ops.REPLAY
+    again = plan._replace(settings=plan.settings._replace(check_flags=check_flags))
 
     def redraw(name: str, values: Sequence[Any], dtype: str = plan.dtype) -> jax.Array:
         return _run(again._replace(op=OPS[name], dtype=dtype), words, moved, values)
@@ -156,14 +157,36 @@ def _run(plan: _Plan, words: jax.Array, moved: jax.Array, params: Sequence[Any])
     return _differentiable(plan, tuple(_with(params, dict.fromkeys(arrays))), words, moved, arrays)
 
 
+def _has_jax_array(value: object) -> bool:
+    return any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value))
+
+
+def _refuse_narrowing(name: str, value: Array) -> None:
+    held = jax.dtypes.canonicalize_dtype(value.dtype)
+    if value.dtype.kind in "iu" and not np.array_equal(value.astype(held), value):
+        raise ValueError(f"{name} does not fit {held}; turn on jax_enable_x64")
+
+
+def _read_items(name: str, value: object) -> jax.Array:
+    if not _has_jax_array(value):
+        value = _host.item_array(name, value)
+        if value.dtype.kind in "OSUmM":
+            raise TypeError(f"{name} has dtype {value.dtype}, which JAX lacks; use dlrand itself")
+        _refuse_narrowing(name, value)
+    return jnp.asarray(value)
+
+
+def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> jax.Array:
+    picked: jax.Array = _items.pick(_read_items("items", items), axis, draw_indices)
+    return picked
+
+
 def _read_param(param: Param, value: Array) -> Array:
     if _ops.is_scalar(param, value):
         return _ops.as_scalar(param, value)
-    if not any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+    if not _has_jax_array(value):
         value = as_array(param, value)
-        held = jax.dtypes.canonicalize_dtype(value.dtype)
-        if value.dtype.kind in "iu" and not np.array_equal(value.astype(held), value):
-            raise ValueError(f"{param.name} does not fit {held}; turn on jax_enable_x64")
+        _refuse_narrowing(param.name, value)
     array = jnp.asarray(value)
     is_cast = array.dtype.kind in "biu" and not param.is_integer and param.name != "x"
     return array.astype(float) if is_cast else array
@@ -174,6 +197,16 @@ def _draw(
 ) -> jax.Array:
     op, words = OPS[name], _words(key)
     _ops.check_options(op, options, _ops.COMMON_OPTIONS)
+    if name == "shuffle":
+        values = (x := _read_items("x", values[0]), values[1])
+        if _items.has_foreign_dtype(x):
+            return _items.shuffle(  # type: ignore[no-any-return]
+                x,
+                None if shape is None else _ops.checked_shape(shape),
+                options,
+                jnp.arange,
+                lambda places, extents, rest: _draw(name, key, extents, (places, values[1]), rest),
+            )
     batch = words.shape[:-1]
     params = [_read_param(*pair) for pair in zip(op.params, values, strict=True)]
     extents = _ops.checked_shape(_ops.infer_shape(op, batch, params) if shape is None else shape)
@@ -205,8 +238,8 @@ def key(seed: int | jax.Array | Key | KeyBatch, generator: str = "philox") -> ja
     """The key for a seed, or for each in an array; or a `dlrand.Key` or batch, as a JAX array."""
     if isinstance(seed, (Key, KeyBatch)):
         return _words(seed)
-    if _ops.is_scalar(OPS["key"].params[0], seed):
-        return _words(_core.make_key(seed, generator))
+    if not _has_jax_array(seed):
+        return _words(_keys.key(seed, generator))
     return _derive("key", _core.make_key(0, generator), np.shape(seed), [seed], False)
 
 
@@ -223,7 +256,7 @@ def fold_in(key: Keys, data: int | str | bytes | jax.Array, *, replay: bool = Fa
     return _derive(op.name, key, shape, [value], replay)
 
 
-_samplers: Samplers[Keys, jax.Array] = Samplers(_draw)
+_samplers: Samplers[Keys, jax.Array] = Samplers(_draw, _pick)
 
 bits = _samplers.bits
 uniform = _samplers.uniform

@@ -47,9 +47,9 @@ int add_errors(PyObject *module) {
       add_class(module, &device_error, "dlrand.DeviceError", PyExc_RuntimeError,
                 "A device is missing, or has failed.") ||
       add_class(module, &key_reused, "dlrand.KeyReuseError", PyExc_RuntimeError,
-                "A key was used twice under check_key_reuse.") ||
+                "Two processes would draw one stream, or check_key_reuse saw a key used twice.") ||
       add_class(module, &nondeterministic, "dlrand.NondeterminismError", PyExc_RuntimeError,
-                "In deterministic mode, a call's values could differ between runs or machines."))
+                "A call's values could differ between runs or machines."))
     return -1;
   return add_class(module, &doubt, "dlrand.NondeterminismWarning", PyExc_RuntimeWarning,
                    "What NondeterminismError becomes with warn_only.");

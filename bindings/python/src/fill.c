@@ -20,8 +20,6 @@ static bool read_param(PyObject *object, uint32_t place, call *draw) {
   } else if (PyBytes_Check(object) && PyBytes_GET_SIZE(object) <= UINT32_MAX) {
     *param = dlrand_string(PyBytes_AS_STRING(object), (uint32_t)PyBytes_GET_SIZE(object));
   } else if (Py_IS_TYPE(object, &tensor_type)) {
-    if (((tensor_object *)object)->is_phantom)
-      draw->options.check_flags &= ~(uint64_t)DLRAND_CHECK_ELEMENTS;
     *param = dlrand_tensor(read_tensor(object, draw));
     return param->value.tensor;
   } else {
@@ -50,14 +48,14 @@ static PyObject *fill(PyObject *module, PyObject *arguments) {
   call draw = {.options = {.size = sizeof draw.options}};
   dlrand_options *options = &draw.options;
   unsigned code = 0;
-  int replay = 0, prepares = 0;
+  int prepares = 0;
   PyObject *source = NULL, *keys = NULL, *out = NULL, *params = NULL, *backend = NULL,
            *scratch = NULL, *global_shape = NULL, *offset = NULL, *index_strides = NULL;
-  if (!PyArg_ParseTuple(arguments, "IOOO!O!(IpOOO&OO&)OO&Op", &code, &source, &keys, &tensor_type,
-                        &out, &PyTuple_Type, &params, &options->flags, &replay, &global_shape,
-                        &offset, to_word, &options->index_origin, &index_strides, to_word,
-                        &options->run_length, &backend, to_handle, &options->stream, &scratch,
-                        &prepares))
+  if (!PyArg_ParseTuple(arguments, "IOOO!O!(IO&OOO&OO&)OO&Op", &code, &source, &keys, &tensor_type,
+                        &out, &PyTuple_Type, &params, &options->flags, to_word,
+                        &options->check_flags, &global_shape, &offset, to_word,
+                        &options->index_origin, &index_strides, to_word, &options->run_length,
+                        &backend, to_handle, &options->stream, &scratch, &prepares))
     return NULL;
   draw.op = dlrand_describe_op(code);
   if (!draw.op || !read_source(source, &draw) || PyTuple_GET_SIZE(params) != draw.op->param_count ||
@@ -65,7 +63,6 @@ static PyObject *fill(PyObject *module, PyObject *arguments) {
     return PyErr_Format(PyExc_TypeError, "fill was given a wrong op, source, params or backend");
   uint64_t scratch_bytes = 0;
   options->prepare_only = prepares ? &scratch_bytes : NULL;
-  options->check_flags = DLRAND_CHECK_ELEMENTS | (replay ? DLRAND_REPLAY : 0);
   options->backend = backend == Py_None ? NULL : ((backend_object *)backend)->backend;
   options->key_batch = read_tensor(keys, &draw);
   options->scratch = read_tensor(scratch, &draw);

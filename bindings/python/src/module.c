@@ -7,9 +7,10 @@ dlrand_context *context;
 
 static PyObject *describe_param(const dlrand_op_info *op, uint32_t place) {
   const dlrand_kind_info *kind = dlrand_param_kind(op, place);
+  const bool has_default = op->op == DLRAND_OP_TRUNCATED_NORMAL && place < 2;
   return Py_BuildValue("sNIi", op->params[place].name,
-                       PyBool_FromLong(kind->accepts == DLRAND_INTEGER_PARAM), kind->forms,
-                       kind->event_rank);
+                       PyBool_FromLong(kind->accepts == DLRAND_INTEGER_PARAM),
+                       kind->forms | (has_default ? DLRAND_AS_NONE : 0U), kind->event_rank);
 }
 
 static PyObject *describe_op(PyObject *module, PyObject *argument) {

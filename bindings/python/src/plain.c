@@ -13,7 +13,7 @@ enum { FEW_ELEMENTS = 1024 };
 // `usual_calls` maps an op's name to its code and its usual dtype.
 static PyObject *usual_calls, *array_type, *make_array, *make_array_like, *no_axes;
 
-enum { OUT, DTYPE, GLOBAL_SHAPE, OFFSET, OPTION_COUNT };
+enum { OUT, DTYPE, GLOBAL_SHAPE, OFFSET, CHECK, OPTION_COUNT };
 static PyObject *option_names[OPTION_COUNT];
 
 // An array's shape is copied, since another thread may reshape it.
@@ -85,6 +85,8 @@ static bool read_params(PyObject *params, plain_call *plain) {
       draw->params[i] = dlrand_real(PyFloat_AS_DOUBLE(object));
     else if (PyLong_CheckExact(object))
       draw->params[i] = dlrand_int(PyLong_AsLongLongAndOverflow(object, &overflow));
+    else if (object == Py_None && draw->op->op == DLRAND_OP_TRUNCATED_NORMAL && i < 2)
+      draw->params[i] = dlrand_none();
     else if (kind->accepts == DLRAND_STRING_PARAM && PyBytes_CheckExact(object) &&
              PyBytes_GET_SIZE(object) <= UINT32_MAX)
       draw->params[i] =
@@ -103,10 +105,16 @@ static bool read_options(PyObject *options, PyObject **given) {
   for (Py_ssize_t position = 0; PyDict_Next(options, &position, &name, &value);) {
     int i = 0;
     while (i < OPTION_COUNT && option_names[i] != name) i++;
-    if (i == OPTION_COUNT) return false;
+    if (i == OPTION_COUNT || (i == CHECK && !PyBool_Check(value))) return false;
     given[i] = value == Py_None ? NULL : value;
   }
   return true;
+}
+
+// NumPy would also take a tensor for a shape.
+static bool is_plain_shape(PyObject *shape) {
+  return shape == Py_None || PyLong_CheckExact(shape) || PyTuple_Check(shape) ||
+         PyList_Check(shape);
 }
 
 // A new reference to the array to fill, unless the arguments say what it is in two ways.
@@ -115,7 +123,8 @@ static PyObject *find_output(const plain_call *plain, PyObject *shape, PyObject 
   if (out) return shape == Py_None && !dtype ? Py_NewRef(out) : NULL;
   if (plain->input)
     return shape == Py_None && !dtype ? PyObject_CallOneArg(make_array_like, plain->input) : NULL;
-  if (shape == Py_None && plain->draw.op->family == DLRAND_FAMILY_ROWS) return NULL;
+  if (!is_plain_shape(shape) || (shape == Py_None && plain->draw.op->family == DLRAND_FAMILY_ROWS))
+    return NULL;
   return PyObject_Vectorcall(
       make_array, (PyObject *[]){shape == Py_None ? no_axes : shape, dtype ? dtype : usual_dtype},
       2, NULL);
@@ -156,6 +165,7 @@ static PyObject *read_call(PyObject *const *arguments, plain_call *plain) {
   if (!read_source(arguments[1], draw) || !read_params(arguments[3], plain) ||
       !read_options(arguments[4], plain->given))
     return NULL;
+  if (plain->given[CHECK] == Py_False) draw->options.check_flags = DLRAND_NO_CHECK;
   PyObject *out = find_output(plain, arguments[2], PyTuple_GET_ITEM(sampler, 1));
   const uint32_t types =
       plain->input ? 1U << dlrand_type_of(plain->x.tensor.dtype) : draw->op->types;
@@ -190,7 +200,8 @@ static int list_sampler(PyObject *numpy, const dlrand_op_info *op) {
 }
 
 static int look_up_names(PyObject *numpy) {
-  static const char *const names[OPTION_COUNT] = {"out", "dtype", "global_shape", "offset"};
+  static const char *const names[OPTION_COUNT] = {"out", "dtype", "global_shape", "offset",
+                                                  "check"};
   for (int i = 0; i < OPTION_COUNT; i++) {
     option_names[i] = PyUnicode_InternFromString(names[i]);
     if (!option_names[i]) return -1;

@@ -95,15 +95,33 @@ static PyObject *spawn(PyObject *self, PyObject *argument) {
 }
 
 static PyObject *get_state(PyObject *self, PyObject *unused) {
-  (void)unused;
   const size_t length = dlrand_rng_state_size(rng_of(self));
   PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)length);
   if (!bytes) return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
   dlrand_status status = DLRAND_OK;
   WITHOUT_GIL(status, dlrand_rng_get_state(rng_of(self), PyBytes_AS_STRING(bytes), length, &error));
+  if (length != dlrand_rng_state_size(rng_of(self))) { // Another thread has seeded a device.
+    Py_DECREF(bytes);
+    return get_state(self, unused);
+  }
   if (failed(status, &error)) Py_CLEAR(bytes);
   return bytes;
+}
+
+static PyObject *share(PyObject *self, PyObject *unused) {
+  (void)unused;
+  size_t length = 0;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  if (failed(dlrand_rng_share(rng_of(self), NULL, 0, &length, &error), &error)) return NULL;
+  char *bytes = PyMem_Malloc(length);
+  if (!bytes) return PyErr_NoMemory();
+  dlrand_status status = DLRAND_OK;
+  WITHOUT_GIL(status, dlrand_rng_share(rng_of(self), bytes, length, &length, &error));
+  PyObject *result =
+      failed(status, &error) ? NULL : PyBytes_FromStringAndSize(bytes, (Py_ssize_t)length);
+  PyMem_Free(bytes);
+  return result;
 }
 
 static PyObject *set_state(PyObject *self, PyObject *argument) {
@@ -116,15 +134,24 @@ static PyObject *set_state(PyObject *self, PyObject *argument) {
   return failed(status, &error) ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *from_state(PyObject *type, PyObject *argument) {
+static PyObject *read_rng(PyObject *type, PyObject *argument,
+                          __typeof__(dlrand_rng_from_state) *read) {
   char *bytes = NULL;
   Py_ssize_t length = 0;
   dlrand_rng *rng = NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
   if (PyBytes_AsStringAndSize(argument, &bytes, &length) < 0 ||
-      failed(dlrand_rng_from_state(context, bytes, (size_t)length, &rng, &error), &error))
+      failed(read(context, bytes, (size_t)length, &rng, &error), &error))
     return NULL;
   return adopt((PyTypeObject *)type, rng);
+}
+
+static PyObject *from_state(PyObject *type, PyObject *argument) {
+  return read_rng(type, argument, dlrand_rng_from_state);
+}
+
+static PyObject *from_shared(PyObject *type, PyObject *argument) {
+  return read_rng(type, argument, dlrand_rng_from_shared);
 }
 
 // A device of type 0 stands for none.
@@ -170,6 +197,8 @@ static PyMethodDef methods[] = {
     {"_get_state", get_state, METH_NOARGS, NULL},
     {"_set_state", set_state, METH_O, NULL},
     {"_from_state", from_state, METH_O | METH_CLASS, NULL},
+    {"_share", share, METH_NOARGS, NULL},
+    {"_from_shared", from_shared, METH_O | METH_CLASS, NULL},
     {"_default", default_rng, METH_VARARGS | METH_CLASS, NULL},
     {0}};
 

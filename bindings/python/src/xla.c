@@ -9,7 +9,7 @@
 // `key`; each tensor parameter, or a string's bytes; and for a shard, an int32 offset that is added
 // to `offset`.
 typedef struct packed_call {
-  int64_t op, is_threefry, flags, replay, shard_rank;
+  int64_t op, is_threefry, flags, check_flags, shard_rank;
   dlrand_param params[DLRAND_MAX_PARAMS];
   int64_t global_shape[DLRAND_MAX_RANK], offset[DLRAND_MAX_RANK];
 } packed_call;
@@ -48,7 +48,8 @@ static dlrand_status add_offset(packed_call *call, const xla_buffer *buffer, dlr
   return DLRAND_OK;
 }
 
-// vmap puts its axes before those of every operand, so to the library they are batch axes.
+// vmap puts its axes before those of every operand, so to the library they are batch axes. Only
+// vmap can have stretched a key, since tracing has refused any other call that does.
 static dlrand_status execute(const xla_frame *frame, dlrand_error *error) {
   static const dlrand_key names[] = {DLRAND_PHILOX_ZERO_KEY, DLRAND_THREEFRY_ZERO_KEY};
   packed_call call;
@@ -56,8 +57,7 @@ static dlrand_status execute(const xla_frame *frame, dlrand_error *error) {
   xla_buffer *const *operand = frame->operands.at;
   dlrand_options options = {.size = sizeof options,
                             .flags = (uint32_t)call.flags,
-                            .check_flags =
-                                DLRAND_CHECK_ELEMENTS | (call.replay ? DLRAND_REPLAY : 0)};
+                            .check_flags = (uint64_t)call.check_flags | DLRAND_BROADCAST_KEYS};
   DLTensor keys, tensors[DLRAND_MAX_PARAMS];
   if (call.op != DLRAND_OP_KEY) {
     keys = tensor_of(*operand++);

@@ -67,11 +67,23 @@ def a_capture_on_the_current_stream_follows_device_keys(stream):
     assert_same(read(out), dlrand.normal(dlrand.key(7), 6))
 
 
-def only_host_parameters_are_checked():
-    out = on_gpu(ROW)
-    with pytest.raises(ValueError, match="std is -1"):
-        dlrand.normal(key, out=out, std=-ROW)
-    assert np.isnan(read(dlrand.normal(key, out=out, std=on_gpu(-ROW)))).all()
+def parameters_are_checked_wherever_they_are(stream):
+    out, bad = on_gpu(ROW), on_gpu(-ROW)
+    for std in (-ROW, bad):
+        with pytest.raises(ValueError, match=r"index \(0\), std is -1"):
+            dlrand.normal(key, out=out, std=std)
+    assert_same(read(out), ROW)
+    keys = dlrand.wrap_key(on_gpu(dlrand.key_data(key)))
+    assert cuda.cuStreamBeginCapture_v2(stream, 0) == 0
+    with pytest.raises(ValueError, match="being captured.*check=False"):
+        dlrand.normal(keys, out=out, std=bad)
+    with pytest.raises(ValueError, match="each replay would repeat"):
+        dlrand.normal(key, out=out)
+    dlrand.normal(keys, out=out, std=bad, check=False)
+    graph = made_by(lambda result: cuda.cuStreamEndCapture(stream, result))
+    replay = made_by(cuda.cuGraphInstantiateWithFlags, graph, ctypes.c_uint64(0))
+    assert cuda.cuGraphLaunch(replay, stream) == 0
+    assert np.isnan(read(out)).all()
     with pytest.raises(ValueError, match="std is on device cuda:1"):
         dlrand.normal(key, out=ROW.copy(), std=out)
 
@@ -95,6 +107,6 @@ ExchangeProducer.current_stream = own_stream.value
 every_op_equals_the_cpu()
 streams_are_told_to_the_producer(own_stream)
 a_capture_on_the_current_stream_follows_device_keys(own_stream)
-only_host_parameters_are_checked()
+parameters_are_checked_wherever_they_are(own_stream)
 a_fault_on_the_way_leaks_nothing()
 print("passed")

@@ -1,25 +1,31 @@
 import numpy as np
 import pytest
-from common import CALLS, OVER_ROWS, ROW, X, assert_same, converted, run_python
+from common import CALLS, ROW, X, assert_same, converted, run_python
 
 import dlrand
+from dlrand._ops import OPS
 
 da = pytest.importorskip("dask.array")
 ours = dlrand.dask
 
 
-@pytest.mark.parametrize("name", [name for name in CALLS if name not in OVER_ROWS])
+@pytest.mark.parametrize("name", CALLS)
 def test_values_ignore_the_chunks(key, name):
     expected = getattr(dlrand, name)(key, **CALLS[name])
     lazy = converted(CALLS[name], lambda array: da.from_array(array, chunks=2))
     for arguments, chunks in ((CALLS[name], (3, 4)), (lazy, ((1, 3), (5, 1))), (lazy, -1)):
         result = getattr(ours, name)(key, **arguments, chunks=chunks)
-        assert result.chunks == da.core.normalize_chunks(chunks, expected.shape)
+        cut = 2 - OPS[name].event_rank
+        assert result.chunks[:cut] == da.core.normalize_chunks(chunks, expected.shape)[:cut]
         assert_same(result.compute(), expected)
 
 
 def test_batches_shards_scalars_and_rngs(key):
-    for keys in (dlrand.split(key, 4), dlrand.split(key, (1, 6)), dlrand.key(1, "nx")):
+    for keys in (
+        dlrand.split(key, 4),
+        dlrand.split(key, (1, 6)).broadcast_to((4, 6)),
+        dlrand.key(1, "nx"),
+    ):
         assert_same(ours.normal(keys, (4, 6), chunks=3).compute(), dlrand.normal(keys, (4, 6)))
     box = {"global_shape": (10**6, 10**6), "offset": (5, 10**5)}
     assert_same(ours.normal(key, (4, 6), chunks=3, **box), dlrand.normal(key, (4, 6), **box))
@@ -27,6 +33,39 @@ def test_batches_shards_scalars_and_rngs(key):
     assert_same(ours.normal(key, (0, 3)).compute(), dlrand.normal(key, (0, 3)))
     assert_same(ours.normal(dlrand.Rng(1), 9, chunks=2).compute(), dlrand.Rng(1).normal(9))
     assert ours.dropout(key, da.from_array(X, chunks=3)).chunks == ((3, 1), (3, 3))
+
+
+def test_row_ops_are_cut_along_their_batch_axes(key):
+    keys, rows = dlrand.split(key, 4), da.from_array(X, chunks=(3, 2))
+    factors = np.tril(np.arange(1.0, 145).reshape(4, 6, 6))
+    for name, arguments in (
+        ("categorical", {"logits": X, "temperature": ROW[:4]}),
+        ("dirichlet", {"alpha": X + 4}),
+        ("multivariate_normal", {"mean": X, "cholesky": factors}),
+        ("choice", {"n": 6, "shape": (4, 5), "p": X[:, None] + 4, "replace": False}),
+        ("permutation", {"n": 7}),
+        ("shuffle", {"x": X, "axis": 1}),
+    ):
+        lazy = getattr(ours, name)(keys, **converted(arguments, da.from_array), chunks=3)
+        assert lazy.chunks[0] == (3, 1)
+        assert_same(lazy.compute(), getattr(dlrand, name)(keys, **arguments))
+    assert_same(ours.shuffle(key, rows, (2, 6)).compute(), dlrand.shuffle(key, X, (2, 6)))
+    nx, lines = dlrand.key(1, "nx"), {"axis": 1, "independent": True}
+    assert_same(ours.shuffle(nx, rows, **lines).compute(), dlrand.shuffle(nx, X, **lines))
+
+
+def test_unknown_chunk_sizes_are_told_their_cure(key):
+    x = da.from_array(ROW, chunks=2)
+    x = x[x > 1]
+    for call in (ours.dropout, ours.shuffle, ours.choice, lambda key, x: ours.normal(key, x.shape)):
+        with pytest.raises(ValueError, match="compute_chunk_sizes"):
+            call(key, x)
+    assert_same(ours.dropout(key, x.compute_chunk_sizes()), dlrand.dropout(key, ROW[1:]))
+
+
+def test_a_bad_element_is_placed_by_its_chunk(key):
+    with pytest.raises(ValueError, match=r"chunk that starts at \(4,\): at index \(1\), std is -1"):
+        ours.normal(key, std=5 - ROW, chunks=2).compute()
 
 
 def test_a_name_identifies_the_values(key):

@@ -38,6 +38,20 @@ def test_host_tensors_of_any_layout_travel_and_nothing_else_changes(key, opencl)
         dlrand.normal(key, std=-ROW, backend=opencl)
 
 
+def test_an_inexact_op_needs_leave(opencl):
+    script = """
+import dlrand, dlrand.dask, pytest
+for module in (dlrand, dlrand.dask):
+    def draw(**options):
+        return module.gamma(dlrand.key(1), 99, alpha=0.01, backend="opencl", **options).__array__()
+    with pytest.raises(dlrand.NondeterminismError, match="allow_inexact=True"):
+        draw()
+    print(draw(allow_inexact=True).shape)
+"""
+    pytest.importorskip("dask")
+    assert run_python("-c", script, DLRAND_OPENCL_WITHOUT="denormals") == "(99,)\n" * 2
+
+
 def test_cuda_tensors_on_the_test_driver():
     build = Path(os.environ.get("DLRAND_C_BUILD", "no build"))
     driver = build / "backends/cuda/tests/driver"

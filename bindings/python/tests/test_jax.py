@@ -65,6 +65,20 @@ def test_traced_seeds_steps_and_parameters():
     assert_same(one_key, [dlrand.dropout(dlrand.key(1), row) for row in X])
 
 
+def test_items_and_markers_under_transforms(key):
+    keys = jax.random.split(jax.random.key(1), 3)
+    picked = jax.jit(jax.vmap(lambda each: ours.choice(each, jnp.asarray(X), 5, axis=1)))(keys)
+    assert_same(picked, [jax.random.choice(each, X, (5,), axis=1) for each in keys])
+
+    def token(logits):
+        draw = functools.partial(ours.categorical, key, logits, check=False)
+        return jax.lax.cond(jnp.isnan(logits).any(), lambda: 7, draw)
+
+    assert jax.vmap(token)(jnp.array([[0, 99], [0, np.nan]])).tolist() == [1, 7]
+    with pytest.raises(ValueError, match="would not fit int32"):
+        ours.geometric(key, p=1e-10)
+
+
 def test_a_traced_offset_gives_shards(key):
     def shard(column):
         return ours.normal(key, (2, 5), global_shape=(2**33, 20), offset=(2**32, column))

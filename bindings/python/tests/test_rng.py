@@ -71,6 +71,16 @@ def test_a_device_may_have_its_own_default():
     assert_same(dlrand.default_rng().normal(3), dlrand.Rng(3).normal(3))
 
 
+def test_the_defaults_state_includes_each_devices_stream():
+    dlrand.manual_seed(0, "cpu")
+    rng = dlrand.default_rng()
+    state, twin = rng.get_state(), pickle.loads(pickle.dumps(rng))
+    first = rng.normal()
+    rng.set_state(state)
+    assert rng.normal() == twin.normal() == first == dlrand.Rng(0).normal()
+    dlrand.manual_seed(0)
+
+
 def test_deterministic_mode_refuses_or_warns():
     unseeded, out = dlrand.Rng(), np.zeros(3)
     dlrand.set_deterministic_debug_mode("error")
@@ -97,12 +107,14 @@ def test_key_reuse_is_caught_only_within_the_block(key):
         for offset in (0, 4):
             dlrand.normal(key, 4, global_shape=8, offset=offset)
         dlrand.normal(key, 4, replay=True)
-        dlrand.fold_in(key, 1)
-        dlrand.fold_in(key, 1, replay=True)
+        dlrand.fold_in(key, 9)
+        dlrand.fold_in(key, 9, replay=True)
+        with pytest.raises(dlrand.KeyReuseError, match="child is a block"):
+            dlrand.fold_in(key, 0)
         with pytest.raises(dlrand.KeyReuseError, match="used twice"):
             dlrand.split(key)
         with dlrand.check_key_reuse(), pytest.raises(RuntimeError, match="used twice"):
-            dlrand.fold_in(key, 1)
+            dlrand.fold_in(key, 9)
         assert dlrand.is_key_reuse_check_enabled()
     assert dlrand.split(key) == dlrand.split(key)
 

@@ -36,6 +36,10 @@ def test_keys_equal_pytorchs():
 @pytest.mark.parametrize("batch", [(), (3, 1, 1), (3, 4, 1), (1, 4, 1), (1, 1, 5), (1, 1, 1)])
 def test_uniform_and_normal_equal_pytorchs(batch, dtype):
     keys = theirs.split(KEY, int(np.prod(batch))).view(*batch, 2)
+    if batch[:1] == (1,) and max(batch) > 1:
+        with pytest.raises(ValueError, match="same values 3 times"):
+            ours.uniform(keys, 3, 4, 5)
+        keys = keys.expand(3, 4, -1, 2)
     assert_equal(
         ours.uniform(keys, 3, 4, 5, dtype=dtype), theirs.uniform(keys, 3, 4, 5, dtype=dtype)
     )
@@ -87,6 +91,38 @@ def test_vmap_over_parameters_and_derivations():
     x, steps = torch.from_numpy(X), torch.arange(6)
     looped = torch.stack([draw(x[:, i], i) for i in range(6)])
     assert_equal(torch.vmap(draw, (1, 0))(x, steps), looped)
+
+
+def test_items_under_transforms(key):
+    def pick(key, x):
+        return ours.choice(key, x, 5, axis=1) + ours.choice(key, x)[:5]
+
+    keys, x = ours.split(KEY, 3), torch.tensor(X, dtype=torch.float64, requires_grad=True)
+    looped = torch.stack([pick(each, x) for each in keys])
+    assert_equal(torch.vmap(pick, (0, None))(keys, x), looped)
+    assert_equal(torch.compile(pick, fullgraph=True, backend="aot_eager")(keys[0], x), looped[0])
+    assert torch.autograd.gradcheck(functools.partial(pick, KEY), x)
+    assert torch.autograd.gradcheck(lambda x: ours.shuffle(KEY, x * 1j), x)
+    assert_equal(dlrand.choice(key, x, 3), ours.choice(KEY, x, 3))
+
+
+def test_compiled_calls_are_checked_too():
+    def draw(key, logits, mean, check):
+        return ours.categorical(key, logits, check=check), ours.truncated_normal(key, mean=mean)
+
+    compiled = torch.compile(draw, fullgraph=True, backend="aot_eager")
+    bad, zero = torch.tensor([0, torch.nan]), torch.zeros(2)
+    assert compiled(KEY, bad, zero, False)[0] == -1
+    with pytest.raises(ValueError, match="row 0 of logits"):
+        compiled(KEY, bad, zero, True)
+    with pytest.raises(ValueError, match="outside the default bounds"):
+        compiled(KEY, zero, zero + 10, True)
+
+
+def test_vmap_stretches_a_key_under_the_reuse_check():
+    with dlrand.check_key_reuse():
+        rows = torch.vmap(functools.partial(ours.dropout, KEY))(torch.ones(2, 9))
+    assert_equal(rows[0], rows[1])
 
 
 def test_every_sampler_compiles_whole():
@@ -235,7 +271,7 @@ def test_like_and_other_generators(key):
     assert_equal(dlrand.normal(key, like=like), ours.normal(KEY, 2, 3).bfloat16())
     assert_equal(ours.normal(KEY, like=like), dlrand.normal(key, like=like))
     assert ours.normal(KEY, like=like.to("meta")).is_meta
-    keys = dlrand.split(dlrand.key(1, "threefry"), 1)
+    keys = dlrand.split(dlrand.key(1, "threefry"), 3)
     assert_same(ours.normal(keys, 3, 2), dlrand.normal(keys, (3, 2)))
 
 

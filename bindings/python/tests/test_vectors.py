@@ -1,6 +1,7 @@
 """Python gives the frozen vectors, as C and Elixir do."""
 
 import hashlib
+import re
 import struct
 import subprocess
 import sys
@@ -29,7 +30,7 @@ def read_param(field):
     return None if kind == "none" else int(text)
 
 
-def draw(generator, op, dtype, seed, offset, origin, count, flags, fields):
+def draw(generator, op, dtype, seed, offset, origin, count, flags, fields, **options):
     words = np.uint64([int(seed, 16), int(offset, 16)])
     key = dlrand.wrap_key(words if generator == "philox" else words[:1].view(np.uint32), generator)
     params = {p.name: read_param(f) for p, f in zip(OPS[op].params, fields, strict=True)}
@@ -39,7 +40,10 @@ def draw(generator, op, dtype, seed, offset, origin, count, flags, fields):
     if int(flags):
         params["inclusive" if op == "randint" else "independent"] = True
     out = np.empty(shape, dtype_of(dtype))
-    return getattr(dlrand, op)(key, out=out, index_origin=int(origin, 16), **params).tobytes()
+    window = {"index_origin": int(origin, 16)}
+    if generator == "nx":
+        window["run_length"] = int(origin, 16) + int(count)
+    return getattr(dlrand, op)(key, out=out, **window, **params, **options).tobytes()
 
 
 @pytest.mark.parametrize("generator", ["philox", "threefry", "nx"])
@@ -52,14 +56,20 @@ def test_frozen_vectors(generator):
         if xor != "0" or op in ("key", "split", "fold_in", "fold_in_string"):
             continue
         total.add((op, dtype))
-        try:
-            data = draw(generator, op, dtype, seed, offset, origin, count, flags, fields)
-        except ValueError:
-            # The vectors show the markers of bad elements, which Python refuses.
-            assert name not in ("usual", "long", "plain")
-            assert any(field.startswith("t:") for field in fields), line[:200]
-            continue
+        call = (generator, op, dtype, seed, offset, origin, count, flags, fields)
+        data = draw(*call, check=False)
         assert output in (f"bytes:{data.hex()}", f"sha256:{hashlib.sha256(data).hexdigest()}"), name
+        try:
+            checked = draw(*call)
+        except ValueError as error:
+            assert "check=False" in str(error)
+            if name in ("usual", "long", "plain"):
+                assert re.search("would not fit|of cholesky", str(error)), line[:200]
+                matched.add((op, dtype))
+            continue
+        if checked != data:  # Only a shape at its limit is read anew, and it was a marker.
+            assert op in ("gamma", "chisquare", "beta", "dirichlet", "student_t"), line[:200]
+            assert np.isnan(np.frombuffer(data, dtype_of(dtype))).any(), line[:200]
         matched.add((op, dtype))
     assert matched == total
     assert len(total) > 40

@@ -2,7 +2,7 @@
 
 A key is a uint64 tensor with a last axis of 2, as in `torch.func._random`. Outside `torch.compile`
 a `dlrand.Key` or `KeyBatch` works too. The keywords are `dtype`, `out`, `like`, `global_shape`,
-`offset` and `replay`. `out`, `like` or x may be a DTensor.
+`offset`, `replay`, `check` and `allow_inexact`. `out`, `like` or x may be a DTensor.
 
 >>> x = torch.ones(4, requires_grad=True)
 >>> dlrand.torch.dropout(dlrand.torch.key(42), x, p=0.2).sum().backward()

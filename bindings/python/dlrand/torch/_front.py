@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from .. import _arrays, _ops
+from .. import _arrays, _host, _items, _ops
 from .._arrays import Array
 from .._core import Key
 from .._draw import as_array
@@ -35,6 +36,32 @@ def read_keys(key: object) -> tuple[Tensor, str]:
     raise TypeError(f"key is a {type(key).__name__}; it must be a key tensor, a Key or a KeyBatch")
 
 
+def _from_host(array: Array) -> Tensor:
+    """A copy, since PyTorch takes no negative strides and no other byte order."""
+    if isinstance(array, np.ndarray):
+        array = array.astype(array.dtype.newbyteorder("="), order="C")
+    return torch.as_tensor(array)
+
+
+def _read_items(name: str, value: object) -> Tensor:
+    if isinstance(value, Tensor):
+        return value
+    array = _host.item_array(name, value)
+    if array.dtype.kind in "OSUmM":
+        raise TypeError(f"{name} has dtype {array.dtype}, which PyTorch lacks; use dlrand itself")
+    return _from_host(array)
+
+
+def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> Tensor:
+    tensor = _read_items("items", items)
+    axis = _items.item_axis(tensor, axis)
+    indices = draw_indices(tensor.shape[axis])
+    device = device_of(tensor, indices)
+    # Indexing by a tensor of no axes would read its value, which vmap and a device cannot.
+    picked = tensor.to(device)[(*[slice(None)] * axis, indices.to(device)[None])]
+    return picked.squeeze(axis)
+
+
 def read_param(op: Op, param: Param, value: object) -> Array:
     if isinstance(value, torch.SymInt | torch.SymFloat):
         return value
@@ -45,8 +72,9 @@ def read_param(op: Op, param: Param, value: object) -> Array:
         if not 0 < scalar < 2**64:
             raise ValueError(f"{param.name} is {scalar}; it must be from -2^63 to 2^64 - 1")
         return torch.tensor(scalar, dtype=torch.uint64)
-    tensor = value if isinstance(value, Tensor) else torch.tensor(as_array(param, value))
-    if not tensor.is_floating_point() and not param.is_integer and param.name != "x":
+    tensor = value if isinstance(value, Tensor) else _from_host(as_array(param, value))
+    is_whole = not tensor.is_floating_point() and not tensor.is_complex()
+    if is_whole and not param.is_integer and param.name != "x":
         return tensor.double()
     return tensor if op.is_differentiable else tensor.detach()
 
@@ -61,6 +89,7 @@ def _trim(keys: Tensor, least_rank: int) -> Tensor:
 def _shape(given: object) -> Shape | None:
     if given is None:
         return None
+    _ops.refuse_tensor_as_shape(given)
     return _ops.as_shape(given) if torch.compiler.is_compiling() else _ops.checked_shape(given)
 
 
@@ -113,6 +142,16 @@ def _draw(
     op = OPS[name]
     _ops.check_options(op, options, _OPTIONS)
     shape, dtype = _shape(given_shape), _arrays.dtype_name(options.get("dtype"))
+    if name == "shuffle":
+        values = (x := _read_items("x", values[0]), values[1])
+        if _items.has_foreign_dtype(x):
+            return _items.shuffle(  # type: ignore[no-any-return]
+                x,
+                shape,
+                options,
+                lambda count: torch.arange(count, device=x.device),
+                lambda places, extents, rest: _draw(name, key, extents, (places, values[1]), rest),
+            )
     out = options.get("out")
     model = options.get("like") if out is None else out
     if model is not None:
@@ -147,7 +186,7 @@ def _draw(
         None if settings.global_shape is None else list(settings.global_shape),
         None if settings.offset is None else list(settings.offset),
         settings.flags,
-        settings.replay,
+        settings.check_flags,
     )
     return apply(call) if out is None else _fill(call, out)
 
@@ -160,4 +199,4 @@ def device_of(*values: object) -> torch.device:
     return torch.device("cpu")
 
 
-samplers: Samplers[Keys, Tensor] = Samplers(_draw)
+samplers: Samplers[Keys, Tensor] = Samplers(_draw, _pick)

@@ -8,14 +8,19 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from .. import _ops
 from .._draw import draw
 from .._key_batch import keys_of
 from .._ops import OPS, Op
 from .._slopes import slope
+from ._assertions import can_assert, draw_asserting
 
 
 class Arguments(NamedTuple):
-    """A parameter is the tensor at its place, or else the scalar there. A text follows the name."""
+    """A parameter is the tensor at its place, None if `absent` has its bit, or the scalar there.
+
+    A text follows the name.
+    """
 
     keys: Tensor
     first: Tensor | None
@@ -23,6 +28,7 @@ class Arguments(NamedTuple):
     third: Tensor | None
     fourth: Tensor | None
     scalars: list[Any]
+    absent: int
     name: str
     generator: str
     shape: list[int]
@@ -31,7 +37,7 @@ class Arguments(NamedTuple):
     global_shape: list[int] | None
     offset: list[int] | None
     flags: int
-    replay: bool
+    check_flags: int
 
     @property
     def op(self) -> Op:
@@ -40,26 +46,32 @@ class Arguments(NamedTuple):
     @property
     def params(self) -> list[Any]:
         return [
-            tensor if tensor is not None or param.is_optional else scalar
-            for param, tensor, scalar in zip(self.op.params, self[1:5], self.scalars, strict=False)
+            tensor if tensor is not None or self.absent >> place & 1 else scalar
+            for place, (tensor, scalar) in enumerate(zip(self[1:5], self.scalars, strict=False))
         ]
 
 
 _SCHEMA = (
     "(Tensor keys, Tensor? first, Tensor? second, Tensor? third, Tensor? fourth, Scalar[] scalars, "
-    "str name, str generator, SymInt[] shape, ScalarType dtype, Device device, "
-    "SymInt[]? global_shape, SymInt[]? offset, int flags, bool replay) -> Tensor"
+    "int absent, str name, str generator, SymInt[] shape, ScalarType dtype, Device device, "
+    "SymInt[]? global_shape, SymInt[]? offset, int flags, int check_flags) -> Tensor"
 )
 
 
 _Place = Tensor | None
 
 
-def spread(params: Sequence[Any]) -> tuple[_Place, _Place, _Place, _Place, list[Any]]:
-    """The five arguments that carry parameters."""
+def spread(params: Sequence[Any]) -> tuple[_Place, _Place, _Place, _Place, list[Any], int]:
+    """The six arguments that carry parameters."""
     tensors = [value if isinstance(value, Tensor) else None for value in params] + [None] * 4
     scalars = [0 if value is None or isinstance(value, Tensor) else value for value in params]
-    return tensors[0], tensors[1], tensors[2], tensors[3], scalars
+    absent = sum(1 << place for place, value in enumerate(params) if value is None)
+    return tensors[0], tensors[1], tensors[2], tensors[3], scalars, absent
+
+
+def _asserts(out: Tensor, generator: str) -> bool:
+    """Other generators do not mark every bad element, so for them the library waits."""
+    return not out.is_cpu and generator == "philox"
 
 
 def fill(call: Arguments, out: Tensor) -> Tensor:
@@ -72,14 +84,21 @@ def fill(call: Arguments, out: Tensor) -> Tensor:
         "global_shape": call.global_shape,
         "offset": call.offset,
         "_flags": call.flags,
-        "replay": call.replay or is_recomputing,
+        **_ops.options_of(call.check_flags | _ops.REPLAY * is_recomputing),
     }
     name, _, text = call.name.partition(":")
     params = [text] if name == "fold_in_string" else call.params
     # One key on the host is passed by value, so a device need not wait for a copy of it.
     source = keys_of(call.keys.numpy() if call.keys.is_cpu else call.keys, call.generator)
+    op = OPS[name]
     with torch.no_grad():
-        draw(name, source, None, params, options)
+        if options["check"] and _asserts(out, call.generator) and can_assert(op, params, out):
+            options["check"] = False
+            draw_asserting(
+                op, params, out, call.flags, lambda moved: draw(name, source, None, moved, options)
+            )
+        else:
+            draw(name, source, None, params, options)
     return out
 
 
@@ -97,7 +116,8 @@ def _batch(info: Any, dims: Sequence[Any], *values: Any) -> tuple[Tensor, int]:
     """vmap's axis becomes the first batch axis, so the whole map is one draw."""
     call = Arguments(*values)
     tensors = list(values[:5])
-    tensors[0] = call.keys[None] if dims[0] is None else call.keys.movedim(dims[0], 0)
+    keys = call.keys[None] if dims[0] is None else call.keys.movedim(dims[0], 0)
+    tensors[0] = keys.expand(info.batch_size, *keys.shape[1:])
     for place, (tensor, dim) in enumerate(zip(values[1:5], dims[1:5], strict=True)):
         if tensor is None:
             continue
@@ -127,10 +147,11 @@ def _unshuffle(call: Arguments, gradient: Tensor, shape: Sequence[int]) -> Tenso
 
 
 def _pull_back(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-    call = Arguments(*ctx.saved_tensors, *ctx.rest)._replace(replay=True)
+    call = Arguments(*ctx.saved_tensors, *ctx.rest)
+    call = call._replace(check_flags=call.check_flags | _ops.REPLAY)
 
     def redraw(name: str, params: Sequence[Any]) -> Tensor:
-        return apply(Arguments._make((call.keys, *spread(params), name, *call[7:])))
+        return apply(Arguments._make((call.keys, *spread(params), name, *call[8:])))
 
     results: list[Tensor | None] = [None] * len(call)
     for place in range(len(call.op.params)):

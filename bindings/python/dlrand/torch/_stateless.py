@@ -31,7 +31,7 @@ def _philox(key: Keys) -> Tensor:
 
 def _derive(name: str, keys: Tensor, shape: Sequence[int], data: Sequence[Any]) -> Tensor:
     output = ([*shape, 2], torch.uint64, device_of(keys, *data))
-    return apply(Arguments(keys, *spread(data), name, "philox", *output, None, None, 0, False))
+    return apply(Arguments(keys, *spread(data), name, "philox", *output, None, None, 0, 0))
 
 
 def key(

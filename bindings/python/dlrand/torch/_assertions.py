@@ -1,0 +1,118 @@
+"""Checking parameters in device memory without waiting for the device.
+
+The library would wait to read them. Here it draws unchecked, and an asynchronous assertion fails
+on a marker, on a value that did not fit, and on what leaves no marker.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .._ops import INCLUSIVE_HIGH, Op
+
+# As in core/limit_laws.h.
+_LEAST_SHAPE, _LEAST_RIVAL, _MOST_SHAPE = 2.0**-60, 2.0**-28, 2.0**60
+# The value that each of the first parameters gives at a shape of 0.
+_LIMITS = {"gamma": (0,), "chisquare": (0,), "dirichlet": (0,), "beta": (0, 1)}
+_DEFAULT_BOUND = 2.0
+_NORMAL_REACH = 6.34  # 2^-32 of a normal law lies beyond it.
+
+
+def can_assert(op: Op, params: Sequence[Any], out: Tensor) -> bool:
+    """Whether there are tensors to check, all beside `out`, in dtypes that PyTorch can compare."""
+    checked = [each for each in params[op.has_input :] if isinstance(each, Tensor)]
+    return (
+        bool(checked)
+        and op.name not in ("key", "fold_in")
+        and all(each.device == out.device for each in checked)
+        and all(each.dtype.is_signed or each.dtype == torch.bool for each in (out, *checked))
+    )
+
+
+def _exact(op: Op, params: Sequence[Any], device: torch.device) -> Iterator[Any]:
+    """Each elementwise parameter as a 64-bit tensor, with no copy from the host."""
+    for param, value in zip(op.params, params, strict=True):
+        dtype = torch.int64 if param.is_integer else torch.float64
+        if value is None or param.name in ("x", "logits", "cholesky"):
+            yield value
+        elif isinstance(value, Tensor):
+            yield value.to(dtype)
+        else:
+            yield torch.full((), value, dtype=dtype, device=device)
+
+
+def _are_apart(op: Op, low: Tensor, high: Tensor, dtype: torch.dtype) -> Tensor:
+    end = high.to(dtype)
+    apart = low.to(dtype) != end
+    if op.name == "uniform":
+        apart = apart & (end.nextafter(torch.full_like(end, -torch.inf)).double() >= low)
+    return apart | (low == high)
+
+
+def _of_parameters(op: Op, params: Sequence[Any], out: Tensor, flags: int) -> Iterator[Tensor]:
+    first, last = params[0], params[-1]
+    match op.name:
+        case "bernoulli" | "dropout":
+            yield (last >= 0) & (last <= 1)
+        case "add_noise":
+            yield (last >= 0) & (last <= torch.finfo(out.dtype).max / _NORMAL_REACH)
+        case "randint":
+            ends, inclusive = torch.iinfo(out.dtype), flags & INCLUSIVE_HIGH
+            yield first <= last if inclusive else first < last
+            yield (first >= ends.min) & (last - (0 if inclusive else 1) <= ends.max)
+        case "uniform":
+            yield _are_apart(op, first, last, out.dtype)
+        case "truncated_normal":
+            bounds = list(params[:2])
+            for place, sign in enumerate((-1, 1)):
+                if bounds[place] is None:
+                    bounds[place] = last.new_full((), sign * _DEFAULT_BOUND)
+                    yield sign * params[2] <= _DEFAULT_BOUND
+            yield _are_apart(op, bounds[0], bounds[1], out.dtype)
+        case "multivariate_normal":
+            yield last.triu(1) == 0
+        case "beta":
+            yield (first.minimum(last) >= _LEAST_SHAPE) | (first.maximum(last) >= _LEAST_RIVAL)
+        case "dirichlet":
+            yield (first.amin(-1) >= _LEAST_SHAPE) | (first.amax(-1) >= _LEAST_RIVAL)
+
+
+def _of_values(op: Op, out: Tensor) -> Iterator[Tensor]:
+    if op.has_input or op.name in ("bernoulli", "randint"):
+        return
+    if op.name == "uniform":
+        yield ~out.isnan()
+    elif out.is_floating_point():
+        yield out.abs() < torch.finfo(out.dtype).max
+    else:
+        yield out >= 0
+        if op.name in ("geometric", "poisson"):
+            yield out < torch.iinfo(out.dtype).max
+
+
+def draw_asserting(
+    op: Op, params: Sequence[Any], out: Tensor, flags: int, fill: Callable[[list[Any]], object]
+) -> None:
+    """`fill` draws into `out` with `check=False`, from the parameters that it is given."""
+    exact, moved = list(_exact(op, params, out.device)), list(params)
+    limits = _LIMITS.get(op.name, ())
+    for place in range(len(limits)):
+        shape = exact[place]
+        moved[place] = shape.masked_fill((shape >= 0) & (shape < _LEAST_SHAPE), _LEAST_SHAPE)
+    if op.name == "student_t":
+        moved[0] = exact[0].clamp(max=_MOST_SHAPE)
+    fill(moved)
+    if not out.numel():
+        return
+    conditions = (*_of_parameters(op, exact, out, flags), *_of_values(op, out))
+    torch._assert_async(
+        torch.stack([each.all() for each in conditions]).all(),
+        f"dlrand.torch.{op.name} met a bad parameter, or a value that does not fit {out.dtype}. "
+        "On the CPU the error gives its index. To draw regardless, pass check=False",
+    )
+    for shape, limit in zip(exact, limits, strict=False):
+        out.masked_fill_(shape == 0, limit)
