@@ -107,16 +107,6 @@ static dlrand_status submit_staged(nif_call *call, draw_request *request, stagin
                                      NULL, &call->error);
 }
 
-// Only the CPU reads the elements of parameters, so it rehearses a device's draw. What it lacks is
-// left to the device.
-static dlrand_status check_elements_on_host(nif_call *call, draw_request *request) {
-  uint64_t scratch_bytes = 0;
-  request->options.prepare_only = &scratch_bytes;
-  const dlrand_status status = submit(call, request);
-  request->options.prepare_only = NULL;
-  return status == DLRAND_INVALID_ARGUMENT ? status : DLRAND_OK;
-}
-
 static dlrand_status draw_on_backend(job *self) {
   nif_call *call = self->call;
   const dlrand_backend *backend = NULL;
@@ -124,10 +114,8 @@ static dlrand_status draw_on_backend(job *self) {
   dlrand_status status = find_or_open(call->shared, self->name, &backend, &call->error);
   (void)pthread_mutex_unlock(&call->shared->backends_lock);
   DLRAND_TRY(status);
-  const bool is_host = backend->info->device.device_type == kDLCPU;
-  if (!is_host) DLRAND_TRY(check_elements_on_host(call, self->request));
   self->request->options.backend = backend;
-  if (is_host) return submit(call, self->request);
+  if (backend->info->device.device_type == kDLCPU) return submit(call, self->request);
 
   staging stage = {.backend = backend};
   stage.memory = backend->plugin->find_extension(DLRAND_MEMORY_EXTENSION, DLRAND_MEMORY_REVISION);

@@ -62,8 +62,9 @@ static dlrand_status read_shard(nif_call *call, ERL_NIF_TERM term, draw_request 
   DLRAND_TRY(read_tuple(call->env, term, "a shard", 2, &items, error));
   DLRAND_TRY(read_extents(call->env, items[0], "global_shape", request->global_shape,
                           &options->shard_rank, error));
-  DLRAND_TRY(read_extents(call->env, items[1], "offset", request->offset, &offset_rank, error));
   options->global_shape = request->global_shape;
+  if (is_atom(call->env, items[1], "nil")) return DLRAND_OK;
+  DLRAND_TRY(read_extents(call->env, items[1], "offset", request->offset, &offset_rank, error));
   options->offset = request->offset;
   if (offset_rank == options->shard_rank) return DLRAND_OK;
   return DLRAND_INVALID(error, "offset is %s and global_shape is %s; they need the same axes",
@@ -72,15 +73,20 @@ static dlrand_status read_shard(nif_call *call, ERL_NIF_TERM term, draw_request 
 }
 
 static dlrand_status read_options(nif_call *call, ERL_NIF_TERM term, draw_request *request) {
+  enum { INCLUSIVE, INDEPENDENT, REPLAY, CHECK, ALLOW_INEXACT, BROADCAST_KEYS, FLAGS };
+  static const char *const names[FLAGS] = {"inclusive", "independent",   "replay",
+                                           "check",     "allow_inexact", "broadcast_keys"};
   const ERL_NIF_TERM *items = NULL;
-  bool inclusive = false, independent = false, replay = false;
-  DLRAND_TRY(read_tuple(call->env, term, "options", 4, &items, &call->error));
-  DLRAND_TRY(read_bool(call->env, items[1], "inclusive", &inclusive, &call->error));
-  DLRAND_TRY(read_bool(call->env, items[2], "independent", &independent, &call->error));
-  DLRAND_TRY(read_bool(call->env, items[3], "replay", &replay, &call->error));
+  bool on[FLAGS] = {false};
+  DLRAND_TRY(read_tuple(call->env, term, "options", 1 + FLAGS, &items, &call->error));
+  for (int i = 0; i < FLAGS; i++)
+    DLRAND_TRY(read_bool(call->env, items[1 + i], names[i], &on[i], &call->error));
   request->options.flags =
-      (inclusive ? DLRAND_INCLUSIVE_HIGH : 0U) | (independent ? DLRAND_INDEPENDENT : 0U);
-  request->options.check_flags = DLRAND_CHECK_ELEMENTS | (replay ? DLRAND_REPLAY : 0U);
+      (on[INCLUSIVE] ? DLRAND_INCLUSIVE_HIGH : 0U) | (on[INDEPENDENT] ? DLRAND_INDEPENDENT : 0U);
+  request->options.check_flags = (on[REPLAY] ? DLRAND_REPLAY : 0U) |
+                                 (on[CHECK] ? 0U : DLRAND_NO_CHECK) |
+                                 (on[ALLOW_INEXACT] ? DLRAND_ALLOW_INEXACT : 0U) |
+                                 (on[BROADCAST_KEYS] ? DLRAND_BROADCAST_KEYS : 0U);
   return read_shard(call, items[0], request);
 }
 

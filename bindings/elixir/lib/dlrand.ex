@@ -29,14 +29,18 @@ defmodule Dlrand do
       that shape. Both leave out the axes of a key batch, and that of a sample's components.
     * `:backend` - a name such as `:opencl` or `"cuda:1"`, or a plugin's path. Defaults to `:cpu`.
     * `:replay` - whether the draw repeats an earlier one on purpose. See `check_key_reuse/1`.
+    * `:check` - `false` skips the checks of values, so that a bad element gives a marker, and a
+      value that does not fit the dtype saturates.
+    * `:allow_inexact` - whether the backend may give other bits than the specified ones.
+    * `:broadcast_keys` - whether a batch's extent of 1 may repeat values along that axis.
 
   Bad input raises `ArgumentError`. A refusal by a check, or a device's failure, raises `Dlrand.Error`.
   """
 
-  alias Dlrand.{Argument, Backend, Draw, Key, Native, Op, OpDocs, Rng, Shape, Tensor}
+  alias Dlrand.{Argument, Backend, Draw, Items, Key, Native, Op, OpDocs, Rng, Shape, Tensor}
 
   @type source :: Key.t() | Rng.t()
-  @type integers :: integer | [integers] | Tensor.t()
+  @type integers :: integer | [integers] | Range.t() | Tensor.t()
   @type plugin :: %{
           name: String.t(),
           devices: [%{backend: String.t(), name: String.t()}],
@@ -79,8 +83,9 @@ defmodule Dlrand do
 
   @doc """
   Derives the key for a step, an id or a name. A list or tensor of integers gives a key for each.
+  A name is folded as its bytes, with no normalisation.
 
-  It takes a draw's `:shape`, `:backend` and `:replay`.
+  It takes a draw's `:shape`, `:backend`, `:replay`, `:check` and `:broadcast_keys`.
 
       iex> key = Dlrand.fold_in(Dlrand.key(42), "encoder.weight")
       iex> Enum.at(Dlrand.fold_in(key, [7, 8]), 1) == Dlrand.fold_in(key, 8)
@@ -89,7 +94,7 @@ defmodule Dlrand do
   @doc group: "Keys"
   @spec fold_in(source, integers | binary, keyword) :: Key.t()
   def fold_in(key, data, opts \\ []) do
-    opts = Argument.options!(opts, [:shape, :backend, :replay])
+    opts = Argument.options!(opts, [:shape, :backend, :replay, :check, :broadcast_keys])
 
     if is_binary(data),
       do: Draw.keys(Op.fetch!(:fold_in_string), key, [text: data] ++ opts),
@@ -137,7 +142,60 @@ defmodule Dlrand do
     end
   end
 
-  for %Op{name: name} = op <- Op.samplers() do
+  @doc """
+  Picks from `items`, which is a list, a range or a tensor; or, given `n`, a shape or only
+  options, draws indices.
+
+      iex> Dlrand.choice(Dlrand.key(42), ["a", "b", "c"], shape: {4})
+      ["a", "b", "a", "c"]
+      iex> Dlrand.choice(Dlrand.key(42), {4}, n: 3)
+      #Dlrand.Tensor<int64[4] [0, 1, 0, 2]>
+
+  Items are picked along `:axis`, by default 0, and take no `:n` or `:dtype`. They come as a tensor
+  if one holds them exactly, and otherwise as lists. A keyword list of items needs the option `:items`.
+
+  #{OpDocs.describe(Op.fetch!(:choice), :dtype)}
+  It also takes [the options of every draw](#module-options-of-every-draw).
+  """
+  @doc group: "Draws"
+  @spec choice(source, Items.t() | integer | Tensor.shape() | keyword, keyword) ::
+          Tensor.t() | term
+  def choice(key, items \\ [], opts \\ []) do
+    cond do
+      is_integer(items) ->
+        draw(:choice, key, with_option(:n, items, opts))
+
+      is_tuple(items) or items == nil ->
+        draw(:choice, key, with_option(:shape, items, opts))
+
+      opts != [] or not Keyword.keyword?(items) ->
+        Items.choice(key, with_option(:items, items, opts))
+
+      Keyword.has_key?(items, :items) ->
+        Items.choice(key, items)
+
+      true ->
+        draw(:choice, key, items)
+    end
+  end
+
+  @doc """
+  Reorders a list, a range or a tensor. Terms that no tensor holds exactly come back as lists.
+
+      iex> Dlrand.shuffle(Dlrand.key(42), ~w(a b c d e))
+      ~w(b d e c a)
+
+  #{OpDocs.describe(Op.fetch!(:shuffle), :dtype)}
+  It also takes [the options of every draw](#module-options-of-every-draw).
+  """
+  @doc group: "Draws"
+  @spec shuffle(source, Items.t(), keyword) :: Tensor.t() | list
+  def shuffle(key, x, opts \\ []) do
+    opts = Argument.options!(with_option(:x, x, opts), Op.fetch!(:shuffle).options)
+    if opts[:dtype], do: draw(:shuffle, key, opts), else: Items.shuffle(key, opts)
+  end
+
+  for %Op{name: name} = op <- Op.samplers(), name not in [:choice, :shuffle] do
     @doc OpDocs.describe(op, :dtype) <>
            "\nIt also takes [the options of every draw](#module-options-of-every-draw)."
     @doc group: "Draws"
@@ -178,7 +236,7 @@ defmodule Dlrand do
 
   @doc """
   Sets whether the node refuses draws that could differ between runs or machines: those from an Rng
-  that was never seeded, and those that their backend marks as inexact.
+  that was never seeded, and inexact ones under `allow_inexact: true`.
 
   They raise `Dlrand.Error`. With `warn_only: true` they log a warning and go on.
   """

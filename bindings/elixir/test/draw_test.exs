@@ -82,8 +82,10 @@ defmodule Dlrand.DrawTest do
     assert Enum.to_list(Dlrand.split(key, 0)) == []
   end
 
-  test "a bad row of logits gives -1, and the batch goes on", %{key: key} do
-    assert Tensor.to_list(Dlrand.categorical(key, logits: [[:nan, 0], [:neg_infinity, 0]])) == [
+  test "unchecked, a bad row of logits gives -1, and the batch goes on", %{key: key} do
+    assert Tensor.to_list(
+             Dlrand.categorical(key, logits: [[:nan, 0], [:neg_infinity, 0]], check: false)
+           ) == [
              -1,
              1
            ]

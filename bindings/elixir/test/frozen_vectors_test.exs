@@ -9,11 +9,19 @@ defmodule Dlrand.FrozenVectorsTest do
              "ca4d9f7210566b4372fa16c2dbdb30702ed9ade317f7297919e416f61881ba0d"
   end
 
-  # Lines may be added to the files, so these are the least numbers that must match.
-  for {generator, least} <- [philox: 1335, threefry: 383, nx: 324, xla: 25, mt19937: 150] do
+  # Lines may be added to the files, so these are the least numbers that must match: with
+  # `check: false`, and by default. The others hold markers, or laws that do not fit.
+  for {generator, least, least_checked} <- [
+        {:philox, 1378, 1218},
+        {:threefry, 383, 342},
+        {:nx, 340, 297},
+        {:xla, 25, 25},
+        {:mt19937, 150, 142}
+      ] do
     test "#{generator} matches its frozen vectors" do
       outcomes = Enum.map(lines(unquote(generator)), &check(unquote(generator), &1))
-      assert Enum.count(outcomes, &(&1 == :matched)) >= unquote(least)
+      assert Enum.count(outcomes, &(&1 != :inexpressible)) >= unquote(least)
+      assert Enum.count(outcomes, &(&1 == :matched)) >= unquote(least_checked)
     end
   end
 
@@ -42,30 +50,33 @@ defmodule Dlrand.FrozenVectorsTest do
       flags = for flag <- op.flags, do: {flag, flags != "0"}
       opts = [dtype: String.to_existing_atom(dtype)] ++ flags ++ shard ++ params
 
-      case draw(op, source(generator, seed, offset), count, opts) do
-        {:ok, data} ->
-          assert expected in [
-                   "bytes:" <> Base.encode16(data, case: :lower),
-                   "sha256:" <> sha256(data)
-                 ],
-                 Enum.join(line, " ")
+      source = fn -> source(generator, seed, offset) end
+      unchecked = data(op, source.(), count, [check: false] ++ opts)
 
-          :matched
+      assert expected in [
+               "bytes:" <> Base.encode16(unchecked, case: :lower),
+               "sha256:" <> sha256(unchecked)
+             ],
+             Enum.join(line, " ")
 
-        {:refused, message} ->
-          # The vector holds markers. The binding refuses the elements that would give them.
-          assert message =~ ~r/^at index|^(p|alpha|mean|cholesky) has /,
-                 "#{Enum.join(line, " ")}: #{message}"
-
-          :refused
-      end
+      check_default(fn -> data(op, source.(), count, opts) end, unchecked, op, line)
     end
   end
 
-  defp draw(op, source, count, opts) do
-    {:ok, data(op, source, count, opts)}
+  # A shape at its limit is read anew. The vector has a marker there.
+  defp check_default(draw, unchecked, op, line) do
+    if draw.() == unchecked do
+      :matched
+    else
+      assert op.name in [:gamma, :chisquare, :beta, :dirichlet, :student_t], Enum.join(line, " ")
+      dtype = String.to_existing_atom(Enum.at(line, 2))
+      assert :nan in Tensor.to_flat_list(Tensor.from_binary(unchecked, dtype))
+      :limit
+    end
   rescue
-    error in ArgumentError -> {:refused, error.message}
+    error in ArgumentError ->
+      assert String.ends_with?(error.message, "check: false"), Enum.join(line, " ")
+      :refused
   end
 
   defp data(%Op{name: :key}, source, count, opts),
@@ -76,10 +87,15 @@ defmodule Dlrand.FrozenVectorsTest do
       )
 
   defp data(%Op{name: :split}, key, count, opts),
-    do: Dlrand.split(key, count, Keyword.delete(opts, :dtype)).words.data
+    do: Dlrand.split(key, count, Keyword.drop(opts, [:dtype, :check])).words.data
 
   defp data(%Op{writes_keys: true}, key, count, opts),
-    do: Dlrand.fold_in(key, opts[:data] || opts[:text], shape: {count}).words.data
+    do:
+      Dlrand.fold_in(
+        key,
+        opts[:data] || opts[:text],
+        [shape: {count}, broadcast_keys: true] ++ Keyword.take(opts, [:check])
+      ).words.data
 
   defp data(op, source, count, opts) do
     events =

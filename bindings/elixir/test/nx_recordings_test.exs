@@ -49,7 +49,8 @@ defmodule Dlrand.NxRecordingsTest do
 
   defp replay(name, key, shape, dtype, params) do
     op = name |> String.trim_trailing("_split") |> String.to_existing_atom()
-    opts = [shape: shape, dtype: dtype] ++ options(op, shape, params)
+    given = options(op, shape, params)
+    opts = [shape: shape, dtype: dtype, check: sound?(op, given)] ++ given
 
     if String.ends_with?(name, "_split") do
       Dlrand.draw(op, key, opts)
@@ -59,6 +60,11 @@ defmodule Dlrand.NxRecordingsTest do
       values
     end
   end
+
+  # Nx.Random draws from reversed bounds, and from an empty range.
+  defp sound?(:uniform, given), do: given[:low] <= given[:high]
+  defp sound?(:randint, given), do: given[:low] < given[:high]
+  defp sound?(_op, _given), do: true
 
   defp options(:uniform, _, given), do: [low: given["minval"], high: given["maxval"]]
   defp options(:normal, _, given), do: [mean: given["mean"], std: given["stddev"]]

@@ -89,9 +89,15 @@ defmodule Dlrand.PropertyTest do
           Key.to_native(Dlrand.split(key)),
           {:uint64, {2, 3, 2}},
           {},
-          {nil, false, false, false}
+          {nil, false, false, false, true, false, false}
         ],
-        draw_small: [4, rng, {:uint64, {2}}, {"text"}, {nil, false, false, true}],
+        draw_small: [
+          4,
+          rng,
+          {:uint64, {2}},
+          {"text"},
+          {nil, false, false, true, true, false, false}
+        ],
         draw_on_backend: draw_args(key, :dropout) ++ [cpu],
         device_name: ["cpu", 0],
         zero_key: ["xla"],
@@ -137,7 +143,7 @@ defmodule Dlrand.PropertyTest do
       source,
       {op.dtype, opts[:shape]},
       List.to_tuple(params),
-      {{{6}, {0}}, false, false, false}
+      {{{6}, {0}}, false, false, false, true, false, false}
     ]
   end
 

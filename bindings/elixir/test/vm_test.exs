@@ -28,7 +28,13 @@ defmodule Dlrand.VmTest do
     rng = Rng.new(1)
 
     small = fn ->
-      Native.draw_small(5, rng.handle, {:uint8, {}}, {}, {nil, false, false, false})
+      Native.draw_small(
+        5,
+        rng.handle,
+        {:uint8, {}},
+        {},
+        {nil, false, false, false, true, false, false}
+      )
     end
 
     online = :erlang.system_flag(:schedulers_online, 1)

@@ -8,6 +8,28 @@ defmodule Dlrand.Nx.PhiloxTest do
 
   setup do: %{key: Random.key(42, generator: :philox)}
 
+  test "bad values and repeated streams are refused, but vectorizing stretches a key", %{key: key} do
+    logits = Nx.tensor([[0, 99], [0, :nan]])
+
+    tokens = fn opts ->
+      Nx.Defn.jit_apply(&Random.categorical_split(&1, [logits: &2] ++ opts), [key, logits])
+    end
+
+    assert_raise ArgumentError, ~r/row 1 of logits has nan/, fn -> tokens.([]) end
+    assert Nx.to_flat_list(tokens.(check: false)) == [1, -1]
+
+    assert_raise ArgumentError, ~r/needs an offset/, fn ->
+      Random.normal_split(key, 0, 1, shape: {4}, global_shape: {8})
+    end
+
+    assert_raise ArgumentError, ~r/default bounds/, fn ->
+      Random.truncated_normal(key, mean: 10)
+    end
+
+    assert [same, same] =
+             Nx.to_flat_list(Random.normal_split(key, Nx.vectorize(Nx.f32([0, 0]), :a), 1))
+  end
+
   test "each op gives Dlrand's values, eagerly and compiled, in both forms", %{key: key} do
     [next, child] = Enum.to_list(Dlrand.split(Dlrand.key(42)))
 

@@ -11,7 +11,7 @@ defmodule Dlrand.Nx.Test.Original do
     {b, key} = Random.normal(key, 1.5, 2.7, opts)
     {c, key} = Random.normal(key, 0.1, 1.0, opts)
     {d, key} = Random.normal(key, opts)
-    {e, key} = Random.uniform(key, 100, 100.1, opts)
+    {e, key} = Random.uniform(key, 100, 101.1, opts)
     {a, b, c, d, e, Random.uniform_split(key, 0.001, 0.3, opts)}
   end
 
@@ -30,7 +30,7 @@ defmodule Dlrand.Nx.Test.Original do
     key = Random.fold_in(Random.key(5_000_000_000), 5_000_000_001)
     {a, key} = Random.randint(key, -5, 100, shape: {9})
     {b, key} = Random.randint(key, 0, 255, shape: {9}, type: :u8)
-    {c, key} = Random.randint(key, -7, 5_000_000_000, shape: {9}, type: :s64)
+    {c, key} = Random.randint(key, -7, Nx.s64(5_000_000_000), shape: {9}, type: :s64)
     {a, b, c, Random.fold_in(key, -1)}
   end
 

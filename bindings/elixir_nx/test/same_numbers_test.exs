@@ -42,7 +42,7 @@ defmodule Dlrand.Nx.SameNumbersTest do
           do: both(name, [key, -3.7, 11.3], shape: shape, type: type)
 
       both(name, [key, 1, 5], shape: {7})
-      both(name, [key, 5.0, -1.0], shape: {7})
+      only_unchecked(name, [key, 5.0, -1.0], shape: {7})
       both(name, [key, Nx.f64(0.1), Nx.f16(2)], shape: {7})
 
       both(name, [key, Nx.tensor([[0.1], [0.2]], names: [:row, nil]), Nx.tensor([1, 2, 3])],
@@ -52,14 +52,41 @@ defmodule Dlrand.Nx.SameNumbersTest do
   end
 
   test "randint", %{key: key} do
-    for type <- @integers,
-        {min, max} <- [{0, 100}, {-100, 27}, {9, 3}, {-(2 ** 31), 2 ** 31 - 1}],
-        do: both(:randint, [key, min, max], shape: {9}, type: type)
+    for type <- @integers do
+      both(:randint, [key, 0, 100], shape: {9}, type: type)
+      only_unchecked(:randint, [key, 9, 3], shape: {9}, type: type)
 
+      for {min, max} <- [{-100, 27}, {-(2 ** 31), 2 ** 31 - 1}],
+          do: both(:randint, [key, min, max], shape: {9}, type: type, check: false)
+    end
+
+    both(:randint, [key, -100, -27], shape: {9}, type: :s8)
+    both(:randint, [key, -(2 ** 31), 2 ** 31 - 1], shape: {9})
+    only_unchecked(:randint, [key, -100, 27], shape: {9}, type: :u8)
     both(:randint, [key, 0, 10])
     both(:randint, [key, Nx.u64(3), Nx.u64(2 ** 64 - 1)], shape: {3, 3}, names: [:a, :b])
-    both(:randint, [key, Nx.s8([-100, 0]), Nx.s8(100)], shape: {3, 2}, type: :s32)
+    both(:randint, [key, Nx.s8([-100, 0]), Nx.s8(100)], shape: {3, 2}, type: :s32, check: false)
     both(:randint, [key, Nx.u8([200, 0]), Nx.s64(2 ** 40)], shape: {3, 2})
+  end
+
+  test "randint keeps to bounds whose span wraps in Nx.Random", %{key: key} do
+    draw = &Nx.to_flat_list(Dlrand.Nx.randint_split(key, &1, &2, shape: {99}, type: :s64))
+    assert draw.(Nx.s8(-100), Nx.s8(100)) == draw.(-100, 100)
+    assert Enum.max(draw.(0, 5_000_000_000)) in (2 ** 31)..4_999_999_999
+  end
+
+  test "bounds that rounding makes one are refused", %{key: key} do
+    assert_raise ArgumentError, ~r/leave only the value 1700000000/, fn ->
+      Dlrand.Nx.uniform(key, 1_700_000_001, 1_700_000_060)
+    end
+
+    bounds = [Nx.s32(1_700_000_001), Nx.s32(1_700_000_060)]
+
+    assert_raise ArgumentError, fn ->
+      Nx.Defn.jit_apply(&Dlrand.Nx.uniform(&1, &2, &3), [key | bounds])
+    end
+
+    both(:uniform, [key | bounds], check: false)
   end
 
   test "gumbel", %{key: key} do
@@ -187,9 +214,16 @@ defmodule Dlrand.Nx.SameNumbersTest do
     same(:"#{name}_split", args, opts)
   end
 
+  # Nx.Random draws from parameters that are no law's.
+  defp only_unchecked(name, args, opts) do
+    assert_raise ArgumentError, ~r/check: false/, fn -> apply(Dlrand.Nx, name, args ++ [opts]) end
+    both(name, args, [check: false] ++ opts)
+  end
+
   # Eagerly, and compiled with the arguments as inputs.
   defp same(name, args, opts \\ nil) do
     call = fn module, inputs ->
+      opts = if opts && module == Nx.Random, do: Keyword.delete(opts, :check), else: opts
       apply(module, name, Tuple.to_list(inputs) ++ if(opts, do: [opts], else: []))
     end
 

@@ -62,7 +62,7 @@ defmodule Dlrand.Draw do
         raise ArgumentError, "the option :offset needs :global_shape"
 
       {global, nil, _, _} ->
-        {Shape.check!(global, :global_shape), Tuple.duplicate(0, tuple_size(global))}
+        {Shape.check!(global, :global_shape), nil}
 
       {global, offset, _, _} ->
         {Shape.check!(global, :global_shape), Shape.check!(offset, :offset)}
@@ -71,7 +71,11 @@ defmodule Dlrand.Draw do
 
   defp run(op, source, dtype, shape, params, opts) do
     flag = &Keyword.get(opts, &1, false)
-    options = {shard(op, params, opts), flag.(:inclusive), flag.(:independent), flag.(:replay)}
+
+    options =
+      {shard(op, params, opts), flag.(:inclusive), flag.(:independent), flag.(:replay),
+       Keyword.get(opts, :check, true), flag.(:allow_inexact), flag.(:broadcast_keys)}
+
     values = for {_name, value} <- params, do: native(value)
     args = [op.code, native(source), {dtype, shape}, List.to_tuple(values), options]
 

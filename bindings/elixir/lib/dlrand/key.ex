@@ -116,7 +116,9 @@ defmodule Dlrand.Key do
       shape = Shape.concat(Shape.drop_last(words.shape), {count})
       %{zero | words: Tensor.from_binary(words.data, dtype, shape)}
     else
-      Argument.refuse!(:words, "#{dtype}, with a last axis of #{count} for #{generator}", words)
+      expected = "#{dtype}, with a last axis of #{count} for #{generator}"
+      advice = if words.dtype == :uint32, do: " (JAX's two uint32 need generator: :threefry)"
+      Argument.refuse!(:words, "#{expected}#{advice}", words)
     end
   end
 

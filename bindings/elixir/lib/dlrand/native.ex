@@ -10,8 +10,9 @@ defmodule Dlrand.Native do
   @type new_rng :: {generator :: binary, reference}
   @type layout :: {dtype :: atom, shape :: tuple}
   @type options ::
-          {{global_shape :: tuple, offset :: tuple} | nil, inclusive :: boolean,
-           independent :: boolean, replay :: boolean}
+          {{global_shape :: tuple, offset :: tuple | nil} | nil, inclusive :: boolean,
+           independent :: boolean, replay :: boolean, check :: boolean, allow_inexact :: boolean,
+           broadcast_keys :: boolean}
   @type reply(value) :: {:ok, value} | {:warning, value, binary} | {:error, atom, binary}
 
   @on_load :load
@@ -33,10 +34,19 @@ defmodule Dlrand.Native do
     value
   end
 
-  def unwrap!({:error, :argument, message}), do: raise(ArgumentError, printable(message))
+  def unwrap!({:error, :argument, message}), do: raise(ArgumentError, respelt(message))
 
   def unwrap!({:error, reason, message}),
-    do: raise(Dlrand.Error, reason: reason, message: printable(message))
+    do: raise(Dlrand.Error, reason: reason, message: respelt(message))
+
+  # The library names its flags as Python and C do.
+  defp respelt(message) do
+    message
+    |> printable()
+    |> String.replace("check=False (in C, DLRAND_NO_CHECK)", "check: false")
+    |> String.replace("allow_inexact=True (in C, DLRAND_ALLOW_INEXACT)", "allow_inexact: true")
+    |> String.replace("or broadcast them if", "or pass broadcast_keys: true if")
+  end
 
   @doc "A message may quote an argument that is not UTF-8, or cut one short."
   @spec printable(binary) :: String.t()

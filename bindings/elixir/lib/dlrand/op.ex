@@ -39,7 +39,17 @@ defmodule Dlrand.Op do
   end
 
   @rows (for row <- Native.op_table() do
-           common = [:shape, :global_shape, :offset, :backend, :replay]
+           common = [
+             :shape,
+             :global_shape,
+             :offset,
+             :backend,
+             :replay,
+             :check,
+             :allow_inexact,
+             :broadcast_keys
+           ]
+
            dtype = if row.writes_keys, do: [], else: [:dtype]
            options = Enum.map(row.params, & &1.name) ++ row.flags ++ dtype ++ common
            params = Enum.map(row.params, read_default)

@@ -11,7 +11,7 @@ defmodule Dlrand.OpDocs do
     randint: "Integers from `low` up to, but not including, `high`.",
     bernoulli: "True, or 1 in another dtype, with probability `p`.",
     truncated_normal:
-      "Normal values between `low` and `high`, which are in output units and may be infinite.",
+      "Normal values between `low` and `high`, which are in output units and may be infinite. A mean beyond a bound that is left out is refused.",
     exponential: "Exponentially distributed floats, with mean `scale`.",
     gumbel: "Floats from the Gumbel distribution.",
     laplace: "Floats from the Laplace distribution.",
@@ -32,7 +32,7 @@ defmodule Dlrand.OpDocs do
       "Normal vectors along the last axis. `cholesky` is the lower factor of their covariance.",
     multinomial: "How `n` trials fall among classes with the weights `p`, along the last axis.",
     categorical:
-      "Indices into the last axis of `logits`, by their softmax. A row with a NaN, or with no finite logit, gives -1.",
+      "Indices into the last axis of `logits`, by their softmax. A row with a NaN, or with no finite logit, is refused; with `check: false` it gives -1.",
     choice: "Indices below `n`, evenly or by the weights `p`. With weights, `n` may be left out.",
     permutation:
       "The integers below `n` in a random order. With `:shape` and `:offset` it is a window of that order, which for philox costs only its own length.",

@@ -6,6 +6,10 @@ defmodule Dlrand.Params do
 
   @type value :: number | :infinity | :neg_infinity | :nan | Tensor.t() | binary | nil
 
+  @longest_range 2 ** 24
+  @upper_words (2 ** 63)..(2 ** 64 - 1)
+  @most_int64 2 ** 63 - 1
+
   @doc "Every parameter of the op, in order."
   @spec read!(Op.t(), keyword) :: [{atom, value}]
   def read!(%Op{} = op, opts) do
@@ -13,12 +17,40 @@ defmodule Dlrand.Params do
     count_weights(op, params)
   end
 
-  defp read(op, param, opts) do
+  @doc "A range as a list, unless that would fill the VM's memory."
+  @spec to_list(term, atom) :: [integer]
+  def to_list(first..last//step = range, _name)
+      when is_integer(first + last + step) and step != 0 and
+             div(last - first, step) < @longest_range,
+      do: Enum.to_list(range)
+
+  def to_list(range, name),
+    do: Argument.refuse!(name, "a range of at most 2^24 integers", range, structs: false)
+
+  # The library has these defaults, and refuses a mean beyond a bound that is left out.
+  defp read(%Op{name: :truncated_normal} = op, %{name: name} = param, opts)
+       when name in [:low, :high] do
+    if Keyword.has_key?(opts, name), do: read_given(op, param, opts)
+  end
+
+  defp read(op, param, opts), do: read_given(op, param, opts)
+
+  defp read_given(op, param, opts) do
     case Keyword.get(opts, param.name, param.default) do
-      nil when param.optional or (op.name == :choice and param.name == :n) -> nil
-      nil -> raise ArgumentError, "#{op.name} needs the option #{inspect(param.name)}"
-      list when is_list(list) and param.tensor -> from_list(list, param, opts[:dtype])
-      value -> convert(value, param)
+      nil when param.optional or (op.name == :choice and param.name == :n) ->
+        nil
+
+      nil ->
+        raise ArgumentError, "#{op.name} needs the option #{inspect(param.name)}"
+
+      list when is_list(list) and param.tensor ->
+        from_list(list, param, opts[:dtype])
+
+      %Range{} = range when param.tensor ->
+        from_list(to_list(range, param.name), param, opts[:dtype])
+
+      value ->
+        convert(value, param)
     end
   end
 
@@ -32,11 +64,17 @@ defmodule Dlrand.Params do
   defp count_weights(_op, params), do: params
 
   defp from_list(list, param, output_dtype) do
+    list = if param.name in [:seed, :data], do: wrapped(list), else: list
     Tensor.new(list, list_dtype(param, output_dtype, list))
   rescue
     error in ArgumentError ->
       reraise ArgumentError, "in #{param.name}, #{error.message}", __STACKTRACE__
   end
+
+  # Seeds and folded integers count mod 2^64, so that one dtype holds both -1 and 2^63.
+  defp wrapped([item | rest]), do: [wrapped(item) | wrapped(rest)]
+  defp wrapped(word) when word in @upper_words, do: word - 2 ** 64
+  defp wrapped(other), do: other
 
   defp list_dtype(%{dtype: :output}, output_dtype, _list), do: output_dtype
   defp list_dtype(%{dtype: :float32}, _output_dtype, _list), do: :float32
@@ -54,6 +92,10 @@ defmodule Dlrand.Params do
   defp convert(value, %{name: :replace}), do: Argument.refuse!(:replace, "true or false", value)
   defp convert(value, %{class: :integer}) when is_integer(value), do: value
   defp convert(value, %{class: :real}) when value in [:infinity, :neg_infinity, :nan], do: value
+
+  # It stays whole, so that the library sees two bounds collapse into one float.
+  defp convert(value, %{class: :real}) when is_integer(value) and abs(value) <= @most_int64,
+    do: value
 
   defp convert(value, %{class: :real})
        when is_number(value) and abs(value) <= 1.7976931348623157e308,

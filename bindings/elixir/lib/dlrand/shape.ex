@@ -17,15 +17,25 @@ defmodule Dlrand.Shape do
   @spec output(Op.t(), tuple, [{atom, tuple}], keyword) :: tuple
   def output(%Op{} = op, batch, shapes, opts) do
     cond do
-      opts[:shape] != nil -> check!(opts[:shape], :shape)
-      op.name != :permutation -> least(op, batch, shapes)
-      is_integer(opts[:n]) -> concat(batch, check!({opts[:n]}, "a whole permutation's shape"))
-      true -> raise ArgumentError, "unless n is an integer, permutation needs the option :shape"
+      opts[:shape] != nil ->
+        check!(opts[:shape], :shape)
+
+      op.name != :permutation ->
+        least(op, batch, shapes)
+
+      is_integer(opts[:n]) ->
+        concat(batch, check!({opts[:n]}, "a whole permutation's shape"))
+
+      true ->
+        raise ArgumentError,
+              "unless n is an integer, permutation needs the option :shape; shuffle reorders items"
     end
   end
 
   # Parameters line up with the last axes, and keys with the first. The library refuses a clash.
   defp least(op, batch, shapes) do
+    refuse_kept_axis(op.name, shapes)
+
     {samples, events} =
       for param <- op.params, shape = shapes[param.name], reduce: {[], []} do
         {samples, events} ->
@@ -35,6 +45,21 @@ defmodule Dlrand.Shape do
 
     leading = broadcast(Enum.reverse(padded(samples, tuple_size(batch))), Tuple.to_list(batch))
     List.to_tuple(leading ++ Enum.take(events, op.event_rank))
+  end
+
+  # A parameter from a reduction with keep_axes would be crossed with every row.
+  defp refuse_kept_axis(:categorical, shapes), do: refuse_kept_axis(:temperature, :logits, shapes)
+  defp refuse_kept_axis(:multinomial, shapes), do: refuse_kept_axis(:n, :p, shapes)
+  defp refuse_kept_axis(_op, _shapes), do: nil
+
+  defp refuse_kept_axis(name, rows_name, shapes) do
+    {own, rows} = {shapes[name] || {}, shapes[rows_name] || {}}
+
+    if tuple_size(rows) > 1 and tuple_size(own) >= tuple_size(rows) and last(own) == 1 do
+      raise ArgumentError,
+            "#{name} has shape #{inspect(own)} and #{rows_name} has #{inspect(rows)}, so each " <>
+              "entry would meet every row; drop its last axis, or give :shape if that is meant"
+    end
   end
 
   @spec concat(tuple, tuple) :: tuple

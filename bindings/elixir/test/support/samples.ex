@@ -19,7 +19,11 @@ defmodule Dlrand.Test.Samples do
   defp params(:dirichlet, _), do: [alpha: row()]
 
   defp params(:multivariate_normal, _),
-    do: [mean: row(), cholesky: List.duplicate(row(), @classes)]
+    do: [
+      mean: row(),
+      cholesky:
+        for(i <- 1..@classes, do: for(j <- 1..@classes, do: if(j > i, do: 0, else: j / 2)))
+    ]
 
   defp params(:multinomial, _), do: [n: 20, p: row()]
   defp params(:categorical, _), do: [logits: row()]
@@ -43,11 +47,12 @@ defmodule Dlrand.Test.Samples do
     )
   end
 
+  # Too much of the Cauchy law lies beyond float16 for the check.
   defp offers?(op, generator, dtype, count) do
     Dlrand.draw(
       op,
       Dlrand.Rng.new(1, generator: generator),
-      [dtype: dtype] ++ typed(options(op, count), op, dtype)
+      [dtype: dtype, check: op != :cauchy] ++ typed(options(op, count), op, dtype)
     )
   rescue
     ArgumentError -> false

@@ -27,7 +27,8 @@ defmodule Dlrand.Nx do
     * `:shape`, `:type` and `:names` - those of the result.
     * `:global_shape` and `:offset` - make the result a shard: the box at that offset of a tensor of
       that shape. The offset is a tuple, or a tensor with an entry for each axis.
-    * `:backend` and `:replay` - as in `Dlrand`. The backend is dlrand's, and not Nx's.
+    * `:backend`, `:replay`, `:check` and `:allow_inexact` - as in `Dlrand`. The backend is dlrand's,
+      and not Nx's.
 
   Each call is an `Nx.runtime_call/4`, so keys, parameters and values pass through the host.
   """

@@ -26,7 +26,7 @@ defmodule Dlrand.Nx.Call do
   def run(name, key, opts, mode) do
     op = Op.fetch!(name)
     generator!(key)
-    opts = Argument.options!(opts, [:type, :names | op.options -- [:dtype]])
+    opts = Argument.options!(opts, [:type, :names | op.options -- [:dtype, :broadcast_keys]])
     {tensors, static} = Enum.split_with(opts, &is_struct(elem(&1, 1), Nx.Tensor))
     {names, static} = Keyword.pop(static, :names)
     type = type(op, opts)
@@ -142,12 +142,13 @@ defmodule Dlrand.Nx.Call do
   defp as_real(tensor, _param, _type), do: tensor
 
   defp host_options(op, static, batch, shape, type) do
-    dtype = if op.writes_keys, do: [], else: [dtype: Host.dtype!(type)]
+    # Only a vectorized parameter can stretch a key, as vectorizing is meant to.
+    values = if op.writes_keys, do: [], else: [dtype: Host.dtype!(type), broadcast_keys: true]
     axis = if op.name == :shuffle, do: [axis: batch_axis(static[:axis] || 0, batch)], else: []
 
     static
     |> Keyword.delete(:type)
-    |> Keyword.merge([shape: Shape.concat(batch, shape)] ++ dtype ++ axis)
+    |> Keyword.merge([shape: Shape.concat(batch, shape)] ++ values ++ axis)
   end
 
   defp batch_axis(axis, batch) when is_integer(axis) and axis >= 0, do: axis + tuple_size(batch)

@@ -4,9 +4,19 @@ defmodule Dlrand.Nx.Samplers do
   # Nx.Random gives them, so that the values are the same.
 
   alias Dlrand.{Argument, Shape}
-  alias Dlrand.Nx.{Call, Folding, Host}
+  alias Dlrand.Nx.{Call, Folding, Host, Rehearsal}
 
-  @options [:type, :names, :shape, :global_shape, :offset, :backend, :replay]
+  @options [
+    :type,
+    :names,
+    :shape,
+    :global_shape,
+    :offset,
+    :backend,
+    :replay,
+    :check,
+    :allow_inexact
+  ]
   @fraction_bits %{{:f, 16} => 10, {:bf, 16} => 7, {:f, 32} => 23, {:f, 64} => 52}
 
   @type param :: Nx.Tensor.t() | number
@@ -20,7 +30,9 @@ defmodule Dlrand.Nx.Samplers do
         Call.run(:uniform, key, [low: min, high: max] ++ opts, mode)
 
       :nx ->
-        nx_uniform(key, narrowed(min, type), narrowed(max, type), opts, mode)
+        Rehearsal.check!(:uniform, [low: min, high: max], opts)
+        {low, high} = {narrowed(min, type), narrowed(max, type)}
+        nx_uniform(key, Rehearsal.unless_collapsed(low, high, [min, max], opts), high, opts, mode)
 
       :original ->
         original(:uniform, [key, min, max], opts, mode)
@@ -50,6 +62,7 @@ defmodule Dlrand.Nx.Samplers do
         Call.run(:normal, key, [mean: mean, std: std] ++ opts, mode)
 
       :nx ->
+        Rehearsal.check!(:normal, [mean: mean, std: std], opts)
         nx_normal(key, narrowed(mean, type), narrowed(std, type), opts, mode)
 
       :original ->
@@ -77,7 +90,7 @@ defmodule Dlrand.Nx.Samplers do
 
   @spec randint(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
   def randint(key, min, max, opts, mode) do
-    {{_, bits} = type, opts} = options(opts, merged_type(min, max), [:inclusive])
+    {type, opts} = options(opts, merged_type(min, max), [:inclusive])
     integers? = Nx.Type.integer?(type) and Nx.Type.integer?(merged_type(min, max))
 
     case route(key, [min, max], opts, integers?) do
@@ -85,16 +98,22 @@ defmodule Dlrand.Nx.Samplers do
         Call.run(:randint, key, [low: min, high: max] ++ opts, mode)
 
       :nx ->
-        # The span wraps in the bounds' own type, and then in the output's.
-        [min, max] = Enum.map([min, max], &Nx.to_tensor/1)
-        low = Nx.as_type(min, type)
-        span = max |> Nx.subtract(min) |> Nx.as_type({:u, bits})
-        high = low |> Nx.as_type({:u, bits}) |> Nx.add(span)
-        Call.run(:randint, key, [low: low, high: high] ++ opts, mode)
+        bounds =
+          if opts[:check] == false, do: wrapped(min, max, type), else: [low: min, high: max]
+
+        Call.run(:randint, key, bounds ++ opts, mode)
 
       :original ->
         original(:randint, [key, min, max], opts, mode)
     end
+  end
+
+  # In Nx.Random the span wraps in the bounds' own type, and values may then lie outside them.
+  defp wrapped(min, max, {_, bits} = type) do
+    [min, max] = Enum.map([min, max], &Nx.to_tensor/1)
+    low = Nx.as_type(min, type)
+    span = max |> Nx.subtract(min) |> Nx.as_type({:u, bits})
+    [low: low, high: low |> Nx.as_type({:u, bits}) |> Nx.add(span)]
   end
 
   @spec gumbel(Nx.Tensor.t(), keyword, Call.mode()) :: Call.result()
@@ -197,8 +216,10 @@ defmodule Dlrand.Nx.Samplers do
       Enum.all?(pairs, fn {own, whole} -> own in [1, whole] end)
   end
 
-  defp original(name, args, opts, :next), do: apply(Nx.Random, name, args ++ [opts])
-  defp original(name, args, opts, :split), do: apply(Nx.Random, :"#{name}_split", args ++ [opts])
+  defp original(name, args, opts, mode) do
+    name = if mode == :next, do: name, else: :"#{name}_split"
+    apply(Nx.Random, name, args ++ [Keyword.drop(opts, [:check, :allow_inexact])])
+  end
 
   # Where Nx would round otherwise, dlrand draws only the uniforms, and Nx does the rest.
   defp from_uniforms(key, opts, mode, arithmetic),
