@@ -47,7 +47,7 @@ enum { STREAMS = 4, CACHE_LINE = 64 };
       }                                                                                            \
     for (int i = 0; i < 2 * LANES; i++)                                                            \
       ends[i % 2][i / 2] = order##bits(ends[i % 2][i / 2], line.dtype);                            \
-    return scan##bits((tensor_line){(const char *)ends, 2 * LANES, BYTES, line.dtype}, BYTES);     \
+    return scan##bits((tensor_line){(const char *)ends, 2L * LANES, BYTES, line.dtype}, BYTES);    \
   }
 DEFINE_SCAN(8)
 DEFINE_SCAN(16)
@@ -72,7 +72,7 @@ __attribute__((target("avx2"))) static extremes scan_dense_avx2(tensor_line line
 extremes dlrand_line_extremes(tensor_line line) {
   const int64_t step = line.byte_step;
   if (!step) line.length = 1;
-  if (step == line.dtype.bits / 8 && line.length * step >= STREAMS * STREAMS * CACHE_LINE) {
+  if (step == line.dtype.bits / 8 && line.length * step >= 16L * CACHE_LINE) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) return scan_dense_avx2(line);
 #endif

@@ -161,6 +161,7 @@ dlrand_status dlrand_check_rows(const dlrand_request *request,
   for (uint32_t i = 0; i < op->param_count; i++)
     if (dlrand_param_kind(op, i)->event_rank && params[i].tensor)
       DLRAND_TRY(check_each_row(request, &op->params[i], &params[i], error));
-  return op->op == DLRAND_OP_MULTIVARIATE_NORMAL ? check_components_fit(request->out, params, error)
-                                                 : DLRAND_OK;
+  const bool correlates =
+      op->op == DLRAND_OP_MULTIVARIATE_NORMAL && params[0].tensor && params[1].tensor;
+  return correlates ? check_components_fit(request->out, params, error) : DLRAND_OK;
 }

@@ -15,22 +15,30 @@ static bool are_equal(const dlrand_param *a, const dlrand_param *b) {
   return dlrand_scalar_real(a) == dlrand_scalar_real(b);
 }
 
+// `value` is one of the dtype's.
+static double value_below(double value, DLDataType dtype) {
+  if (dtype.bits == 64) return nextafter(value, -HUGE_VAL);
+  return dlrand_below32((float)value, dlrand_format_of(dtype));
+}
+
+// uniform rounds its bounds and stops below `high`. truncated_normal keeps between them as given.
 static dlrand_status check_bounds(const dlrand_request *request, dlrand_error *error) {
   const dlrand_param *bounds = request->params;
   const DLDataType dtype = request->out->dtype;
-  const double low = dlrand_scalar_real(&bounds[0]);
-  const double end = dlrand_round_real(dlrand_scalar_real(&bounds[1]), dtype);
-  // uniform stops below its rounded upper bound, which may leave it only a value below `low`.
-  const bool stops_short = request->op == DLRAND_OP_UNIFORM && dtype.bits < 64 &&
-                           dlrand_below32((float)end, dlrand_format_of(dtype)) < low;
-  if (are_equal(&bounds[0], &bounds[1]) || (dlrand_round_real(low, dtype) != end && !stops_short))
+  const bool is_uniform = request->op == DLRAND_OP_UNIFORM;
+  const double low = dlrand_scalar_real(&bounds[0]), high = dlrand_scalar_real(&bounds[1]);
+  const double least = is_uniform ? dlrand_round_real(low, dtype) : low;
+  const double end = dlrand_round_real(high, dtype);
+  const double greatest = is_uniform || end > high ? value_below(end, dtype) : end;
+  const bool are_neighbours = is_uniform && greatest == low && end == high; // No value is lost.
+  if (are_equal(&bounds[0], &bounds[1]) || are_neighbours || value_below(greatest, dtype) >= least)
     return DLRAND_OK;
   return DLRAND_INVALID(error,
                         "low is %s and high is %s, but as %s they leave only the value %s; use a "
                         "wider dtype, or draw near 0 and shift",
                         scalar_text(&bounds[0]).text, scalar_text(&bounds[1]).text,
                         dlrand_dtype_text(dtype).text,
-                        dlrand_real_text(dlrand_round_real(low, dtype)).text);
+                        dlrand_real_text(is_uniform ? least : greatest).text);
 }
 
 static dlrand_status check_default_bounds(const sample_rules *rules, double mean,

@@ -93,6 +93,7 @@ static dlrand_status move_elements(transfer *job, dlrand_error *error) {
   DLTensor *remote = &job->remote.tensor, *local = &job->local.tensor;
   const dlrand_reach reach = dlrand_reach_of(remote);
   const uint64_t span = (uint64_t)(reach.end - reach.start), bytes = bytes_of(remote);
+  if (!span) return DLRAND_OK;
   if (span == bytes && dlrand_same_layout(remote, local))
     return move_reach(job, reach, dlrand_first_element(local) + reach.start, error);
   if (span <= bytes || (!job->writes && span <= SPARSE_READ_BYTES))

@@ -168,7 +168,7 @@ static void every_generator_has_philoxs_rules(void **state) {
   const DLTensor high = TENSOR(highs, DLRAND_UINT64, 2), *pair = OUT(INT64, 2),
                  *reals = OUT(FLOAT32, 2);
   const dlrand_key *const keys[] = {&KEY, &JAX, &NX};
-  for (size_t i = 0; i < COUNT(keys); i++) {
+  for (int i = 0; i < 3; i++) {
     highs[1] = (uint64_t)1 << 63;
     assert_ok(dlrand_randint(context, keys[i], pair, lows, dlrand_tensor(&high), NULL, &error));
     highs[1] = INT64_MAX - 1;
@@ -203,6 +203,15 @@ static void bounds_that_collapse_are_refused(void **state) {
                  "only the value");
   assert_refused(dlrand_truncated_normal(context, &KEY, out, low, high, low, one, NULL, &error),
                  "only the value");
+  assert_refused(
+      dlrand_uniform(context, &KEY, OUT(BFLOAT16, 1), one, dlrand_real(1.01), NULL, &error),
+      "only the value 1;");
+  assert_refused(dlrand_truncated_normal(context, &KEY, OUT(FLOAT16, 1), one, dlrand_real(1.0005),
+                                         one, one, NULL, &error),
+                 "only the value 1;");
+  assert_ok(dlrand_uniform(context, &KEY, OUT(BFLOAT16, 1), one, dlrand_real(1.015), NULL, &error));
+  assert_ok(dlrand_truncated_normal(context, &KEY, OUT(FLOAT16, 1), one, dlrand_real(1.001), one,
+                                    one, NULL, &error));
   assert_refused(dlrand_uniform(context, &KEY, OUT(FLOAT64, 1), dlrand_int(1LL << 60),
                                 dlrand_int((1LL << 60) + 1), NULL, &error),
                  "only the value");

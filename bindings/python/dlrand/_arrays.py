@@ -89,6 +89,8 @@ def borrow(name: str, array: Array) -> Borrowed:
         raise TypeError(
             f"{name} is a {type(array).__name__}; it must be a NumPy array or a DLPack tensor"
         )
+    if _is_jax(array) and isinstance(array, sys.modules["jax"].core.Tracer):
+        raise TypeError(f"{name} is being traced by JAX, and has no values yet; use dlrand.jax")
     if _torch_of(array):
         if hasattr(array, "device_mesh"):
             raise TypeError(f"{name} is a DTensor, which dlrand.torch fills, or takes as an x")

@@ -6,11 +6,13 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from . import _arrays, _core
 from ._arrays import Borrowed
 from ._core import Backend, Tensor
 from ._key_batch import naming_key, words_of
-from ._ops import Op, Scalar, Settings, Shape, dtype_of
+from ._ops import CHECK_ELEMENTS, Op, Scalar, Settings, Shape, dtype_of
 
 
 @functools.cache
@@ -52,14 +54,24 @@ def rehearse(
     params: Sequence[Any],
     settings: Settings,
 ) -> None:
-    """Raises now what a lazy framework's draw would raise later. Arrays are not read."""
+    """Raises now what a lazy framework's draw would raise later.
+
+    Arrays are read only if all of them are NumPy's.
+    """
     key = naming_key(generator)
     words = words_of(key)
     keys = _core.phantom((*batch, words.size), words.dtype.name, 1) if batch else None
-    described = tuple(
-        _core.phantom(value.shape, dtype_of(value), slot) if hasattr(value, "shape") else value
-        for slot, value in enumerate(params, 2)
-    )
+    reads = all(isinstance(value, np.ndarray) for value in params if hasattr(value, "shape"))
+
+    def describe(slot: int, value: Any) -> Any:
+        if not hasattr(value, "shape"):
+            return value
+        if reads:
+            return _arrays.borrow(op.params[slot - 2].name, value).tensor
+        return _core.phantom(value.shape, dtype_of(value), slot)
+
+    described = tuple(describe(*pair) for pair in enumerate(params, 2))
+    settings = settings._replace(check_flags=settings.check_flags | CHECK_ELEMENTS * reads)
     Call(op, key, keys, _core.phantom(*out, 0), described, settings).prepare()
 
 

@@ -148,6 +148,8 @@ def draw(
 
 
 def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> Array:
+    if isinstance(items, range) and axis == 0 and max(abs(items.start), abs(items.stop)) < 2**62:
+        return items.start + items.step * draw_indices(len(items))  # It may not fit in memory.
     return _items.pick(_items.read_items("items", items), axis, draw_indices)
 
 

@@ -18,7 +18,7 @@ Shape = tuple[int, ...]
 Scalar = float | bytes | None
 
 INCLUSIVE_HIGH, INDEPENDENT = 1, 2
-REPLAY, NO_CHECK, ALLOW_INEXACT = 1, 4, 8
+REPLAY, CHECK_ELEMENTS, NO_CHECK, ALLOW_INEXACT = 1, 2, 4, 8
 _AS_SCALAR, _AS_NONE = 1, 4
 
 
@@ -131,7 +131,8 @@ def as_shape(value: Any) -> Shape:
 
 def refuse_tensor_as_shape(value: object) -> None:
     """PyTorch and JAX take a parameter where we take the shape."""
-    if _of_array(value, "__dlpack__", None) and not isinstance(value, np.ndarray):
+    is_array = _of_array(value, "dtype", None) is not None
+    if is_array and not isinstance(value, (np.ndarray, np.generic)):
         raise TypeError(
             "shape is a tensor, which is no shape; give a parameter by its name, "
             "and a shape as a tuple of integers"
@@ -268,17 +269,23 @@ def _broadcast(first: Shape, second: Shape) -> Shape:
     return tuple(result)
 
 
-def _refuse_kept_axis(op: Op, params: Sequence[Any]) -> None:
-    """A parameter from a reduction with keepdims would be crossed with every row."""
-    if op.name not in ("categorical", "multinomial"):
-        return
-    place = int(op.name == "categorical")
-    own, rows = (tuple(_of_array(params[i], "shape", ())) for i in (place, 1 - place))
-    if len(own) >= len(rows) > 1 and own[-1] == 1:
-        raise ValueError(
-            f"{op.params[place].name} has shape {own} and {op.params[1 - place].name} has {rows}, "
-            "so each entry would meet every row; drop its last axis, or give shape if that is meant"
-        )
+def _refuse_crossing(op: Op, batch: Shape, params: Sequence[Any]) -> None:
+    """An axis of 1 left by keepdims or [:, None] would cross what is one for each row with all."""
+    shapes = [tuple(_of_array(value, "shape", ())) for value in params]
+    for row, rows in zip(op.params, shapes, strict=True):
+        if row.event_rank != 1 or len(rows) < 2:
+            continue
+        others = [
+            (p.name, own) for p, own in zip(op.params, shapes, strict=True) if not p.event_rank
+        ]
+        for name, own in (("key", batch), *others):
+            is_kept = len(own) >= len(rows) and own[-1] == 1
+            is_mirrored = name != "key" and 0 < len(own) < len(rows) - 1 and rows[-2] == 1
+            if is_kept or (is_mirrored and own[-1] != 1 and rows[-3] != 1):
+                raise ValueError(
+                    f"{name} has shape {tuple(own)} and {row.name} has {rows}, so each entry would "
+                    "meet every row; line their axes up, or give shape if that is meant"
+                )
 
 
 def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
@@ -287,7 +294,7 @@ def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
         if not isinstance(params[0], int):
             raise TypeError("with an array for n, permutation needs a shape")
         return (*batch, max(params[0], 0))
-    _refuse_kept_axis(op, params)
+    _refuse_crossing(op, batch, params)
     samples: Shape = ()
     events: Shape = ()
     for param, value in zip(op.params, params, strict=True):

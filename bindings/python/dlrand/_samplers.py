@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
 from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeAlias, TypedDict, TypeVar
 
 import numpy as np
@@ -458,7 +458,7 @@ class Samplers(Generic[K, R]):
         def draw_indices(count: Values) -> R:
             return self._draw("choice", key, shape, (count, p, replace), options)
 
-        if not has_axes(items):
+        if not has_axes(items) and not isinstance(items, (Set, Mapping, MappingView, Iterator)):
             return draw_indices(items if n is None else n)
         for name in ("dtype", "out", "like"):
             if options.get(name) is not None:

@@ -192,6 +192,13 @@ def _read_param(param: Param, value: Array) -> Array:
     return array.astype(float) if is_cast else array
 
 
+def _as_given(param: Param, value: Array, read: Array) -> Array:
+    """For the checks: an array on the host, before JAX narrows it."""
+    if not isinstance(read, jax.Array) or param.name == "x" or _has_jax_array(value):
+        return read
+    return as_array(param, value)
+
+
 def _draw(
     name: str, key: Keys, shape: object, values: Sequence[object], options: Mapping[str, Any]
 ) -> jax.Array:
@@ -222,7 +229,8 @@ def _draw(
     if settings.offset:
         fixed = tuple(0 if isinstance(entry, jax.Array) else entry for entry in offset)
         settings = settings._replace(offset=fixed)
-    rehearse(op, _GENERATORS[words.shape[-1]], batch, (extents, held), params, settings)
+    known = [_as_given(*each) for each in zip(op.params, values, params, strict=True)]
+    rehearse(op, _GENERATORS[words.shape[-1]], batch, (extents, held), known, settings)
     if name == "shuffle":
         params[1] = _ops.axis_from_end(params[1], len(extents))
     return _run(_Plan(op, extents, held, settings), words, jnp.array(traced, jnp.int32), params)

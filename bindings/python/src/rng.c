@@ -95,18 +95,19 @@ static PyObject *spawn(PyObject *self, PyObject *argument) {
 }
 
 static PyObject *get_state(PyObject *self, PyObject *unused) {
-  const size_t length = dlrand_rng_state_size(rng_of(self));
-  PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)length);
-  if (!bytes) return NULL;
-  dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_get_state(rng_of(self), PyBytes_AS_STRING(bytes), length, &error));
-  if (length != dlrand_rng_state_size(rng_of(self))) { // Another thread has seeded a device.
-    Py_DECREF(bytes);
-    return get_state(self, unused);
+  (void)unused;
+  for (;;) { // Another thread changes the length if it seeds a device.
+    const size_t length = dlrand_rng_state_size(rng_of(self));
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)length);
+    if (!bytes) return NULL;
+    dlrand_error error = DLRAND_ERROR_INIT;
+    dlrand_status status = DLRAND_OK;
+    WITHOUT_GIL(status,
+                dlrand_rng_get_state(rng_of(self), PyBytes_AS_STRING(bytes), length, &error));
+    const bool is_whole = length == dlrand_rng_state_size(rng_of(self));
+    if (!is_whole || failed(status, &error)) Py_CLEAR(bytes);
+    if (is_whole) return bytes;
   }
-  if (failed(status, &error)) Py_CLEAR(bytes);
-  return bytes;
 }
 
 static PyObject *share(PyObject *self, PyObject *unused) {

@@ -18,12 +18,9 @@ class FrontEnd:
     """Its samplers give NumPy arrays, so that a lazy framework's error shows at once."""
 
     def __init__(self, name):
-        self.name, self.errors = name, (ValueError,)
-        if name != "numpy":
-            framework = pytest.importorskip(name)
+        pytest.importorskip(name)
+        self.name = name
         self.module = dlrand if name == "numpy" else getattr(dlrand, name)
-        if name == "jax":
-            self.errors += (framework.errors.JaxRuntimeError,)
 
     def __getattr__(self, name):
         return lambda *given, **named: np.asarray(getattr(self.module, name)(*given, **named))
@@ -56,6 +53,7 @@ BAD_VALUES = {
     "not fit int32": lambda d, **o: d.geometric(KEY, 9, p=1e-10, dtype="int32", **o),
     "not fit float16": lambda d, **o: d.lognormal(KEY, 9, mean=9, dtype="float16", **o),
     "leave only the value 1700000000": lambda d, **o: d.uniform(KEY, 9, low=1700000001, high=1700000060, **o),
+    r"index \(0\), low is 1700000001": lambda d, **o: d.uniform(KEY, low=[1700000001], high=[1700000060], **o),
     "float32 they leave only the value": lambda d, **o: d.uniform(KEY, 9, low=2**60, high=2**60 + 1, **o),
     "mean is 10, outside the default bounds": lambda d, **o: d.truncated_normal(KEY, 9, mean=10, **o),
     "mean is -3, outside": lambda d, **o: d.truncated_normal(KEY, mean=[0, -3], high=5, **o),
@@ -70,6 +68,8 @@ MISREADINGS = {
     "key batch": lambda d: d.choice(KEY, 4, p=[[1000, 1, 1, 1]] * 3, replace=False),
     r"temperature has shape \(4, 1\)": lambda d: d.categorical(KEY, X, temperature=np.ones((4, 1))),
     r"n has shape \(4, 1\)": lambda d: d.multinomial(KEY, n=np.ones((4, 1), int), p=X + 4),
+    r"temperature has shape \(4,\)": lambda d: d.categorical(KEY, X[:, None], temperature=np.ones(4)),
+    r"key has shape \(4, 1\)": lambda d: d.dirichlet(dlrand.split(KEY, (4, 1)), alpha=X + 4),
     "no one dtype holds": lambda d: d.randint(KEY, low=[-1, 2**63], high=5),
     "axis is 2, but items": lambda d: d.choice(KEY, X, axis=2),
 }
@@ -93,6 +93,7 @@ WRONG_TYPES = {
     "give an array as rate=": lambda d: d.poisson(KEY, np.array([2, 3])),
     "give an infinity": lambda d: d.truncated_normal(KEY, low=0, high=None),
     "shuffle reorders items": lambda d: d.permutation(KEY, [0.5, 1.5]),
+    "items is a set": lambda d: d.choice(KEY, {1, 2}),
     "either items or n": lambda d: d.choice(KEY, [1, 2], n=2),
     "takes no dtype": lambda d: d.choice(KEY, [1, 2], dtype="int32"),
     "no item can mark": lambda d: d.choice(KEY, [1, 2], p=[0, 0], check=False),
@@ -102,7 +103,7 @@ WRONG_TYPES = {
 
 @pytest.mark.parametrize("cause", BAD_VALUES)
 def test_a_bad_value_is_refused_unless_markers_are_asked_for(d, cause):
-    with pytest.raises(d.errors, match=f"{cause}.*check=False"):
+    with pytest.raises(ValueError, match=f"{cause}.*check=False"):
         BAD_VALUES[cause](d)
     marked = BAD_VALUES[cause](dlrand, check=False)
     assert_equal(BAD_VALUES[cause](d, check=False), marked)
@@ -132,7 +133,7 @@ def test_a_wrong_type_is_refused_by_name(d, cause):
         WRONG_TYPES[cause](d)
 
 
-@pytest.mark.parametrize("framework", ["torch", "jax.numpy"])
+@pytest.mark.parametrize("framework", ["torch", "jax.numpy", "dask.array"])
 @pytest.mark.parametrize("value", [3, [2, 3]])
 def test_a_tensor_is_no_shape(d, framework, value):
     with pytest.raises(TypeError, match="shape is a tensor"):
@@ -167,6 +168,12 @@ def test_choice_picks_items(d, shape):
 def test_choice_still_takes_bounds_by_name(d):
     assert_equal(d.choice(KEY, n=[10, 20, 30]), [3, 8, 0])
     assert sorted(d.choice(KEY, [10, 20, 30], 3, replace=False)) == [10, 20, 30]
+
+
+def test_a_range_of_items_may_be_of_any_length():
+    assert_same(
+        dlrand.choice(KEY, range(1, 10**12, 2), 9), 2 * dlrand.choice(KEY, 10**12 // 2, 9) + 1
+    )
 
 
 ANY_ITEMS = [

@@ -120,8 +120,16 @@ def test_mistakes_raise_while_tracing(key):
         trace(dtype="float64")
     with pytest.raises(ValueError, match="data does not fit int32"):
         ours.fold_in(key, [2**32 + 1])
-    with pytest.raises(Exception, match="std is -1"):
-        ours.normal(key, std=-ROW).block_until_ready()
+    with pytest.raises(ValueError, match=r"index \(1\), std is -1"):
+        trace(std=[1, -1, 1])
+    with pytest.raises(jax.errors.JaxRuntimeError, match="std is -1"):
+        ours.normal(key, std=jnp.asarray(-ROW)).block_until_ready()
+    with pytest.raises(jax.errors.JaxRuntimeError, match="row 0 of logits has nan"):
+        jax.jit(functools.partial(ours.categorical, key))(
+            np.float32([0, np.nan])
+        ).block_until_ready()
+    with pytest.raises(TypeError, match="use dlrand.jax"):
+        jax.jit(functools.partial(dlrand.categorical, key))(ROW)
     with pytest.raises(NotImplementedError, match="no gradient for alpha"):
         jax.grad(lambda alpha: ours.gamma(key, alpha=alpha))(2.0)
 

@@ -44,7 +44,8 @@ def variations(name):
 MORE = {
     "uniform": [{"shape": 2, "low": np.float64([0, low]), "high": high} for low, high in
                 itertools.product([1, 1 + 1e-9, 1700000001], [1, 1 + 1e-9, 1 + 1e-7, 1700000060])],
-    "truncated_normal": [{"mean": np.float64([0, mean])} for mean in (-3, 2, 3)],
+    "truncated_normal": [{"mean": np.float64([0, mean])} for mean in (-3, 2, 3)]
+                        + [{"low": np.float64([1]), "high": high, "dtype": "float16"} for high in (1.0005, 1.001)],
     "randint": [{"low": np.int8([low]), "high": high, "inclusive": inclusive, "dtype": "int8"} for
                 low, high, inclusive in itertools.product([-128, 127], [127, 128], [False, True])
                 if high < 128 + (not inclusive)],

@@ -40,7 +40,10 @@ defmodule Dlrand.Items do
     end
   end
 
-  defp move(tensor, name, draw), do: draw.(Tensor.check!(tensor, name))
+  defp move(%Tensor{} = tensor, name, draw), do: draw.(Tensor.check!(tensor, name))
+
+  defp move(other, name, _draw),
+    do: Argument.refuse!(name, "a list, a range or a Dlrand.Tensor", other, structs: false)
 
   defp exact_tensor(list) do
     tensor = Tensor.new(list)

@@ -47,7 +47,7 @@ defmodule Dlrand.Shape do
     List.to_tuple(leading ++ Enum.take(events, op.event_rank))
   end
 
-  # A parameter from a reduction with keep_axes would be crossed with every row.
+  # An axis of 1 left by keep_axes would cross what is one for each row with all.
   defp refuse_kept_axis(:categorical, shapes), do: refuse_kept_axis(:temperature, :logits, shapes)
   defp refuse_kept_axis(:multinomial, shapes), do: refuse_kept_axis(:n, :p, shapes)
   defp refuse_kept_axis(_op, _shapes), do: nil
@@ -55,12 +55,19 @@ defmodule Dlrand.Shape do
   defp refuse_kept_axis(name, rows_name, shapes) do
     {own, rows} = {shapes[name] || {}, shapes[rows_name] || {}}
 
-    if tuple_size(rows) > 1 and tuple_size(own) >= tuple_size(rows) and last(own) == 1 do
+    if crosses?(reversed(own), reversed(rows)) do
       raise ArgumentError,
             "#{name} has shape #{inspect(own)} and #{rows_name} has #{inspect(rows)}, so each " <>
-              "entry would meet every row; drop its last axis, or give :shape if that is meant"
+              "entry would meet every row; line their axes up, or give :shape if that is meant"
     end
   end
+
+  defp crosses?([1 | _] = own, [_, _ | _] = rows), do: length(own) >= length(rows)
+
+  defp crosses?([_ | _] = own, [_, 1, extent | _] = rows),
+    do: extent != 1 and length(own) < length(rows) - 1
+
+  defp crosses?(_own, _rows), do: false
 
   @spec concat(tuple, tuple) :: tuple
   def concat(left, right), do: List.to_tuple(Tuple.to_list(left) ++ Tuple.to_list(right))

@@ -45,12 +45,19 @@ def _exact(op: Op, params: Sequence[Any], device: torch.device) -> Iterator[Any]
             yield torch.full((), value, dtype=dtype, device=device)
 
 
+def _below(value: Tensor) -> Tensor:
+    return value.nextafter(torch.full_like(value, -torch.inf))
+
+
 def _are_apart(op: Op, low: Tensor, high: Tensor, dtype: torch.dtype) -> Tensor:
+    """As `check_bounds` in core/rules.c."""
     end = high.to(dtype)
-    apart = low.to(dtype) != end
     if op.name == "uniform":
-        apart = apart & (end.nextafter(torch.full_like(end, -torch.inf)).double() >= low)
-    return apart | (low == high)
+        least, greatest = low.to(dtype), _below(end)
+    else:
+        least, greatest = low, _below(end).where(end.double() > high, end)
+    are_neighbours = (greatest.double() == low) & (end.double() == high)
+    return (_below(greatest).double() >= least.double()) | are_neighbours | (low == high)
 
 
 def _of_parameters(op: Op, params: Sequence[Any], out: Tensor, flags: int) -> Iterator[Tensor]:
