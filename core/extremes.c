@@ -1,14 +1,12 @@
 #include "extremes.h"
 #include "lines.h"
 
+#include <dlrand/float_mode.h>
 #include <dlrand/kernel/portable.h>
 #include <dlrand/parallel.h>
 #include <dlrand/validate_tensor.h>
 
 enum { PIECE_BYTES = 1 << 20, MOST_PIECES = 64 };
-
-// One core has too few reads in flight on one stream to use its share of the memory's speed.
-enum { STREAMS = 4, CACHE_LINE = 64 };
 
 // Elements are compared as signed integers, once an unsigned one has its top bit flipped and a
 // negative float its other bits. That map is its own inverse, and the loop vectorises.
@@ -28,26 +26,6 @@ enum { STREAMS = 4, CACHE_LINE = 64 };
     }                                                                                              \
     return (extremes){(uint##bits##_t)order##bits(least, line.dtype),                              \
                       (uint##bits##_t)order##bits(greatest, line.dtype)};                          \
-  }                                                                                                \
-  /* For 16 cache lines or more. The streams overlap a little, and so need no tail. */             \
-  DLRAND_FN extremes scan_dense##bits(tensor_line line) {                                          \
-    enum { BYTES = (bits) / 8, LANES = CACHE_LINE / BYTES };                                       \
-    const int64_t each = (line.length / STREAMS / LANES + 1) * LANES;                              \
-    int##bits##_t ends[2][LANES], x = 0;                                                           \
-    for (int i = 0; i < LANES; i++) ends[0][i] = INT##bits##_MAX, ends[1][i] = INT##bits##_MIN;    \
-    for (int64_t start = 0; start < each; start += LANES)                                          \
-      for (int s = 0; s < STREAMS; s++) {                                                          \
-        const int64_t first = start + (s < STREAMS - 1 ? s * each : line.length - each);           \
-        _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++) {                                  \
-          memcpy(&x, line.first + (first + i) * BYTES, BYTES);                                     \
-          x = order##bits(x, line.dtype);                                                          \
-          ends[0][i] = x < ends[0][i] ? x : ends[0][i];                                            \
-          ends[1][i] = x > ends[1][i] ? x : ends[1][i];                                            \
-        }                                                                                          \
-      }                                                                                            \
-    for (int i = 0; i < 2 * LANES; i++)                                                            \
-      ends[i % 2][i / 2] = order##bits(ends[i % 2][i / 2], line.dtype);                            \
-    return scan##bits((tensor_line){(const char *)ends, 2L * LANES, BYTES, line.dtype}, BYTES);    \
   }
 DEFINE_SCAN(8)
 DEFINE_SCAN(16)
@@ -56,23 +34,75 @@ DEFINE_SCAN(64)
 
 DLRAND_FN extremes scan_dense(tensor_line line) {
   switch (line.dtype.bits) {
-    case 8: return scan_dense8(line);
-    case 16: return scan_dense16(line);
-    case 32: return scan_dense32(line);
-    default: return scan_dense64(line);
+    case 8: return scan8(line, 1);
+    case 16: return scan16(line, 2);
+    case 32: return scan32(line, 4);
+    default: return scan64(line, 8);
   }
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static extremes scan_dense_avx2(tensor_line line) {
-  return scan_dense(line);
+#include <immintrin.h>
+
+#define AVX2 __attribute__((target("avx2")))
+
+// One core has too few reads in flight on one stream to use its share of the memory's speed.
+enum { STREAMS = 4, CACHE_LINE = 64, LONG_LINE_BYTES = 16 * CACHE_LINE };
+
+// Words among which are the ends of some floats, so that the loop needs no map.
+typedef struct candidates {
+  __m256i least, greatest, other;
+} candidates;
+
+// The third is the greatest unsigned word; or for float64, which has no such instruction, a NaN.
+AVX2 DLRAND_FN candidates meet(candidates seen, __m256i a, __m256i b, int bits) {
+  if (bits == 16)
+    return (candidates){_mm256_min_epi16(seen.least, _mm256_min_epi16(a, b)),
+                        _mm256_max_epi16(seen.greatest, _mm256_max_epi16(a, b)),
+                        _mm256_max_epu16(seen.other, _mm256_max_epu16(a, b))};
+  if (bits == 32)
+    return (candidates){_mm256_min_epi32(seen.least, _mm256_min_epi32(a, b)),
+                        _mm256_max_epi32(seen.greatest, _mm256_max_epi32(a, b)),
+                        _mm256_max_epu32(seen.other, _mm256_max_epu32(a, b))};
+  const __m256d x = (__m256d)a, y = (__m256d)b;
+  return (candidates){(__m256i)_mm256_min_pd((__m256d)seen.least, _mm256_min_pd(x, y)),
+                      (__m256i)_mm256_max_pd((__m256d)seen.greatest, _mm256_max_pd(x, y)),
+                      seen.other | (__m256i)_mm256_cmp_pd(x, y, _CMP_UNORD_Q)};
+}
+
+// The streams overlap a little, and so need no tail.
+AVX2 DLRAND_FN extremes scan_floats(tensor_line line, int bits) {
+  const int64_t bytes = line.length * (bits / 8),
+                each = (bytes / STREAMS / CACHE_LINE + 1) * CACHE_LINE;
+  const __m256i first = _mm256_loadu_si256((const void *)line.first);
+  candidates seen = {first, first, first};
+  for (int64_t i = 0; i < each; i += CACHE_LINE)
+#pragma GCC unroll 4
+    for (int s = 0; s < STREAMS; s++) {
+      const __m256i_u *at =
+          (const void *)(line.first + i + (s < STREAMS - 1 ? s * each : bytes - each));
+      seen = meet(seen, at[0], at[1], bits);
+    }
+  const candidates found = seen;
+  return scan_dense(
+      (tensor_line){(const char *)&found, (int64_t)sizeof found / (bits / 8), 0, line.dtype});
+}
+
+AVX2 static extremes scan_dense_avx2(tensor_line line) {
+  if (line.dtype.code <= kDLUInt || line.length * line.byte_step < LONG_LINE_BYTES)
+    return scan_dense(line);
+  switch (line.dtype.bits) {
+    case 16: return scan_floats(line, 16);
+    case 32: return scan_floats(line, 32);
+    default: return scan_floats(line, 64);
+  }
 }
 #endif
 
 extremes dlrand_line_extremes(tensor_line line) {
   const int64_t step = line.byte_step;
   if (!step) line.length = 1;
-  if (step == line.dtype.bits / 8 && line.length * step >= 16L * CACHE_LINE) {
+  if (step == line.dtype.bits / 8 && line.length >= 32) {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx2")) return scan_dense_avx2(line);
 #endif
@@ -145,7 +175,9 @@ static void scan_piece(void *argument, uint32_t number) {
   dlrand_view(&scan->whole.tensor, &piece);
   piece.tensor.byte_offset = (uint64_t)(start * dlrand_byte_stride(&piece.tensor, 0));
   piece.shape[0] = left < scan->piece_extent ? left : scan->piece_extent;
+  const dlrand_float_mode mode = dlrand_enter_float_mode(); // The thread may be the host's.
   scan->found[number] = scan_lines(&piece.tensor);
+  dlrand_leave_float_mode(mode);
 }
 
 extremes dlrand_tensor_extremes(const dlrand_backend *backend, const DLTensor *tensor) {

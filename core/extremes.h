@@ -15,7 +15,7 @@ typedef struct extremes {
   uint64_t least, greatest;
 } extremes;
 
-// These two take an integer or float dtype and at least one element.
+// These two take an integer or float dtype and at least one element, in the default float mode.
 extremes dlrand_line_extremes(tensor_line line);
 
 // A large tensor is read on the backend's threads, if it lends them.

@@ -92,6 +92,31 @@ static void finds_one_bad_element_anywhere_in_any_layout(void **state) {
   }
 }
 
+// The scan of a long line compares raw words, whose order depends on the signs.
+static void finds_what_is_not_finite_among_any_signs(void **state) {
+  (void)state;
+  enum { LENGTH = 700 };
+  static uint64_t means[LENGTH];
+  static float values[LENGTH];
+  const DLTensor out = TENSOR(values, DLRAND_FLOAT32, LENGTH);
+  const dlrand_type types[] = {DLRAND_FLOAT16, DLRAND_BFLOAT16, DLRAND_FLOAT32, DLRAND_FLOAT64};
+  const uint64_t infinities[] = {0x7c00, 0x7f80, 0x7f800000, 0x7ff0000000000000};
+  for (uint64_t round = 0; round < 48; round++) {
+    const DLTensor mean = TENSOR(means, types[round % 4], LENGTH);
+    const uint64_t bytes = mean.dtype.bits / 8, signs = round / 16, place = round * 131 % LENGTH;
+    const uint64_t bad =
+        infinities[round % 4] | (round >> 2 & 1) | (round >> 3 & 1) << (8 * bytes - 1);
+    for (uint64_t i = 0; i < LENGTH; i++) // Positive, negative, or both.
+      memset((char *)means + i * bytes, signs == 1 || (signs == 2 && i % 3) ? 0xbc : 0x3c, bytes);
+    assert_ok(
+        dlrand_normal(context, &KEY, &out, dlrand_tensor(&mean), dlrand_int(1), NULL, &error));
+    memcpy((char *)means + place * bytes, &bad, bytes);
+    assert_invalid(
+        dlrand_normal(context, &KEY, &out, dlrand_tensor(&mean), dlrand_int(1), NULL, &error),
+        dlrand_list_text(LIST((int64_t)place), 1).text);
+  }
+}
+
 // None of these values is a limit of a law, and none leaves a law too wide for float64.
 static void agrees_with_the_markers(void **state) {
   (void)state;
@@ -368,6 +393,7 @@ int main(void) {
       cmocka_unit_test(names_the_element_and_writes_nothing),
       cmocka_unit_test(markers_that_look_like_values_are_refused),
       cmocka_unit_test(finds_one_bad_element_anywhere_in_any_layout),
+      cmocka_unit_test(finds_what_is_not_finite_among_any_signs),
       cmocka_unit_test(agrees_with_the_markers),
       cmocka_unit_test(no_marker_passes_at_the_ends_of_a_range),
       cmocka_unit_test(every_generator_has_philoxs_rules),
