@@ -1,6 +1,7 @@
 // Turning a call into a request. The plugin runs the validator, so this checks only what it must
 // read itself, and the shard, which a request no longer shows.
 #include "rng.h"
+#include "rules.h"
 
 #include <dlrand/philox.h>
 
@@ -129,6 +130,18 @@ DLRAND_FN bool is_usual(const draw_call *call) {
   return !writes_many_keys && dlrand_is_usual_request(request);
 }
 
+// Bounds that are left out need no judging beside a mean between them, so the call may be usual.
+static void fill_in_sound_bounds(dlrand_request *request, dlrand_param *storage) {
+  double mean = 0;
+  if (!request->params || request->param_count != 4 ||
+      !dlrand_read_usual_scalar(&request->params[2], &mean) ||
+      !dlrand_is_near_zero(mean, DLRAND_DEFAULT_BOUND))
+    return;
+  request->params = memcpy(storage, request->params, 4 * sizeof *storage);
+  for (int i = 0; i < 2; i++)
+    if (storage[i].kind == DLRAND_PARAM_NONE) storage[i] = dlrand_default_bound(i);
+}
+
 __attribute__((noinline)) static dlrand_status serve_unusual(draw_call *call, dlrand_error *error) {
   const dlrand_options *options = call->options;
   DLRAND_TRY(dlrand_check_streams(call, error));
@@ -179,6 +192,8 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
   request->scratch = options->scratch;
   request->stream = options->stream;
   request->state = options->state;
+  dlrand_param bounded[DLRAND_MAX_PARAMS];
+  if (op == DLRAND_OP_TRUNCATED_NORMAL) fill_in_sound_bounds(request, bounded);
   int64_t strides[DLRAND_MAX_RANK];
   if (options->global_shape || options->offset || options->shard_rank)
     DLRAND_TRY(map_box(options, info, request, strides, error));

@@ -20,8 +20,7 @@ typedef struct judged_call {
 static void fill_in_default_bounds(judged_call *job) {
   for (int i = 0; job->given.op == DLRAND_OP_TRUNCATED_NORMAL && i < 2; i++) {
     job->rules.default_bound[i] = job->given_params[i].kind == DLRAND_PARAM_NONE;
-    if (job->rules.default_bound[i])
-      job->given_params[i] = dlrand_real(i ? DLRAND_DEFAULT_BOUND : -DLRAND_DEFAULT_BOUND);
+    if (job->rules.default_bound[i]) job->given_params[i] = dlrand_default_bound(i);
   }
 }
 

@@ -4,6 +4,7 @@
 #ifndef DLRAND_CORE_RULES_H
 #define DLRAND_CORE_RULES_H
 
+#include <dlrand.h>
 #include <dlrand/ops.h>
 
 // Every refusal that the flag lifts ends with these words, which the command and Elixir respell.
@@ -11,6 +12,10 @@
 
 // truncated_normal's bounds, where a call leaves them out.
 #define DLRAND_DEFAULT_BOUND 2.0
+
+static inline dlrand_param dlrand_default_bound(bool upper) {
+  return dlrand_real(upper ? DLRAND_DEFAULT_BOUND : -DLRAND_DEFAULT_BOUND);
+}
 
 typedef struct sample_rules {
   const dlrand_request *request; // It is valid.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from multiprocessing.reduction import ForkingPickler
 from typing import Any
@@ -17,20 +18,33 @@ from ._rng import Rng
 class _ClaimingLock:
     """NumPy takes a bit generator's lock for each draw, and this one then claims the stream.
 
-    `claim` is drawn from only so that the library tells which of several processes may go on.
+    `claim` is drawn from only so that the library tells which of several processes may go on. Once
+    is enough until the next fork, or until it is sent to a worker.
     """
+
+    era = object()
 
     def __init__(self, plain: Any) -> None:
         self.plain, self.claim = plain, Rng(0)
+        self.held_in: object = None
 
-    def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
-        self.claim.next_key()
-        return bool(self.plain.acquire(blocking, timeout))
+    @classmethod
+    def end_era(cls) -> None:
+        cls.era = object()
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> Any:
+        if self.held_in is not (era := self.era):
+            self.claim.next_key()
+            self.held_in = era
+        return self.plain.acquire(blocking, timeout)
 
     def release(self, *_: object) -> None:
         self.plain.release()
 
     __enter__, __exit__ = acquire, release
+
+
+os.register_at_fork(after_in_parent=_ClaimingLock.end_era, after_in_child=_ClaimingLock.end_era)
 
 
 class BitGenerator(np.random.BitGenerator):
@@ -74,7 +88,8 @@ class BitGenerator(np.random.BitGenerator):
 
     def random_raw(self, size: Any = None, output: Any = True) -> Any:
         """As NumPy's own, which goes round `lock`."""
-        self._lock.claim.next_key()
+        with self._lock:
+            pass
         return super().random_raw(size, output)
 
     def spawn(self, n_children: int) -> list[Any]:
@@ -108,6 +123,7 @@ def _receive(sequence: Any, state: Mapping[str, Any], claim: Rng) -> BitGenerato
 
 
 def _reduce_for_a_worker(bits: BitGenerator) -> tuple[Callable[..., BitGenerator], tuple[Any, ...]]:
+    _ClaimingLock.end_era()
     return _receive, (bits.seed_seq, bits.state, bits.lock.claim)
 
 

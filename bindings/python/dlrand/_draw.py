@@ -31,7 +31,7 @@ def as_array(param: Param, value: object) -> Array:
     if param.is_integer:
         return _host.integer_array(param.name, value, wraps=param.name in ("seed", "data"))
     array = _host.number_array(param.name, value)
-    is_cast = array.dtype.kind in "biu" or array.dtype == np.longdouble
+    is_cast = array.dtype.kind in "biu" or array.dtype.char == "g"
     return array.astype(np.float64) if is_cast and param.name != "x" else array
 
 

@@ -21,7 +21,7 @@ def _has_mask(value: object, masked: type) -> bool:
 
 def refuse_mask(name: str, value: object) -> None:
     module = sys.modules.get("numpy.ma")  # No masked array exists until it is imported.
-    if module and _has_mask(value, module.MaskedArray):
+    if module and type(value) is not np.ndarray and _has_mask(value, module.MaskedArray):
         raise TypeError(
             f"{name} is a masked array, whose mask would be ignored; "
             "give its .filled(value) or its .compressed()"
@@ -29,6 +29,8 @@ def refuse_mask(name: str, value: object) -> None:
 
 
 def _as_numpy(name: str, value: object) -> HostArray:
+    if type(value) is np.ndarray:
+        return value
     refuse_mask(name, value)
     if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
         return np.from_dlpack(value)
@@ -40,8 +42,7 @@ def number_array(name: str, value: object) -> HostArray:
     array = _as_numpy(name, value)
     if array.dtype.kind in "OSU":
         raise TypeError(f"{name} is {value!r:.80}; it must be a number or an array of numbers")
-    is_packed = not array.flags.aligned or any(step % array.itemsize for step in array.strides)
-    if array.dtype.isnative and not is_packed:
+    if array.dtype.isnative and array.flags.aligned:  # A packed record's field is not aligned.
         return array
     return array.astype(array.dtype.newbyteorder("="))
 

@@ -20,6 +20,12 @@ Scalar = float | bytes | None
 INCLUSIVE_HIGH, INDEPENDENT = 1, 2
 REPLAY, CHECK_ELEMENTS, NO_CHECK, ALLOW_INEXACT = 1, 2, 4, 8
 _AS_SCALAR, _AS_NONE = 1, 4
+# Each with its default, and the flag for the other value.
+_CHECK_OPTIONS = (
+    ("replay", False, REPLAY),
+    ("check", True, NO_CHECK),
+    ("allow_inexact", False, ALLOW_INEXACT),
+)
 
 
 class Param(NamedTuple):
@@ -95,19 +101,15 @@ def read_flag(name: str, value: Any) -> bool:
 
 
 def check_flags_of(options: Mapping[str, Any]) -> int:
-    return (
-        REPLAY * read_flag("replay", options.get("replay", False))
-        | NO_CHECK * (not read_flag("check", options.get("check", True)))
-        | ALLOW_INEXACT * read_flag("allow_inexact", options.get("allow_inexact", False))
-    )
+    flags = 0
+    for name, usual, flag in _CHECK_OPTIONS:
+        if name in options and read_flag(name, options[name]) != usual:
+            flags |= flag
+    return flags
 
 
 def options_of(check_flags: int) -> dict[str, Any]:
-    return {
-        "replay": bool(check_flags & REPLAY),
-        "check": not check_flags & NO_CHECK,
-        "allow_inexact": bool(check_flags & ALLOW_INEXACT),
-    }
+    return {name: bool(check_flags & flag) != usual for name, usual, flag in _CHECK_OPTIONS}
 
 
 def _of_array(value: object, attribute: str, default: object) -> Any:
@@ -118,6 +120,8 @@ def _of_array(value: object, attribute: str, default: object) -> Any:
 def dtype_of(value: object) -> str:
     """The name of an array's dtype, whatever its byte order; "" for a scalar."""
     dtype = _of_array(value, "dtype", "")
+    if isinstance(dtype, str):
+        return dtype
     return dtype.name if isinstance(dtype, np.dtype) else str(dtype).removeprefix("torch.")
 
 
@@ -186,6 +190,8 @@ def as_scalar(param: Param, value: Any) -> Scalar:
         return None
     if param.name == "text":
         return value.encode() if isinstance(value, str) else bytes(value)
+    if type(value) is float and not param.is_integer:
+        return value
     is_number = not isinstance(value, (str, bytes, complex, type(None))) and (
         not isinstance(value, np.generic) or value.dtype.kind not in "cmM"
     )
@@ -294,7 +300,8 @@ def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
         if not isinstance(params[0], int):
             raise TypeError("with an array for n, permutation needs a shape")
         return (*batch, max(params[0], 0))
-    _refuse_crossing(op, batch, params)
+    if op.is_over_rows:
+        _refuse_crossing(op, batch, params)
     samples: Shape = ()
     events: Shape = ()
     for param, value in zip(op.params, params, strict=True):

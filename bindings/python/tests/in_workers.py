@@ -69,7 +69,9 @@ def seeded_sources():
 def one_copy_of_a_seeded_stream_goes_on():
     dlrand.manual_seed(0)
     sources = [*seeded_sources(), dlrand.default_rng()]
-    expected = draw_all([*seeded_sources(), dlrand.Rng(0)])
+    twins = [*seeded_sources(), dlrand.Rng(0)]
+    assert draw_all(sources) == draw_all(twins)
+    expected = draw_all(twins)
     results = in_workers(draw_all, (sources,), (sources,))
     for value, *outcomes in zip(expected, *results, draw_all(sources), strict=True):
         refusals = [each for each in outcomes if each != value]
