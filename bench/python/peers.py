@@ -60,7 +60,13 @@ def call_rows() -> list[Row]:
         ours = partial(getattr(dlrand, op), key, out=many)
         rows.append(Row(f"{op}, 1 Mi into out", ours, "C", in_c, many.size))
         rows.append(
-            Row(f"{op}, 1 Mi, a shard", partial(ours, global_shape=2**40, offset=0), "C", in_c, many.size)
+            Row(
+                f"{op}, 1 Mi, a shard",
+                partial(ours, global_shape=2**40, offset=0),
+                "C",
+                in_c,
+                many.size,
+            )
         )
     return rows
 
