@@ -13,19 +13,19 @@ static bool read_timeout(const char *text, double *seconds) {
 }
 
 static int run(command_line *given) {
-  static const char *const profiles[] = {[CERTIFY_BASE] = "base", [CERTIFY_FULL] = "full", NULL};
   certify_options options = {.program = given->program};
-  const char *profile_name = NULL, *timeout = NULL, *list = NULL;
+  const char *profile_name = NULL, *timeout = NULL, *list = NULL, *fail_fast = NULL;
   const option known[] = {{"--profile", &profile_name, false},
                           {"--case", &options.only, false},
                           {"--list", &list, true},
+                          {"--fail-fast", &fail_fast, true},
                           {"--timeout", &timeout, false},
                           {"--json", &options.json_path, false},
                           {"--junit", &options.junit_path, false},
                           {0}};
   int profile = CERTIFY_FULL;
   if (!read_options(given, known, 1) ||
-      (profile_name && !parse_choice("--profile", profile_name, profiles, &profile)) ||
+      (profile_name && !parse_choice("--profile", profile_name, certify_profile_names, &profile)) ||
       (timeout && !read_timeout(timeout, &options.timeout_seconds)))
     return EXIT_USAGE;
   if (!given->operand_count && !list) {
@@ -34,6 +34,8 @@ static int run(command_line *given) {
   }
   options.backend = given->operand_count ? given->operands[0] : "cpu";
   options.profile = (certify_profile)profile;
+  options.tries_every_profile = !profile_name;
+  options.fail_fast = fail_fast != NULL;
   options.list_only = list != NULL;
   return finish_output(certify(&options));
 }
@@ -43,12 +45,15 @@ const command CERTIFY_COMMAND = {
     "Usage: dlrand certify NAME|PATH [OPTION ...]\n"
     "\n"
     "Runs the conformance suite on a plugin, in a child process. Add :N to the name for another\n"
-    "device.\n"
+    "device. With no --profile it says which profiles the plugin earned and what the next one\n"
+    "lacks, and its exit status is that of --profile full.\n"
     "\n"
     "Options:\n"
-    "  --profile base|full      what the plugin must offer; default full\n"
-    "  --case NAME              run one case, or one group\n"
+    "  --profile NAME           what the plugin must offer: base or full; or, for a device that\n"
+    "                           flushes subnormals, base-ftz or full-ftz\n"
+    "  --case NAME[,NAME ...]   run only those cases or groups\n"
     "  --list                   print the names of the cases\n"
+    "  --fail-fast              stop at the first case that goes wrong\n"
     "  --timeout SECONDS        for each case\n"
     "  --json FILE              also write the report as JSON\n"
     "  --junit FILE             also write it as JUnit XML\n",

@@ -5,10 +5,10 @@
 
 #include <dlrand/ops.h>
 
-// One walk prints either form.
+// One walk prints each form.
 typedef struct listing {
   dlrand_context *context;
-  bool json, first_plugin;
+  bool json, brief, first_plugin;
 } listing;
 
 static uint32_t supported_types(const dlrand_backend *backend, const dlrand_generator *generator,
@@ -67,6 +67,10 @@ static void list_generators(const listing *list, const dlrand_backend *backend) 
   const dlrand_generator *const *generators = backend->plugin->generators;
   for (size_t i = 0; generators[i]; i++) {
     const char *name = generators[i]->zero_key.generator;
+    if (list->brief) {
+      print_line(i ? ", " : "  with ", name, generators[i + 1] ? "" : "\n");
+      continue;
+    }
     if (list->json)
       printf("%s\n      {\"name\": \"%s\", \"ops\": [", i ? "," : "", name);
     else
@@ -92,7 +96,7 @@ static void list_device(const listing *list, const char *plugin_name, uint32_t i
     print_member(", ", "error", backend ? NULL : error.message);
     printf(", \"generators\": [");
   } else {
-    print_line("  ", name, "  ");
+    print_line(list->brief ? "" : "  ", name, "  ");
     print_line("", info->name, emulated ? " (emulated)\n" : "\n");
     if (!backend) print_line("    cannot be opened: ", error.message, "\n");
   }
@@ -123,7 +127,7 @@ static void list_plugin(void *user, const char *name, const char *path) {
     print_member(", ", "path", path);
     print_member(", ", "version", plugin ? plugin->version : NULL);
     printf(", \"abi_revision\": %" PRIu32 ", \"devices\": [", plugin ? plugin->revision : 0);
-  } else {
+  } else if (!list->brief) {
     print_line(list->first_plugin ? "" : "\n", name, " ");
     if (plugin) print_line("", plugin->version, " ");
     print_line("(", path, ")\n");
@@ -133,15 +137,21 @@ static void list_plugin(void *user, const char *name, const char *path) {
     print_member("], ", "error", failed ? error.message : NULL);
     printf("}");
   } else if (failed) {
+    if (list->brief) print_line("", name, "");
     print_line("  no device: ", error.message, "\n");
   }
   list->first_plugin = false;
 }
 
 static int run(command_line *given) {
-  const char *json = NULL;
-  if (!read_options(given, (const option[]){{"--json", &json, true}, {0}}, 0)) return EXIT_USAGE;
-  listing list = {.json = json != NULL, .first_plugin = true};
+  const char *json = NULL, *brief = NULL;
+  const option known[] = {{"--json", &json, true}, {"--brief", &brief, true}, {0}};
+  if (!read_options(given, known, 0)) return EXIT_USAGE;
+  if (json && brief) {
+    complain("give --json or --brief, not both");
+    return EXIT_USAGE;
+  }
+  listing list = {.json = json != NULL, .brief = brief != NULL, .first_plugin = true};
   dlrand_error error = DLRAND_ERROR_INIT;
   if (dlrand_open(NULL, &list.context, &error)) return report_error(&error);
   if (json) printf("{\"version\": \"%s\", \"plugins\": [", dlrand_version());
@@ -155,8 +165,9 @@ static int run(command_line *given) {
 
 const command LIST_COMMAND = {
     "list", "show the plugins, their devices and their ops",
-    "Usage: dlrand list [--json]\n"
+    "Usage: dlrand list [--brief | --json]\n"
     "\n"
     "Shows each plugin in DLRAND_PLUGIN_PATH or beside libdlrand, with its devices and the ops\n"
-    "and dtypes that they offer, or the reason why it has no device.\n",
+    "and dtypes that they offer, or the reason why it has no device. --brief shows only\n"
+    "the devices and their generators.\n",
     run, NULL};

@@ -1,4 +1,4 @@
-# dlrand_certify(TARGET [PROFILE base|full] [DEVICE N] [TIMEOUT SECONDS]) adds the test
+# dlrand_certify(TARGET [PROFILE NAME] [DEVICE N] [TIMEOUT SECONDS]) adds the test
 # certify_TARGET, which runs the conformance suite on that plugin, and leaves certify_TARGET.json in
 # the build folder. TIMEOUT is for each case.
 function(dlrand_certify target)

@@ -27,20 +27,20 @@ endforeach()
 add_library(dlrand_conformance STATIC
   certify.c
   cases/acceptance.c cases/axes.c cases/batch.c cases/carry.c cases/catalogue.c cases/concurrent.c
-  cases/device.c cases/faults.c cases/forced.c cases/growth.c cases/host.c cases/known.c
-  cases/large.c cases/layout.c cases/limits.c cases/modes.c cases/ops.c cases/param_faults.c
-  cases/params.c cases/refusal.c cases/rows.c cases/scene.c cases/scratch.c cases/shard.c
-  cases/steps.c cases/support.c
-  cases/forced_draws.c cases/orders.c cases/runs.c cases/states.c cases/twister.c
-  harness/basics.c harness/call.c harness/explain.c harness/inputs.c harness/modes.c
-  harness/request.c harness/session.c harness/status.c harness/trial.c
-  runner/child.c runner/claims.c runner/report_json.c runner/report_junit.c runner/report_text.c
-  runner/results.c runner/supervisor.c runner/worker.c
+  cases/device.c cases/far.c cases/faults.c cases/forced.c cases/growth.c cases/host.c
+  cases/huge.c cases/known.c cases/large.c cases/layout.c cases/limits.c cases/modes.c cases/ops.c
+  cases/param_faults.c cases/params.c cases/refusal.c cases/rounding.c cases/row_steps.c
+  cases/rows.c cases/scene.c cases/scratch.c cases/shard.c cases/steps.c cases/support.c
+  cases/forced_draws.c cases/orders.c cases/runs.c cases/states.c cases/twister.c cases/witnesses.c
+  harness/basics.c harness/call.c harness/explain.c harness/flushing.c harness/inputs.c
+  harness/modes.c harness/request.c harness/session.c harness/sparse.c harness/status.c harness/trial.c
+  runner/child.c runner/claims.c runner/profiles.c runner/report_json.c runner/report_junit.c
+  runner/report_text.c runner/results.c runner/supervisor.c runner/worker.c
   vectors/sha256.c vectors/vectors.c ${embedded_vectors})
 target_link_libraries(dlrand_conformance
   PUBLIC dlrand_suite_ops dlrand_support PRIVATE dlrand_build_options Threads::Threads m)
 
-add_executable(dlrand_freeze_vectors EXCLUDE_FROM_ALL vectors/freeze.c)
+add_executable(dlrand_freeze_vectors EXCLUDE_FROM_ALL vectors/freeze.c vectors/print.c)
 target_link_libraries(dlrand_freeze_vectors PRIVATE dlrand_conformance dlrand_build_options)
 
 if(DLRAND_TESTS)

@@ -31,6 +31,14 @@ static void list_shows_devices_and_why_there_are_none(void **state) {
   expect("DLRAND_PLUGIN_PATH=. dlrand list", 2, "relative folder");
 }
 
+static void a_brief_list_has_no_ops(void **state) {
+  (void)state;
+  expect("dlrand list --brief", 0, "\n  with philox, threefry, nx, xla, mt19937\n");
+  assert_null(strstr(printed, "float32"));
+  expect("DLRAND_CPU_ISA=sse9 dlrand list --brief", 0, "cpu  no device: DLRAND_CPU_ISA is");
+  expect("dlrand list --brief --json", 2, "not both");
+}
+
 static void list_gives_valid_json_whatever_it_finds(void **state) {
   (void)state;
   expect("ln -s " MOCK_DEVICE " libdlrand_mock.so && echo text > \"$(printf "
@@ -63,6 +71,8 @@ static void certify_passes_its_options_on(void **state) {
   expect("dlrand certify cpu --profile base --case known --json r.json --junit r.xml >/dev/null && "
          "cat r.json | grep -m 1 -o '\"base\"' && grep -m 1 -o '<testsuite' r.xml",
          0, "\"base\"\n<testsuite");
+  expect("dlrand certify cpu --profile full-ftz --case device/load,growth/bits", 0, "3 pass");
+  expect("dlrand certify " WRONG_PLUGIN " --fail-fast", 1, "Profiles earned: none.");
   expect("dlrand certify", 2, "name a plugin");
   expect("dlrand certify cpu --profile most", 2, "\"most\"");
   expect("dlrand certify cpu --timeout 0", 2, "--timeout");
@@ -92,6 +102,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(help_and_version),
                                      cmocka_unit_test(the_manual_page_has_every_option),
                                      cmocka_unit_test(list_shows_devices_and_why_there_are_none),
+                                     cmocka_unit_test(a_brief_list_has_no_ops),
                                      cmocka_unit_test(list_gives_valid_json_whatever_it_finds),
                                      cmocka_unit_test(certify_passes_its_options_on),
                                      cmocka_unit_test(a_failure_prints_a_command_that_repeats_it),

@@ -1,5 +1,6 @@
 // acceptance: the two values of a parameter on either side of a sample's rejection. The test that
-// accepts an attempt leaves no trace in the value, so only these show its last bits.
+// accepts an attempt leaves no trace in the value, so only these show its last bits. Likewise for
+// the point at which gamma changes its formula.
 #include "catalogue.h"
 
 #include <math.h>
@@ -25,14 +26,18 @@ static ref_value value_with(trial *attempt, int which, int64_t sample, uint64_t 
   return ref_sample(&attempt->model, sample);
 }
 
-// Narrows the range to an edge, if the sample takes different attempts at its ends.
+static bool same_course(ref_value a, ref_value b) {
+  return a.attempt == b.attempt && a.is_near == b.is_near;
+}
+
+// Narrows the range to an edge, if the sample takes different courses at its ends.
 static bool find_edge(trial *attempt, int which, int64_t sample, edge *range) {
   const ref_value first = value_with(attempt, which, sample, range->below);
   const ref_value last = value_with(attempt, which, sample, range->above);
-  if (first.bad || last.bad || first.attempt == last.attempt) return false;
+  if (first.bad || last.bad || same_course(first, last)) return false;
   while (range->above - range->below > 1) {
     const uint64_t middle = range->below + (range->above - range->below) / 2;
-    const bool as_first = value_with(attempt, which, sample, middle).attempt == first.attempt;
+    const bool as_first = same_course(value_with(attempt, which, sample, middle), first);
     *(as_first ? &range->below : &range->above) = middle;
   }
   return true;

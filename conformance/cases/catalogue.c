@@ -13,6 +13,7 @@ static const struct {
     {add_support_cases, EVERY_GENERATOR},
     {add_known_cases, EVERY_GENERATOR},
     {add_op_cases, EVERY_GENERATOR},
+    {add_rounding_cases, EVERY_GENERATOR},
     {add_layout_cases, EVERY_GENERATOR},
     {add_batch_cases, EVERY_GENERATOR},
     {add_param_cases, EVERY_GENERATOR},
@@ -25,11 +26,15 @@ static const struct {
     {add_carry_cases, 1 << PHILOX | 1 << THREEFRY | 1 << XLA},
     {add_forced_cases, 1 << PHILOX},
     {add_forced_draw_cases, 1 << THREEFRY | 1 << NX},
+    {add_witness_cases, 1 << PHILOX | 1 << THREEFRY | 1 << NX},
     {add_step_cases, 1 << PHILOX},
+    {add_row_step_cases, 1 << PHILOX | 1 << THREEFRY | 1 << NX},
     {add_acceptance_cases, 1 << PHILOX},
     {add_state_cases, EVERY_GENERATOR},
     {add_twister_cases, 1 << MT19937},
     {add_large_cases, EVERY_GENERATOR},
+    {add_huge_cases, EVERY_GENERATOR},
+    {add_far_cases, EVERY_GENERATOR},
     {add_scratch_cases, EVERY_GENERATOR},
     {add_refusal_cases, EVERY_GENERATOR},
     {add_growth_cases, EVERY_GENERATOR},
@@ -39,22 +44,47 @@ static const struct {
     {add_mode_cases, EVERY_GENERATOR},
 };
 
-static bool is_selected(const char *name, const char *only) {
-  const size_t length = strlen(only);
-  return length && strncmp(name, only, length) == 0 &&
-         (!name[length] || name[length] == '/' || only[length - 1] == '/');
+// The prefix ends at a comma, if it has one.
+static bool is_under(const char *name, const char *prefix) {
+  const size_t length = strcspn(prefix, ",");
+  return length && strncmp(name, prefix, length) == 0 &&
+         (!name[length] || name[length] == '/' || prefix[length - 1] == '/');
 }
 
-static generator_id generator_of(const char *only) {
+// NULL after the last.
+static const char *next_prefix(const char *prefix) {
+  prefix = strchr(prefix, ',');
+  return prefix ? prefix + 1 : NULL;
+}
+
+static generator_id generator_of(const char *prefix) {
   for (generator_id id = PHILOX + 1; id < GENERATOR_COUNT; id++)
-    if (is_selected(only, generators[id].name)) return id;
+    if (strcspn(prefix, "/,") == strlen(generators[id].name) &&
+        strncmp(prefix, generators[id].name, strlen(generators[id].name)) == 0)
+      return id;
   return PHILOX;
+}
+
+static bool names_generator(const char *only, generator_id id) {
+  while (only && generator_of(only) != id) only = next_prefix(only);
+  return only;
+}
+
+static bool is_selected(const char *name, const char *only) {
+  while (only && !is_under(name, only)) only = next_prefix(only);
+  return only;
+}
+
+static bool has_case_under(const catalogue *self, const char *prefix) {
+  for (size_t i = 0; i < self->count; i++)
+    if (is_under(self->cases[i].name, prefix)) return true;
+  return false;
 }
 
 catalogue catalogue_make(const char *only) {
   catalogue self = {0};
   for (; self.generator < GENERATOR_COUNT; self.generator++) {
-    if (only && self.generator != generator_of(only)) continue;
+    if (only && !names_generator(only, self.generator)) continue;
     for (size_t i = 0; i < LENGTH(groups); i++)
       if (groups[i].generators >> self.generator & 1) groups[i].add(&self);
   }
@@ -62,6 +92,8 @@ catalogue catalogue_make(const char *only) {
   for (size_t i = 0; i < self.count; i++)
     if (!only || is_selected(self.cases[i].name, only)) self.cases[kept++] = self.cases[i];
   self.count = kept;
+  for (; only; only = next_prefix(only))
+    if (!has_case_under(&self, only)) self.count = 0;
   return self;
 }
 

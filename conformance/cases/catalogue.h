@@ -16,6 +16,7 @@ struct test_case {
   pair subject;     // It runs only if the plugin claims this as exact. `op` may be NULL.
   bool any_support; // It runs whatever the plugin claims.
   bool cpu_only;
+  bool is_slow;            // Its default time limit is longer.
   float_mode opening_mode; // Unless the default, it gets a process that loads and opens in it.
   const void *data;        // For `run`, like `choice`.
   size_t choice;
@@ -27,7 +28,8 @@ typedef struct catalogue {
   generator_id generator; // Whose cases the groups are adding.
 } catalogue;
 
-// All cases, or those that `only` names: itself, or a group that they are in.
+// All cases, or those that `only` names: cases and groups, joined by commas. If one of its names
+// fits nothing, there are none.
 catalogue catalogue_make(const char *only);
 void catalogue_free(catalogue *self);
 
@@ -59,7 +61,8 @@ case_group add_support_cases, add_known_cases, add_op_cases, add_layout_cases, a
 case_group add_param_cases, add_shard_cases, add_carry_cases, add_forced_cases, add_large_cases;
 case_group add_refusal_cases, add_growth_cases, add_concurrent_cases, add_mode_cases;
 case_group add_host_cases, add_device_cases, add_row_cases, add_limit_cases, add_axis_cases;
-case_group add_step_cases, add_acceptance_cases, add_scratch_cases;
+case_group add_step_cases, add_acceptance_cases, add_scratch_cases, add_rounding_cases;
+case_group add_huge_cases, add_far_cases, add_witness_cases, add_row_step_cases;
 case_group add_forced_draw_cases, add_run_cases, add_order_cases, add_state_cases,
     add_twister_cases;
 

@@ -144,11 +144,57 @@ static bool run_tensor_ties(const test_case *self, const session *on, failure *w
   return check_fill(on, &attempt, why);
 }
 
+// A stream whose first element's random fraction has that many leading zeros, fewer than 32.
+// The first digit is forced, and a small second one is found by trying seeds.
+static ref_stream stream_with_leading_zeros(int zeros, uint64_t purpose) {
+  const uint32_t first = zeros < 16 ? (0x8000 | (uint16_t)arbitrary(purpose, zeros)) >> zeros : 0;
+  for (uint64_t seed = purpose << 32;; seed++) {
+    const ref_stream stream =
+        ref_stream_giving((ref_block){{first}}, seed, 0, 0, REF_BERNOULLI_DOMAIN);
+    if (first || ref_digit(stream, 0, 1, REF_BERNOULLI_DOMAIN) >> (31 - zeros) == 1) return stream;
+  }
+}
+
+// The greatest float64 that is at most the first element's random fraction.
+static double fraction_rounded_down(ref_stream stream, int zeros) {
+  enum { DIGITS = 6 };
+  ref_integer fraction = 0;
+  for (uint32_t place = 0; place < DIGITS; place++)
+    fraction = fraction << 16 | ref_digit(stream, 0, place, REF_BERNOULLI_DOMAIN);
+  return ldexp((double)(fraction >> (16 * DIGITS - zeros - 53)), -zeros - 53);
+}
+
+// The two probabilities on either side of the fraction, so that their last bit decides, with that
+// bit at each place in a digit.
+static bool run_last_bits(const test_case *self, const session *on, failure *why) {
+  const int which = probability_of(self->subject);
+  for (int turn = 0; turn < 4 * 29; turn++) {
+    const ref_stream stream = stream_with_leading_zeros(turn / 4, (uint64_t)turn);
+    const double below = fraction_rounded_down(stream, turn / 4);
+    for (int side = 0; side < 2; side++) {
+      param_set params = usual_params(self->subject);
+      params.values[which] = real_scalar(side ? nextafter(below, 1) : below);
+      trial attempt;
+      trial_start_run(&attempt, self->subject, &params, 37);
+      attempt.model.stream = stream;
+      if (turn % 2) {
+        trial_add_param(&attempt, which, REF_FLOAT64, &(layout){SHAPE(37)});
+        trial_store_param(&attempt, which, 0, params.values[which]);
+      }
+      if (!check_fill(on, &attempt, why)) return false;
+    }
+  }
+  return true;
+}
+
 static bool is_randint(pair subject) {
   return subject.op->code == DLRAND_OP_RANDINT;
 }
 static bool flips_coins(pair subject) {
   return subject.op->domain == REF_BERNOULLI_DOMAIN;
+}
+static bool flips_coins_in_usual_type(pair subject) {
+  return flips_coins(subject) && is_usual(subject);
 }
 
 void add_forced_cases(catalogue *self) {
@@ -156,4 +202,6 @@ void add_forced_cases(catalogue *self) {
   add_for_pairs(self, "forced", "last-cycle", is_randint, (test_case){.run = run_last_cycle});
   add_for_pairs(self, "forced", "scalar-ties", flips_coins, (test_case){.run = run_scalar_ties});
   add_for_pairs(self, "forced", "tensor-ties", flips_coins, (test_case){.run = run_tensor_ties});
+  add_for_pairs(self, "forced", "last-bits", flips_coins_in_usual_type,
+                (test_case){.run = run_last_bits});
 }

@@ -16,6 +16,23 @@ static bool meets(const suite_op *op, fault_need need) {
   }
 }
 
+// Whether a fault has also made the request one that threefry or nx leaves out. mt19937's page puts
+// its refusals in an order, and the other streams leave out nothing that a fault asks for.
+static bool is_also_unsupported(const call *made) {
+  const suite_op *op = made->attempt->subject.op;
+  const dlrand_request *request = &made->request;
+  if (op->generator != THREEFRY && op->generator != NX) return false;
+  for (int which = 0; which < op->param_count; which++)
+    if (op->scalar_only >> which & 1 && (made->params[which].kind < DLRAND_PARAM_INT64 ||
+                                         made->params[which].kind > DLRAND_PARAM_DOUBLE))
+      return true;
+  if (op->generator == THREEFRY)
+    return op->code == DLRAND_OP_CHOICE && made->params[1].kind != DLRAND_PARAM_NONE;
+  return op->reads_run_length &&
+         (request->index_origin >= LONGEST_NX_RUN || request->index_strides ||
+          made->shapes[SLOT_OUT][0] > (int64_t)LONGEST_NX_RUN);
+}
+
 // The request is first shown to work without the fault, so that nothing else can be its downfall.
 static bool check_fault(pair subject, const fault *chosen, int target, const session *on,
                         failure *why) {
@@ -29,6 +46,7 @@ static bool check_fault(pair subject, const fault *chosen, int target, const ses
   if (passed) {
     made.target = target;
     chosen->apply(&made);
+    made.either_refusal = is_also_unsupported(&made);
     passed = call_expect_refusal(&made, chosen->status, why);
   }
   call_end(&made);
@@ -55,6 +73,12 @@ static bool suits_a_param(const param_fault *chosen, pair subject) {
   return false;
 }
 
+// Beside weights, an n that is no scalar is invalid too.
+static void allow_invalid_n(call *made) {
+  const pair subject = made->attempt->subject;
+  made->either_refusal = subject.op->code == DLRAND_OP_CHOICE && takes_rows(subject);
+}
+
 static bool run_tensor_for_scalar(const test_case *self, const session *on, failure *why) {
   for (int which = 0; which < self->subject.op->param_count; which++) {
     if (!(self->subject.op->scalar_only >> which & 1)) continue;
@@ -64,7 +88,7 @@ static bool run_tensor_for_scalar(const test_case *self, const session *on, fail
     trial_add_param(&attempt, which, scalar.kind == DLRAND_PARAM_DOUBLE ? REF_FLOAT32 : REF_INT64,
                     &(layout){.rank = 0});
     trial_store_param(&attempt, which, 0, scalar);
-    if (!check_altered(on, &attempt, NULL, DLRAND_UNSUPPORTED, why)) return false;
+    if (!check_altered(on, &attempt, allow_invalid_n, DLRAND_UNSUPPORTED, why)) return false;
   }
   return true;
 }

@@ -6,11 +6,19 @@
 #include <string.h>
 
 bool failed(failure *why, const char *format, ...) {
+  if (why->is_unsupported) return false;
   const size_t used = strlen(why->text);
   va_list arguments;
   va_start(arguments, format);
   (void)vsnprintf(why->text + used, sizeof why->text - used, format, arguments);
   va_end(arguments);
+  return false;
+}
+
+bool unsupported(failure *why, const char *reason) {
+  *why = (failure){0};
+  failed(why, "%s", reason);
+  why->is_unsupported = true;
   return false;
 }
 

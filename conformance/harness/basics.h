@@ -10,10 +10,14 @@
 // Why a case failed. It starts empty, and what does not fit is cut off.
 typedef struct failure {
   char text[2048];
+  bool is_unsupported; // The case could not run here, through no fault of the plugin.
 } failure;
 
 // Appends to the text and returns false, so that a check can end with `return failed(...)`.
 __attribute__((format(printf, 2, 3))) bool failed(failure *why, const char *format, ...);
+
+// Likewise for a case that cannot run here. Reports count the cases that give the same reason.
+bool unsupported(failure *why, const char *reason);
 
 // As realloc, but it ends the process with a message if there is no memory.
 __attribute__((returns_nonnull)) void *must_reallocate(void *memory, size_t bytes);

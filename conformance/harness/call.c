@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include "explain.h"
+#include "flushing.h"
 #include "request.h"
 #include "status.h"
 
@@ -13,8 +14,10 @@ enum { SCRATCH_GUARD = 512, NEEDLESS_SCRATCH = 64 };
 // Beyond this a scratch size is a mistake, since no case's output comes near it.
 static const uint64_t scratch_limit = (uint64_t)1 << 40;
 
-static bool check_ok(const char *name, dlrand_status status, const dlrand_error *error,
-                     failure *why) {
+static bool check_ok(const call *self, const char *name, dlrand_status status,
+                     const dlrand_error *error, failure *why) {
+  if (status == DLRAND_OUT_OF_MEMORY && self->may_run_out)
+    return unsupported(why, "the device ran out of memory");
   return status == DLRAND_OK || failed(why, "%s failed with status %d: %.*s", name, status,
                                        (int)sizeof error->message, error->message);
 }
@@ -29,7 +32,7 @@ bool call_begin(call *self, const session *on, const trial *attempt, failure *wh
     if (!attempt->bytes[slot]) continue;
     const dlrand_status status =
         buffer_allocate(on->backend, attempt->bytes[slot], &self->buffers[slot], &error);
-    if (!check_ok("allocating", status, &error, why)) return false;
+    if (!check_ok(self, "allocating", status, &error, why)) return false;
   }
   describe_request(self);
   return true;
@@ -41,19 +44,37 @@ void call_end(call *self) {
   expected_free(&self->expected);
 }
 
-static bool upload(const buffer *memory, failure *why) {
-  dlrand_error error = DLRAND_ERROR_INIT;
-  return check_ok("copying to the device", buffer_upload(memory, memory->bytes, &error), &error,
-                  why);
+bool call_move_far(call *self, int slot, int axis, window_set far, failure *why) {
+  self->far = far;
+  self->may_run_out = true;
+  self->far_buffer = slot == SLOT_COUNT ? &self->scratch : &self->buffers[slot];
+  if (slot == SLOT_COUNT) return true;
+  if (!windows_reserve(&far, self->far_buffer, why)) return false;
+  const ref_tensor *model = trial_tensor(self->attempt, slot);
+  windows_point(&far, self->far_buffer, model->byte_offset, &self->tensors[slot]);
+  if (far.count > 1)
+    self->strides[slot][axis] =
+        (int64_t)(far.pitch / ref_type_size(model->type)) * (model->strides[axis] < 0 ? -1 : 1);
+  return true;
 }
 
-static bool download(const buffer *memory, failure *why) {
+static bool upload(const call *self, const buffer *memory, failure *why) {
+  dlrand_error error = DLRAND_ERROR_INIT;
+  const dlrand_status status = memory == self->far_buffer
+                                   ? windows_upload(&self->far, memory, &error)
+                                   : buffer_upload(memory, memory->bytes, &error);
+  return check_ok(self, "copying to the device", status, &error, why);
+}
+
+static bool download(const call *self, const buffer *memory, failure *why) {
   dlrand_error error = DLRAND_ERROR_INIT;
   // Otherwise a copy that did nothing would look like memory that was left alone.
   if (memory->memory) memset(memory->host, 0, memory->bytes);
-  return check_ok("waiting", buffer_wait(memory, &error), &error, why) &&
-         check_ok("copying to the host", buffer_download(memory, memory->bytes, &error), &error,
-                  why);
+  if (!check_ok(self, "waiting", buffer_wait(memory, &error), &error, why)) return false;
+  const dlrand_status status = memory == self->far_buffer
+                                   ? windows_download(&self->far, memory, &error)
+                                   : buffer_download(memory, memory->bytes, &error);
+  return check_ok(self, "copying to the host", status, &error, why);
 }
 
 static bool reset_memory(const call *self, failure *why) {
@@ -61,7 +82,7 @@ static bool reset_memory(const call *self, failure *why) {
     const buffer *memory = &self->buffers[slot];
     if (!memory->bytes) continue;
     memcpy(memory->host, trial_tensor(self->attempt, slot)->memory, memory->bytes);
-    if (!upload(memory, why)) return false;
+    if (!upload(self, memory, why)) return false;
   }
   return true;
 }
@@ -73,7 +94,7 @@ static bool check_slot(const call *self, int slot, const unsigned char *wanted,
   if (!memory->bytes) return true;
   const ref_tensor *model = trial_tensor(self->attempt, slot);
   if (!wanted) wanted = model->memory;
-  return download(memory, why) &&
+  return download(self, memory, why) &&
          (memcmp(memory->host, wanted, memory->bytes) == 0 ||
           explain_stray_write(complaint, wanted, memory->host, model->byte_offset, why));
 }
@@ -119,8 +140,10 @@ static bool invoke(const call *self, uint64_t *scratch_bytes, bool with_error,
   if (!mode_leave(self->attempt->mode))
     return failed(why, "%s changed the caller's float mode", name);
 
+  if (self->either_refusal && (status == DLRAND_INVALID_ARGUMENT || status == DLRAND_UNSUPPORTED))
+    expected = status;
   if (expected != DLRAND_OK) return check_refused(name, status, expected, given, why);
-  if (!check_ok(name, status, &error, why)) return false;
+  if (!check_ok(self, name, status, &error, why)) return false;
   return memcmp(&error, &blank, sizeof error) == 0 ||
          failed(why, "%s succeeded, but wrote to the error", name);
 }
@@ -137,27 +160,26 @@ static bool lend_scratch(call *self, uint64_t bytes, failure *why) {
   dlrand_error error = DLRAND_ERROR_INIT;
   const dlrand_status status =
       buffer_allocate(self->on->backend, start + bytes + SCRATCH_GUARD, &self->scratch, &error);
-  if (!check_ok("allocating scratch", status, &error, why)) return false;
+  if (!check_ok(self, "allocating scratch", status, &error, why)) return false;
   unsigned char *host = memset(self->scratch.host, GUARD_BYTE, self->scratch.bytes);
   for (uint64_t i = 0; i < bytes; i++)
     host[start + i] = (unsigned char)(plan->first_byte + i * plan->step);
   self->scratch_shape[0] = (int64_t)bytes;
   self->scratch_tensor = buffer_tensor(&self->scratch, DLRAND_UINT8, 1, self->scratch_shape);
   point_at(&self->scratch_tensor, &self->scratch, start, plan->skew);
+  if (self->far_buffer == &self->scratch) {
+    if (!windows_reserve(&self->far, &self->scratch, why)) return false;
+    windows_point(&self->far, &self->scratch, start, &self->scratch_tensor);
+  }
   self->request.scratch = &self->scratch_tensor;
-  return upload(&self->scratch, why);
-}
-
-static bool is_guard(const unsigned char *bytes, size_t size) {
-  while (size && bytes[size - 1] == GUARD_BYTE) size--;
-  return size == 0;
+  return upload(self, &self->scratch, why);
 }
 
 // Checks the guard bytes of any scratch that was lent.
 static bool take_scratch_back(call *self, failure *why) {
   buffer *scratch = &self->scratch;
   if (!scratch->bytes) return true;
-  const bool passed = download(scratch, why) &&
+  const bool passed = download(self, scratch, why) &&
                       ((is_guard(scratch->host, SCRATCH_GUARD + self->lending.skew) &&
                         is_guard(scratch->host + scratch->bytes - SCRATCH_GUARD, SCRATCH_GUARD)) ||
                        failed(why, "wrote outside the scratch that it asked for"));
@@ -168,10 +190,12 @@ static bool take_scratch_back(call *self, failure *why) {
 
 static bool check_output(call *self, failure *why) {
   const buffer *out = &self->buffers[SLOT_OUT];
-  if (!download(out, why)) return false;
+  if (!download(self, out, why)) return false;
   // The copy catches a plugin that returns while its threads are still writing.
   unsigned char *actual = memcpy(must_reallocate(NULL, out->bytes), out->host, out->bytes);
   if (!self->expected.out) self->expected = trial_expected(self->attempt);
+  if (session_support(self->on, self->attempt->subject) == DLRAND_SUPPORT_INEXACT)
+    excuse_subnormals(self->attempt, self->expected.out, actual);
   const bool passed = memcmp(actual, self->expected.out, out->bytes) == 0 ||
                       explain_output(self->attempt, self->expected.out, actual, why);
   free(actual);
@@ -195,12 +219,22 @@ bool call_expect_fill(call *self, failure *why) {
   return passed || explain_request(self->attempt, why);
 }
 
+bool call_fill_into(call *self, const buffer *out, failure *why) {
+  uint64_t bytes = 0;
+  self->may_run_out = true;
+  if (!reset_memory(self, why) || !ask_for_scratch(self, &bytes, why)) return false;
+  memset(out->host, GUARD_BYTE, out->bytes);
+  return upload(self, out, why) && (!bytes || lend_scratch(self, bytes, why)) &&
+         invoke(self, NULL, true, DLRAND_OK, why) && download(self, out, why) &&
+         take_scratch_back(self, why) && check_inputs_untouched(self, why);
+}
+
 static bool scramble_memory(const call *self, failure *why) {
   for (int slot = 0; slot < SLOT_COUNT; slot++) {
     const buffer *memory = &self->buffers[slot];
     if (!memory->bytes) continue;
     memset(memory->host, 0xff, memory->bytes);
-    if (!upload(memory, why)) return false;
+    if (!upload(self, memory, why)) return false;
   }
   return true;
 }

@@ -3,8 +3,7 @@
 #define DLRAND_CONFORMANCE_CALL_H
 
 #include "inputs.h"
-#include "session.h"
-#include "support/buffer.h"
+#include "sparse.h"
 
 enum { LARGEST_STRUCT = 4096 };
 
@@ -32,7 +31,11 @@ typedef struct call {
   buffer scratch;
   DLTensor scratch_tensor;
   int64_t scratch_shape[2];
-  int target; // The parameter that an alteration is aimed at.
+  const buffer *far_buffer; // The one whose memory is in `far`, or NULL.
+  window_set far;
+  bool either_refusal; // The request is both invalid and unsupported.
+  bool may_run_out;    // Of memory, which then makes the case unsupported.
+  int target;          // The parameter that an alteration is aimed at.
   expected_memory expected;
 } call;
 
@@ -41,6 +44,14 @@ typedef void alteration(call *self);
 // Whether or not it succeeds, call_end follows.
 bool call_begin(call *self, const session *on, const trial *attempt, failure *why);
 void call_end(call *self);
+
+// Puts a slot's tensor into windows of sparse memory, or the scratch for SLOT_COUNT. With more than
+// one, they lie along the axis, as trial_cut_into_windows has arranged.
+bool call_move_far(call *self, int slot, int axis, window_set far, failure *why);
+
+// For a request whose output has been pointed at another buffer. Prepares, fills that with guard
+// bytes, generates and downloads it, and checks everything but its contents.
+bool call_fill_into(call *self, const buffer *out, failure *why);
 
 // Prepares and generates. Checks the output and any state against the reference, and that nothing
 // else changed: guard bytes, keys, parameters, the error and the float mode. It may be repeated.

@@ -10,24 +10,27 @@ bool explain_stray_write(const char *what, const unsigned char *expected,
                 what, (int64_t)(position - first_element), expected[position], actual[position]);
 }
 
+bool check_element(const ref_request *model, const ref_tensor *expected, const ref_tensor *actual,
+                   int64_t number, failure *why) {
+  const int digits = 2 * (int)ref_type_size(expected->type);
+  int64_t at[REF_MAX_RANK];
+  ref_coordinates(expected, number, at);
+  return ref_load(expected, at) == ref_load(actual, at) ||
+         failed(why,
+                "first wrong element is %s, logical index %" PRIu64 ": expected 0x%0*" PRIx64
+                ", got 0x%0*" PRIx64,
+                dlrand_list_text(at, expected->rank).text, (uint64_t)ref_logical_index(model, at),
+                digits, ref_load(expected, at), digits, ref_load(actual, at));
+}
+
 bool explain_output(const trial *attempt, unsigned char *expected, unsigned char *actual,
                     failure *why) {
   ref_tensor right = attempt->model.out, given = right;
   right.memory = expected;
   given.memory = actual;
-  const int digits = 2 * (int)ref_type_size(right.type);
   const int64_t count = ref_element_count(&right);
-  for (int64_t number = 0; number < count; number++) {
-    int64_t at[REF_MAX_RANK];
-    ref_coordinates(&right, number, at);
-    if (ref_load(&right, at) != ref_load(&given, at))
-      return failed(why,
-                    "first wrong element is %s, logical index %" PRIu64 ": expected 0x%0*" PRIx64
-                    ", got 0x%0*" PRIx64,
-                    dlrand_list_text(at, right.rank).text,
-                    (uint64_t)ref_logical_index(&attempt->model, at), digits, ref_load(&right, at),
-                    digits, ref_load(&given, at));
-  }
+  for (int64_t number = 0; number < count; number++)
+    if (!check_element(&attempt->model, &right, &given, number, why)) return false;
   return explain_stray_write("wrote outside the output", expected, actual, right.byte_offset, why);
 }
 

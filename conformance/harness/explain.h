@@ -5,7 +5,11 @@
 #include "basics.h"
 #include "trial.h"
 
-// Each appends to `why`, and returns false.
+// Whether two tensors in the output's shape agree on an element. If not, it says so in `why`.
+bool check_element(const ref_request *model, const ref_tensor *expected, const ref_tensor *actual,
+                   int64_t number, failure *why);
+
+// Each of the rest appends to `why`, and returns false.
 
 // The first wrong element of the output's memory, or else its first wrong guard byte.
 bool explain_output(const trial *attempt, unsigned char *expected, unsigned char *actual,

@@ -139,6 +139,35 @@ void trial_place(trial *self, int slot, ref_type type, const layout *place, int 
   *(ref_tensor *)trial_tensor(self, slot) = placed(self, slot, tensor, place->byte_offset);
 }
 
+void trial_cut_into_windows(trial *self, int slot, int axis, bool backwards) {
+  const ref_tensor before = *trial_tensor(self, slot);
+  const size_t size = ref_type_size(before.type), count = (size_t)before.shape[axis];
+  ref_tensor cut = before;
+  int64_t inner = 1;
+  for (int other = cut.rank - 1; other >= 0; other--) {
+    cut.strides[other] = inner;
+    if (other != axis) inner *= cut.shape[other];
+  }
+  const size_t window = LEAST_GUARD + aligned((size_t)inner * size) + LEAST_GUARD;
+  cut.has_strides = true;
+  cut.strides[axis] = (int64_t)(window / size) * (backwards ? -1 : 1);
+  cut.byte_offset = LEAST_GUARD + (backwards ? (count - 1) * window : 0);
+  cut.memory = memset(must_reallocate(NULL, count * window), GUARD_BYTE, count * window);
+  for (int64_t number = 0; number < ref_element_count(&cut); number++) {
+    int64_t at[REF_MAX_RANK];
+    ref_coordinates(&cut, number, at);
+    ref_store(&cut, at, ref_load(&before, at));
+  }
+  trial_release(self, slot);
+  self->bytes[slot] = count * window;
+  *(ref_tensor *)trial_tensor(self, slot) = cut;
+}
+
+bool is_guard(const unsigned char *bytes, size_t size) {
+  while (size && bytes[size - 1] == GUARD_BYTE) size--;
+  return size == 0;
+}
+
 static unsigned char *copy_of(const trial *self, int slot) {
   const size_t bytes = self->bytes[slot];
   if (!bytes) return NULL;

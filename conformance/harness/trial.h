@@ -57,6 +57,12 @@ void trial_place(trial *self, int slot, ref_type type, const layout *place, int 
                  int64_t length);
 void trial_release(trial *self, int slot);
 
+// Lays a slot's tensor out anew, with the same elements. Its memory becomes one equal window for
+// each place on the axis, in rising or falling order, with guards at both ends of each.
+void trial_cut_into_windows(trial *self, int slot, int axis, bool backwards);
+
+bool is_guard(const unsigned char *bytes, size_t size);
+
 // Its `memory` is NULL if the slot is not in use.
 const ref_tensor *trial_tensor(const trial *self, int slot);
 

@@ -221,13 +221,18 @@ ref_value ref_sample(const ref_request *request, int64_t number) {
   return value;
 }
 
-void ref_fill(const ref_request *request) {
+bool ref_involves_subnormal(const ref_request *request, int64_t number) {
+  ref_met_subnormal = false;
+  (void)ref_sample(request, number);
+  return ref_met_subnormal;
+}
+
+void ref_fill_samples(const ref_request *request, int64_t first, int64_t count) {
   ref_tensor samples = samples_of(request);
-  int64_t count = ref_element_count(&samples);
   int64_t coordinates[REF_MAX_RANK] = {0};
   void *memo = NULL;
   ref_element element = start_element(request, &memo);
-  for (int64_t number = 0; number < count; number++) {
+  for (int64_t number = first; number < first + count; number++) {
     ref_coordinates(&samples, number, coordinates);
     move_to(request, coordinates, &element);
     ref_value value = request->op(&element);
@@ -240,4 +245,9 @@ void ref_fill(const ref_request *request) {
     }
   }
   end_element(&element);
+}
+
+void ref_fill(const ref_request *request) {
+  ref_tensor samples = samples_of(request);
+  ref_fill_samples(request, 0, ref_element_count(&samples));
 }

@@ -57,6 +57,13 @@ uint64_t ref_run_length(const ref_request *request);
 // The value of one sample, by its number. It writes nothing but an mt19937 state.
 ref_value ref_sample(const ref_request *request, int64_t number);
 
+// Whether a float32 or bfloat16 subnormal is among a sample's parameters, the results of the steps
+// that give its value, or that value.
+bool ref_involves_subnormal(const ref_request *request, int64_t number);
+
+// Writes `count` of the output's samples, from number `first` on.
+void ref_fill_samples(const ref_request *request, int64_t first, int64_t count);
+
 // Writes the output of a valid request. xla has its own, for the sake of its state.
 typedef void ref_filler(const ref_request *request);
 ref_filler ref_fill;

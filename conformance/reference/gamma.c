@@ -22,7 +22,8 @@ static ref_gamma_pair attempt_gamma(ref_draws from, double alpha, uint32_t s) {
       ref_fma(a, ref_multiply(a, t, t), ref_fma(a, t, -third, 0.5), -ref_excess(a, x, t)));
 
   ref_gamma_pair pair = {.accepted = !rejected && -h <= ref_draw_e(from, s + 1)};
-  if (fabs(t) <= 0.125) {
+  pair.is_near = fabs(t) <= 0.125;
+  if (pair.is_near) {
     pair.g = ref_fma(a, d, ref_multiply(a, t, ref_fma(a, t, ref_add(a, t, 3), 3)), d);
   } else {
     pair.g = ref_multiply(a, ref_multiply(a, d, x), ref_multiply(a, x, x));
@@ -50,7 +51,9 @@ static ref_value scaled_gamma(const ref_element *element, uint32_t code, double 
   ref_gamma_pair pair = ref_settled_gamma(&from, alpha);
   double r = ref_exp(a, ref_multiply(a, pair.b, 0.5));
   double y = ref_multiply(a, ref_multiply(a, pair.g, r), ref_multiply(a, scale, r));
-  return ref_at_attempt(ref_keep_scaled(element->type, y, scale), from.attempt);
+  ref_value value = ref_keep_scaled(element->type, y, scale);
+  value.is_near = pair.is_near;
+  return ref_at_attempt(value, from.attempt);
 }
 
 ref_value ref_gamma(const ref_element *element) {

@@ -7,7 +7,7 @@
 // It stands for g * e^b.
 typedef struct ref_gamma_pair {
   double g, b;
-  bool accepted;
+  bool accepted, is_near;
 } ref_gamma_pair;
 
 // G(alpha, 0) at the first attempt that accepts, or else the last. `from` is left at that attempt.

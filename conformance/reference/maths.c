@@ -10,23 +10,23 @@ ref_type ref_arithmetic_type(ref_type t) {
 }
 
 double ref_add(ref_type a, double x, double y) {
-  return a == REF_FLOAT64 ? x + y : (double)((float)x + (float)y);
+  return a == REF_FLOAT64 ? x + y : ref_noted((float)x + (float)y);
 }
 double ref_subtract(ref_type a, double x, double y) {
-  return a == REF_FLOAT64 ? x - y : (double)((float)x - (float)y);
+  return a == REF_FLOAT64 ? x - y : ref_noted((float)x - (float)y);
 }
 double ref_multiply(ref_type a, double x, double y) {
-  return a == REF_FLOAT64 ? x * y : (double)((float)x * (float)y);
+  return a == REF_FLOAT64 ? x * y : ref_noted((float)x * (float)y);
 }
 double ref_divide(ref_type a, double x, double y) {
-  return a == REF_FLOAT64 ? x / y : (double)((float)x / (float)y);
+  return a == REF_FLOAT64 ? x / y : ref_noted((float)x / (float)y);
 }
 double ref_sqrt(ref_type a, double x) {
   return a == REF_FLOAT64 ? sqrt(x) : (double)sqrtf((float)x);
 }
 
 double ref_fma(ref_type a, double x, double y, double z) {
-  return a == REF_FLOAT64 ? fma(x, y, z) : (double)fmaf((float)x, (float)y, (float)z);
+  return a == REF_FLOAT64 ? fma(x, y, z) : ref_noted(fmaf((float)x, (float)y, (float)z));
 }
 
 double ref_min(double x, double y) {

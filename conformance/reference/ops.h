@@ -50,6 +50,7 @@ typedef struct ref_value {
   ref_key key;      // from an op that writes keys
   bool bad;         // the parameters are bad, and `bits` is the marker
   uint32_t attempt; // the one taken, by an op of docs/stream-scalars.md that rejects
+  bool is_near;     // `gamma` took its formula for a small t
 } ref_value;
 
 typedef ref_value ref_op(const ref_element *element);

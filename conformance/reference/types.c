@@ -1,7 +1,5 @@
 #include "types.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
 
 typedef struct type_facts {
@@ -21,6 +19,8 @@ static const type_facts types[REF_TYPE_COUNT] = {
     [REF_BFLOAT16] = {"bfloat16", 16, true, 8, 127}, [REF_FLOAT32] = {"float32", 32, true, 24, 127},
     [REF_FLOAT64] = {"float64", 64, true, 53, 1023},
 };
+
+_Thread_local bool ref_met_subnormal;
 
 const char *ref_type_name(ref_type type) {
   return types[type].name;
@@ -79,7 +79,7 @@ static int spacing_exponent(ref_type type, double magnitude) {
 
 double ref_round(ref_type type, double value) {
   if (type == REF_FLOAT64 || !isfinite(value)) return value;
-  if (type == REF_FLOAT32) return (double)(float)value;
+  if (type == REF_FLOAT32) return ref_noted((float)value);
   int exponent = spacing_exponent(type, fabs(value));
   double steps = ldexp(fabs(value), -exponent);
   uint64_t whole = (uint64_t)steps;
@@ -117,8 +117,9 @@ static uint64_t native_bits(ref_type type, double value) {
   uint64_t wide = 0;
   uint32_t narrow = 0;
   memcpy(&wide, &value, sizeof wide);
-  memcpy(&narrow, &(float){(float)value}, sizeof narrow);
-  return type == REF_FLOAT64 ? wide : narrow;
+  if (type == REF_FLOAT64) return wide;
+  memcpy(&narrow, &(float){(float)ref_round(type, value)}, sizeof narrow);
+  return narrow;
 }
 
 static double native_value(ref_type type, uint64_t bits) {
@@ -126,7 +127,7 @@ static double native_value(ref_type type, uint64_t bits) {
   float narrow = 0;
   memcpy(&wide, &bits, sizeof wide);
   memcpy(&narrow, &(uint32_t){(uint32_t)bits}, sizeof narrow);
-  return type == REF_FLOAT64 ? wide : (double)narrow;
+  return type == REF_FLOAT64 ? wide : ref_noted(narrow);
 }
 
 uint64_t ref_float_to_bits(ref_type type, double value) {
@@ -135,6 +136,7 @@ uint64_t ref_float_to_bits(ref_type type, double value) {
   uint64_t sign = signbit(value) ? sign_bit(type) : 0;
   double magnitude = fabs(ref_round(type, value));
   if (isinf(magnitude)) return sign + infinity_bits(type);
+  (void)ref_noted((float)magnitude);
   // A normal value's leading bit adds the last 1 to the exponent field.
   int exponent = spacing_exponent(type, magnitude);
   uint64_t field = (uint64_t)(exponent - least_exponent(type));
@@ -149,6 +151,6 @@ double ref_float_from_bits(ref_type type, uint64_t bits) {
   if (unsigned_bits == infinity_bits(type)) return sign * (double)INFINITY;
   int field = (int)(unsigned_bits / exponent_unit(type));
   uint64_t fraction = unsigned_bits % exponent_unit(type);
-  if (field == 0) return sign * ldexp((double)fraction, least_exponent(type));
+  if (field == 0) return ref_noted((float)(sign * ldexp((double)fraction, least_exponent(type))));
   return sign * ldexp((double)(exponent_unit(type) + fraction), least_exponent(type) + field - 1);
 }

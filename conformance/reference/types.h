@@ -2,6 +2,8 @@
 #ifndef DLRAND_REFERENCE_TYPES_H
 #define DLRAND_REFERENCE_TYPES_H
 
+#include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +37,17 @@ ref_integer ref_integer_min(ref_type type);
 ref_integer ref_integer_max(ref_type type);
 uint64_t ref_integer_to_bits(ref_type type, ref_integer value); // keeps the low bits
 ref_integer ref_integer_from_bits(ref_type type, uint64_t bits);
+
+// Set whenever this thread's work reads or rounds to a float32 or bfloat16 that a device might
+// flush: a subnormal, or the least normal value, which may have been rounded up to. Nothing clears
+// it.
+extern _Thread_local bool ref_met_subnormal;
+
+// Notes a float32 in ref_met_subnormal, and widens it.
+static inline double ref_noted(float value) {
+  if (fabsf(value) <= FLT_MIN && value != 0) ref_met_subnormal = true;
+  return (double)value;
+}
 
 // For the float types. A double holds any of their values exactly.
 int ref_precision(ref_type type);

@@ -30,18 +30,52 @@ static void write_plugin(FILE *stream, const results *found) {
   fprintf(stream, ", \"emulated\": %s}", boolean(claims_emulated(stated)));
 }
 
+static void write_pair(FILE *stream, const char *opening, const results *found, pair subject) {
+  write_member(stream, opening, "generator", generators[subject.op->generator].name);
+  write_member(stream, ", ", "op", subject.op->name);
+  write_member(stream, ", ", "dtype", ref_type_name(subject.type));
+  write_member(stream, ", ", "support", results_shortfall(found, subject));
+}
+
+static void write_next_profile(FILE *stream, const results *found, certify_profile next) {
+  write_member(stream, "{", "profile", certify_profile_names[next]);
+  fputs(", \"lacks\": [", stream);
+  const char *opening = "\n    {";
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject)) {
+    if (!results_lack(found, next, subject)) continue;
+    write_pair(stream, opening, found, subject);
+    fputc('}', stream);
+    opening = ",\n    {";
+  }
+  fputs("]}", stream);
+}
+
+static void write_profiles(FILE *stream, const results *found) {
+  if (!results_cover_every_profile(found)) {
+    fputs(",\n  \"earned\": null,\n  \"next\": null", stream);
+    return;
+  }
+  fputs(",\n  \"earned\": [", stream);
+  size_t earned = 0;
+  for (certify_profile profile = 0; profile < CERTIFY_PROFILE_COUNT; profile++)
+    if (results_earn(found, profile))
+      fprintf(stream, "%s\"%s\"", earned++ ? ", " : "", certify_profile_names[profile]);
+  fputs("],\n  \"next\": ", stream);
+  const certify_profile next = results_next_profile(found);
+  if (next == CERTIFY_PROFILE_COUNT)
+    fputs("null", stream);
+  else
+    write_next_profile(stream, found, next);
+}
+
 static void write_omissions(FILE *stream, const results *found) {
   fputs(",\n  \"untested_pairs\": [", stream);
   const char *opening = "\n    {";
   for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject)) {
-    const char *shortfall = results_shortfall(found, subject);
-    if (!shortfall) continue;
-    write_member(stream, opening, "generator", generators[subject.op->generator].name);
-    write_member(stream, ", ", "op", subject.op->name);
-    write_member(stream, ", ", "dtype", ref_type_name(subject.type));
-    write_member(stream, ", ", "support", shortfall);
+    if (!results_shortfall(found, subject)) continue;
+    write_pair(stream, opening, found, subject);
     fprintf(stream, ", \"required\": %s}",
-            boolean(profile_requires(found->options->profile, subject)));
+            boolean(results_lack(found, found->options->profile, subject)));
     opening = ",\n    {";
   }
   fputs("],\n  \"no_reference\": [", stream);
@@ -69,7 +103,7 @@ static void write_case(FILE *stream, const results *found, size_t index) {
 void write_json_report(FILE *stream, const results *found) {
   write_member(stream, "{\n  ", "verdict", results_verdict(found));
   write_member(stream, ",\n  ", "suite_version", DLRAND_VERSION);
-  write_member(stream, ",\n  ", "profile", profile_name(found->options->profile));
+  write_member(stream, ",\n  ", "profile", certify_profile_names[found->options->profile]);
   write_member(stream, ",\n  ", "only", found->options->only);
   write_member(stream, ",\n  ", "backend", found->options->backend);
   write_member(stream, ",\n  ", "error", results_loaded(found) ? NULL : found->load_error.text);
@@ -78,6 +112,7 @@ void write_json_report(FILE *stream, const results *found) {
   for (outcome kind = 0; kind < OUTCOME_COUNT; kind++)
     fprintf(stream, "%s\"%s\": %zu", kind ? ", " : "", outcome_name(kind), found->counts[kind]);
   fputc('}', stream);
+  write_profiles(stream, found);
   write_omissions(stream, found);
   fputs(",\n  \"cases\": [", stream);
   for (size_t i = 0; i < found->suite->count; i++) write_case(stream, found, i);

@@ -10,12 +10,21 @@ static void write_property(FILE *stream, const char *name, const char *value) {
   fputs("\"/>\n", stream);
 }
 
+static void write_profiles(FILE *stream, const results *found) {
+  for (certify_profile profile = 0; profile < CERTIFY_PROFILE_COUNT; profile++)
+    if (results_earn(found, profile))
+      write_property(stream, "earned", certify_profile_names[profile]);
+  const char *next = certify_profile_names[results_next_profile(found)];
+  if (next) write_property(stream, "next", next);
+}
+
 static void write_properties(FILE *stream, const results *found) {
   const claims *stated = &found->stated;
   fputs("    <properties>\n", stream);
   write_property(stream, "verdict", results_verdict(found));
   write_property(stream, "suite_version", DLRAND_VERSION);
-  write_property(stream, "profile", profile_name(found->options->profile));
+  write_property(stream, "profile", certify_profile_names[found->options->profile]);
+  if (results_cover_every_profile(found)) write_profiles(stream, found);
   if (found->options->only) write_property(stream, "only", found->options->only);
   write_property(stream, "backend", found->options->backend);
   if (results_loaded(found)) {
@@ -70,7 +79,8 @@ static void write_verdict(FILE *stream, const results *found) {
     fprintf(stream, "<failure type=\"%s\" message=\"", results_verdict(found));
     if (results_loaded(found))
       fprintf(stream, "%zu of %zu cases passed; %zu required pairs of op and dtype are missing",
-              found->counts[OUTCOME_PASS], found->suite->count, results_missing_count(found));
+              found->counts[OUTCOME_PASS], found->suite->count,
+              results_lack_count(found, found->options->profile));
     else
       print_xml_text(stream, found->load_error.text);
     fputs("\"/>", stream);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DETAILED_FAULTS = 10 };
+enum { DETAILED_FAULTS = 10, NAMED_LACKS = 3 };
 
 static void write_heading(FILE *stream, const results *found) {
   const claims *stated = &found->stated;
@@ -15,7 +15,8 @@ static void write_heading(FILE *stream, const results *found) {
   fprintf(stream, "\ndevice  %s, ", dlrand_device_text(stated->device).text);
   print_terminal_text(stream, stated->device_name);
   fprintf(stream, "%s\nsuite   " DLRAND_VERSION ", profile %s\n",
-          claims_emulated(stated) ? " (emulated)" : "", profile_name(found->options->profile));
+          claims_emulated(stated) ? " (emulated)" : "",
+          certify_profile_names[found->options->profile]);
   fputs("file    sha256 ", stream);
   print_terminal_text(stream, *stated->digest ? stated->digest : "unknown");
   fputc('\n', stream);
@@ -69,18 +70,26 @@ static void write_faults(FILE *stream, const results *found) {
   write_faults_by_group(stream, found);
 }
 
-// One line for each op that has pairs with this shortfall.
-static void write_pairs(FILE *stream, const results *found, const char *shortfall, bool required) {
+// Why a pair is left untested, in the order of the report.
+static const char *const omissions[] = {"unsupported, but required", "inexact, but required",
+                                        "unsupported", "inexact", "with subnormals"};
+
+static size_t omission_of(const results *found, pair subject) {
+  const char *shortfall = results_shortfall(found, subject);
+  if (!shortfall) return LENGTH(omissions);
+  const size_t inexact = strcmp(shortfall, "inexact") == 0;
+  if (results_lack(found, found->options->profile, subject)) return inexact;
+  return 2 + inexact + results_hold_to_flushing(found, subject);
+}
+
+// One line for each op that has pairs with this omission.
+static void write_pairs(FILE *stream, const results *found, size_t omission) {
   const suite_op *open_line = NULL;
   for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject)) {
-    const char *actual = results_shortfall(found, subject);
-    if (!actual || strcmp(actual, shortfall) != 0 ||
-        profile_requires(found->options->profile, subject) != required)
-      continue;
+    if (omission_of(found, subject) != omission) continue;
     if (subject.op != open_line)
-      fprintf(stream, "%s  %s%s: %s%s", open_line ? "\n" : "", shortfall,
-              required ? ", but required" : "", generators[subject.op->generator].prefix,
-              subject.op->name);
+      fprintf(stream, "%s  %s: %s%s", open_line ? "\n" : "", omissions[omission],
+              generators[subject.op->generator].prefix, subject.op->name);
     fprintf(stream, " %s", ref_type_name(subject.type));
     open_line = subject.op;
   }
@@ -111,12 +120,13 @@ static void write_skipped_cases(FILE *stream, const results *found) {
 
 static void write_omissions(FILE *stream, const results *found) {
   const size_t untested = claims_untested_count(&found->stated);
-  if (!untested && !found->counts[OUTCOME_UNSUPPORTED] && !found->counts[OUTCOME_NOT_RUN]) return;
+  bool any = untested || found->counts[OUTCOME_UNSUPPORTED] || found->counts[OUTCOME_NOT_RUN];
+  for (pair subject = first_pair(PHILOX); subject.op && !any; subject = next_pair(subject))
+    any = results_shortfall(found, subject);
+  if (!any) return;
   fputs("\nLeft untested:\n", stream);
-  for (int required = 1; required >= 0; required--) {
-    write_pairs(stream, found, "unsupported", required);
-    write_pairs(stream, found, "inexact", required);
-  }
+  for (size_t omission = 0; omission < LENGTH(omissions); omission++)
+    write_pairs(stream, found, omission);
   write_skipped_cases(stream, found);
   for (size_t i = 0; i < untested; i++) {
     fputs("  offered, but the suite has no reference: ", stream);
@@ -125,13 +135,41 @@ static void write_omissions(FILE *stream, const results *found) {
   }
 }
 
+static void write_next_profile(FILE *stream, const results *found, certify_profile next) {
+  fprintf(stream, "For %s it lacks", certify_profile_names[next]);
+  size_t count = 0;
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject))
+    if (results_lack(found, next, subject) && count++ < NAMED_LACKS)
+      fprintf(stream, "%s %s%s %s", count > 1 ? "," : "",
+              strcmp(results_shortfall(found, subject), "inexact") == 0 ? "an exact " : "",
+              subject.op->name, ref_type_name(subject.type));
+  if (count > NAMED_LACKS)
+    fprintf(stream, ", and %zu more that are listed above", count - NAMED_LACKS);
+  if (results_fault_count(found)) fprintf(stream, "%s a run with no fault", count ? ", and" : "");
+  fputs(".\n", stream);
+}
+
+static void write_profiles(FILE *stream, const results *found) {
+  fprintf(stream, "Profiles earned%s:", claims_emulated(&found->stated) ? ", emulated" : "");
+  size_t earned = 0;
+  for (certify_profile profile = 0; profile < CERTIFY_PROFILE_COUNT; profile++)
+    if (results_earn(found, profile))
+      fprintf(stream, "%s %s", earned++ ? "," : "", certify_profile_names[profile]);
+  fputs(earned ? ".\n" : " none.\n", stream);
+  const certify_profile next = results_next_profile(found);
+  if (next != CERTIFY_PROFILE_COUNT) write_next_profile(stream, found, next);
+  if (earned && next != CERTIFY_PROFILE_COUNT)
+    fputs("The exit status follows full, unless --profile names another.\n", stream);
+}
+
 static void write_verdict(FILE *stream, const results *found) {
   fprintf(stream, "\n%zu case%s in %.1f s: %zu pass", found->suite->count,
           found->suite->count == 1 ? "" : "s", found->seconds, found->counts[OUTCOME_PASS]);
   for (outcome kind = OUTCOME_PASS + 1; kind < OUTCOME_COUNT; kind++)
     if (found->counts[kind]) fprintf(stream, ", %zu %s", found->counts[kind], outcome_name(kind));
   fputc('\n', stream);
-  const char *profile = profile_name(found->options->profile);
+  if (results_cover_every_profile(found)) write_profiles(stream, found);
+  const char *profile = certify_profile_names[found->options->profile];
   const bool succeeded = results_succeeded(found);
   if (found->options->only)
     fprintf(stream, "%s. Only the chosen cases ran, so this is no certificate.\n",

@@ -55,38 +55,69 @@ bool results_loaded(const results *self) {
   return !self->load_error.text[0];
 }
 
-const char *profile_name(certify_profile profile) {
-  return profile == CERTIFY_BASE ? "base" : "full";
+size_t results_fault_count(const results *self) {
+  return self->counts[OUTCOME_FAIL] + self->counts[OUTCOME_CRASH] + self->counts[OUTCOME_HANG];
 }
 
-bool profile_requires(certify_profile profile, pair subject) {
-  if (subject.op->generator != PHILOX) return false;
-  return profile != CERTIFY_BASE || (subject.op->in_base && is_usual(subject));
+bool results_hold_to_flushing(const results *self, pair subject) {
+  const certify_profile profile =
+      self->options->tries_every_profile ? CERTIFY_FULL_FTZ : self->options->profile;
+  return self->stated.support[pair_number(subject)] == DLRAND_SUPPORT_INEXACT &&
+         profile_allows_flushing(profile) && profile_requires(profile, subject) &&
+         !self->beyond_flushing[pair_number(subject)];
 }
 
 const char *results_shortfall(const results *self, pair subject) {
   const dlrand_support claim = self->stated.support[pair_number(subject)];
-  if (claim == DLRAND_SUPPORT_EXACT || !applies(self, subject.op->generator)) return NULL;
+  if (claim == DLRAND_SUPPORT_EXACT || !results_loaded(self) ||
+      !applies(self, subject.op->generator))
+    return NULL;
   for (size_t i = 0; i < self->suite->count; i++) {
-    const pair tested = self->suite->cases[i].subject;
-    if (tested.op == subject.op && tested.type == subject.type &&
-        self->cases[i].kind == OUTCOME_UNSUPPORTED)
+    const test_case *test = &self->suite->cases[i];
+    if (test->subject.op == subject.op && test->subject.type == subject.type &&
+        (!test->any_support || self->cases[i].kind == OUTCOME_UNSUPPORTED))
       return claim == DLRAND_SUPPORT_INEXACT ? "inexact" : "unsupported";
   }
   return NULL;
 }
 
-size_t results_missing_count(const results *self) {
+bool results_lack(const results *self, certify_profile profile, pair subject) {
+  return profile_requires(profile, subject) && results_shortfall(self, subject) &&
+         !(profile_allows_flushing(profile) && results_hold_to_flushing(self, subject));
+}
+
+size_t results_lack_count(const results *self, certify_profile profile) {
   size_t count = 0;
-  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject))
-    count += profile_requires(self->options->profile, subject) && results_shortfall(self, subject);
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject))
+    count += results_lack(self, profile, subject);
   return count;
 }
 
-bool results_succeeded(const results *self) {
+bool results_cover_every_profile(const results *self) {
+  return self->options->tries_every_profile && !self->options->only && results_loaded(self);
+}
+
+bool results_earn(const results *self, certify_profile profile) {
   const size_t passed = self->counts[OUTCOME_PASS];
   return passed > 0 && passed + self->counts[OUTCOME_UNSUPPORTED] == self->suite->count &&
-         results_missing_count(self) == 0;
+         results_lack_count(self, profile) == 0;
+}
+
+// A device that earns base keeps subnormals, and one that earns full-ftz has every op.
+certify_profile results_next_profile(const results *self) {
+  certify_profile best = CERTIFY_PROFILE_COUNT;
+  for (certify_profile profile = 0; profile < CERTIFY_PROFILE_COUNT; profile++)
+    if (results_earn(self, profile)) best = profile;
+  static const certify_profile after[] = {[CERTIFY_PROFILE_COUNT] = CERTIFY_BASE_FTZ,
+                                          [CERTIFY_BASE_FTZ] = CERTIFY_BASE,
+                                          [CERTIFY_BASE] = CERTIFY_FULL,
+                                          [CERTIFY_FULL_FTZ] = CERTIFY_FULL,
+                                          [CERTIFY_FULL] = CERTIFY_PROFILE_COUNT};
+  return after[best];
+}
+
+bool results_succeeded(const results *self) {
+  return results_earn(self, self->options->profile);
 }
 
 const char *results_verdict(const results *self) {
@@ -129,6 +160,8 @@ char *results_rerun_command(const results *self, size_t index) {
   print_shell_word(stream, options->program);
   fputs(" certify ", stream);
   print_shell_word(stream, options->backend);
+  if (profile_allows_flushing(options->profile))
+    fprintf(stream, " --profile %s", certify_profile_names[options->profile]);
   if (options->timeout_seconds > 0) fprintf(stream, " --timeout %g", options->timeout_seconds);
   fputs(" --case ", stream);
   print_shell_word(stream, self->suite->cases[index].name);

@@ -3,8 +3,8 @@
 #define DLRAND_CONFORMANCE_RESULTS_H
 
 #include "cases/catalogue.h"
-#include "certify.h"
 #include "claims.h"
+#include "profiles.h"
 
 typedef enum outcome {
   OUTCOME_PASS,
@@ -34,6 +34,8 @@ typedef struct results {
   claims stated;
   case_result *cases; // One for each case of the suite.
   size_t counts[OUTCOME_COUNT];
+  // By pair_number: an inexact pair that went wrong, and not just by flushing subnormals.
+  bool beyond_flushing[PAIR_LIMIT];
   double seconds;
 } results;
 
@@ -46,15 +48,26 @@ void results_free(results *self);
 void results_drop_absent_generators(results *self, catalogue *suite);
 
 bool results_loaded(const results *self);
-const char *profile_name(certify_profile profile);
-bool profile_requires(certify_profile profile, pair subject);
+size_t results_fault_count(const results *self);
 
-// "unsupported" or "inexact" if the run had cases for the pair that the plugin's claim ruled out;
-// otherwise NULL.
+// Whether the plugin calls the pair inexact, and the run still compares its values, wherever no
+// subnormal is involved.
+bool results_hold_to_flushing(const results *self, pair subject);
+
+// "unsupported" or "inexact" if the run had cases for the pair that need more than the plugin
+// claims; otherwise NULL.
 const char *results_shortfall(const results *self, pair subject);
 
-// How many of those pairs the profile requires.
-size_t results_missing_count(const results *self);
+// Whether that keeps the plugin from a profile, and how many pairs do.
+bool results_lack(const results *self, certify_profile profile, pair subject);
+size_t results_lack_count(const results *self, certify_profile profile);
+
+// Whether this is a whole run that tried every profile. Only then do the next two tell the truth.
+bool results_cover_every_profile(const results *self);
+bool results_earn(const results *self, certify_profile profile);
+
+// The one to aim at next, or CERTIFY_PROFILE_COUNT if the plugin has them all.
+certify_profile results_next_profile(const results *self);
 
 // Whether the exit status is 0.
 bool results_succeeded(const results *self);

@@ -140,6 +140,9 @@ void randint_params(ref_type type, param_list *list) {
   ADD(list, "unsigned-scalars", ACCEPTED, unsigned_scalar(2), unsigned_scalar(99));
   if (min < 0) add_range(list, "up-to-zero", ACCEPTED, -100, 0, 0);
   if (max >= INT32_MAX) add_range(list, "billion", ACCEPTED, 0, 1000000000, 0);
+  // These divide 2^32 + 1 and 2^64 + 1, so the last cycle lacks only one value.
+  if (max > 641)
+    add_range(list, "cycle-short-by-one", ACCEPTED, 0, max < INT64_MAX ? 641 : 274177, 0);
   if (max >= INT64_MAX) {
     add_range(list, "under-32-bits", ACCEPTED, 0, UINT32_MAX, 0);
     add_range(list, "32-bits", ACCEPTED, 0, UINT32_MAX, inclusive);

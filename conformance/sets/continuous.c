@@ -93,6 +93,10 @@ static void add_extreme_intervals(ref_type type, double most, param_list *list) 
   ADD_REALS(list, "subnormal", ACCEPTED, -5 * tiny, 9 * tiny, tiny, 4 * tiny);
   ADD_REALS(list, "widest", ACCEPTED, -largest, largest, -most, most);
   ADD_REALS(list, "only-largest", ACCEPTED, largest, INFINITE, -most, 1);
+  ADD_REALS(list, "only-least", ACCEPTED, -INFINITE, -largest, most, 1);
+  // The rate is 2^31, so std over it is 2.5 of the least subnormal: a quotient that is a tie.
+  ADD_REALS(list, "tied-quotient", ACCEPTED, 0, 1, -0x1.4p63 * just_above(type, 0),
+            0x1.4p32 * just_above(type, 0));
   ADD_REALS(list, "beyond-float32", ACCEPTED, -1e300, 1e300, most, most);
   ADD(list, "integers", ACCEPTED, integer_scalar(-3), unsigned_scalar(7), integer_scalar(1),
       integer_scalar(2));

@@ -53,6 +53,8 @@ void binomial_params(ref_type type, param_list *list) {
   add_trials(list, "searched", 20, 0.3);
   add_trials(list, "searched-above-half", 20, 0.8);
   add_trials(list, "searched-to-the-end", 3, 0.5);
+  // At the greatest draw, a search that went on past n would end in what rounding leaves there.
+  add_trials(list, "searched-in-vain", 3, 0.298);
   add_trials(list, "above-half", 100, 0.7);
   add_trials(list, "just-above-half", 100, nextafter(0.5, 1));
   add_trials(list, "mean-ten", 20, 0.5);

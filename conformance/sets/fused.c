@@ -19,6 +19,8 @@ void dropout_params(ref_type type, param_list *list) {
   vary_probability(p);
   // 1 - p is a float32 tie once it is rounded to float64.
   vary_good(p, "twice-rounded", 0x1p-25 + 0x1p-70);
+  vary_good(p, "last-bit-breaks-a-tie", 0.25 + 0x1p-25 + 0x1p-54);
+  vary_good(p, "past-63-bits", 0x1.8p-64);
   vary_good(p, "not-a-float32", 0.75 + 0x1.8p-26);
   vary_input((varied){list, 0, "x-"});
   ADD(list, "nothing-dropped", ACCEPTED, tensor_of((recipe){.entry = special_values}),
@@ -49,6 +51,8 @@ void stochastic_round_params(ref_type type, param_list *list) {
   vary(x, "below-subnormals", ACCEPTED, tensor_of((recipe){either_side, .size = tiny}));
   // In float16 these have bits beyond the draw's 32.
   vary(x, "far-below-subnormals", ACCEPTED, tensor_of((recipe){either_side, .size = tiny / 4096}));
+  vary(x, "least-subnormal", ACCEPTED, tensor_of((recipe){all_equal, .size = tiny}));
+  vary(x, "last-chance", ACCEPTED, tensor_of((recipe){all_equal, .size = tiny * 0x1p-32}));
   vary(x, "round-least-normal", ACCEPTED,
        tensor_of((recipe){either_side, .size = 2 * smallest_normal(type)}));
   vary(x, "up-to-a-power-of-two", ACCEPTED,

@@ -95,6 +95,8 @@ void vary_weights(varied param) {
       {"rising", ACCEPTED, {rising, .size = 0.3}},
       {"many-magnitudes", ACCEPTED, {many_magnitudes, .size = 15}},
       {"beyond-72-bits", ACCEPTED, {many_magnitudes, .size = 60, .type = REF_FLOAT64}},
+      {"tied-at-36-bits", ACCEPTED,
+       {all_equal, .size = 0x1.4p-35, .places = AT_FIRST, .odd = 1, .type = REF_FLOAT64}},
       {"subnormal", ACCEPTED, {.entry = subnormal}},
       {"near-largest", ACCEPTED, {.entry = near_largest}},
       {"dominated", ACCEPTED, {subnormal, .places = SOMEWHERE, .odd = 60000}},

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,13 +34,52 @@ static void listing_needs_no_plugin(void **state) {
 
 static void a_name_must_end_at_a_slash(void **state) {
   (void)state;
-  static const char *const names[] = {"", "/", "lay", "ops/bit", "nothing"};
+  static const char *const names[] = {"", "/", "lay", "ops/bit", "nothing", "ops,", "ops,nothing"};
   for (size_t i = 0; i < COUNT(names); i++) {
     run done = run_only("right", names[i]);
     assert_int_equal(done.status, 2);
     assert_contains(done.err, "no case or group");
     run_free(&done);
   }
+}
+
+static void several_names_pick_their_cases_once(void **state) {
+  (void)state;
+  run done = run_certify((certify_options){
+      .only = "xla/growth/bits/uint32/one-more-field,device/load,device/load", .list_only = true});
+  assert_string_equal(done.out, "device/load\nxla/growth/bits/uint32/one-more-field\n");
+  run_free(&done);
+}
+
+static void fail_fast_stops_at_the_first_fault(void **state) {
+  (void)state;
+  run done = run_certify(
+      (certify_options){.backend = plugin_path("wrong_nine_rounds"), .fail_fast = true});
+  assert_int_equal(done.status, 1);
+  assert_int_equal(count_of(&done, "fail"), 1);
+  assert_contains(text_of(first_case(&done, "not-run"), "message"), "its first fault");
+  assert_no_child_is_left();
+  run_free(&done);
+}
+
+// As `ulimit -v` would have it.
+static void far_cases_are_unsupported_without_room_for_addresses(void **state) {
+  (void)state;
+  char text[32] = "";
+  FILE *usage = fopen("/proc/self/statm", "r");
+  assert_non_null(fgets(text, sizeof text, usage));
+  fclose(usage);
+  const unsigned long pages = strtoul(text, NULL, 10);
+  struct rlimit before;
+  assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+  const rlim_t room = pages * (rlim_t)getpagesize() + ((rlim_t)1 << 30);
+  assert_int_equal(setrlimit(RLIMIT_AS, &(struct rlimit){room, before.rlim_max}), 0);
+  run done = run_only("right", "far/bits/uint32/output-2-32-bytes,growth/bits");
+  assert_int_equal(setrlimit(RLIMIT_AS, &before), 0);
+  assert_int_equal(done.status, 0);
+  assert_int_equal(count_of(&done, "pass"), 2);
+  assert_contains(done.out, "because the process cannot map gigabytes at once\n");
+  run_free(&done);
 }
 
 static void chosen_cases_are_no_certificate(void **state) {
@@ -142,6 +182,7 @@ static void a_failure_gives_the_values_and_a_quoted_rerun(void **state) {
   assert_int_equal(setenv("DLRAND_PLUGIN_PATH", "/it's $HOME:" PLUGIN_FOLDER, 1), 0);
   run done = run_certify((certify_options){.program = "my tools/dlrand",
                                            .backend = "wrong_nine_rounds:0",
+                                           .profile = CERTIFY_FULL,
                                            .only = "known/bits/uint32/random123-pi"});
   const char *rerun =
       "DLRAND_CPU_ISA=scalar DLRAND_NUM_THREADS=2 DLRAND_PLUGIN_PATH='/it'\\''s "
@@ -225,6 +266,9 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(listing_needs_no_plugin),
       cmocka_unit_test(a_name_must_end_at_a_slash),
+      cmocka_unit_test(several_names_pick_their_cases_once),
+      cmocka_unit_test(fail_fast_stops_at_the_first_fault),
+      cmocka_unit_test(far_cases_are_unsupported_without_room_for_addresses),
       cmocka_unit_test(chosen_cases_are_no_certificate),
       cmocka_unit_test(a_case_that_cannot_run_is_no_pass),
       cmocka_unit_test(a_plugin_that_does_not_open_gets_one_message),

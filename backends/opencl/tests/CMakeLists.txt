@@ -54,6 +54,10 @@ add_opencl_test(opencl_command_ignoring_sigchld "${POCL_DRIVER}" "" sh -c [[
   POCL_KERNEL_CACHE=0 env --ignore-signal=CHLD "$0" draw bits --seed 42 --shape 1 --backend opencl |
   grep -x 2632642643]] ${dlrand})
 
+# The driver is told to flush, and does: these pass only because subnormals are excused.
+add_opencl_test(opencl_flushing "${POCL_DRIVER}" denormals ${dlrand} certify opencl --profile full-ftz
+  --case ops/uniform/float32,ops/normal/float32,witnesses/normal/float32,params/normal/float32,ops/gamma/float32)
+
 add_opencl_test(opencl_under_oclgrind "${OCLGRIND_DRIVER}" "" ${certify_cases}
   layout/bits/uint8 layout/normal/float32 layout/split/uint32 batch/fold_in/uint64
   params/uniform/float16 params/randint/int64 shard/bernoulli/bool)

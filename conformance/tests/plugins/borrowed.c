@@ -40,6 +40,12 @@ static ref_value without_last_class(const ref_element *element) {
   return ref_categorical(&changed);
 }
 
+static ref_value with_short_row_stride(const ref_element *element) {
+  ref_element changed = *element;
+  changed.params[0].row.step = (int32_t)changed.params[0].row.step;
+  return ref_categorical(&changed);
+}
+
 static ref_op *variant_op(const suite_op *op, ref_type type) {
   const bool narrow = type != REF_FLOAT64;
   switch (op->code) {
@@ -48,6 +54,7 @@ static ref_op *variant_op(const suite_op *op, ref_type type) {
     case DLRAND_OP_ADD_NOISE:
       return built_as(WRONG_UNFUSED_NOISE) && narrow ? unfused_noise : ref_add_noise;
     case DLRAND_OP_CATEGORICAL:
+      if (built_as(WRONG_ROW_STRIDE_32)) return with_short_row_stride;
       if (built_as(WRONG_LAST_BIT_OF_WEIGHTS)) return warmer_categorical;
       return built_as(WRONG_LOST_LAST_CLASS) ? without_last_class : ref_categorical;
     default: return op->reference;

@@ -26,8 +26,17 @@ static dlrand_block variant_block(dlrand_stream stream, uint64_t block, uint32_t
   return built_as(WRONG_NINE_ROUNDS) ? nine_rounds(stream, result) : result;
 }
 
+static float log_with_unfused_first_step(float x) {
+  const float terms[] = DLRAND_LOG_TERMS32;
+  const dlrand_reduced32 parts = dlrand_reduce32(x);
+  float sum = terms[0] * parts.f + terms[1];
+  for (size_t i = 2; i < sizeof terms / sizeof *terms; i++) sum = fmaf(sum, parts.f, terms[i]);
+  return dlrand_finish_log32(parts, parts.f * parts.f, sum).value;
+}
+
 static float variant_log(float x) {
-  return built_as(WRONG_LIBM_LOG) ? logf(x) : dlrand_log32(x);
+  if (built_as(WRONG_UNFUSED_LOG)) return log_with_unfused_first_step(x);
+  return built_as(WRONG_LIBM_LOG) || built_as(WRONG_BEYOND_FLUSHING) ? logf(x) : dlrand_log32(x);
 }
 
 // The samplers are compiled over the two functions above.
@@ -35,9 +44,24 @@ static float variant_log(float x) {
 #define dlrand_log32 variant_log
 #include <dlrand/kernel/elements.h>
 
+static double real_param(const dlrand_request *request, const dlrand_sample *at, int which) {
+  const dlrand_param *param = &request->params[which];
+  const DLDataType dtype = request->out->dtype;
+  if (param->kind == DLRAND_PARAM_INT64 && built_as(WRONG_ONCE_ROUNDED_INTEGER) && dtype.bits < 64)
+    return (float)param->value.i64;
+  // As if an integer went straight to the output's 8 bits.
+  if (param->kind == DLRAND_PARAM_INT64 && built_as(WRONG_ONCE_ROUNDED_BFLOAT16) &&
+      dtype.code == kDLBfloat && param->value.i64 > 0) {
+    const int dropped = ilogb((double)param->value.i64) - 7;
+    return ldexp(nearbyint(ldexp((double)param->value.i64, -dropped)), dropped);
+  }
+  const bool is_cut = param->kind == DLRAND_PARAM_TENSOR && built_as(WRONG_PARAM_BYTE_OFFSET_32);
+  return dlrand_real_value(param, at->params[which] -
+                                      (is_cut ? param->value.tensor->byte_offset >> 32 << 32 : 0));
+}
+
 static uint64_t uniform(const dlrand_request *request, const dlrand_sample *at) {
-  const double low = dlrand_real_value(&request->params[0], at->params[0]);
-  const double high = dlrand_real_value(&request->params[1], at->params[1]);
+  const double low = real_param(request, at, 0), high = real_param(request, at, 1);
   if (request->out->dtype.bits == 64)
     return dlrand_bits64(dlrand_uniform64_at(at->stream, at->index, low, high));
   const dlrand_format format = dlrand_format_of(request->out->dtype);
@@ -53,8 +77,7 @@ static uint64_t uniform(const dlrand_request *request, const dlrand_sample *at) 
 }
 
 static uint64_t normal(const dlrand_request *request, const dlrand_sample *at) {
-  const double mean = dlrand_real_value(&request->params[0], at->params[0]);
-  const double std = dlrand_real_value(&request->params[1], at->params[1]);
+  const double mean = real_param(request, at, 0), std = real_param(request, at, 1);
   // As a device without float64 might, though it still answers "exact".
   if (request->out->dtype.bits == 64 && built_as(WRONG_FALSELY_EXACT))
     return dlrand_bits64((double)(float)dlrand_normal64_at(at->stream, at->index, mean, std));
@@ -132,8 +155,25 @@ static void walk(const dlrand_request *request) {
     // As if a cached stream were renewed only when the seed changes.
     if (built_as(WRONG_KEPT_STATE) && at.stream.seed == last_stream.seed) at.stream = last_stream;
     last_stream = at.stream;
+    if (built_as(WRONG_FROM_2_21) && position >= 1 << 21) at.index -= 1 << 21;
+    if (built_as(WRONG_FLOAT_POSITION)) at.index += (uint64_t)(float)position - position;
+    if (built_as(WRONG_SKIPPED_TILE) && position / 16 == 1234567) continue;
+    char *first = dlrand_first_element(request->out);
+    if (built_as(WRONG_ELEMENT_OFFSET_32)) at.out = first + (int32_t)(at.out - first);
+    // A device's offsets count from the start of its buffer.
+    if (built_as(WRONG_ELEMENT_OFFSET_32_ON_DEVICE))
+      at.out = (char *)request->out->data + (uint32_t)(at.out - (char *)request->out->data);
     write_sample(request, &at);
   }
+}
+
+// Cuts the strides of some axes to 32 bits, once they count `unit` bytes each.
+static void cut_strides(DLTensor *tensor, int64_t *strides, int first, int end, int64_t unit) {
+  if (!tensor->strides) return;
+  const int64_t scale = dlrand_element_bytes(tensor) / unit;
+  tensor->strides = memcpy(strides, tensor->strides, (size_t)tensor->ndim * sizeof *strides);
+  for (int axis = first; axis < end; axis++)
+    strides[axis] = (int32_t)(strides[axis] * scale) / scale;
 }
 
 void fill(const dlrand_request *request) {
@@ -143,6 +183,18 @@ void fill(const dlrand_request *request) {
   if (built_as(WRONG_IGNORED_STRIDES)) out.strides = NULL;
   if (built_as(WRONG_IGNORED_BYTE_OFFSET)) out.byte_offset = 0;
   if (built_as(WRONG_IGNORED_INDEX_STRIDES)) copy.index_strides = NULL;
+  if (built_as(WRONG_BYTE_OFFSET_32)) out.byte_offset = (uint32_t)out.byte_offset;
+  int64_t strides[DLRAND_MAX_RANK];
+  if (built_as(WRONG_ELEMENT_STRIDE_32))
+    cut_strides(&out, strides, 0, out.ndim, dlrand_element_bytes(&out));
+  DLTensor keys;
+  if (request->key_batch) {
+    keys = *request->key_batch;
+    copy.key_batch = &keys;
+    if (built_as(WRONG_KEY_STRIDE_32)) cut_strides(&keys, strides, 0, keys.ndim - 1, 1);
+    if (built_as(WRONG_KEY_WORD_STRIDE_32))
+      cut_strides(&keys, strides, keys.ndim - 1, keys.ndim, 1);
+  }
   walk(&copy);
 
   const uint64_t count = dlrand_element_count(&out), size = (uint64_t)dlrand_element_bytes(&out);

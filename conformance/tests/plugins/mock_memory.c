@@ -1,8 +1,14 @@
 #include "mock_memory.h"
 
+#include "variant.h"
+
 #include <dlrand/error.h>
 
 #include <stdlib.h>
+#include <sys/mman.h>
+
+// A block starts with its size. Large ones are mapped, so that only what is touched takes memory.
+enum { HEADER = 16, LARGE = 1 << 26 };
 
 // Turns an address into a handle and back. No process has memory where this bit is set.
 static char *flip(void *pointer) {
@@ -18,16 +24,28 @@ DLTensor mock_resolve(const DLTensor *tensor) {
 static dlrand_status allocate(dlrand_device *device, uint64_t bytes, void **data,
                               dlrand_error *error) {
   (void)device;
-  void *memory = malloc(bytes);
-  if (!memory)
+  char *memory = NULL;
+  if (bytes < LARGE)
+    memory = malloc(HEADER + bytes);
+  else if (!built_as(MOCK_DEVICE))
+    memory = mmap(NULL, HEADER + bytes, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (!memory || memory == MAP_FAILED)
     return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %" PRIu64 " bytes", bytes);
-  *data = flip(memory);
+  memcpy(memory, &bytes, sizeof bytes);
+  *data = flip(memory + HEADER);
   return DLRAND_OK; // NOLINT(clang-analyzer-unix.Malloc): the handle owns it.
 }
 
 static void release(dlrand_device *device, void *data) {
   (void)device;
-  free(flip(data));
+  char *memory = flip(data) - HEADER;
+  uint64_t bytes = 0;
+  memcpy(&bytes, memory, sizeof bytes);
+  if (bytes < LARGE)
+    free(memory);
+  else
+    (void)munmap(memory, HEADER + bytes);
 }
 
 static dlrand_status wait_for(dlrand_device *device, void *stream, dlrand_error *error) {

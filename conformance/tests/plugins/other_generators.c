@@ -51,9 +51,9 @@ static ref_value permutation_reversing_ties(const ref_element *element) {
 
 static generator_id own_id(void) {
   if (built_as(WRONG_UNSTABLE_SORT)) return THREEFRY;
-  if (built_as(WRONG_IGNORED_RUN_LENGTH)) return NX;
+  if (built_as(WRONG_IGNORED_RUN_LENGTH) || built_as(UNSUPPORTED_FIRST)) return NX;
   const bool is_xla = built_as(WRONG_SHORT_COUNTER) || built_as(WRONG_STATE_OF_A_SHARD) ||
-                      built_as(WRONG_PREPARE_MOVES_STATE);
+                      built_as(WRONG_PREPARE_MOVES_STATE) || built_as(WRONG_STATE_OFFSET_32);
   return is_xla ? XLA : PHILOX;
 }
 
@@ -69,6 +69,8 @@ static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dt
 static dlrand_status validate(const dlrand_request *request, dlrand_error *error) {
   const dlrand_key zero_key = generator_key(own_id(), (ref_key){0});
   const DLDevice cpu = {kDLCPU, 0};
+  if (built_as(UNSUPPORTED_FIRST) && request && request->index_origin >> 30)
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "the run is too long");
   DLRAND_TRY(dlrand_validate(request, &zero_key, cpu, error));
   DLRAND_TRY(dlrand_check_state(request, generators[own_id()].state_bytes, cpu, error));
   if (supports(NULL, request->op, request->out->dtype)) return DLRAND_OK;
@@ -93,6 +95,7 @@ static dlrand_status generate(dlrand_device *device, const dlrand_request *reque
   if (built_as(WRONG_UNSTABLE_SORT)) model.op = permutation_reversing_ties;
   if (built_as(WRONG_SHORT_COUNTER)) model.op = bits_without_carry;
   if (built_as(WRONG_IGNORED_RUN_LENGTH) || built_as(WRONG_STATE_OF_A_SHARD)) model.run_length = 0;
+  if (built_as(WRONG_STATE_OFFSET_32)) model.state.byte_offset = (uint32_t)model.state.byte_offset;
   generators[own_id()].fill(&model);
   return DLRAND_OK;
 }

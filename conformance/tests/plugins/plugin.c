@@ -13,8 +13,9 @@
 
 enum { FUTURE_OP = 60000 };
 
-// The flush-to-zero bit of MXCSR, or of FPCR.
+// The flush-to-zero bit of MXCSR, or of FPCR. The second does so to operands too.
 enum { FLUSH = DLRAND_DEFAULT_FLOAT_MODE ? 1 << 15 : 1 << 24 };
+enum { FLUSH_OPERANDS_TOO = FLUSH | (DLRAND_DEFAULT_FLOAT_MODE ? 1 << 6 : 0) };
 
 struct dlrand_device {
   dlrand_host host;
@@ -22,14 +23,26 @@ struct dlrand_device {
 };
 
 static DLDevice own_device(void) {
-  return (DLDevice){built_as(MOCK_DEVICE) ? kDLExtDev : kDLCPU, 0};
+  return (DLDevice){is_on_mock_device() ? kDLExtDev : kDLCPU, 0};
 }
 
 static void hang(void) {
   for (;;) (void)pause();
 }
 
+static bool admits_flushing(void) {
+  return built_as(FLUSHING) || built_as(WRONG_BEYOND_FLUSHING);
+}
+
+// These go through whole runs that are about something else, which the huge fills would slow.
+static bool has_little_memory(void) {
+  return admits_flushing() || built_as(BASE_ONLY) || built_as(MOCK_DEVICE) ||
+         built_as(WRONG_MODULO_BIAS);
+}
+
 static dlrand_support base_support(uint32_t op, dlrand_type type) {
+  if (admits_flushing() && (op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL))
+    return type == DLRAND_FLOAT64 ? DLRAND_SUPPORT_NO : DLRAND_SUPPORT_INEXACT;
   if (op == DLRAND_OP_NORMAL && type == DLRAND_FLOAT64) return DLRAND_SUPPORT_INEXACT;
   const bool in_base = op == DLRAND_OP_SPLIT || op == DLRAND_OP_FOLD_IN || op == DLRAND_OP_BITS ||
                        op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL;
@@ -41,10 +54,10 @@ static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dt
   (void)device;
   if (op == FUTURE_OP && built_as(NEWER)) return DLRAND_SUPPORT_EXACT;
   if (!dlrand_op_writes(op, dtype)) return DLRAND_SUPPORT_NO;
-  if (built_as(BASE_ONLY) || built_as(WRONG_DENIES_SUPPORT))
+  if (built_as(BASE_ONLY) || built_as(WRONG_DENIES_SUPPORT) || admits_flushing())
     return base_support(op, dlrand_type_of(dtype));
   // These two go through whole runs, which the borrowed ops would make much longer.
-  if ((built_as(MOCK_DEVICE) || built_as(WRONG_MODULO_BIAS)) && is_borrowed(op) &&
+  if ((is_on_mock_device() || built_as(WRONG_MODULO_BIAS)) && is_borrowed(op) &&
       dlrand_type_of(dtype) != DLRAND_INT16)
     return DLRAND_SUPPORT_NO;
   return DLRAND_SUPPORT_EXACT;
@@ -66,6 +79,8 @@ static dlrand_status validate(dlrand_device *device, const dlrand_request *reque
 static dlrand_status prepare(dlrand_device *device, const dlrand_request *request,
                              uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate(device, request, error));
+  if (has_little_memory() && dlrand_element_count(request->out) > 1 << 24)
+    return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "the output is too large");
   *scratch_bytes = scratch_needed(request);
   return DLRAND_OK;
 }
@@ -83,6 +98,7 @@ static void run_task(void *argument, uint32_t i) {
     dlrand_set_float_mode(built_as(WRONG_MODE_OF_OPENING) ? work->device->opening_mode
                                                           : DLRAND_DEFAULT_FLOAT_MODE);
   if (built_as(WRONG_FLUSHED_SUBNORMALS)) dlrand_set_float_mode(DLRAND_DEFAULT_FLOAT_MODE | FLUSH);
+  if (admits_flushing()) dlrand_set_float_mode(DLRAND_DEFAULT_FLOAT_MODE | FLUSH_OPERANDS_TOO);
   (is_borrowed(work->request->op) ? fill_borrowed : fill)(work->request);
   if (!built_as(WRONG_RESETS_FLOAT_MODE)) dlrand_set_float_mode(saved);
 }
@@ -139,7 +155,7 @@ static dlrand_status generate(dlrand_device *device, const dlrand_request *reque
   if (scratch_needed(request) && !built_as(WRONG_SCRATCH_UNCHECKED))
     DLRAND_TRY(dlrand_check_scratch(request, scratch_needed(request), own_device(), error));
   misbehave(request);
-  (built_as(MOCK_DEVICE) ? run_on_mock : run)(device, request);
+  (is_on_mock_device() ? run_on_mock : run)(device, request);
   return DLRAND_OK;
 }
 
@@ -154,9 +170,9 @@ static dlrand_status check_index(uint32_t index, dlrand_error *error) {
 static dlrand_status describe_device(uint32_t index, dlrand_device_info *info,
                                      dlrand_error *error) {
   DLRAND_TRY(check_index(index, error));
-  info->flags = built_as(MOCK_DEVICE) ? DLRAND_DEVICE_EMULATED : 0;
+  info->flags = is_on_mock_device() ? DLRAND_DEVICE_EMULATED : 0;
   info->device = own_device();
-  const char *name = built_as(MOCK_DEVICE) ? "Mock device" : "Scalar loop";
+  const char *name = is_on_mock_device() ? "Mock device" : "Scalar loop";
   (void)snprintf(info->name, sizeof info->name, "%s",
                  built_as(NEWER) ? "<b>\"A\" & B\\</b>\033[31m\n\xff" : name);
   return DLRAND_OK;
@@ -186,7 +202,7 @@ static void close_device(dlrand_device *device) {
 static const void *find_extension(const char *name, uint32_t revision) {
   const bool wants_memory =
       strcmp(name, DLRAND_MEMORY_EXTENSION) == 0 && revision == DLRAND_MEMORY_REVISION;
-  return wants_memory && built_as(MOCK_DEVICE) ? &mock_memory : NULL;
+  return wants_memory && is_on_mock_device() ? &mock_memory : NULL;
 }
 
 const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
@@ -206,5 +222,5 @@ const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
   static const dlrand_plugin mock = PLUGIN("mock", offered + 1);
   static const dlrand_plugin newer = PLUGIN("newer]]><!--", offered);
   if (built_as(NEWER)) return &newer;
-  return built_as(MOCK_DEVICE) ? &mock : &scalar;
+  return is_on_mock_device() ? &mock : &scalar;
 }

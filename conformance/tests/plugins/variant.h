@@ -6,9 +6,12 @@
 
 typedef enum variant {
   RIGHT,
-  BASE_ONLY,   // Offers the base profile, and an inexact float64 normal.
-  MOCK_DEVICE, // Runs on a device whose memory the host cannot touch, and has fewer ops.
-  NEWER,       // Offers more than the suite knows, and has markup in its names.
+  BASE_ONLY,         // Offers the base profile, and an inexact float64 normal.
+  MOCK_DEVICE,       // Runs on a device whose memory the host cannot touch, and has fewer ops.
+  LARGE_DEVICE,      // Likewise, but with room for gigabytes.
+  FLUSHING,          // Offers the base profile's ops, but flushes subnormals, and says so.
+  UNSUPPORTED_FIRST, // Its nx refuses a long run before it validates the request.
+  NEWER,             // Offers more than the suite knows, and has markup in its names.
   NO_DEVICE,
 
   WRONG_NINE_ROUNDS,
@@ -16,7 +19,11 @@ typedef enum variant {
   WRONG_LOST_CARRY,
   WRONG_FUSED_UNIFORM,
   WRONG_LIBM_LOG,
+  WRONG_UNFUSED_LOG,
+  WRONG_ONCE_ROUNDED_INTEGER,
+  WRONG_ONCE_ROUNDED_BFLOAT16,
   WRONG_FLUSHED_SUBNORMALS,
+  WRONG_BEYOND_FLUSHING,
   WRONG_FALSELY_EXACT,
   WRONG_TAIL,
   WRONG_KEPT_STATE,
@@ -29,6 +36,19 @@ typedef enum variant {
   WRONG_FIRST_KEY_ONLY,
   WRONG_NO_MARKER,
   WRONG_LOST_REMAINDER,
+  WRONG_FROM_2_21,
+  WRONG_FLOAT_POSITION,
+  WRONG_SKIPPED_TILE,
+  WRONG_ELEMENT_OFFSET_32,
+  WRONG_ELEMENT_OFFSET_32_ON_DEVICE,
+  WRONG_BYTE_OFFSET_32,
+  WRONG_ELEMENT_STRIDE_32,
+  WRONG_KEY_STRIDE_32,
+  WRONG_KEY_WORD_STRIDE_32,
+  WRONG_PARAM_BYTE_OFFSET_32,
+  WRONG_ROW_STRIDE_32,
+  WRONG_SCRATCH_OFFSET_32,
+  WRONG_STATE_OFFSET_32,
   WRONG_WRITE_PAST_END,
   WRONG_WRITE_TO_KEYS,
   WRONG_WRITE_BEFORE_REFUSAL,
@@ -68,5 +88,10 @@ typedef enum variant {
 
 // Whether this build is that variant.
 bool built_as(variant candidate);
+
+static inline bool is_on_mock_device(void) {
+  return built_as(MOCK_DEVICE) || built_as(LARGE_DEVICE) ||
+         built_as(WRONG_ELEMENT_OFFSET_32_ON_DEVICE);
+}
 
 #endif

@@ -1,11 +1,13 @@
 // Every kind of memory is the C library's, of the exact size, so that ASan sees a stray access.
+// Gigabytes are mapped instead, and take memory only where they are touched.
 #include "state.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CAPACITY = 1 << 30 };
+enum { LEAST_MAPPED = 1 << 30 };
 
 typedef struct allocation {
   struct allocation *next;
@@ -23,12 +25,21 @@ static void *as_pointer(CUdeviceptr address) {
   return (void *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
+// NULL if there is no room.
+static void *take_memory(size_t bytes) {
+  void *memory = NULL;
+  if (bytes < LEAST_MAPPED) return posix_memalign(&memory, 256, bytes) == 0 ? memory : NULL;
+  memory =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return memory == MAP_FAILED ? NULL : memory;
+}
+
 static CUresult allocate(CUdeviceptr *address, size_t bytes, CUmemorytype type, bool managed) {
   RETURN_IF_FAILED(outside_capture());
   if (!bytes) return CUDA_ERROR_INVALID_VALUE;
-  void *memory = NULL;
   allocation *made = malloc(sizeof *made);
-  if (!made || bytes > CAPACITY || posix_memalign(&memory, 256, bytes) != 0) {
+  void *memory = made ? take_memory(bytes) : NULL;
+  if (!memory) {
     free(made);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }
@@ -66,7 +77,10 @@ CUresult cuMemFree(CUdeviceptr dptr) {
   if (!found) misuse("memory is freed that was not allocated");
   *link = found->next;
   pthread_mutex_unlock(&lock);
-  free(as_pointer(dptr));
+  if (found->bytes < LEAST_MAPPED)
+    free(as_pointer(dptr));
+  else
+    (void)munmap(as_pointer(dptr), found->bytes);
   free(found);
   live_objects--;
   return CUDA_SUCCESS;

@@ -1,0 +1,134 @@
+// huge: fills past 2^24 samples, where a float32 stops counting and a grid may run out. The
+// reference would take too long over all of them, so it checks a spread of samples, those round
+// each power of two, the last ones, and any that look unwritten.
+#include "catalogue.h"
+#include "harness/explain.h"
+#include "harness/request.h"
+
+#include <string.h>
+
+enum { GUARD = 4096, SPACING = 1021, NEIGHBOURS = 67, COLUMNS = 4099 };
+enum { PAST_24 = (1 << 24) + (1 << 22) + 37, PAST_25 = (1 << 25) + 37, PAST_26 = (1 << 26) + 37 };
+
+// A dense fill has one axis of samples, and scalars. A grid has rows of COLUMNS samples, with a key
+// for each row and parameters for each column.
+typedef struct huge_fill {
+  generator_id generator;
+  uint32_t op;
+  ref_type type;
+  int64_t elements;
+  bool is_grid;
+} huge_fill;
+
+// The base profile's ops, and one of each other kind that a plugin may share out in its own way.
+static const huge_fill fills[] = {
+    {PHILOX, DLRAND_OP_SPLIT, REF_UINT64, (int64_t)2 * PAST_24, false},
+    {PHILOX, DLRAND_OP_FOLD_IN, REF_UINT64, (int64_t)2 * PAST_24, true},
+    {PHILOX, DLRAND_OP_BITS, REF_UINT32, PAST_26, false},
+    {PHILOX, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_25, false},
+    {PHILOX, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_24, true},
+    {PHILOX, DLRAND_OP_NORMAL, REF_FLOAT32, PAST_25, false},
+    {PHILOX, DLRAND_OP_RANDINT, REF_INT16, PAST_24, false},
+    {PHILOX, DLRAND_OP_BERNOULLI, REF_BOOL, PAST_25, false},
+    {PHILOX, DLRAND_OP_EXPONENTIAL, REF_FLOAT32, PAST_24, false},
+    {PHILOX, DLRAND_OP_MULTIVARIATE_NORMAL, REF_FLOAT32, PAST_24, false},
+    {PHILOX, DLRAND_OP_CHOICE, REF_INT32, PAST_24, false},
+    {PHILOX, DLRAND_OP_DROPOUT, REF_BFLOAT16, PAST_24, true},
+    {THREEFRY, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_24, false},
+    {NX, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_24, false},
+    {XLA, DLRAND_OP_BITS, REF_UINT32, PAST_24, false},
+};
+
+// The trial's own output has room for one place on the first axis, which all the others share.
+static void start_huge(trial *attempt, pair subject, const huge_fill *fill) {
+  trial_start_at(attempt, subject, NULL,
+                 fill->is_grid ? &(layout){SHAPE(1, COLUMNS), STRIDES(0, 1)}
+                               : &(layout){SHAPE(1), STRIDES(0)});
+  const int64_t rows = fill->elements / ref_element_count(&attempt->model.out);
+  if (fill->is_grid) {
+    trial_add_full_params(attempt);
+    trial_add_keys(attempt, REF_UINT64, &(layout){SHAPE(rows)});
+  }
+  attempt->model.out.shape[0] = rows;
+}
+
+typedef struct comparison {
+  const ref_request *model;
+  ref_tensor actual;
+  int64_t samples, width; // A sample has that many elements.
+} comparison;
+
+// Any part of the range may lie outside the output.
+static bool check_samples(const comparison *self, int64_t first, int64_t end, failure *why) {
+  for (int64_t sample = first < 0 ? 0 : first; sample < end && sample < self->samples; sample++) {
+    ref_fill_samples(self->model, sample, 1);
+    for (int64_t i = 0; i < self->width; i++)
+      if (!check_element(self->model, &self->model->out, &self->actual, sample * self->width + i,
+                         why))
+        return false;
+  }
+  return true;
+}
+
+static bool check_unwritten(const comparison *self, const buffer *out, failure *why) {
+  const int64_t sample_bytes = self->width * (int64_t)ref_type_size(self->actual.type);
+  for (int64_t byte = 0; byte < self->samples * sample_bytes; byte += 4) {
+    uint32_t word = 0;
+    memcpy(&word, out->host + GUARD + byte, sizeof word);
+    if (word == GUARD_BYTE * 0x01010101U &&
+        !check_samples(self, byte / sample_bytes, byte / sample_bytes + 1, why))
+      return false;
+  }
+  return true;
+}
+
+static bool check_values(const ref_request *model, const buffer *out, failure *why) {
+  comparison self = {.model = model, .actual = model->out, .width = 1};
+  self.actual.memory = out->host;
+  self.actual.byte_offset = GUARD;
+  self.actual.has_strides = false;
+  if (ref_sample_rank(model) < model->out.rank) self.width = model->out.shape[model->out.rank - 1];
+  self.samples = ref_element_count(&model->out) / self.width;
+  for (int64_t power = 1; power < self.samples; power *= 2)
+    if (!check_samples(&self, power - NEIGHBOURS, power + NEIGHBOURS, why)) return false;
+  for (int64_t sample = 0; sample < self.samples; sample += SPACING)
+    if (!check_samples(&self, sample, sample + 1, why)) return false;
+  if (!check_samples(&self, self.samples - SPACING, self.samples, why) ||
+      !check_unwritten(&self, out, why))
+    return false;
+  return (is_guard(out->host, GUARD) && is_guard(out->host + out->bytes - GUARD, GUARD)) ||
+         failed(why, "wrote outside the output");
+}
+
+static bool run_huge(const test_case *self, const session *on, failure *why) {
+  trial attempt;
+  start_huge(&attempt, self->subject, self->data);
+  const size_t bytes =
+      (size_t)ref_element_count(&attempt.model.out) * ref_type_size(self->subject.type);
+  buffer out = {0};
+  call made;
+  bool passed = call_begin(&made, on, &attempt, why) &&
+                (buffer_allocate(on->backend, GUARD + bytes + GUARD, &out, NULL) == DLRAND_OK ||
+                 unsupported(why, "there is no room for hundreds of megabytes"));
+  if (passed) {
+    made.tensors[SLOT_OUT].strides = NULL;
+    point_at(&made.tensors[SLOT_OUT], &out, GUARD, 0);
+    passed = call_fill_into(&made, &out, why) && check_values(&attempt.model, &out, why);
+    attempt.model.out.has_strides = false;
+    passed = passed || explain_request(&attempt, why);
+  }
+  call_end(&made);
+  buffer_free(&out);
+  trial_free(&attempt);
+  return passed;
+}
+
+void add_huge_cases(catalogue *self) {
+  for (const huge_fill *fill = fills; fill < fills + LENGTH(fills); fill++)
+    if (fill->generator == self->generator)
+      add_case(self, "huge", fill->is_grid ? "grid" : "dense",
+               (test_case){.run = run_huge,
+                           .subject = {op_with_code(fill->generator, fill->op), fill->type},
+                           .is_slow = true,
+                           .data = fill});
+}

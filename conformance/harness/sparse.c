@@ -1,0 +1,95 @@
+#include "sparse.h"
+
+#include <dlrand/error.h>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+// So that the requests of a case seldom outgrow the first one's memory.
+enum { SPARE_BYTES = 1 << 20 };
+
+// On each side of a mapping, so that an offset that has lost bits cannot reach other memory.
+static const uint64_t margin = (uint64_t)1 << 32;
+
+void sparse_free(sparse_memory *self) {
+  if (self->bytes && self->extension) {
+    (void)self->extension->wait(self->backend->device, NULL, NULL);
+    self->extension->release(self->backend->device, self->data);
+  } else if (self->bytes) {
+    (void)munmap((char *)self->data - margin, margin + self->bytes + margin);
+  }
+  *self = (sparse_memory){0};
+}
+
+static bool sparse_allocate(sparse_memory *self, const buffer *like, uint64_t bytes, failure *why) {
+  void *data = NULL;
+  if (like->memory) {
+    if (like->memory->allocate(like->backend->device, bytes, &data, NULL) != DLRAND_OK)
+      return unsupported(why, "the device cannot allocate gigabytes at once");
+  } else {
+    data = mmap(NULL, margin + bytes + margin, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) return unsupported(why, "the process cannot map gigabytes at once");
+    data = (char *)data + margin;
+  }
+  *self = (sparse_memory){like->backend, like->memory, data, bytes};
+  return true;
+}
+
+static uint64_t window_bytes(const window_set *self, const buffer *copy) {
+  return copy->bytes / self->count;
+}
+
+static uint64_t window_start(const window_set *self, uint64_t number) {
+  return self->start + number * self->pitch;
+}
+
+bool windows_reserve(const window_set *self, const buffer *copy, failure *why) {
+  const uint64_t end = window_start(self, self->count - 1) + window_bytes(self, copy);
+  if (end <= self->memory->bytes) return true;
+  sparse_free(self->memory);
+  return sparse_allocate(self->memory, copy, end + SPARE_BYTES, why);
+}
+
+static dlrand_status write_window(const sparse_memory *memory, uint64_t start, const void *source,
+                                  uint64_t bytes, dlrand_error *error) {
+  if (memory->extension)
+    return memory->extension->copy_to_device(memory->backend->device, memory->data, start, source,
+                                             bytes, NULL, error);
+  char *window = (char *)memory->data + start;
+  const uint64_t into_page = start % (uint64_t)getpagesize();
+  if (mprotect(window - into_page, into_page + bytes, PROT_READ | PROT_WRITE) != 0)
+    return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "a window cannot be made writable");
+  memcpy(window, source, bytes);
+  return DLRAND_OK;
+}
+
+dlrand_status windows_upload(const window_set *self, const buffer *copy, dlrand_error *error) {
+  const uint64_t bytes = window_bytes(self, copy);
+  for (uint64_t i = 0; i < self->count; i++)
+    DLRAND_TRY(
+        write_window(self->memory, window_start(self, i), copy->host + i * bytes, bytes, error));
+  return DLRAND_OK;
+}
+
+dlrand_status windows_download(const window_set *self, const buffer *copy, dlrand_error *error) {
+  const sparse_memory *memory = self->memory;
+  const uint64_t bytes = window_bytes(self, copy);
+  for (uint64_t i = 0; i < self->count; i++)
+    if (memory->extension)
+      DLRAND_TRY(memory->extension->copy_to_host(memory->backend->device, copy->host + i * bytes,
+                                                 memory->data, window_start(self, i), bytes, NULL,
+                                                 error));
+    else
+      memcpy(copy->host + i * bytes, (char *)memory->data + window_start(self, i), bytes);
+  return DLRAND_OK;
+}
+
+// On the CPU, `data` moves to the first element unless it is the byte offset that is being tried.
+void windows_point(const window_set *self, const buffer *copy, uint64_t first_element,
+                   DLTensor *tensor) {
+  const uint64_t bytes = window_bytes(self, copy);
+  const uint64_t offset = window_start(self, first_element / bytes) + first_element % bytes;
+  const bool moves_data = !self->memory->extension && !self->start;
+  tensor->data = moves_data ? (char *)self->memory->data + offset : self->memory->data;
+  tensor->byte_offset = moves_data ? 0 : offset;
+}

@@ -1,0 +1,37 @@
+// Gigabytes of a device's memory, of which only a few windows are ever touched. On the CPU the rest
+// is a read-only mapping, which counts against no limit but that on addresses. It reads as zeros,
+// and a write to it is a crash.
+#ifndef DLRAND_CONFORMANCE_SPARSE_H
+#define DLRAND_CONFORMANCE_SPARSE_H
+
+#include "session.h"
+#include "support/buffer.h"
+
+// It starts zeroed, and may serve many requests.
+typedef struct sparse_memory {
+  const dlrand_backend *backend;
+  const dlrand_memory *extension; // NULL on the CPU.
+  void *data;
+  uint64_t bytes;
+} sparse_memory;
+
+void sparse_free(sparse_memory *self);
+
+// Where the equal parts of a buffer's host copy lie in sparse memory.
+typedef struct window_set {
+  sparse_memory *memory;
+  uint64_t count;
+  uint64_t start, pitch; // In bytes.
+} window_set;
+
+// Makes the memory large enough. If the device cannot, the case is unsupported.
+bool windows_reserve(const window_set *self, const buffer *copy, failure *why);
+
+dlrand_status windows_upload(const window_set *self, const buffer *copy, dlrand_error *error);
+dlrand_status windows_download(const window_set *self, const buffer *copy, dlrand_error *error);
+
+// Points a tensor at the element that is `first_element` bytes into the host copy.
+void windows_point(const window_set *self, const buffer *copy, uint64_t first_element,
+                   DLTensor *tensor);
+
+#endif
