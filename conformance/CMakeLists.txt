@@ -44,5 +44,6 @@ add_executable(dlrand_freeze_vectors EXCLUDE_FROM_ALL vectors/freeze.c vectors/p
 target_link_libraries(dlrand_freeze_vectors PRIVATE dlrand_conformance dlrand_build_options)
 
 if(DLRAND_TESTS)
+  add_subdirectory(mutants)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,68 @@
+// The plugin's device. It offers the pairs whose name, such as nx/normal/float32, matches the
+// regular expression in the environment's MUTANT_PAIRS.
+#include "backends/common/backend.h"
+#include "samplers.h"
+
+#include <dlrand/error.h>
+
+#include <regex.h>
+#include <stdlib.h>
+
+struct dlrand_device {
+  regex_t offered;
+};
+
+const char BACKEND_NAME[] = "samplers";
+const dlrand_memory *const DEVICE_MEMORY = NULL;
+static const DLDevice cpu = {kDLCPU, 0};
+
+dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
+  if (index) return DLRAND_FAIL(error, DLRAND_NO_DEVICE, "the only device is 0");
+  *info = (dlrand_device_info){.size = info->size, .device = cpu, .name = "The kernel's samplers"};
+  return DLRAND_OK;
+}
+
+dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
+                          dlrand_error *error) {
+  (void)host;
+  DLRAND_TRY(describe_device(args->device_index, &(dlrand_device_info){0}, error));
+  const char *pattern = getenv("MUTANT_PAIRS");
+  *device = malloc(sizeof **device);
+  if (*device && pattern && regcomp(&(*device)->offered, pattern, REG_EXTENDED | REG_NOSUB) == 0)
+    return DLRAND_OK;
+  free(*device);
+  return DLRAND_INVALID(error, "MUTANT_PAIRS must be a regular expression");
+}
+
+void close_device(dlrand_device *device) {
+  regfree(&device->offered);
+  free(device);
+}
+
+// The ops of threefry and nx over rows have no sampler of their own in the kernel.
+dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+                        DLDataType dtype) {
+  static const char *const names[] = {[PHILOX] = "philox", [THREEFRY] = "threefry", [NX] = "nx"};
+  const dlrand_op_info *info = dlrand_describe_op(op);
+  if (id != PHILOX && info->family == DLRAND_FAMILY_ROWS) return DLRAND_SUPPORT_NO;
+  char name[64];
+  (void)snprintf(name, sizeof name, "%s/%s/%s", names[id], info->name,
+                 dlrand_type_name(dlrand_type_of(dtype)));
+  return regexec(&device->offered, name, 0, NULL, 0) ? DLRAND_SUPPORT_NO : DLRAND_SUPPORT_EXACT;
+}
+
+dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+                    uint64_t *scratch_bytes, dlrand_error *error) {
+  DLRAND_TRY(validate_request(id, request, cpu, error));
+  if (!supports(device, id, request->op, request->out->dtype))
+    return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "MUTANT_PAIRS leaves this op and dtype out");
+  if (scratch_bytes) *scratch_bytes = 0;
+  if (scratch_bytes || dlrand_is_empty(request->out)) return DLRAND_OK;
+  if (id != PHILOX)
+    fill_threefry(request);
+  else if (dlrand_describe_op(request->op)->family != DLRAND_FAMILY_ROWS)
+    fill_elements(request);
+  else if (!fill_rows(request))
+    return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate a row's table");
+  return DLRAND_OK;
+}

@@ -1,0 +1,110 @@
+// philox's ops that make each element alone.
+#include "samplers.h"
+
+#include <dlrand/kernel/attempts.h>
+#include <dlrand/kernel/dropout.h>
+#include <dlrand/kernel/elements.h>
+
+#define SAMPLE(name, code, types, usual, kinds, sampler)                                           \
+  case DLRAND_OP_##code:                                                                           \
+    return DLRAND_JOIN(dlrand_##name, DR_BITS, _at)(at->stream, at->index, params, out);
+
+static bool is_below(const dlrand_request *request, const dlrand_sample *at, uint64_t p_bits) {
+  const dlrand_block digits =
+      dlrand_stream_block(at->stream, at->index / 8, 0, dlrand_domain_of(request->op));
+  return dlrand_sample_bernoulli(at->stream, at->index, dlrand_block_digit(digits, at->index % 8),
+                                 p_bits);
+}
+
+static float sample_32(const dlrand_request *request, const dlrand_sample *at, dlrand_output out) {
+  float params[DLRAND_MAX_PARAMS];
+  for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++)
+    params[i] = narrowed_32(real_param(request, at, i, 0));
+  switch (request->op) {
+#define DR_BITS 32
+    DLRAND_EACH_OP(DLRAND_SKIP, SAMPLE, SAMPLE, DLRAND_SKIP, DLRAND_SKIP)
+#undef DR_BITS
+    case DLRAND_OP_UNIFORM:
+      return dlrand_uniform32_at(at->stream, at->index, params[0], params[1], out.format);
+    case DLRAND_OP_NORMAL:
+      return dlrand_normal32_at(at->stream, at->index, params[0], params[1], out.format);
+    default: break;
+  }
+  const uint64_t p = dlrand_bits64(real_param(request, at, 1, 0));
+  if (is_below(request, at, p)) return 0;
+  return dlrand_amplify32(params[0], dlrand_dropout_gain32(dlrand_kept_share32(p)));
+}
+
+static double sample_64(const dlrand_request *request, const dlrand_sample *at, dlrand_output out) {
+  double params[DLRAND_MAX_PARAMS];
+  for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++) params[i] = real_param(request, at, i, 0);
+  switch (request->op) {
+#define DR_BITS 64
+    DLRAND_EACH_OP(DLRAND_SKIP, SAMPLE, DLRAND_SKIP, SAMPLE, DLRAND_SKIP)
+#undef DR_BITS
+    case DLRAND_OP_UNIFORM: return dlrand_uniform64_at(at->stream, at->index, params[0], params[1]);
+    case DLRAND_OP_NORMAL: return dlrand_normal64_at(at->stream, at->index, params[0], params[1]);
+    default: break;
+  }
+  if (is_below(request, at, dlrand_bits64(params[1]))) return 0;
+  return dlrand_amplify64(params[0], dlrand_dropout_gain64(params[1]));
+}
+
+static uint64_t randint(const dlrand_request *request, const dlrand_sample *at) {
+  const DLDataType dtype = request->out->dtype;
+  const dlrand_integer low = integer_param(request, at, 0);
+  const uint64_t size =
+      dlrand_range_size(low, integer_param(request, at, 1), request->flags & DLRAND_INCLUSIVE_HIGH,
+                        dtype.bits, dtype.code == kDLInt);
+  return dtype.bits == 64
+             ? dlrand_randint64_at(at->stream, at->index, low.bits, size)
+             : dlrand_randint32_at(at->stream, at->index, (uint32_t)low.bits, (uint32_t)size);
+}
+
+static uint64_t value_at(const dlrand_request *request, const dlrand_sample *at) {
+  const DLDataType dtype = request->out->dtype;
+  const dlrand_type type = dlrand_type_of(dtype);
+  const dlrand_output out = dlrand_output_of(dtype);
+  switch (request->op) {
+    case DLRAND_OP_BITS:
+      return dtype.bits == 64 ? dlrand_bits64_at(at->stream, at->index)
+                              : dlrand_bits32_at(at->stream, at->index);
+    case DLRAND_OP_RANDINT: return randint(request, at);
+    case DLRAND_OP_BERNOULLI:
+      return dlrand_bernoulli_at(at->stream, at->index,
+                                 dlrand_bits64(real_param(request, at, 0, 0)))
+                 ? dlrand_bits_of_one(type)
+                 : 0;
+    case DLRAND_OP_RADEMACHER:
+      return is_below(request, at, dlrand_bits64(0.5)) ? dlrand_bits_of_one(type)
+                                                       : dlrand_bits_of_minus_one(type);
+    default: break;
+  }
+  if (!dlrand_type_in(type, DLRAND_FLOAT_TYPES))
+    return dlrand_count_bits(sample_64(request, at, out), out);
+  return dtype.bits == 64 ? dlrand_bits64(sample_64(request, at, out))
+                          : dlrand_narrow(sample_32(request, at, out), out.format);
+}
+
+static dlrand_block key_at(const dlrand_request *request, const dlrand_sample *at) {
+  const dlrand_param *text = request->params;
+  switch (request->op) {
+    case DLRAND_OP_KEY: return dlrand_make_block(integer_param(request, at, 0).bits, 0);
+    case DLRAND_OP_SPLIT: return dlrand_fold_integer(at->stream, at->index);
+    case DLRAND_OP_FOLD_IN:
+      return dlrand_fold_integer(at->stream, integer_param(request, at, 0).bits);
+    default:
+      return dlrand_fold_digest(at->stream, dlrand_digest_string(text->value.string, text->length));
+  }
+}
+
+void fill_elements(const dlrand_request *request) {
+  const bool writes_keys = dlrand_describe_op(request->op)->writes_keys;
+  for (uint64_t i = 0, count = dlrand_sample_count(request); i < count; i++) {
+    const dlrand_sample at = dlrand_find_sample(request, i);
+    if (writes_keys)
+      dlrand_store_key(request->out, at.out, key_at(request, &at));
+    else
+      dlrand_store_sample(request->out, at.out, value_at(request, &at));
+  }
+}

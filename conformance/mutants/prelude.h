@@ -1,0 +1,15 @@
+// Included before each file of a mutant's build.
+#ifndef DLRAND_MUTANTS_PRELUDE_H
+#define DLRAND_MUTANTS_PRELUDE_H
+
+#include <dlrand/kernel/portable.h>
+
+// Forced inlining would make each build several times as long.
+#undef DLRAND_FN
+#define DLRAND_FN static inline
+
+// What mutants call in the place of the kernel's own operations. The build never contracts.
+#define unfused_fma(a, b, c) ((a) * (b) + (c))
+#define strictly_below(a, b) ((a) < (b))
+
+#endif

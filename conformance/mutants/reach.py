@@ -1,0 +1,64 @@
+"""Which ops a mutant of the kernel is built and certified for.
+
+Leaving out the ops that cannot show it saves most of the time. An op that is wrongly left out can
+make a survivor, but can hide none.
+"""
+
+import re
+from typing import NamedTuple
+
+from mutations import Mutant
+
+
+class Reach(NamedTuple):
+    """For each file in plugin/, a regular expression of the pairs to offer from it, if any."""
+
+    elements: str = ""
+    rows: str = ""
+    threefry: str = ""
+
+    def pairs(self) -> str:
+        of_philox = [f"philox/({pairs})" for pairs in (self.elements, self.rows) if pairs]
+        return "|".join(of_philox + [self.threefry] if self.threefry else of_philox)
+
+
+EVERYTHING = Reach(".", ".", "threefry|nx")
+LOG_USERS = "(normal|exponential|gumbel|logistic|cauchy|gamma)"
+JAX_MATHS = "threefry/(normal|exponential|gumbel)"
+
+# By the start of a mutant's name. The first that fits counts.
+REACHES = {
+    r"attempts\.h dlrand_perm|permutation\.h": Reach(rows="choice|permutation|shuffle"),
+    r"attempts\.h|drawing\.h": Reach("beta|laplace", "dirichlet/float32"),
+    r"bernoulli\.h|dropout\.h": Reach("bernoulli|dropout|rademacher"),
+    r"convert\.h dlrand_f32": Reach("uniform|normal|truncated_normal"),
+    r"lanes\.h dlrand_repair_div": Reach("(truncated_normal|beta)/float32", "categorical/int64"),
+    r"convert\.h|lanes\.h dlrand_repair": Reach("(normal|truncated_normal|beta|gamma)/float|bern"),
+    r"counts\.h|poisson_mass\.h": Reach("geometric|poisson|binomial", "multinomial/int64"),
+    r"elements\.h|philox\.h|fold\.h": Reach("split|fold_in|bits|uniform|normal|randint|bernoulli"),
+    r"exp\.h \w+32": Reach("(lognormal|gamma)/float32", "categorical/int64"),
+    r"exp\.h": Reach("(lognormal|gamma)/float64|poisson/int64", "categorical/int64"),
+    r"gamma\.h (add_to_total|share|try_component)": Reach(rows="dirichlet"),
+    r"gamma\.h": Reach("gamma|loggamma|beta|chisquare|student_t"),
+    r"inverse\.h finish_correlated": Reach(rows="multivariate_normal"),
+    r"inverse\.h": Reach("exponential|gumbel|laplace|logistic|cauchy|lognormal|add_noise"),
+    r"jax_maths\.h dlrand_(nx|unfused)": Reach(threefry="nx/normal"),
+    r"jax_maths\.h \w+64": Reach(threefry=f"{JAX_MATHS}/float64"),
+    r"jax_maths\.h": Reach(threefry=f"{JAX_MATHS}/b?float(16|32)"),
+    r"jax\.h|threefry\.h|two_draws\.h": Reach(threefry="threefry|nx"),
+    r"(log|sincos)\.h \w+32": Reach(f"{LOG_USERS}/float32"),
+    r"(log|sincos)\.h": Reach(f"{LOG_USERS}/float64"),
+    r"narrow\.h": Reach("uniform|normal|truncated_normal|dropout"),
+    r"normal\.h|uniform\.h": Reach("uniform|normal"),
+    r"randint\.h": Reach("randint", threefry="randint"),
+    r"reals\.h": Reach("exponential|laplace|truncated_normal|beta|stochastic_round"),
+    r"rounding\.h": Reach("stochastic_round"),
+    r"truncated\.h": Reach("truncated_normal"),
+    r"weights\.h": Reach(rows="(categorical|choice|multinomial)/int64"),
+    r"weights64\.h": Reach("poisson", "(choice|multinomial)/int64"),
+}
+
+
+def reach_of(mutant: Mutant) -> Reach:
+    fitting = (reach for start, reach in REACHES.items() if re.match(start, mutant.name))
+    return next(fitting, EVERYTHING)
