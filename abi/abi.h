@@ -18,6 +18,7 @@ extern "C" {
 
 // ---- Errors ----
 
+// A request that is both invalid and unsupported may get either status.
 typedef int32_t dlrand_status;
 enum {
   DLRAND_OK = 0,
@@ -29,7 +30,8 @@ enum {
   DLRAND_BAD_PLUGIN = 6,   // From a loader: missing, foreign or incompatible.
 };
 
-// Owned by the caller and written only on failure. Wherever it is taken, NULL is allowed.
+// Owned by the caller and written only on failure. Wherever it is taken, NULL is allowed. It is
+// never shorter than these 1024 bytes, so a plugin may write them all without reading `size`.
 typedef struct dlrand_error {
   uint32_t size;
   dlrand_status status;
@@ -41,7 +43,8 @@ typedef struct dlrand_error {
 
 // ---- Keys ----
 
-// A plain 64-byte value: copy it, and compare it with memcmp. Unused bytes are zero.
+// A plain 64-byte value: copy it, and compare it with memcmp. Unused bytes are zero. A plugin may
+// refuse a key whose unused bytes are not, or ignore them.
 typedef struct dlrand_key {
   char generator[14]; // The generator's id is its name: 1 to 13 of [a-z0-9_].
   uint8_t word_bits;  // 32 or 64.
