@@ -75,6 +75,7 @@ DLRAND_FN dlrand_block dlrand_philox(dlrand_u64 key, dlrand_block x) {
 // The last two counter words.
 DLRAND_FN dlrand_u64 dlrand_counter_high(dlrand_u32 attempt, dlrand_u32 domain,
                                          dlrand_u64 counter_xor) {
+  // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it misses the cast.
   return ((dlrand_u64)domain << 32 | attempt) ^ counter_xor;
 }
 

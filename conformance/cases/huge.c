@@ -16,27 +16,27 @@ typedef struct huge_fill {
   generator_id generator;
   uint32_t op;
   ref_type type;
-  int64_t elements;
   bool is_grid;
+  int64_t elements;
 } huge_fill;
 
 // The base profile's ops, and one of each other kind that a plugin may share out in its own way.
 static const huge_fill fills[] = {
-    {PHILOX, DLRAND_OP_SPLIT, REF_UINT64, (int64_t)2 * PAST_24, false},
-    {PHILOX, DLRAND_OP_FOLD_IN, REF_UINT64, (int64_t)2 * PAST_24, true},
-    {PHILOX, DLRAND_OP_BITS, REF_UINT32, PAST_26, false},
-    {PHILOX, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_25, false},
-    {PHILOX, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_24, true},
-    {PHILOX, DLRAND_OP_NORMAL, REF_FLOAT32, PAST_25, false},
-    {PHILOX, DLRAND_OP_RANDINT, REF_INT16, PAST_24, false},
-    {PHILOX, DLRAND_OP_BERNOULLI, REF_BOOL, PAST_25, false},
-    {PHILOX, DLRAND_OP_EXPONENTIAL, REF_FLOAT32, PAST_24, false},
-    {PHILOX, DLRAND_OP_MULTIVARIATE_NORMAL, REF_FLOAT32, PAST_24, false},
-    {PHILOX, DLRAND_OP_CHOICE, REF_INT32, PAST_24, false},
-    {PHILOX, DLRAND_OP_DROPOUT, REF_BFLOAT16, PAST_24, true},
-    {THREEFRY, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_24, false},
-    {NX, DLRAND_OP_UNIFORM, REF_FLOAT32, PAST_24, false},
-    {XLA, DLRAND_OP_BITS, REF_UINT32, PAST_24, false},
+    {PHILOX, DLRAND_OP_SPLIT, REF_UINT64, false, (int64_t)2 * PAST_24},
+    {PHILOX, DLRAND_OP_FOLD_IN, REF_UINT64, true, (int64_t)2 * PAST_24},
+    {PHILOX, DLRAND_OP_BITS, REF_UINT32, false, PAST_26},
+    {PHILOX, DLRAND_OP_UNIFORM, REF_FLOAT32, false, PAST_25},
+    {PHILOX, DLRAND_OP_UNIFORM, REF_FLOAT32, true, PAST_24},
+    {PHILOX, DLRAND_OP_NORMAL, REF_FLOAT32, false, PAST_25},
+    {PHILOX, DLRAND_OP_RANDINT, REF_INT16, false, PAST_24},
+    {PHILOX, DLRAND_OP_BERNOULLI, REF_BOOL, false, PAST_25},
+    {PHILOX, DLRAND_OP_EXPONENTIAL, REF_FLOAT32, false, PAST_24},
+    {PHILOX, DLRAND_OP_MULTIVARIATE_NORMAL, REF_FLOAT32, false, PAST_24},
+    {PHILOX, DLRAND_OP_CHOICE, REF_INT32, false, PAST_24},
+    {PHILOX, DLRAND_OP_DROPOUT, REF_BFLOAT16, true, PAST_24},
+    {THREEFRY, DLRAND_OP_UNIFORM, REF_FLOAT32, false, PAST_24},
+    {NX, DLRAND_OP_UNIFORM, REF_FLOAT32, false, PAST_24},
+    {XLA, DLRAND_OP_BITS, REF_UINT32, false, PAST_24},
 };
 
 // The trial's own output has room for one place on the first axis, which all the others share.

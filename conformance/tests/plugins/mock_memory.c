@@ -30,7 +30,8 @@ static dlrand_status allocate(dlrand_device *device, uint64_t bytes, void **data
   else if (!built_as(MOCK_DEVICE))
     memory = mmap(NULL, HEADER + bytes, PROT_READ | PROT_WRITE,
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (!memory || memory == MAP_FAILED)
+  if (bytes >= LARGE && memory == MAP_FAILED) memory = NULL;
+  if (!memory)
     return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate %" PRIu64 " bytes", bytes);
   memcpy(memory, &bytes, sizeof bytes);
   *data = flip(memory + HEADER);

@@ -69,7 +69,8 @@ static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dt
 static dlrand_status validate(const dlrand_request *request, dlrand_error *error) {
   const dlrand_key zero_key = generator_key(own_id(), (ref_key){0});
   const DLDevice cpu = {kDLCPU, 0};
-  if (built_as(UNSUPPORTED_FIRST) && request && request->index_origin >> 30)
+  if (!request) return DLRAND_INVALID(error, "request is NULL");
+  if (built_as(UNSUPPORTED_FIRST) && request->index_origin >> 30)
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "the run is too long");
   DLRAND_TRY(dlrand_validate(request, &zero_key, cpu, error));
   DLRAND_TRY(dlrand_check_state(request, generators[own_id()].state_bytes, cpu, error));
