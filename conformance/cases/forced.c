@@ -147,7 +147,8 @@ static bool run_tensor_ties(const test_case *self, const session *on, failure *w
 // A stream whose first element's random fraction has that many leading zeros, fewer than 32.
 // The first digit is forced, and a small second one is found by trying seeds.
 static ref_stream stream_with_leading_zeros(int zeros, uint64_t purpose) {
-  const uint32_t first = zeros < 16 ? (0x8000 | (uint16_t)arbitrary(purpose, zeros)) >> zeros : 0;
+  const uint32_t digit = 0x8000U | (uint16_t)arbitrary(purpose, zeros);
+  const uint32_t first = zeros < 16 ? digit >> zeros : 0;
   for (uint64_t seed = purpose << 32;; seed++) {
     const ref_stream stream =
         ref_stream_giving((ref_block){{first}}, seed, 0, 0, REF_BERNOULLI_DOMAIN);
