@@ -4,9 +4,9 @@
 PYTHON_ENV=$PWD/build/python
 PYTHON_BUILDERS=(scikit-build-core apache-tvm-ffi build)
 PYTHON_TOOLS=('ruff==0.14.*' 'mypy==1.20.*' pytest hypothesis)
-# Later versions of JAX round their own normals differently, and the tests compare bits.
-PYTHON_FRAMEWORKS=('numpy>=2' scipy 'jax<0.11' 'dask[array,distributed]')
+PYTHON_FRAMEWORKS=('numpy>=2' scipy jax flatbuffers 'dask[array,distributed]')
 PYTORCH='>=2.14'
+OLDEST_JAX=0.10.0
 WHEEL_OPTIONS=(--config-setting build-dir=build/wheel
   --config-setting "cmake.define.DLRAND_WERROR=${CI:-OFF}"
   --config-setting cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON)
@@ -39,6 +39,14 @@ test_python() {
   build_python
   share_kernel_cache
   DLRAND_C_BUILD=$PWD/build/release "$PYTHON_ENV/bin/python" -m pytest --quiet "$@"
+}
+
+test_oldest_jax() {
+  local folder=$PWD/build/jax-$OLDEST_JAX tests=bindings/python/tests
+  install_python
+  [[ -d $folder ]] ||
+    pip_install "$PYTHON_ENV" --no-deps --target "$folder" jax==$OLDEST_JAX jaxlib==$OLDEST_JAX
+  PYTHONPATH=$folder test_python $tests/test_jax*.py $tests/test_gradients.py -k 'not torch'
 }
 
 # Each way ends in a clean environment outside the checkout, where the README's example must run.

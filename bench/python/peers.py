@@ -8,8 +8,6 @@ import os
 import statistics
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -17,23 +15,12 @@ from typing import Any
 
 import numpy as np
 from c_call import bind_typed_call
+from rows import ELEMENTS, Row, Work
 
 import dlrand
 
-Work = Callable[[], object]
-
-ELEMENTS = 1 << 18
 ROUNDS = 15
 SECONDS_A_TURN = 0.01
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    ours: Work
-    peer_name: str
-    peer: Work
-    elements: int = ELEMENTS
 
 
 def call_rows() -> list[Row]:
@@ -180,20 +167,9 @@ def torch_rows() -> list[Row]:
 
 
 def jax_rows() -> list[Row]:
-    import jax
+    from jax_rows import jax_rows
 
-    key, their_key = dlrand.key(42, "threefry"), jax.random.key(42)
-
-    def row(op: str, dtype: str) -> Row:
-        ours = partial(getattr(dlrand, op), key, out=np.empty(ELEMENTS, dtype))
-        jitted = jax.jit(lambda given: getattr(jax.random, op)(given, (ELEMENTS,)))
-        if not np.array_equal(ours(), jitted(their_key)):
-            raise RuntimeError(f"JAX's {op} gives other values")
-        return Row(
-            f"threefry {op}", ours, "jitted JAX", lambda: jitted(their_key).block_until_ready()
-        )
-
-    return [row("bits", "uint32"), row("uniform", "float32"), row("normal", "float32")]
+    return jax_rows()
 
 
 def seconds_a_call(work: Work, batch: int) -> float:
@@ -209,6 +185,7 @@ def seconds_a_call(work: Work, batch: int) -> float:
 def race(row: Row) -> str:
     """The two take turns, so that a slow spell of the machine falls on both."""
     batch = max(1, 2**14 // row.elements)
+    row.ours(), row.peer()  # Either may compile.
     rounds = [
         (seconds_a_call(row.ours, batch), seconds_a_call(row.peer, batch)) for _ in range(ROUNDS)
     ]

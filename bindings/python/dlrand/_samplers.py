@@ -53,6 +53,7 @@ class Options(TypedDict, total=False):
     check: bool
     allow_inexact: bool
     chunks: object
+    out_sharding: object
 
 
 class Samplers(Generic[K, R]):
@@ -508,7 +509,8 @@ class Samplers(Generic[K, R]):
     def dropout(self, key: K, x: Array, p: Values = 0.5, **options: Unpack[Options]) -> R:
         """0 with probability `p`, and otherwise x / (1 - p). `out` may be `x`.
 
-        No mask is stored: the same call on the gradient is its backward pass.
+        No mask is stored: the same call on the gradient is its backward pass. `p` counts at the
+        precision that it comes in, so one that jax.jit has traced as float32 may give another mask.
 
         >>> dlrand.dropout(key, np.ones(4), p=0.2)
         array([0.  , 1.25, 1.25, 1.25])

@@ -5,82 +5,210 @@
 #include <dlrand/philox.h>
 #include <dlrand/threefry.h>
 
-// The call's one attribute, as dlrand/jax.py packs it. The operands are the keys, unless the op is
-// `key`; each tensor parameter, or a string's bytes; and for a shard, an int32 offset that is added
-// to `offset`.
+// The call's one attribute, as dlrand/jax/_lowering.py packs it. Exported programs hold it, so a
+// change of its form or the operands' needs a new `version`.
+//
+// The operands are the keys, each parameter, and the box if there is one. Each starts with axes
+// that line up with the output's first ones, at the same extent or 1. A 64-bit number may come as a
+// last axis of two uint32.
+//
+// A tile is one device's part of `whole`, padded to the size of the others. It then has a ruler for
+// each sample axis: its like part of 0, 1, 2, and so on.
 typedef struct packed_call {
-  int64_t op, is_threefry, flags, check_flags, shard_rank;
-  dlrand_param params[DLRAND_MAX_PARAMS];
-  int64_t global_shape[DLRAND_MAX_RANK], offset[DLRAND_MAX_RANK];
+  int64_t version, op, is_threefry, flags, check_flags;
+  int64_t has_company; // The program runs on other devices too.
+  int64_t has_box;     // Its last three axes hold global_shape and then offset.
+  int64_t ruler_count;
+  int64_t kinds[DLRAND_MAX_PARAMS];      // A string's words are its length, and then its bytes.
+  int64_t wide_types[DLRAND_MAX_PARAMS]; // Of a parameter in pairs of uint32, or else -1.
+  int64_t whole[DLRAND_MAX_RANK];
 } packed_call;
 
-static DLTensor tensor_of(const xla_buffer *buffer) {
+enum { VERSION = 1 };
+enum { OUT, KEYS, BOX, FIRST_PARAM, SLOTS = FIRST_PARAM + DLRAND_MAX_PARAMS };
+
+typedef struct xla_call {
+  const packed_call *packed;
+  const dlrand_op_info *op;
+  DLTensor tensors[SLOTS];
+  int lined_up[SLOTS]; // How many of each one's axes line up with the output's.
+  xla_buffer *const *rulers;
+} xla_call;
+
+static inline void read_buffer(xla_call *call, int slot, const xla_buffer *buffer,
+                               int64_t wide_type, int own_rank) {
   dlrand_type type = DLRAND_TYPE_COUNT;
   if (buffer->dtype >= XLA_S8 && buffer->dtype <= XLA_F64)
     type = (dlrand_type)(buffer->dtype - XLA_S8);
   if (buffer->dtype == XLA_BF16) type = DLRAND_BFLOAT16;
   if (buffer->dtype == XLA_PRED) type = DLRAND_BOOL;
-  return dlrand_host_tensor(buffer->data, type, (int)buffer->rank, buffer->shape);
+  const int rank = (int)buffer->rank - (wide_type >= 0);
+  call->tensors[slot] = dlrand_host_tensor(
+      buffer->data, wide_type >= 0 ? (dlrand_type)wide_type : type, rank, buffer->shape);
+  call->lined_up[slot] = rank - own_rank;
 }
 
-static dlrand_status unpack(const xla_frame *frame, packed_call *call, dlrand_error *error) {
+static bool read_attribute(const xla_frame *frame, xla_call *call) {
   const xla_attributes *given = &frame->attributes;
-  const xla_array *array =
-      given->count == 1 && given->kinds[0] == XLA_ARRAY_ATTRIBUTE ? given->at[0] : NULL;
-  if (array && array->dtype == XLA_S64 && array->length * sizeof(int64_t) == sizeof *call) {
-    memcpy(call, array->data, sizeof *call);
-    int64_t operands = (call->op != DLRAND_OP_KEY) + (call->shard_rank > 0);
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
-      operands += call->params[i].kind == DLRAND_PARAM_TENSOR;
-    if (operands == frame->operands.count && frame->results.count == 1 &&
-        dlrand_describe_op((uint32_t)call->op) && call->shard_rank <= DLRAND_MAX_RANK)
-      return DLRAND_OK;
-  }
-  return DLRAND_INVALID(error, "this custom call was not made by this version of dlrand.jax");
+  if (given->count != 1 || given->kinds[0] != XLA_ARRAY_ATTRIBUTE) return false;
+  const xla_array *array = given->at[0];
+  const packed_call *packed = call->packed = array->data;
+  if (array->dtype != XLA_S64 || array->length * sizeof(int64_t) != sizeof *packed) return false;
+  call->op = dlrand_describe_op((uint32_t)packed->op);
+  return packed->version == VERSION && call->op && frame->results.count == 1 &&
+         frame->operands.count == 1 + call->op->param_count + packed->has_box + packed->ruler_count;
 }
 
-static dlrand_status add_offset(packed_call *call, const xla_buffer *buffer, dlrand_error *error) {
-  const DLTensor offset = tensor_of(buffer);
-  if (dlrand_element_count(&offset) != (uint64_t)call->shard_rank || offset.dtype.bits != 32)
-    return DLRAND_INVALID(error, "offset cannot differ along an axis of vmap; use scan or map");
-  for (int64_t axis = 0; axis < call->shard_rank; axis++)
-    call->offset[axis] += ((const int32_t *)offset.data)[axis];
+static dlrand_status read_call(const xla_frame *frame, xla_call *call, dlrand_error *error) {
+  if (!read_attribute(frame, call))
+    return DLRAND_INVALID(error, "this custom call was not made by this version of dlrand.jax");
+  xla_buffer *const *operand = frame->operands.at;
+  read_buffer(call, OUT, frame->results.at[0], -1, call->op->event_rank);
+  read_buffer(call, KEYS, *operand++, -1, 1);
+  for (uint32_t i = 0; i < call->op->param_count; i++) {
+    const int64_t kind = call->packed->kinds[i];
+    read_buffer(call, FIRST_PARAM + (int)i, *operand++, call->packed->wide_types[i],
+                kind == DLRAND_PARAM_TENSOR ? dlrand_param_kind(call->op, i)->event_rank
+                                            : kind == DLRAND_PARAM_STRING);
+  }
+  read_buffer(call, BOX, call->packed->has_box ? *operand++ : &(xla_buffer){.rank = 3},
+              DLRAND_INT64, 2);
+  call->rulers = operand;
   return DLRAND_OK;
 }
 
-// vmap puts its axes before those of every operand, so to the library they are batch axes. Only
-// vmap can have stretched a key, since tracing has refused any other call that does.
-static dlrand_status execute(const xla_frame *frame, dlrand_error *error) {
+// Where vmap has copied a scalar or a string, the first copy serves.
+static dlrand_param read_param(int64_t kind, const DLTensor *tensor) {
+  const char *first = dlrand_first_element(tensor);
+  if (kind == DLRAND_PARAM_TENSOR) return dlrand_tensor(tensor);
+  if (kind == DLRAND_PARAM_NONE) return dlrand_none();
+  uint32_t length = 0;
+  memcpy(&length, first, sizeof length);
+  if (kind == DLRAND_PARAM_STRING) return dlrand_string(first + sizeof length, length);
+  dlrand_param scalar = {.kind = (uint32_t)kind};
+  memcpy(&scalar.value.u64, first, sizeof scalar.value.u64);
+  return scalar;
+}
+
+// To the library, vmap's axes are batch axes. Only vmap can have stretched a key, since tracing has
+// refused any other call that does.
+static dlrand_status draw(const xla_call *call, int shard_rank, const int64_t *global_shape,
+                          const int64_t *offset, dlrand_error *error) {
+  static const dlrand_options defaults = {.size = sizeof defaults};
   static const dlrand_key names[] = {DLRAND_PHILOX_ZERO_KEY, DLRAND_THREEFRY_ZERO_KEY};
-  packed_call call;
-  DLRAND_TRY(unpack(frame, &call, error));
-  xla_buffer *const *operand = frame->operands.at;
-  dlrand_options options = {.size = sizeof options,
-                            .flags = (uint32_t)call.flags,
-                            .check_flags = (uint64_t)call.check_flags | DLRAND_BROADCAST_KEYS};
-  DLTensor keys, tensors[DLRAND_MAX_PARAMS];
-  if (call.op != DLRAND_OP_KEY) {
-    keys = tensor_of(*operand++);
-    options.key_batch = &keys;
+  const DLTensor *keys = &call->tensors[KEYS];
+  dlrand_key key = names[call->packed->is_threefry != 0];
+  dlrand_options options = defaults;
+  if (keys->ndim == 1) // By value, it takes the library's quickest path.
+    for (int i = 0; i < keys->shape[0] / 2; i++)
+      key.words.u64[i] = ((const uint64_t *)keys->data)[i];
+  else if (call->op->op != DLRAND_OP_KEY)
+    options.key_batch = keys;
+  options.flags = (uint32_t)call->packed->flags;
+  options.check_flags = (uint64_t)call->packed->check_flags | DLRAND_BROADCAST_KEYS;
+  options.shard_rank = shard_rank;
+  options.global_shape = global_shape;
+  options.offset = offset;
+  dlrand_param params[DLRAND_MAX_PARAMS];
+  for (uint32_t i = 0; i < call->op->param_count; i++)
+    params[i] = read_param(call->packed->kinds[i], &call->tensors[FIRST_PARAM + i]);
+  return dlrand_draw(context, call->op->op, &key, &call->tensors[OUT], params,
+                     call->op->param_count, &options, error);
+}
+
+static int slot_count(const xla_call *call) {
+  return FIRST_PARAM + (int)call->op->param_count;
+}
+
+typedef struct layout {
+  int64_t shape[DLRAND_MAX_RANK], strides[DLRAND_MAX_RANK];
+} layout;
+
+// So that the tensor can be narrowed. An axis that broadcasts gets a stride of 0.
+static dlrand_status spell_out(DLTensor *tensor, layout *storage, dlrand_error *error) {
+  if (tensor->ndim > DLRAND_MAX_RANK)
+    return DLRAND_INVALID(error, "with vmap's axes the rank is %d; it can be at most %d",
+                          tensor->ndim, DLRAND_MAX_RANK);
+  for (int axis = 0; tensor->shape && axis < tensor->ndim; axis++) {
+    storage->shape[axis] = tensor->shape[axis];
+    storage->strides[axis] = dlrand_stride(tensor, axis);
   }
-  for (int i = 0; i < DLRAND_MAX_PARAMS; i++) {
-    if (call.params[i].kind != DLRAND_PARAM_TENSOR) continue;
-    tensors[i] = tensor_of(*operand++);
-    call.params[i] =
-        call.op == DLRAND_OP_FOLD_IN_STRING
-            ? dlrand_string(tensors[i].data, (uint32_t)dlrand_element_count(&tensors[i]))
-            : dlrand_tensor(&tensors[i]);
+  tensor->shape = storage->shape;
+  tensor->strides = storage->strides;
+  return DLRAND_OK;
+}
+
+static void narrow(xla_call *call, int axis, int64_t extent) {
+  for (int slot = 0; slot < slot_count(call); slot++)
+    if (axis < call->lined_up[slot] && call->tensors[slot].shape[axis] > extent)
+      call->tensors[slot].shape[axis] = extent;
+}
+
+// `starts` is where the output lies in the whole, along each sample axis.
+static dlrand_status draw_box(const xla_call *call, const int64_t *starts, dlrand_error *error) {
+  const int batch_rank = call->lined_up[KEYS], rank = call->lined_up[OUT] - batch_rank;
+  const int64_t *box = (const void *)dlrand_first_element(&call->tensors[BOX]);
+  int64_t offset[DLRAND_MAX_RANK];
+  for (int axis = 0; axis < rank; axis++)
+    offset[axis] = (int64_t)((uint64_t)starts[batch_rank + axis] +
+                             (call->packed->has_box ? (uint64_t)box[rank + axis] : 0));
+  if (!rank || call->op->op == DLRAND_OP_KEY) return draw(call, 0, NULL, NULL, error);
+  return draw(call, rank, call->packed->has_box ? box : call->packed->whole + batch_rank, offset,
+              error);
+}
+
+// A request has one box, so each place along an axis where vmap varies the box is a request.
+static dlrand_status draw_each_box(xla_call *call, const int64_t *starts, dlrand_error *error) {
+  const int mapped = call->lined_up[BOX];
+  int64_t extents[DLRAND_MAX_RANK];
+  for (int axis = 0; axis < mapped; axis++) {
+    extents[axis] = call->tensors[BOX].shape[axis];
+    if (extents[axis] > 1) narrow(call, axis, 1);
   }
-  if (call.shard_rank > 0) {
-    DLRAND_TRY(add_offset(&call, *operand, error));
-    options.shard_rank = (int32_t)call.shard_rank;
-    options.global_shape = call.global_shape;
-    options.offset = call.offset;
+  for (uint64_t number = 0; number < dlrand_product(extents, mapped); number++) {
+    for (int slot = 0; slot < slot_count(call); slot++) {
+      DLTensor *tensor = &call->tensors[slot];
+      uint64_t rest = number;
+      tensor->byte_offset = 0;
+      for (int axis = 0; axis < mapped && axis < call->lined_up[slot]; axis++) {
+        const int64_t step = tensor->strides[axis] * dlrand_element_bytes(tensor);
+        tensor->byte_offset += rest % (uint64_t)extents[axis] * (uint64_t)step;
+        rest /= (uint64_t)extents[axis];
+      }
+    }
+    DLRAND_TRY(draw_box(call, starts, error));
   }
-  const DLTensor out = tensor_of(frame->results.at[0]);
-  const dlrand_op_info *op = dlrand_describe_op((uint32_t)call.op);
-  return dlrand_draw(context, op->op, &names[call.is_threefry != 0], &out, call.params,
-                     op->param_count, &options, error);
+  return DLRAND_OK;
+}
+
+// A tile's padding holds anything, so it is neither read nor written.
+__attribute__((noinline)) static dlrand_status draw_in_boxes(xla_call *call, dlrand_error *error) {
+  layout layouts[SLOTS];
+  for (int slot = 0; slot < slot_count(call); slot++)
+    DLRAND_TRY(spell_out(&call->tensors[slot], &layouts[slot], error));
+  int64_t starts[DLRAND_MAX_RANK] = {0};
+  for (int axis = 0; axis < call->packed->ruler_count; axis++) {
+    const int64_t extent = call->tensors[OUT].shape[axis];
+    const xla_buffer *ruler = call->rulers[axis];
+    starts[axis] = *(const int32_t *)ruler->data / ruler->shape[0] * extent;
+    const int64_t left = call->packed->whole[axis] - starts[axis];
+    if (left <= 0) return DLRAND_OK;
+    if (left < extent) narrow(call, axis, left);
+  }
+  return draw_each_box(call, starts, error);
+}
+
+static dlrand_status execute(const xla_frame *frame, dlrand_error *error) {
+  xla_call call;
+  DLRAND_TRY(read_call(frame, &call, error));
+  if (dlrand_is_empty(&call.tensors[OUT])) return DLRAND_OK;
+  const dlrand_status status = call.packed->has_box || call.packed->ruler_count
+                                   ? draw_in_boxes(&call, error)
+                                   : draw(&call, 0, NULL, NULL, error);
+  // If the others then wait for this device in a collective, XLA aborts without giving the cause.
+  if (status != DLRAND_OK && call.packed->has_company)
+    (void)fprintf(stderr, "dlrand: %s failed on one device: %s\n", call.op->name, error->message);
+  return status;
 }
 
 static void *handle(xla_frame *frame) {
@@ -90,7 +218,8 @@ static void *handle(xla_frame *frame) {
     metadata->traits = 0;
     return NULL;
   }
-  dlrand_error error = DLRAND_ERROR_INIT;
+  dlrand_error error;
+  error.size = sizeof error; // Clearing the message would slow small draws.
   const dlrand_status status = execute(frame, &error);
   if (status == DLRAND_OK) return NULL;
   xla_error_request request = {offsetof(xla_error_request, code) + sizeof(int), NULL, error.message,

@@ -7,6 +7,7 @@ from hypothesis import configuration, settings
 import dlrand
 
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
+os.environ["JAX_NUM_CPU_DEVICES"] = "4"
 configuration.set_hypothesis_home_dir(os.path.join(tempfile.gettempdir(), "dlrand-hypothesis"))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

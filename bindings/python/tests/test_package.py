@@ -67,7 +67,8 @@ def test_the_docstrings_examples():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/frameworks.md", "docs/migrating.md"]
+    "page",
+    ["README.md", "docs/python.md", "docs/frameworks.md", "docs/jax.md", "docs/migrating.md"],
 )
 def test_the_manuals_examples(page):
     names()
@@ -78,5 +79,5 @@ def test_the_manuals_examples(page):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/python/*.py")), ids=lambda p: p.stem)
 def test_example(path):
-    pytest.importorskip("torch")
+    pytest.importorskip("jax" if "jax" in path.stem else "torch")
     assert run_python(path).endswith(".\n")

@@ -176,13 +176,13 @@ def test_per_sample_gradients():
     assert_equal(gradients, ours.dropout(keys, torch.ones(3, 9), 0.5))
 
 
-def test_rounding_passes_gradients_and_shapes_have_none():
+def test_rounding_passes_gradients_and_probabilities_have_none():
     x = torch.tensor(ROW, requires_grad=True)
     ours.stochastic_round(KEY, x).sum().backward()
     assert_equal(x.grad, torch.ones(6))
     assert not ours.bernoulli(KEY, p=x / 8, dtype=torch.float32).requires_grad
-    with pytest.raises(NotImplementedError, match="gamma has no gradient for alpha"):
-        ours.gamma(KEY, alpha=x).sum().backward()
+    with pytest.raises(NotImplementedError, match="dropout has no gradient for p"):
+        ours.dropout(KEY, x, x / 8).sum().backward()
 
 
 def test_dropout_saves_only_its_key():

@@ -12,7 +12,7 @@ from .. import _ops
 from .._draw import draw
 from .._key_batch import keys_of
 from .._ops import OPS, Op
-from .._slopes import slope
+from .._slopes import Draw, redraws_in_float32, slope
 from ._assertions import can_assert, draw_asserting
 
 
@@ -146,13 +146,29 @@ def _unshuffle(call: Arguments, gradient: Tensor, shape: Sequence[int]) -> Tenso
     return gradient.new_zeros(whole).scatter_add(axis, sources, gradient)
 
 
+def _lend(call: Arguments, working: torch.dtype) -> Draw:
+    dtype = str(call.dtype).removeprefix("torch.")
+
+    def real(value: Tensor | float) -> Tensor:
+        if isinstance(value, Tensor):
+            return value.to(call.device, working)
+        return torch.full((), value, dtype=working, device=call.device)
+
+    def redraw(name: str, params: Sequence[Any]) -> Tensor:
+        again = Arguments._make((call.keys, *spread(params), name, *call[8:]))
+        is_rounded = redraws_in_float32(name, call.generator, dtype)
+        return apply(again._replace(dtype=working) if is_rounded else again).to(working)
+
+    def identity(size: int) -> Tensor:
+        return torch.eye(size, dtype=working, device=call.device)
+
+    return Draw(call.op, call.params, torch, real, redraw, identity)
+
+
 def _pull_back(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
     call = Arguments(*ctx.saved_tensors, *ctx.rest)
     call = call._replace(check_flags=call.check_flags | _ops.REPLAY)
-
-    def redraw(name: str, params: Sequence[Any]) -> Tensor:
-        return apply(Arguments._make((call.keys, *spread(params), name, *call[8:])))
-
+    working = torch.promote_types(call.dtype, torch.float32)
     results: list[Tensor | None] = [None] * len(call)
     for place in range(len(call.op.params)):
         if not ctx.needs_input_grad[place + 1]:
@@ -163,8 +179,10 @@ def _pull_back(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         elif call.name == "dropout" and place == 0:
             result = apply(call._replace(first=gradient))
         else:
-            result = gradient * slope(call.op, place, call.params, redraw, torch.log)
-        results[place + 1] = result.to(dtype).sum_to_size(shape)
+            result = slope(_lend(call, working), place).pull(gradient.to(working), shape)
+        if result.shape != shape:
+            result = result.to(working).sum_to_size(shape)
+        results[place + 1] = result.to(dtype)
     return tuple(results)
 
 

@@ -1,0 +1,185 @@
+"""Gradients in JAX and PyTorch. A shape parameter's is that of the quantile, which SciPy gives."""
+
+import numpy as np
+import pytest
+from common import CALLS, ROW, X
+from scipy import stats
+
+import dlrand
+
+KEY = dlrand.key(42)
+INF = float("inf")
+
+
+def jax_gradients(name, moving, fixed, weights):
+    jax = pytest.importorskip("jax")
+    with jax.enable_x64(weights.dtype == np.float64):
+
+        def loss(moving):
+            values = getattr(dlrand.jax, name)(KEY, **moving, **fixed)
+            return (values.astype(weights.dtype) * weights).sum()
+
+        return {n: np.asarray(each) for n, each in jax.jit(jax.grad(loss))(moving).items()}
+
+
+def torch_gradients(name, moving, fixed, weights):
+    torch = pytest.importorskip("torch")
+    moving = {n: torch.tensor(each, requires_grad=True) for n, each in moving.items()}
+    shape = [fixed["shape"]] if "shape" in fixed else []
+    rest = {n: each for n, each in fixed.items() if n != "shape"}
+    values = getattr(dlrand.torch, name)(KEY, *shape, **moving, **rest)
+    (values * torch.tensor(weights)[None]).sum().backward()
+    return {n: each.grad.numpy() for n, each in moving.items()}
+
+
+@pytest.fixture(params=[jax_gradients, torch_gradients], ids=["jax", "torch"])
+def gradients(request):
+    return request.param
+
+
+def truncated(low, high, mean, std):
+    return stats.truncnorm((low - mean) / std, (high - mean) / std, mean, std)
+
+
+# Each law, and sets of its parameters.
+# fmt: off
+LAWS = {
+    "gamma": (lambda alpha, scale: stats.gamma(alpha, scale=scale), {"alpha": [0.1, 0.9, 1, 7, 900, 1e6], "scale": 3}),
+    "loggamma": (lambda alpha: stats.loggamma(alpha), {"alpha": [0.02, 0.5, 4, 3e4]}),
+    "chisquare": (lambda df: stats.chi2(df), {"df": [0.5, 2, 77]}),
+    "beta": (stats.beta, {"a": [0.2, 0.5, 1, 2, 300, 0.3, 1e5], "b": [0.9, 5, 1, 3, 20, 1e4, 2e5]}),
+    "student_t": (lambda df: stats.t(df), {"df": [0.4, 1, 5, 60, 500]}),
+    "truncated_normal": (truncated, {
+        "low": [-2, 0.5, 9, -INF, -INF, 0.01], "high": [2, 0.75, INF, -12, INF, 40],
+        "mean": [0.25, 0, 1, 0, 3, 2], "std": [1.5, 1, 1, 2, 2, 0.5]}),
+}
+# fmt: on
+
+
+def quantile_slope(law, params, by, values):
+    """From the nearer tail, where the distribution function has its precision."""
+    step = 1e-5 * np.sqrt(np.minimum(abs(params[by]), 1e9) + 1e-2)
+    at = law(**params)
+    is_lower = at.cdf(values) < 0.5
+
+    def rise(h):
+        ahead, behind = (law(**params | {by: params[by] + way * h}) for way in (1, -1))
+        lower, upper = ahead.cdf(values) - behind.cdf(values), behind.sf(values) - ahead.sf(values)
+        return np.where(is_lower, lower, upper)
+
+    return -(8 * rise(step) - rise(2 * step)) / (12 * step) / at.pdf(values)
+
+
+@pytest.mark.parametrize("dtype, tolerance", [("float32", 2e-3), ("float64", 2e-6)])
+@pytest.mark.parametrize("name", LAWS)
+def test_a_gradient_holds_the_quantile_fixed(gradients, name, dtype, tolerance):
+    law, sets = LAWS[name]
+    columns = np.broadcast_arrays(*sets.values(), np.empty((200, 1)))
+    params = {n: column.astype(dtype) for n, column in zip(sets, columns, strict=False)}
+    values = getattr(dlrand, name)(KEY, **params, dtype=dtype)
+    found = gradients(name, params, {"dtype": dtype}, np.ones_like(values))
+    exact = {n: each.astype(float) for n, each in params.items()}
+    for by in params:
+        expected = quantile_slope(law, exact, by, values.astype(float))
+        scale = abs(expected) + np.median(abs(expected), 0) + (name == "truncated_normal") * 1e-2
+        assert (abs(found[by] - expected) <= tolerance * scale).all(), by
+
+
+def test_dirichlets_gradient_is_unbiased_and_keeps_the_sum(gradients):
+    alpha, count = np.array([0.3, 1, 2.5, 8]), 20_000
+    rows, total = {"alpha": np.tile(alpha, (count, 1))}, alpha.sum()
+    shares = dlrand.dirichlet(KEY, **rows, dtype="float64")
+    # The gradient of the mean of x[0] * x[2], which is a[0] * a[2] / (total * (total + 1)).
+    weights = np.stack([shares[:, 2], 0 * shares[:, 0], shares[:, 0], 0 * shares[:, 0]], -1)
+    found = gradients("dirichlet", rows, {"dtype": "float64"}, weights)["alpha"]
+    mean = alpha[0] * alpha[2] / (total * (total + 1))
+    expected = mean * (np.array([1, 0, 1, 0]) / alpha - 1 / total - 1 / (total + 1))
+    assert (abs(found.mean(0) - expected) < 4 * found.std(0) / count**0.5).all()
+    assert (found.std(0) / count**0.5 < 0.03 * abs(expected)).all()
+    of_sum = gradients("dirichlet", rows, {"dtype": "float64"}, np.ones_like(shares))["alpha"]
+    assert abs(of_sum).max() < 1e-14
+
+
+def test_two_shares_move_as_a_beta_does(gradients):
+    alpha = {"alpha": np.tile([0.7, 3], (99, 1))}
+    first = dlrand.dirichlet(KEY, **alpha, dtype="float64")[:, 0]
+    found = gradients("dirichlet", alpha, {"dtype": "float64"}, np.array([1.0, 0]))["alpha"]
+    expected = [quantile_slope(stats.beta, {"a": 0.7, "b": 3}, by, first) for by in "ab"]
+    np.testing.assert_allclose(found.T, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("batch", [(), (4, 1), (5,)])
+def test_multivariate_normal_has_gradients_by_its_mean_and_lower_triangle(gradients, batch):
+    factor = np.broadcast_to(np.tril(np.arange(1.0, 10).reshape(3, 3)), (*batch, 3, 3)).copy()
+    fixed, weights = (
+        {"shape": (4, 5, 3), "dtype": "float64"},
+        np.cos(np.arange(60.0)).reshape(4, 5, 3),
+    )
+    found = gradients(
+        "multivariate_normal", {"mean": np.ones(3), "cholesky": factor}, fixed, weights
+    )
+    normals = dlrand.multivariate_normal(KEY, mean=np.zeros(3), cholesky=np.eye(3), **fixed)
+    outer = np.tril(weights[..., None] * normals[..., None, :])
+    summed = {(): (0, 1), (4, 1): 1, (5,): 0}[batch]
+    np.testing.assert_allclose(found["cholesky"], outer.sum(summed).reshape(factor.shape))
+    np.testing.assert_allclose(found["mean"], weights.sum((0, 1)))
+
+
+SHAPES = np.float32([0, 2.0**-60, 1e-6, 0.01, 1, 1e9, 2.0**60])
+
+
+@pytest.mark.parametrize(
+    "name, params",
+    [
+        ("gamma", {"alpha": SHAPES}),
+        ("chisquare", {"df": SHAPES}),
+        ("loggamma", {"alpha": SHAPES[1:]}),
+        ("beta", {"a": SHAPES[1:], "b": SHAPES[1:, None]}),
+        ("student_t", {"df": np.float32([0.3, 1e9, 2.0**60, INF])}),
+        ("dirichlet", {"alpha": np.float32([[0, 1e-6, 1e9], [1e-6] * 3, [1e9] * 3, [0, 0, 1]])}),
+        ("dirichlet", {"alpha": np.float32([[2]] * 3)}),
+        (
+            "truncated_normal",
+            {"low": np.float32([1, 1e9, -1e30]), "high": np.float32([1, INF, 1e30])},
+        ),
+        ("truncated_normal", {"low": np.float32([1]), "std": np.float32([1e-30, 1e20])}),
+    ],
+)
+def test_gradients_are_finite_at_the_ends_of_each_range(gradients, name, params):
+    shape = (99, *np.broadcast_shapes(*(each.shape for each in params.values())))
+    params = {n: np.broadcast_to(each, shape).copy() for n, each in params.items()}
+    for found in gradients(name, params, {}, np.ones(shape, np.float32)).values():
+        assert np.isfinite(found).all()
+
+
+def test_a_gradient_takes_the_other_parameters_in_any_form(gradients):
+    moving, ones = {"mean": X / 3}, np.ones_like(X)
+    bounds = {"low": np.full(6, -2, np.float32), "high": np.full(6, 2, np.float32), "std": ROW}
+    expected = gradients("truncated_normal", moving, bounds, ones)["mean"]
+    for given in ({"std": ROW.astype(float)}, {"low": -2, "high": [2], "std": np.int32(ROW)}):
+        np.testing.assert_allclose(
+            gradients("truncated_normal", moving, given, ones)["mean"], expected, atol=1e-6
+        )
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+@pytest.mark.parametrize("name", ["normal", "lognormal", "gamma", "beta", "truncated_normal"])
+def test_a_16_bit_output_has_the_gradient_of_a_float32_one(gradients, name, dtype):
+    params = {n: np.float32(np.ravel(v)[-1] / 4) for n, v in CALLS[name].items() if n != "shape"}
+    ones = np.ones(10**5, np.float32)
+    found, expected = (
+        gradients(name, params, {"shape": 10**5, "dtype": each}, ones)
+        for each in (dtype, "float32")
+    )
+    for by in params:
+        np.testing.assert_allclose(found[by], expected[by], rtol=1e-4)
+    if name == "normal":
+        assert found["mean"] == 10**5
+
+
+def test_a_small_scale_of_a_heavy_tail_has_its_gradient_in_float16(gradients):
+    given = {"shape": 10**6, "dtype": "float16", "check": False}
+    found = gradients(
+        "cauchy", {"scale": np.full(10**6, 1e-6, np.float32)}, given, np.ones((), np.float32)
+    )
+    np.testing.assert_array_equal(found["scale"], dlrand.cauchy(KEY, 10**6))
