@@ -112,6 +112,11 @@ static dlrand_status draw(const xla_call *call, int shard_rank, const int64_t *g
   dlrand_param params[DLRAND_MAX_PARAMS];
   for (uint32_t i = 0; i < call->op->param_count; i++)
     params[i] = read_param(call->packed->kinds[i], &call->tensors[FIRST_PARAM + i]);
+  // A loop's counter is folded in sooner as a scalar, with the same result.
+  const DLTensor *data = &call->tensors[FIRST_PARAM];
+  if (call->op->op == DLRAND_OP_FOLD_IN && !data->ndim &&
+      dlrand_type_of(data->dtype) == DLRAND_INT32)
+    params[0] = dlrand_int(*(const int32_t *)data->data);
   return dlrand_draw(context, call->op->op, &key, &call->tensors[OUT], params,
                      call->op->param_count, &options, error);
 }
@@ -152,7 +157,10 @@ static dlrand_status draw_box(const xla_call *call, const int64_t *starts, dlran
   for (int axis = 0; axis < rank; axis++)
     offset[axis] = (int64_t)((uint64_t)starts[batch_rank + axis] +
                              (call->packed->has_box ? (uint64_t)box[rank + axis] : 0));
-  if (!rank || call->op->op == DLRAND_OP_KEY) return draw(call, 0, NULL, NULL, error);
+  // A seed reads no index, and a shuffle only that of an axis which is never split.
+  const bool is_placed =
+      call->packed->has_box || (call->op->op != DLRAND_OP_KEY && call->op->op != DLRAND_OP_SHUFFLE);
+  if (!rank || !is_placed) return draw(call, 0, NULL, NULL, error);
   return draw(call, rank, call->packed->has_box ? box : call->packed->whole + batch_rank, offset,
               error);
 }
@@ -182,20 +190,20 @@ static dlrand_status draw_each_box(xla_call *call, const int64_t *starts, dlrand
 }
 
 // A tile's padding holds anything, so it is neither read nor written.
-__attribute__((noinline)) static dlrand_status draw_in_boxes(xla_call *call, dlrand_error *error) {
-  layout layouts[SLOTS];
-  for (int slot = 0; slot < slot_count(call); slot++)
-    DLRAND_TRY(spell_out(&call->tensors[slot], &layouts[slot], error));
+__attribute__((noinline)) static dlrand_status draw_in_boxes(xla_call call, dlrand_error *error) {
+  layout layouts[SLOTS] = {0};
+  for (int slot = 0; slot < slot_count(&call); slot++)
+    DLRAND_TRY(spell_out(&call.tensors[slot], &layouts[slot], error));
   int64_t starts[DLRAND_MAX_RANK] = {0};
-  for (int axis = 0; axis < call->packed->ruler_count; axis++) {
-    const int64_t extent = call->tensors[OUT].shape[axis];
-    const xla_buffer *ruler = call->rulers[axis];
+  for (int axis = 0; axis < call.packed->ruler_count; axis++) {
+    const int64_t extent = call.tensors[OUT].shape[axis];
+    const xla_buffer *ruler = call.rulers[axis];
     starts[axis] = *(const int32_t *)ruler->data / ruler->shape[0] * extent;
-    const int64_t left = call->packed->whole[axis] - starts[axis];
+    const int64_t left = call.packed->whole[axis] - starts[axis];
     if (left <= 0) return DLRAND_OK;
-    if (left < extent) narrow(call, axis, left);
+    if (left < extent) narrow(&call, axis, left);
   }
-  return draw_each_box(call, starts, error);
+  return draw_each_box(&call, starts, error);
 }
 
 static dlrand_status execute(const xla_frame *frame, dlrand_error *error) {
@@ -203,7 +211,7 @@ static dlrand_status execute(const xla_frame *frame, dlrand_error *error) {
   DLRAND_TRY(read_call(frame, &call, error));
   if (dlrand_is_empty(&call.tensors[OUT])) return DLRAND_OK;
   const dlrand_status status = call.packed->has_box || call.packed->ruler_count
-                                   ? draw_in_boxes(&call, error)
+                                   ? draw_in_boxes(call, error)
                                    : draw(&call, 0, NULL, NULL, error);
   // If the others then wait for this device in a collective, XLA aborts without giving the cause.
   if (status != DLRAND_OK && call.packed->has_company)

@@ -183,3 +183,34 @@ def test_a_small_scale_of_a_heavy_tail_has_its_gradient_in_float16(gradients):
         "cauchy", {"scale": np.full(10**6, 1e-6, np.float32)}, given, np.ones((), np.float32)
     )
     np.testing.assert_array_equal(found["scale"], dlrand.cauchy(KEY, 10**6))
+
+
+def test_a_second_derivative_follows_the_quantile_too():
+    jax = pytest.importorskip("jax")
+    alpha, step = np.array([0.5, 3.0]), 1e-3
+    values = dlrand.gamma(KEY, (20, 2), alpha=alpha, dtype="float64")
+    with jax.enable_x64(True):
+        hessian = jax.jit(
+            jax.hessian(lambda a: dlrand.jax.gamma(KEY, (20, 2), alpha=a, dtype=float).sum())
+        )(alpha)
+    moved = [stats.gamma(alpha + h).ppf(stats.gamma(alpha).cdf(values)) for h in (-step, step)]
+    np.testing.assert_allclose(
+        hessian, np.diag((sum(moved) - 2 * values).sum(0) / step**2), rtol=1e-4
+    )
+
+
+@pytest.mark.parametrize("name", ["dirichlet", "multivariate_normal"])
+def test_torch_compiles_the_backward_pass(name):
+    torch = pytest.importorskip("torch")
+    arrays = {n: v for n, v in CALLS[name].items() if n != "shape"}
+    inputs = {n: torch.tensor(v, requires_grad=True) for n, v in arrays.items()}
+
+    def loss(key, inputs):
+        return (getattr(dlrand.torch, name)(key, X.shape, **inputs) * weights).sum()
+
+    weights = torch.tensor(X)
+    torch.compile(loss, fullgraph=True, backend="aot_eager")(
+        dlrand.torch.key(42), inputs
+    ).backward()
+    for n, expected in torch_gradients(name, arrays, {"shape": X.shape}, X).items():
+        np.testing.assert_allclose(inputs[n].grad, expected, rtol=1e-5, atol=1e-6)

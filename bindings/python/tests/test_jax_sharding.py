@@ -71,6 +71,26 @@ def test_key_batches_and_windows_are_split_too(kind, generator, spec):
 
 
 @each_kind
+@pytest.mark.parametrize("generator", ["philox", "threefry"])
+def test_orders_and_their_windows_on_a_mesh(kind, generator):
+    key, x = dlrand.key(5, generator), WIDE[:8, :10]
+    for name, given in [
+        ("shuffle", {"x": x, "shape": (8, 4), "axis": 1}),
+        (
+            "shuffle",
+            {"x": x, "shape": (8, 4), "axis": 1, "global_shape": (9, 10), "offset": (1, 3)},
+        ),
+        ("permutation", {"n": 99, "shape": (8, 4), "dtype": "int32"}),
+        ("choice", {"n": 99, "shape": (8, 4), "replace": False, "dtype": "int32"}),
+        ("categorical", {"logits": x[:4], "shape": (8, 4), "dtype": "int32"}),
+        ("randint", {"high": 99, "shape": (8, 4)}),
+    ]:
+        draw = functools.partial(getattr(ours, name), key, **given)
+        result = draw_sharded(kind, draw, P("a", "b"), size=math.inf)
+        assert_same(result, getattr(dlrand, name)(key, **given))
+
+
+@each_kind
 def test_split_and_fold_in_follow_their_inputs(kind):
     def derive(library, ids):
         return library.split(library.fold_in(library.fold_in(library.key(ids), ids), "name"), 3)
