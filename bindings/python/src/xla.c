@@ -8,9 +8,9 @@
 // The call's one attribute, as dlrand/jax/_lowering.py packs it. Exported programs hold it, so a
 // change of its form or the operands' needs a new `version`.
 //
-// The operands are the keys, each parameter, and the box if there is one. Each starts with axes
-// that line up with the output's first ones, at the same extent or 1. A 64-bit number may come as a
-// last axis of two uint32.
+// The operands are the keys, each parameter that is not inline, and the box if there is one. Each
+// starts with axes that line up with the output's first ones, at the same extent or 1. A 64-bit
+// number may come as a last axis of two uint32.
 //
 // A tile is one device's part of `whole`, padded to the size of the others. It then has a ruler for
 // each sample axis: its like part of 0, 1, 2, and so on.
@@ -18,9 +18,11 @@ typedef struct packed_call {
   int64_t version, op, is_threefry, flags, check_flags;
   int64_t has_company; // The program runs on other devices too.
   int64_t has_box;     // Its last three axes hold global_shape and then offset.
-  int64_t ruler_count;
+  int64_t ruler_count, operand_count;
   int64_t kinds[DLRAND_MAX_PARAMS];      // A string's words are its length, and then its bytes.
   int64_t wide_types[DLRAND_MAX_PARAMS]; // Of a parameter in pairs of uint32, or else -1.
+  int64_t is_inline[DLRAND_MAX_PARAMS];  // A scalar that has no operand, but its bits in `values`.
+  uint64_t values[DLRAND_MAX_PARAMS];
   int64_t whole[DLRAND_MAX_RANK];
 } packed_call;
 
@@ -56,7 +58,7 @@ static bool read_attribute(const xla_frame *frame, xla_call *call) {
   if (array->dtype != XLA_S64 || array->length * sizeof(int64_t) != sizeof *packed) return false;
   call->op = dlrand_describe_op((uint32_t)packed->op);
   return packed->version == VERSION && call->op && frame->results.count == 1 &&
-         frame->operands.count == 1 + call->op->param_count + packed->has_box + packed->ruler_count;
+         frame->operands.count == packed->operand_count;
 }
 
 static dlrand_status read_call(const xla_frame *frame, xla_call *call, dlrand_error *error) {
@@ -67,19 +69,27 @@ static dlrand_status read_call(const xla_frame *frame, xla_call *call, dlrand_er
   read_buffer(call, KEYS, *operand++, -1, 1);
   for (uint32_t i = 0; i < call->op->param_count; i++) {
     const int64_t kind = call->packed->kinds[i];
+    if (call->packed->is_inline[i]) continue;
     read_buffer(call, FIRST_PARAM + (int)i, *operand++, call->packed->wide_types[i],
                 kind == DLRAND_PARAM_TENSOR ? dlrand_param_kind(call->op, i)->event_rank
                                             : kind == DLRAND_PARAM_STRING);
   }
-  read_buffer(call, BOX, call->packed->has_box ? *operand++ : &(xla_buffer){.rank = 3},
-              DLRAND_INT64, 2);
+  if (call->packed->has_box) read_buffer(call, BOX, *operand++, DLRAND_INT64, 2);
   call->rulers = operand;
   return DLRAND_OK;
 }
 
 // Where vmap has copied a scalar or a string, the first copy serves.
-static dlrand_param read_param(int64_t kind, const DLTensor *tensor) {
+static dlrand_param read_param(const xla_call *call, uint32_t i) {
+  const int64_t kind = call->packed->kinds[i];
+  if (call->packed->is_inline[i])
+    return (dlrand_param){.kind = (uint32_t)kind, .value.u64 = call->packed->values[i]};
+  const DLTensor *tensor = &call->tensors[FIRST_PARAM + i];
   const char *first = dlrand_first_element(tensor);
+  // A loop's counter is folded in sooner as a scalar, with the same result.
+  if (call->op->op == DLRAND_OP_FOLD_IN && !tensor->ndim &&
+      dlrand_type_of(tensor->dtype) == DLRAND_INT32)
+    return dlrand_int(*(const int32_t *)tensor->data);
   if (kind == DLRAND_PARAM_TENSOR) return dlrand_tensor(tensor);
   if (kind == DLRAND_PARAM_NONE) return dlrand_none();
   uint32_t length = 0;
@@ -94,31 +104,27 @@ static dlrand_param read_param(int64_t kind, const DLTensor *tensor) {
 // refused any other call that does.
 static dlrand_status draw(const xla_call *call, int shard_rank, const int64_t *global_shape,
                           const int64_t *offset, dlrand_error *error) {
-  static const dlrand_options defaults = {.size = sizeof defaults};
   static const dlrand_key names[] = {DLRAND_PHILOX_ZERO_KEY, DLRAND_THREEFRY_ZERO_KEY};
   const DLTensor *keys = &call->tensors[KEYS];
   dlrand_key key = names[call->packed->is_threefry != 0];
-  dlrand_options options = defaults;
-  if (keys->ndim == 1) // By value, it takes the library's quickest path.
-    for (int i = 0; i < keys->shape[0] / 2; i++)
-      key.words.u64[i] = ((const uint64_t *)keys->data)[i];
-  else if (call->op->op != DLRAND_OP_KEY)
-    options.key_batch = keys;
-  options.flags = (uint32_t)call->packed->flags;
-  options.check_flags = (uint64_t)call->packed->check_flags | DLRAND_BROADCAST_KEYS;
-  options.shard_rank = shard_rank;
-  options.global_shape = global_shape;
-  options.offset = offset;
+  // By value, one key takes the library's quickest path.
+  if (keys->ndim == 1 && call->packed->is_threefry) memcpy(&key.words, keys->data, 8);
+  if (keys->ndim == 1 && !call->packed->is_threefry) memcpy(&key.words, keys->data, 16);
   dlrand_param params[DLRAND_MAX_PARAMS];
-  for (uint32_t i = 0; i < call->op->param_count; i++)
-    params[i] = read_param(call->packed->kinds[i], &call->tensors[FIRST_PARAM + i]);
-  // A loop's counter is folded in sooner as a scalar, with the same result.
-  const DLTensor *data = &call->tensors[FIRST_PARAM];
-  if (call->op->op == DLRAND_OP_FOLD_IN && !data->ndim &&
-      dlrand_type_of(data->dtype) == DLRAND_INT32)
-    params[0] = dlrand_int(*(const int32_t *)data->data);
-  return dlrand_draw(context, call->op->op, &key, &call->tensors[OUT], params,
-                     call->op->param_count, &options, error);
+  for (uint32_t i = 0; i < call->op->param_count; i++) params[i] = read_param(call, i);
+  const dlrand_op_info *op = call->op;
+  const DLTensor *out = &call->tensors[OUT];
+  if (keys->ndim == 1 && !shard_rank && !call->packed->flags && !call->packed->check_flags)
+    return dlrand_draw(context, op->op, &key, out, params, op->param_count, NULL, error);
+  const dlrand_options options = {
+      .size = sizeof options,
+      .flags = (uint32_t)call->packed->flags,
+      .key_batch = keys->ndim > 1 && op->op != DLRAND_OP_KEY ? keys : NULL,
+      .shard_rank = shard_rank,
+      .global_shape = global_shape,
+      .offset = offset,
+      .check_flags = (uint64_t)call->packed->check_flags | DLRAND_BROADCAST_KEYS};
+  return dlrand_draw(context, op->op, &key, out, params, op->param_count, &options, error);
 }
 
 static int slot_count(const xla_call *call) {
@@ -152,17 +158,17 @@ static void narrow(xla_call *call, int axis, int64_t extent) {
 // `starts` is where the output lies in the whole, along each sample axis.
 static dlrand_status draw_box(const xla_call *call, const int64_t *starts, dlrand_error *error) {
   const int batch_rank = call->lined_up[KEYS], rank = call->lined_up[OUT] - batch_rank;
-  const int64_t *box = (const void *)dlrand_first_element(&call->tensors[BOX]);
+  const int64_t *box =
+      call->packed->has_box ? (void *)dlrand_first_element(&call->tensors[BOX]) : NULL;
   int64_t offset[DLRAND_MAX_RANK];
   for (int axis = 0; axis < rank; axis++)
-    offset[axis] = (int64_t)((uint64_t)starts[batch_rank + axis] +
-                             (call->packed->has_box ? (uint64_t)box[rank + axis] : 0));
+    offset[axis] =
+        (int64_t)((uint64_t)starts[batch_rank + axis] + (box ? (uint64_t)box[rank + axis] : 0));
   // A seed reads no index, and a shuffle only that of an axis which is never split.
   const bool is_placed =
-      call->packed->has_box || (call->op->op != DLRAND_OP_KEY && call->op->op != DLRAND_OP_SHUFFLE);
+      box || (call->op->op != DLRAND_OP_KEY && call->op->op != DLRAND_OP_SHUFFLE);
   if (!rank || !is_placed) return draw(call, 0, NULL, NULL, error);
-  return draw(call, rank, call->packed->has_box ? box : call->packed->whole + batch_rank, offset,
-              error);
+  return draw(call, rank, box ? box : call->packed->whole + batch_rank, offset, error);
 }
 
 // A request has one box, so each place along an axis where vmap varies the box is a request.
@@ -192,8 +198,12 @@ static dlrand_status draw_each_box(xla_call *call, const int64_t *starts, dlrand
 // A tile's padding holds anything, so it is neither read nor written.
 __attribute__((noinline)) static dlrand_status draw_in_boxes(xla_call call, dlrand_error *error) {
   layout layouts[SLOTS] = {0};
-  for (int slot = 0; slot < slot_count(&call); slot++)
+  for (int slot = 0; slot < slot_count(&call); slot++) {
+    const bool is_absent = slot == BOX ? !call.packed->has_box
+                                       : slot > BOX && call.packed->is_inline[slot - FIRST_PARAM];
+    if (is_absent) read_buffer(&call, slot, &(xla_buffer){0}, -1, 0);
     DLRAND_TRY(spell_out(&call.tensors[slot], &layouts[slot], error));
+  }
   int64_t starts[DLRAND_MAX_RANK] = {0};
   for (int axis = 0; axis < call.packed->ruler_count; axis++) {
     const int64_t extent = call.tensors[OUT].shape[axis];

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.interpreters.partial_eval import DynamicJaxprTracer
 from jax.sharding import NamedSharding, PartitionSpec
 
 from .. import _arrays, _core, _host, _items, _ops
@@ -279,6 +280,9 @@ def draw(
         staged = _stage_plain(call, repr(call), jax.enable_x64.value)
     else:
         staged = _stage(name, keys_shape, shape, values, options)
+    if isinstance(keys, DynamicJaxprTracer):  # A program is being compiled in any case.
+        forms = tuple(map(_operands.inlined, staged.plan.forms, staged.arrays))
+        staged = staged._replace(plan=staged.plan._replace(forms=forms))
     result: jax.Array = _run(keys, *staged)
     return result
 

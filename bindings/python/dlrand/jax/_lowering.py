@@ -35,6 +35,8 @@ def _padded(values: Sequence[int], length: int) -> list[int]:
 def _call(plan: Plan, tile_shape: Shape | None, *operands: jax.Array) -> jax.Array:
     """A tile's operands are followed by its part of each of `_rulers`."""
     rulers = 0 if tile_shape is None else plan.sample_rank
+    unread = [place for place, form in enumerate(plan.forms, 1) if form.bits is not None]
+    read = [each for place, each in enumerate(operands) if place not in unread]
     packed = [  # The `packed_call` of src/xla.c.
         _VERSION,
         plan.op.code,
@@ -44,12 +46,15 @@ def _call(plan: Plan, tile_shape: Shape | None, *operands: jax.Array) -> jax.Arr
         plan.has_company,
         len(operands) - rulers > 1 + len(plan.forms),
         rulers,
+        len(read),
         *_padded([form.kind for form in plan.forms], _MAX_PARAMS),
         *_padded([_WIDE_TYPES[form.wide_dtype] for form in plan.forms], _MAX_PARAMS),
+        *_padded([form.bits is not None for form in plan.forms], _MAX_PARAMS),
+        *_padded([form.bits or 0 for form in plan.forms], _MAX_PARAMS),
         *_padded(plan.shape if rulers else (), _MAX_RANK),
     ]
     result = jax.ShapeDtypeStruct(tile_shape or plan.shape, _arrays.numpy_dtype(plan.dtype))
-    return jax.ffi.ffi_call(_TARGET, result)(*operands, call=np.array(packed, np.int64))
+    return jax.ffi.ffi_call(_TARGET, result)(*read, call=np.array(packed, np.int64))
 
 
 def _rulers(plan: Plan, devices: int) -> list[jax.Array]:

@@ -24,6 +24,8 @@ class Form(NamedTuple):
     kind: int
     wide_dtype: str | None = None
     """What the operand's pairs of uint32 stand for, if it has them."""
+    bits: int | None = None
+    """A scalar's, as an int64, if the compiled call is to hold it and ignore its operand."""
 
     def own_rank(self, param: Param) -> int:
         """The operand's last axes, which do not line up with the output's samples."""
@@ -52,6 +54,12 @@ def of_scalar(value: Scalar) -> Operand:
     else:
         form = Form(INT64, "int64") if value < 2**63 else Form(UINT64, "uint64")
     return Operand(form, np.array([value], form.wide_dtype).view(np.uint32))
+
+
+def inlined(form: Form, array: Array) -> Form:
+    """Each operand slows a small call, so a scalar can be made part of the program."""
+    is_scalar = form.kind not in (TENSOR, STRING)
+    return form._replace(bits=int(array.view(np.int64)[0])) if is_scalar else form
 
 
 def of_array(array: Array, is_real: bool) -> Operand:
