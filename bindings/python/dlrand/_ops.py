@@ -248,7 +248,13 @@ def follow_model(
     if options.get("out") is None:
         if shape is None and not op.has_input and not op.is_over_rows:
             shape = model[0]
-        follows = not dtype and not op.has_input and model[1] in op.dtypes
+        is_open = not dtype and not op.has_input
+        if is_open and op.is_differentiable and model[1] not in DTYPES:
+            raise TypeError(
+                f"like has dtype {model[1]}, but {op.name} writes {', '.join(op.dtypes)}; "
+                "give one as dtype"
+            )
+        follows = is_open and model[1] in op.dtypes
         return shape, model[1] if follows else dtype
     if options.get("like") is not None:
         raise TypeError("out and like are both given; give one")

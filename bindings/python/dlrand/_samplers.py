@@ -52,6 +52,8 @@ class Options(TypedDict, total=False):
     replay: bool
     check: bool
     allow_inexact: bool
+    device: object
+    memory_format: object
     chunks: object
     out_sharding: object
 

@@ -1,6 +1,7 @@
-// The commonest draws, served without Python code: a Key or an Rng, plain scalars, dense NumPy
-// arrays as the output and as a fused op's input, and a shard. A call that is not plain, or looks
-// wrong, is left to the general way, which explains.
+// The commonest draws, served without Python code: one key or an Rng, plain scalars, and as the
+// output and a fused op's input either dense NumPy arrays or host tensors that DLPack's exchange
+// API describes. A call that is not plain, or looks wrong, is left to the general way, which
+// explains.
 #include "call.h"
 
 // Only inline accessors are used, which need no table from NumPy.
@@ -16,17 +17,17 @@ static PyObject *usual_calls, *array_type, *make_array, *make_array_like, *no_ax
 enum { OUT, DTYPE, GLOBAL_SHAPE, OFFSET, CHECK, OPTION_COUNT };
 static PyObject *option_names[OPTION_COUNT];
 
-// An array's shape is copied, since another thread may reshape it.
-typedef struct dense_array {
+// An array's layout is copied, since another thread may reshape it.
+typedef struct host_array {
   DLTensor tensor;
-  int64_t shape[DLRAND_MAX_RANK];
-} dense_array;
+  int64_t shape[DLRAND_MAX_RANK], strides[DLRAND_MAX_RANK];
+} host_array;
 
 typedef struct plain_call {
   call draw;
   PyObject *given[OPTION_COUNT]; // NULL for one that is left out.
   PyObject *input;               // NULL unless the op is fused.
-  dense_array x, out;
+  host_array x, out;
   int64_t global_shape[DLRAND_MAX_RANK], offset[DLRAND_MAX_RANK];
 } plain_call;
 
@@ -51,7 +52,7 @@ static dlrand_type type_of(PyArrayObject *array) {
 
 // A dense array with those flags and one of those types. The buffer protocol would cost as much as
 // a small draw.
-static bool describe(PyObject *object, int flags, uint32_t types, dense_array *result) {
+static bool describe(PyObject *object, int flags, uint32_t types, host_array *result) {
   if ((PyObject *)Py_TYPE(object) != array_type) return false;
   PyArrayObject *array = (PyArrayObject *)object;
   const int rank = PyArray_NDIM(array);
@@ -65,18 +66,27 @@ static bool describe(PyObject *object, int flags, uint32_t types, dense_array *r
   return true;
 }
 
-static bool read_input(PyObject *object, plain_call *plain) {
-  plain->input = object;
-  plain->draw.params[0] = dlrand_tensor(&plain->x.tensor);
-  return describe(object, 0, plain->draw.op->types, &plain->x);
+static bool describe_exchanged(PyObject *object, uint32_t types, host_array *result) {
+  DLTensor *tensor = &result->tensor;
+  if (!view_exchanged(object, tensor) || tensor->ndim > DLRAND_MAX_RANK ||
+      !dlrand_type_in(dlrand_type_of(tensor->dtype), types))
+    return false;
+  for (int axis = 0; axis < tensor->ndim; axis++) {
+    result->shape[axis] = tensor->shape[axis];
+    result->strides[axis] = tensor->strides[axis];
+  }
+  tensor->shape = result->shape;
+  tensor->strides = result->strides;
+  return true;
 }
 
+// The caller describes the input.
 static bool read_params(PyObject *params, plain_call *plain) {
   call *draw = &plain->draw;
   if (!PyTuple_Check(params) || PyTuple_GET_SIZE(params) != draw->op->param_count) return false;
   const bool is_fused = draw->op->op == DLRAND_OP_DROPOUT || draw->op->op == DLRAND_OP_ADD_NOISE;
-  plain->input = NULL;
-  if (is_fused && !read_input(PyTuple_GET_ITEM(params, 0), plain)) return false;
+  plain->input = is_fused ? PyTuple_GET_ITEM(params, 0) : NULL;
+  if (is_fused) draw->params[0] = dlrand_tensor(&plain->x.tensor);
   for (uint32_t i = is_fused; i < draw->op->param_count; i++) {
     PyObject *object = PyTuple_GET_ITEM(params, i);
     const dlrand_kind_info *kind = dlrand_param_kind(draw->op, i);
@@ -154,22 +164,38 @@ static bool read_shard(plain_call *plain) {
          (!offset || read_run_list(offset, options->shard_rank, plain->offset));
 }
 
+// Returns the op's entry in `usual_calls`, or NULL.
+static PyObject *begin_call(PyObject *name, plain_call *plain) {
+  PyObject *sampler = PyDict_GetItemWithError(usual_calls, name);
+  if (!sampler) return NULL;
+  const uint32_t code = (uint32_t)PyLong_AsLong(PyTuple_GET_ITEM(sampler, 0));
+  plain->draw = (call){.op = dlrand_describe_op(code),
+                       .out = &plain->out.tensor,
+                       .options = {.size = sizeof plain->draw.options}};
+  return sampler;
+}
+
+static uint32_t output_types(const plain_call *plain) {
+  return plain->input ? 1U << dlrand_type_of(plain->x.tensor.dtype) : plain->draw.op->types;
+}
+
+static bool run_plain(const call *draw) {
+  return run(draw, draw->key && draw->op->family != DLRAND_FAMILY_ROWS &&
+                       dlrand_element_count(draw->out) < FEW_ELEMENTS);
+}
+
 // The arguments are (name, key, shape, params, options). Returns the output, or NULL.
 static PyObject *read_call(PyObject *const *arguments, plain_call *plain) {
-  PyObject *sampler = PyDict_GetItemWithError(usual_calls, arguments[0]);
-  if (!sampler) return NULL;
+  PyObject *sampler = begin_call(arguments[0], plain);
   call *draw = &plain->draw;
-  *draw = (call){.op = dlrand_describe_op((uint32_t)PyLong_AsLong(PyTuple_GET_ITEM(sampler, 0))),
-                 .out = &plain->out.tensor,
-                 .options = {.size = sizeof draw->options}};
-  if (!read_source(arguments[1], draw) || !read_params(arguments[3], plain) ||
+  if (!sampler || !read_source(arguments[1], draw) || !read_params(arguments[3], plain) ||
+      (plain->input && !describe(plain->input, 0, draw->op->types, &plain->x)) ||
       !read_options(arguments[4], plain->given))
     return NULL;
   if (plain->given[CHECK] == Py_False) draw->options.check_flags = DLRAND_NO_CHECK;
   PyObject *out = find_output(plain, arguments[2], PyTuple_GET_ITEM(sampler, 1));
-  const uint32_t types =
-      plain->input ? 1U << dlrand_type_of(plain->x.tensor.dtype) : draw->op->types;
-  if (out && !(describe(out, NPY_ARRAY_WRITEABLE, types, &plain->out) && read_shard(plain)))
+  if (out &&
+      !(describe(out, NPY_ARRAY_WRITEABLE, output_types(plain), &plain->out) && read_shard(plain)))
     Py_CLEAR(out);
   return out;
 }
@@ -183,11 +209,37 @@ static PyObject *draw_or(PyObject *module, PyObject *const *arguments, Py_ssize_
     PyErr_Clear();
     return PyObject_Vectorcall(arguments[0], arguments + 1, 5, NULL);
   }
-  const call *draw = &plain.draw;
-  const bool is_brief = draw->key && draw->op->family != DLRAND_FAMILY_ROWS &&
-                        dlrand_element_count(draw->out) < FEW_ELEMENTS;
-  if (!run(draw, is_brief)) Py_CLEAR(out);
+  if (!run_plain(&plain.draw)) Py_CLEAR(out);
   return out;
+}
+
+static bool read_key_words(PyObject *object, dlrand_key *key, call *draw) {
+  host_array words;
+  if (!describe_exchanged(object, 1U << DLRAND_UINT64, &words) || words.tensor.ndim != 1 ||
+      words.shape[0] != 2 || words.strides[0] != 1)
+    return false;
+  *key = (dlrand_key){.generator = "philox", .word_bits = 64, .word_count = 2};
+  memcpy(&key->words, (char *)words.tensor.data + words.tensor.byte_offset, 2 * sizeof(uint64_t));
+  draw->key = key;
+  return true;
+}
+
+static PyObject *fill_exchanged(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+  (void)module;
+  if (count != 5) return PyErr_Format(PyExc_TypeError, "fill_exchanged takes 5 arguments");
+  plain_call plain;
+  call *draw = &plain.draw;
+  dlrand_key key;
+  if (!begin_call(arguments[0], &plain) ||
+      !(read_source(arguments[1], draw) || read_key_words(arguments[1], &key, draw)) ||
+      !read_params(arguments[3], &plain) ||
+      (plain.input && !describe_exchanged(plain.input, draw->op->types, &plain.x)) ||
+      !describe_exchanged(arguments[2], output_types(&plain), &plain.out)) {
+    PyErr_Clear();
+    Py_RETURN_FALSE;
+  }
+  if (arguments[4] == Py_True) draw->options.check_flags = DLRAND_REPLAY;
+  return run_plain(draw) ? Py_NewRef(Py_True) : NULL;
 }
 
 static int list_sampler(PyObject *numpy, const dlrand_op_info *op) {
@@ -218,7 +270,10 @@ static int look_up_names(PyObject *numpy) {
 }
 
 int add_plain_draws(PyObject *module) {
-  static PyMethodDef functions[] = {{"draw_or", AS_METHOD(draw_or), METH_FASTCALL, NULL}, {0}};
+  static PyMethodDef functions[] = {
+      {"draw_or", AS_METHOD(draw_or), METH_FASTCALL, NULL},
+      {"fill_exchanged", AS_METHOD(fill_exchanged), METH_FASTCALL, NULL},
+      {0}};
   PyObject *numpy = PyImport_ImportModule("numpy");
   const int status = numpy ? look_up_names(numpy) : -1;
   Py_XDECREF(numpy);

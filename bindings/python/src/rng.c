@@ -187,6 +187,10 @@ static PyObject *get_generator(PyObject *self, void *unused) {
   return PyUnicode_FromString(dlrand_rng_generator(rng_of(self)));
 }
 
+static PyObject *is_same(PyObject *self, PyObject *other) {
+  return PyBool_FromLong(PyObject_TypeCheck(other, &rng_type) && rng_of(self) == rng_of(other));
+}
+
 static PyMethodDef methods[] = {
     {"seed", seed, METH_O, "seed($self, seed, /)\n--\n\nStarts afresh."},
     {"initial_seed", initial_seed, METH_NOARGS,
@@ -195,6 +199,7 @@ static PyMethodDef methods[] = {
      "next_key($self, /)\n--\n\nCounts as a draw, and gives the key that it would have used."},
     {"spawn", spawn, METH_O,
      "spawn($self, n, /)\n--\n\nA list of n independent Rngs. This one's draws do not change."},
+    {"_is_same", is_same, METH_O, NULL},
     {"_get_state", get_state, METH_NOARGS, NULL},
     {"_set_state", set_state, METH_O, NULL},
     {"_from_state", from_state, METH_O | METH_CLASS, NULL},

@@ -122,6 +122,17 @@ static const DLPackExchangeAPI *exchange_table(PyObject *capsule) {
   return (const DLPackExchangeAPI *)table;
 }
 
+static PyObject *table_attribute;
+
+bool view_exchanged(PyObject *object, DLTensor *view) {
+  PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(object), table_attribute);
+  const DLPackExchangeAPI *table = capsule ? exchange_table(capsule) : NULL;
+  Py_XDECREF(capsule);
+  return table && table->dltensor_from_py_object_no_sync &&
+         !table->dltensor_from_py_object_no_sync(object, view) && view->data &&
+         view->device.device_type == kDLCPU;
+}
+
 static PyObject *from_exchange(PyObject *module, PyObject *arguments) {
   (void)module;
   PyObject *capsule = NULL, *object = NULL;
@@ -217,5 +228,7 @@ int add_tensors(PyObject *module) {
                                     {"from_exchange", from_exchange, METH_VARARGS, NULL},
                                     {"phantom", phantom, METH_VARARGS, NULL},
                                     {0}};
-  return PyModule_AddType(module, &tensor_type) ? -1 : PyModule_AddFunctions(module, functions);
+  table_attribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  if (!table_attribute || PyModule_AddType(module, &tensor_type)) return -1;
+  return PyModule_AddFunctions(module, functions);
 }

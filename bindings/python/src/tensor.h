@@ -30,6 +30,10 @@ extern PyTypeObject tensor_type;
 // With the dtype, device and shape of `like`, dense, and with no memory yet.
 tensor_object *new_tensor(const DLTensor *like);
 
+// Describes a tensor in host memory by DLPack's exchange API. The view lasts only until Python code
+// next runs. Returns false, perhaps with an exception.
+bool view_exchanged(PyObject *object, DLTensor *view);
+
 // Frees what a backend allocated for a tensor.
 void release_on_device(const backend_object *allocator, void *data);
 

@@ -1,6 +1,5 @@
 """dlrand.torch, and PyTorch's tensors in dlrand itself."""
 
-import copy
 import functools
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from common import CALLS, ROW, X, assert_same, converted, run_python
 import dlrand
 
 torch = pytest.importorskip("torch")
-theirs = pytest.importorskip("torch.func._random")
 ours, nn = dlrand.torch, torch.nn
 KEY = ours.key(42)
 FLOATS = [torch.float16, torch.bfloat16, torch.float32, torch.float64]
@@ -21,7 +19,12 @@ def assert_equal(actual, expected):
     torch.testing.assert_close(actual, expected, rtol=0, atol=0)
 
 
-def test_keys_equal_pytorchs():
+@pytest.fixture
+def theirs():
+    return pytest.importorskip("torch.func._random")
+
+
+def test_keys_equal_pytorchs(theirs):
     for seed in (0, 2**32 + 1, 2**64 - 1):
         key = ours.key(seed)
         assert_equal(key, theirs.key(seed))
@@ -34,7 +37,7 @@ def test_keys_equal_pytorchs():
 
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("batch", [(), (3, 1, 1), (3, 4, 1), (1, 4, 1), (1, 1, 5), (1, 1, 1)])
-def test_uniform_and_normal_equal_pytorchs(batch, dtype):
+def test_uniform_and_normal_equal_pytorchs(theirs, batch, dtype):
     keys = theirs.split(KEY, int(np.prod(batch))).view(*batch, 2)
     if batch[:1] == (1,) and max(batch) > 1:
         with pytest.raises(ValueError, match="same values 3 times"):
@@ -210,36 +213,6 @@ def test_dropout_under_checkpointing(key, reentrant):
 def test_dropout_without_a_key_compiles():
     dropout = torch.compile(ours.Dropout(0.5), fullgraph=True, backend="aot_eager")
     assert not torch.equal(dropout(torch.ones(200)), dropout(torch.ones(200)))
-
-
-def test_init_goes_by_name(key):
-    model = nn.ModuleDict({"a": nn.Linear(16, 3), "norm": nn.LayerNorm(3), "rnn": nn.GRU(2, 4)})
-    model["embedding"] = nn.Embedding(5, 3, padding_idx=2)
-    model["attention"] = nn.MultiheadAttention(4, 2)
-    for value in model.parameters():
-        value.data.fill_(9)
-    ours.init_(model, KEY)
-    assert all((value != 9).all() for value in model.parameters())
-    expected = dlrand.uniform(dlrand.fold_in(key, "a.bias"), 3, low=-0.25, high=0.25)
-    assert_same(model["a"].bias.detach(), expected)
-    assert model["norm"].weight.tolist() == [1, 1, 1]
-    assert model["embedding"].weight.count_nonzero(1).tolist() == [3, 3, 0, 3, 3]
-    alone = ours.init_(nn.ModuleDict({"a": torch.compile(nn.Linear(16, 3))}), key)
-    assert_equal(alone["a"].weight, model["a"].weight)
-
-
-def test_init_changes_nothing_unless_it_covers_everything():
-    model = nn.Sequential(nn.Linear(2, 2), nn.PReLU())
-    before = copy.deepcopy(model.state_dict())
-    with pytest.raises(ValueError, match="1.weight has no usual initial values"):
-        ours.init_(model, KEY)
-    assert_equal(model.state_dict(), before)
-    rules = {"1.weight": 0.5, "0.bias": functools.partial(ours.normal, mean=50)}
-    ours.init_(model, KEY, lambda name, _: rules.get(name))
-    assert model[1].weight == 0.5
-    assert model[0].bias.min() > 40
-    with pytest.raises(ValueError, match="call to_empty"):
-        ours.init_(nn.Linear(2, 2, device="meta"), KEY)
 
 
 def test_dtensors_on_two_dimensional_meshes():

@@ -1,8 +1,9 @@
 """The samplers as a PyTorch custom op, for autograd, `vmap`, `torch.compile` and DTensor.
 
 A key is a uint64 tensor with a last axis of 2, as in `torch.func._random`. Outside `torch.compile`
-a `dlrand.Key` or `KeyBatch` works too. The keywords are `dtype`, `out`, `like`, `global_shape`,
-`offset`, `replay`, `check` and `allow_inexact`. `out`, `like` or x may be a DTensor.
+a `dlrand.Key`, `KeyBatch` or `Rng` works too. The keywords are `dtype`, `device`, `memory_format`,
+`out`, `like`, `global_shape`, `offset`, `replay`, `check` and `allow_inexact`. `out`, `like` or x
+may be a DTensor or a jagged tensor.
 
 >>> x = torch.ones(4, requires_grad=True)
 >>> dlrand.torch.dropout(dlrand.torch.key(42), x, p=0.2).sum().backward()
@@ -10,7 +11,13 @@ a `dlrand.Key` or `KeyBatch` works too. The keywords are `dtype`, `out`, `like`,
 tensor([0.0000, 1.2500, 1.2500, 1.2500])
 """
 
+import torch as _torch
+
+from .._core import Key as _Key
+from .._key_batch import KeyBatch as _KeyBatch
+from . import _autograd  # noqa: F401 (it registers a kernel)
 from ._dropout import Dropout as Dropout
+from ._dropout import dropout as dropout
 from ._front import samplers as _samplers
 from ._init import init_ as init_
 from ._stateless import fold_in as fold_in
@@ -20,6 +27,8 @@ from ._stateless import normal_ as normal_
 from ._stateless import split as split
 from ._stateless import uniform as uniform
 from ._stateless import uniform_ as uniform_
+
+_torch.serialization.add_safe_globals([_Key, _KeyBatch])
 
 bits = _samplers.bits
 randint = _samplers.randint
@@ -47,6 +56,5 @@ categorical = _samplers.categorical
 choice = _samplers.choice
 permutation = _samplers.permutation
 shuffle = _samplers.shuffle
-dropout = _samplers.dropout
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round

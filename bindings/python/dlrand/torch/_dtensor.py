@@ -58,3 +58,11 @@ def local_offset(tensor: DTensor) -> list[int]:
     for axis in unusual:
         offset[axis] = _offset_by_trial(tensor, axis)
     return offset
+
+
+def like_whole(shard: torch.Tensor, whole: DTensor) -> DTensor:
+    """A contiguous shard, as part of a DTensor that is laid out as `whole` is."""
+    strides = torch.empty(whole.shape, device="meta").stride()
+    return type(whole).from_local(
+        shard, whole.device_mesh, whole.placements, shape=whole.shape, stride=strides
+    )

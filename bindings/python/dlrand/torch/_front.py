@@ -11,17 +11,21 @@ from torch import Tensor
 
 from .. import _arrays, _host, _items, _ops
 from .._arrays import Array
-from .._core import Key
+from .._core import Key, Rng
 from .._draw import as_array
 from .._key_batch import KeyBatch, key_data
 from .._ops import OPS, Op, Param, Shape
 from .._samplers import Samplers
-from ._dtensor import is_dtensor, local_offset
-from ._op import Arguments, apply, fill, spread
+from . import _eager, _stateful
+from ._dtensor import is_dtensor, like_whole, local_offset
+from ._op import Arguments, Number, allocate, apply, fill, refuse_meta_inputs, spread
+from ._output import choose_device, choose_order, device_of, usual_dtype
 
 Keys = Tensor | Key | KeyBatch
+Source = Keys | Rng
 
-_OPTIONS = (*_ops.COMMON_OPTIONS, "out", "like")
+_OPTIONS = (*_ops.COMMON_OPTIONS, "out", "like", "device", "memory_format")
+_NO_KEY = torch.zeros(2, dtype=torch.uint64, device="cpu")
 
 
 def read_keys(key: object) -> tuple[Tensor, str]:
@@ -32,14 +36,14 @@ def read_keys(key: object) -> tuple[Tensor, str]:
             raise ValueError(f"key has shape {tuple(key.shape)}; its last axis must have 2 words")
         return key, "philox"
     if isinstance(key, (Key, KeyBatch)):
-        return torch.as_tensor(key_data(key)), key.generator
+        return _from_host(key_data(key)), key.generator
     raise TypeError(f"key is a {type(key).__name__}; it must be a key tensor, a Key or a KeyBatch")
 
 
 def _from_host(array: Array) -> Tensor:
     """A copy, since PyTorch takes no negative strides and no other byte order."""
     if isinstance(array, np.ndarray):
-        array = array.astype(array.dtype.newbyteorder("="), order="C")
+        return torch.from_numpy(array.astype(array.dtype.newbyteorder("="), order="C"))
     return torch.as_tensor(array)
 
 
@@ -62,16 +66,30 @@ def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> Tensor:
     return picked.squeeze(axis)
 
 
+def _as_real(value: Any) -> Any:
+    """An op's float argument is compiled in, so a float that varies travels in a tensor."""
+    if torch.compiler.is_compiling() or isinstance(value, torch.SymFloat):
+        from torch.fx.experimental.symbolic_shapes import has_static_value
+
+        if not has_static_value(value):
+            return Number(torch.ones((), dtype=torch.float64, device="cpu") * value)
+    return float(value)
+
+
 def read_param(op: Op, param: Param, value: object) -> Array:
-    if isinstance(value, torch.SymInt | torch.SymFloat):
+    if isinstance(value, torch.SymInt):
         return value
+    if isinstance(value, torch.SymFloat):
+        return _as_real(value)
     if _ops.is_scalar(param, value):
         scalar = _ops.as_scalar(param, value)
+        if isinstance(scalar, float):
+            return _as_real(scalar)
         if not isinstance(scalar, int) or -(2**63) <= scalar < 2**63:
             return scalar
         if not 0 < scalar < 2**64:
             raise ValueError(f"{param.name} is {scalar}; it must be from -2^63 to 2^64 - 1")
-        return torch.tensor(scalar, dtype=torch.uint64)
+        return torch.tensor(scalar, dtype=torch.uint64, device="cpu")
     tensor = value if isinstance(value, Tensor) else _from_host(as_array(param, value))
     is_whole = not tensor.is_floating_point() and not tensor.is_complex()
     if is_whole and not param.is_integer and param.name != "x":
@@ -93,23 +111,61 @@ def _shape(given: object) -> Shape | None:
     return _ops.as_shape(given) if torch.compiler.is_compiling() else _ops.checked_shape(given)
 
 
-def _fill(call: Arguments, out: Tensor) -> Tensor:
-    """Straight into `out`, unless something is recording: it then sees a draw and a copy."""
-    is_recorded = (
-        torch.compiler.is_compiling()
-        or torch._C._are_functorch_transforms_active()
-        or any(type(each) not in (Tensor, torch.nn.Parameter) for each in (out, call.keys))
-        or any(_arrays.is_tracked(each) for each in (out, *call[1:5]))
+def _is_recorded(call: Arguments, out: Tensor | None) -> bool:
+    tensors = call.tensors if out is None else [out, *call.tensors]
+    return _eager.is_recorded() or any(
+        type(each) not in _eager.PLAIN_TENSORS or _arrays.is_tracked(each) for each in tensors
     )
-    return out.copy_(apply(call)) if is_recorded else fill(call, out)
+
+
+def _run(call: Arguments, out: Tensor | None, rng: Rng | None) -> Tensor:
+    """Straight into the output, unless something is recording: it then sees a draw and a copy."""
+    if not _is_recorded(call, out):
+        refuse_meta_inputs(call)
+        return fill(call, allocate(*call) if out is None else out, rng)
+    result = apply(call if rng is None else _stateful.with_next_key(call, rng))
+    return result if out is None else out.copy_(result)
+
+
+def _refuse_layout(name: str, value: object) -> None:
+    if isinstance(value, Tensor) and (value.is_nested or value.layout != torch.strided):
+        kind = "nested" if value.is_nested else str(value.layout).removeprefix("torch.")
+        raise TypeError(
+            f"{name} is a {kind} tensor; it must be dense, or a jagged x, like or out"
+        )
+
+
+def _draw_jagged(
+    name: str, key: Source, whole: Array, values: Sequence[Any], options: Mapping[str, Any]
+) -> Tensor:
+    """The values are those of the packed tensor, `whole.values()`."""
+    if OPS[name].is_over_rows or _has_batch(key):
+        raise ValueError("a jagged tensor needs an elementwise sampler and one key")
+
+    def packed(value: Array) -> Array:
+        is_jagged = isinstance(value, Tensor) and value.layout == torch.jagged
+        if is_jagged and value.shape != whole.shape:
+            raise ValueError("jagged tensors in one call must have the same shape and offsets")
+        return value.values() if is_jagged else value
+
+    rest = {option: packed(value) for option, value in options.items()}
+    result = _draw(name, key, None, [packed(value) for value in values], rest)
+    if options.get("out") is not None:
+        return whole  # type: ignore[no-any-return]
+    lengths = whole.lengths(), whole._ragged_idx, whole._maybe_min_seqlen, whole._maybe_max_seqlen
+    return torch.nested.nested_tensor_from_jagged(result, whole.offsets(), *lengths)
+
+
+def _has_batch(key: Source) -> bool:
+    return not isinstance(key, Rng) and read_keys(key)[0].ndim > 1
 
 
 def _draw_shard(
-    name: str, key: Keys, whole: Array, values: Sequence[Any], options: Mapping[str, Any]
+    name: str, key: Source, whole: Array, values: Sequence[Any], options: Mapping[str, Any]
 ) -> Tensor:
     """`whole` is the DTensor that gives the layout: the output, `like` or x."""
     op = OPS[name]
-    if op.is_over_rows or options.get("global_shape") is not None or read_keys(key)[0].ndim > 1:
+    if op.is_over_rows or options.get("global_shape") is not None or _has_batch(key):
         raise ValueError("a DTensor needs an elementwise sampler, one key, and no global_shape")
     for param, value in zip(op.params, values, strict=True):
         is_shard = is_dtensor(value)
@@ -126,18 +182,12 @@ def _draw_shard(
         _draw(name, key, None, local, {**shard, "out": whole.to_local()})
         _arrays.mark_changed(out)
         return whole  # type: ignore[no-any-return]
-    result = _draw(name, key, None, local, {**shard, "like": whole.to_local()})
-    return type(whole).from_local(  # type: ignore[no-any-return]
-        result, whole.device_mesh, whole.placements, shape=whole.shape, stride=_strides(whole.shape)
-    )
-
-
-def _strides(shape: Sequence[int]) -> tuple[int, ...]:
-    return torch.empty(shape, device="meta").stride()
+    shard |= {"like": whole.to_local(), "memory_format": torch.contiguous_format}
+    return like_whole(_draw(name, key, None, local, shard), whole)
 
 
 def _draw(
-    name: str, key: Keys, given_shape: object, values: Sequence[Any], options: Mapping[str, Any]
+    name: str, key: Source, given_shape: object, values: Sequence[Any], options: Mapping[str, Any]
 ) -> Tensor:
     op = OPS[name]
     _ops.check_options(op, options, _OPTIONS)
@@ -154,22 +204,31 @@ def _draw(
             )
     out = options.get("out")
     model = options.get("like") if out is None else out
-    if model is not None:
-        if not isinstance(model, Tensor):
-            raise TypeError(f"out or like is a {type(model).__name__}; it must be a Tensor")
-        described = tuple(model.shape), str(model.dtype).removeprefix("torch.")
-        shape, dtype = _ops.follow_model(op, shape, dtype, options, described)
+    if model is not None and not isinstance(model, Tensor):
+        raise TypeError(f"out or like is a {type(model).__name__}; it must be a Tensor")
     layout: Array = values[0] if model is None and op.has_input else model
+    if isinstance(layout, Tensor) and layout.layout == torch.jagged and shape is None:
+        return _draw_jagged(name, key, layout, values, options)
+    for label, value in (("out or like", model), *zip((p.name for p in op.params), values)):
+        _refuse_layout(label, value)
+    if model is not None:
+        described = tuple(model.shape), _ops.dtype_of(model)
+        shape, dtype = _ops.follow_model(op, shape, dtype, options, described)
     if is_dtensor(layout):
         if shape is not None and shape != tuple(layout.shape):
             raise ValueError(f"shape is {shape}, but it must be the DTensor's")
         return _draw_shard(name, key, layout, values, options)
 
-    keys, generator = read_keys(key)
+    rng = key if isinstance(key, Rng) else None
+    keys, generator = (_NO_KEY, rng.generator) if rng else read_keys(key)
     params = [read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
-    dtype = _ops.choose_dtype(op, dtype, params)
-    extents = _ops.infer_shape(op, keys.shape[:-1], params) if shape is None else shape
-    settings = _ops.read_settings(op, params, options)
+    plain = [0.0 if isinstance(each, Number) else each for each in params]
+    dtype = _ops.choose_dtype(op, dtype or _arrays.dtype_name(usual_dtype(op, values)), plain)
+    extents = _ops.infer_shape(op, keys.shape[:-1], plain) if shape is None else shape
+    settings = _ops.read_settings(op, plain, options)
+    device = choose_device(options.get("device"), model, keys, values)
+    if out is not None and (device != out.device or options.get("memory_format") is not None):
+        raise TypeError("out has its own device and memory format; give no other")
     if isinstance(key, Tensor):
         whole = settings.global_shape
         keys = _trim(keys, 0 if whole is None else len(extents) - op.event_rank - len(whole))
@@ -182,21 +241,34 @@ def _draw(
         generator,
         list(extents),
         getattr(torch, dtype),
-        device_of(keys, *params) if model is None else model.device,
+        device,
+        choose_order(options.get("memory_format"), layout, extents),
         None if settings.global_shape is None else list(settings.global_shape),
         None if settings.offset is None else list(settings.offset),
         settings.flags,
         settings.check_flags,
     )
-    return apply(call) if out is None else _fill(call, out)
+    return _run(call, out, rng)
 
 
-def device_of(*values: object) -> torch.device:
-    """That of the first tensor off the host, if any is."""
-    for value in values:
-        if isinstance(value, Tensor) and value.device.type != "cpu":
-            return value.device
-    return torch.device("cpu")
+def _draw_from_rng(
+    name: str, rng: Rng, shape: object, values: Sequence[Any], options: Mapping[str, Any]
+) -> Tensor:
+    _stateful.begin_draw(rng)
+    return _draw(name, rng, shape, values, options)
 
 
-samplers: Samplers[Keys, Tensor] = Samplers(_draw, _pick)
+_draw_outside_graph = torch._disable_dynamo(_draw_from_rng)
+
+
+def draw(
+    name: str, key: Source, shape: object, values: tuple[Any, ...], options: Mapping[str, Any]
+) -> Tensor:
+    result = _eager.draw(name, key, shape, values, options)
+    if result is not None:
+        return result
+    way = _draw_outside_graph if isinstance(key, Rng) else _draw
+    return way(name, key, shape, values, options)
+
+
+samplers: Samplers[Source, Tensor] = Samplers(draw, _pick)

@@ -9,12 +9,15 @@ import torch
 from torch import Tensor
 
 from .. import _ops
-from .._core import Key, UnsupportedError
+from .._core import Key, Rng, UnsupportedError
 from .._key_batch import KeyBatch
 from .._ops import OPS
-from .._samplers import Options, Values
-from ._front import Keys, device_of, read_keys, read_param, samplers
+from .._samplers import Extents, Options, Values
+from . import _eager
+from ._front import Source, draw, read_keys, read_param, samplers
 from ._op import Arguments, apply, spread
+from ._output import choose_device, device_of
+from ._stateful import begin_draw
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -22,8 +25,14 @@ if TYPE_CHECKING:
 _IMPL = "philox4x32-10"
 
 
-def _philox(key: Keys) -> Tensor:
-    keys, generator = read_keys(key)
+@torch._disable_dynamo
+def _next_key(rng: Rng) -> Key:
+    begin_draw(rng)
+    return rng.next_key()
+
+
+def philox_keys(key: Source) -> Tensor:
+    keys, generator = read_keys(_next_key(key) if isinstance(key, Rng) else key)
     if generator != "philox":
         raise UnsupportedError(f"a key tensor is philox's; derive {generator} keys with dlrand")
     return keys
@@ -31,13 +40,13 @@ def _philox(key: Keys) -> Tensor:
 
 def _derive(name: str, keys: Tensor, shape: Sequence[int], data: Sequence[Any]) -> Tensor:
     output = ([*shape, 2], torch.uint64, device_of(keys, *data))
-    return apply(Arguments(keys, *spread(data), name, "philox", *output, None, None, 0, 0))
+    return apply(Arguments(keys, *spread(data), name, "philox", *output))
 
 
 def key(
-    seed: int | Key | KeyBatch, *, device: torch.device | str | None = None, impl: str = _IMPL
+    seed: Values | Key | KeyBatch, *, device: torch.device | str | None = None, impl: str = _IMPL
 ) -> Tensor:
-    """The key tensor for a seed, or for a `dlrand.Key` or batch.
+    """The key tensor for a seed, for each in an array, or for a `dlrand.Key` or batch.
 
     >>> dlrand.torch.key(42)
     tensor([42,  0], dtype=torch.uint64)
@@ -45,27 +54,36 @@ def key(
     if impl != _IMPL:
         raise UnsupportedError(f"impl is {impl!r}; the only one is {_IMPL!r}")
     if isinstance(seed, (Key, KeyBatch)):
-        return _philox(seed).to(device)
-    word = _ops.as_scalar(OPS["key"].params[0], seed)
+        return philox_keys(seed).to(device)
+    op = OPS["key"]
+    if not _ops.is_scalar(op.params[0], seed):
+        seeds = read_param(op, op.params[0], seed)
+        _ops.choose_dtype(op, None, [seeds])
+        words = seeds.to(torch.int64)
+        keys = torch.stack((words, torch.zeros_like(words)), -1).to(torch.uint64)
+        return keys.to(choose_device(device, None, keys, [seed]))
+    word = _ops.as_scalar(op.params[0], seed)
     if not isinstance(word, int) or not -(2**63) <= word < 2**64:
         raise ValueError(f"seed is {seed}; it must be from -2^63 to 2^64 - 1")
     return torch.tensor([word % 2**64, 0], dtype=torch.uint64, device=device)
 
 
-def split(key: Keys, num: int = 2) -> Tensor:
+def split(key: Source, num: int = 2) -> Tensor:
     """`num` new keys from each key. As in PyTorch, the new axis comes first."""
-    keys = _philox(key)
+    keys = philox_keys(key)
     if num < 0:
         raise ValueError(f"num is {num}; it cannot be negative")
     return _derive("split", keys, (*keys.shape[:-1], num), []).movedim(-2, 0)
 
 
-def fold_in(key: Keys, data: int | str | Tensor) -> Tensor:
+def fold_in(key: Source, data: int | str | Tensor) -> Tensor:
     """The key for an integer. Beyond PyTorch's, `data` may be a name or a tensor of ids.
 
     A tensor broadcasts with the keys' batch, so `ids` of shape (1,) give a batch of one key.
     """
-    keys = _philox(key)
+    if type(data) is int and (child := _eager.fold_in(key, data)) is not None:
+        return child
+    keys = philox_keys(key)
     if isinstance(data, str):
         return _derive(f"fold_in_string:{data}", keys, keys.shape[:-1], [])
     op = OPS["fold_in"]
@@ -73,39 +91,43 @@ def fold_in(key: Keys, data: int | str | Tensor) -> Tensor:
     return _derive("fold_in", keys, _ops.infer_shape(op, keys.shape[:-1], params), params)
 
 
-def _shape(extents: tuple[Any, ...]) -> Any:
-    if len(extents) == 1 and isinstance(extents[0], Sequence):
+def _shape(extents: tuple[Any, ...], named: Extents | None) -> Any:
+    if named is not None and extents:
+        raise TypeError("shape is given twice, by position and by name")
+    if len(extents) == 1 and not isinstance(extents[0], int) and isinstance(extents[0], Sequence):
         return extents[0]
-    return extents or None
+    return extents or named
 
 
 def uniform(
-    key: Keys,
-    *shape: int | Sequence[int],
+    key: Source,
+    *extents: int | Sequence[int],
+    shape: Extents | None = None,
     low: Values = 0.0,
     high: Values = 1.0,
     **options: Unpack[Options],
 ) -> Tensor:
     """As `torch.func._random.uniform`, to the bit, but that it never gives `high`."""
-    return samplers.uniform(key, _shape(shape), low=low, high=high, **options)
+    return draw("uniform", key, _shape(extents, shape), (low, high), options)
 
 
 def normal(
-    key: Keys,
-    *shape: int | Sequence[int],
+    key: Source,
+    *extents: int | Sequence[int],
+    shape: Extents | None = None,
     mean: Values = 0.0,
     std: Values = 1.0,
     **options: Unpack[Options],
 ) -> Tensor:
     """As `torch.func._random.normal`, within rounding, and with the same bits on every device."""
-    return samplers.normal(key, _shape(shape), mean=mean, std=std, **options)
+    return draw("normal", key, _shape(extents, shape), (mean, std), options)
 
 
-def uniform_(key: Keys, result: Tensor, *, low: Values = 0.0, high: Values = 1.0) -> Tensor:
+def uniform_(key: Source, result: Tensor, *, low: Values = 0.0, high: Values = 1.0) -> Tensor:
     """`uniform`, in place."""
     return samplers.uniform(key, low=low, high=high, out=result)
 
 
-def normal_(key: Keys, result: Tensor, *, mean: Values = 0.0, std: Values = 1.0) -> Tensor:
+def normal_(key: Source, result: Tensor, *, mean: Values = 0.0, std: Values = 1.0) -> Tensor:
     """`normal`, in place."""
     return samplers.normal(key, mean=mean, std=std, out=result)

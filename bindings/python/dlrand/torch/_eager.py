@@ -1,0 +1,113 @@
+"""Plain calls on the CPU go straight to C when nothing is recording them.
+
+Each function gives None, with nothing written, for a call that it leaves to the custom op.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch._C import (
+    _are_functorch_transforms_active,
+    _is_torch_function_mode_enabled,
+    _is_tracing,
+    _len_torch_dispatch_stack,
+)
+from torch.autograd import forward_ad
+from torch.autograd.function import _SingleLevelFunction
+from torch.compiler import is_dynamo_compiling
+
+from .._core import Key, fill_exchanged
+from .._ops import OPS
+from ._op import Arguments, apply, is_in_backward, spread
+
+PLAIN_TENSORS = (Tensor, torch.nn.Parameter)
+
+# None stands for the default dtype.
+_USUAL_DTYPES = {
+    op.name: None if op.is_differentiable else getattr(torch, op.usual_dtype)
+    for op in OPS.values()
+    if not op.is_over_rows and not op.has_input
+}
+
+
+def is_recorded() -> bool:
+    """Whether a compiler, a transform, a mode or forward AD has to see each op."""
+    return bool(
+        is_dynamo_compiling()
+        or _len_torch_dispatch_stack()
+        or _is_torch_function_mode_enabled()
+        or _are_functorch_transforms_active()
+        or _is_tracing()
+        or forward_ad._current_level >= 0
+    )
+
+
+def _is_plain(key: Any) -> bool:
+    return not is_recorded() and (type(key) is Tensor and key.is_cpu or type(key) is Key)
+
+
+def _is_dense(tensor: Any) -> bool:
+    return (
+        type(tensor) in PLAIN_TENSORS
+        and tensor.is_cpu
+        and tensor.layout is torch.strided
+        and not tensor.is_nested
+        and not tensor.is_neg()
+    )
+
+
+def fold_in(key: Any, data: int) -> Tensor | None:
+    if type(key) is not Tensor or not _is_plain(key):
+        return None
+    out = torch.empty_like(key)
+    return out if fill_exchanged("fold_in", key, out, (data,), is_in_backward()) else None
+
+
+def _transform(name: str, key: Any, values: tuple[Any, ...], replay: bool) -> Tensor | None:
+    out = torch.empty_like(values[0])
+    return out if fill_exchanged(name, key, out, values, replay) else None
+
+
+class _Dropout(_SingleLevelFunction):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, key: Tensor, p: float) -> Tensor | None:
+        ctx.save_for_backward(key)
+        ctx.p = p
+        return _transform("dropout", key, (x, p), is_in_backward())
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        (key,) = ctx.saved_tensors
+        values = gradient, ctx.p
+        result = draw("dropout", key, None, values, {})
+        if result is None:
+            output = list(gradient.shape), gradient.dtype, gradient.device
+            result = apply(Arguments(key, *spread(values), "dropout", "philox", *output))
+        return result, None, None
+
+
+def draw(
+    name: str, key: Any, shape: Any, values: tuple[Any, ...], options: Mapping[str, Any]
+) -> Tensor | None:
+    if not _is_plain(key):
+        return None
+    if name in _USUAL_DTYPES:
+        if shape is None or len(options) > ("dtype" in options):
+            return None
+        dtype = options.get("dtype")
+        try:
+            out = torch.empty(shape, dtype=_USUAL_DTYPES[name] if dtype is None else dtype)
+        except (TypeError, RuntimeError):
+            return None
+        return out if fill_exchanged(name, key, out, values, is_in_backward()) else None
+    if options or name not in ("dropout", "add_noise") or not _is_dense(x := values[0]):
+        return None
+    if not (x.requires_grad and torch.is_grad_enabled()):
+        return _transform(name, key, values, is_in_backward())
+    if name == "dropout" and type(key) is Tensor and type(values[1]) is float:
+        return _Dropout.apply(x, key, values[1])  # type: ignore[attr-defined, no-any-return]
+    return None

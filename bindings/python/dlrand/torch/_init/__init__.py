@@ -1,0 +1,153 @@
+"""Initialising a model by its own initialisers, with each draw keyed by a name."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from ... import _arrays
+from .._dtensor import is_dtensor, like_whole
+from .._front import Source
+from .._stateless import philox_keys
+from ._initializers import is_pretrained_model, run_initializers
+from ._model import Entry, Model, home_of
+from ._parametrizations import as_parameters
+from ._recorder import Recorder
+from ._slots import Step, local_of
+
+M = TypeVar("M", bound=nn.Module)
+
+Initializer = float | Tensor | Callable[..., object]
+"""A constant, the values themselves, or a sampler that is called as `sampler(key, out=tensor)`."""
+
+
+def _sampler_step(entry: Entry, sampler: Callable[..., object], key: Tensor) -> Step:
+    tensor = entry.tensor
+    return lambda shard: sampler(key, out=like_whole(shard, tensor) if is_dtensor(tensor) else shard)
+
+
+def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device) -> None:
+    slot, name = entry.slot, entry.slot.name
+    if isinstance(chosen, Tensor) and (chosen.ndim or not slot.box.whole):
+        if chosen.is_meta or chosen.shape != slot.box.whole:
+            raise ValueError(
+                f"the rule gave {name} a tensor of shape {tuple(chosen.shape)} on {chosen.device}; "
+                f"it needs values of shape {slot.box.whole}"
+            )
+        if is_dtensor(chosen) and chosen.placements != slot.box.placements:  # type: ignore[attr-defined]
+            raise ValueError(f"the rule gave {name} a DTensor with other placements than its own")
+        values = (local_of(chosen) if is_dtensor(chosen) else chosen[slot.box.slices]).clone()
+        slot.overwrite(lambda shard: shard.copy_(values))
+    elif entry.kind != "_parameters":
+        return  # A rule that gives every parameter some law must not reach buffers.
+    elif isinstance(chosen, Tensor | numbers.Number):
+        slot.overwrite(lambda shard: shard.fill_(chosen))
+        torch.empty(1, dtype=slot.dtype).fill_(chosen)  # Refuses one that does not fit, now.
+    elif callable(chosen):
+        slot.steps = (_sampler_step(entry, chosen, recorder.key_for(f"{name}..trial")),)
+        trial = slot.evaluate(device, torch.nan if slot.dtype.is_floating_point else 0)
+        if trial.isnan().any():
+            raise ValueError(
+                f"the rule's sampler did not fill {name}; it must write every element of out"
+            )
+        slot.overwrite(_sampler_step(entry, chosen, recorder.key_for(name)))
+    else:
+        raise TypeError(
+            f"the rule gave {name} a {type(chosen).__name__}; "
+            "it must give a number, a tensor, a sampler or None"
+        )
+    slot.is_frozen = True
+
+
+def _refuse_part_of_pretrained_model(model: Model) -> None:
+    """Its initialiser is a method of the whole model, which the part does not lead to."""
+    if not any(map(is_pretrained_model, model.paths)) and any(
+        "_is_hf_initialized" in vars(each)
+        or type(each).__module__.startswith("transformers.models.")
+        for each in model.paths
+    ):
+        raise ValueError(
+            f"{model.paths[model.root]} is part of a model of transformers, whose _init_weights "
+            "belongs to the whole; call init_ on the whole model"
+        )
+
+
+def _refuse_unset(entries: list[Entry]) -> None:
+    unset = [each for each in entries if each.kind != "__dict__" and not each.slot.is_set()]
+    if not unset:
+        return
+    names = ", ".join(each.slot.name for each in unset[:5])
+    more = f" and {len(unset) - 5} more" if len(unset) > 5 else ""
+    raise ValueError(
+        f"no initialiser sets all of {names}{more}; set each in its module's reset_parameters, or "
+        "give a rule that covers it. For a buffer the rule gives a tensor, which may be itself"
+    )
+
+
+@torch.no_grad()
+def init_(
+    module: M,
+    key: Source,
+    rule: Callable[[str, Tensor], Initializer | None] | None = None,
+    prefix: str = "",
+    device: torch.device | str | None = None,
+) -> M:
+    """Runs the module's own initialisers with keyed draws, and returns the module.
+
+    They are `reset_parameters`, `_reset_parameters`, `_init_weights` and `init_weights`. A
+    parameter is drawn from `fold_in(key, its name)`, so its values do not depend on how the model
+    is built or sharded, or on what else it has. A tensor that nothing sets is an error, before
+    anything is written.
+
+    `rule(name, parameter)` may give a constant, a tensor or a sampler in the initialisers' place.
+    `prefix` is the module's name in a larger model. Tensors on the meta device get their memory on
+    `device`.
+
+    >>> small = functools.partial(dlrand.torch.normal, std=0.02)
+    >>> layer = dlrand.torch.init_(
+    ...     torch.nn.Linear(4, 2), key, lambda name, _: 0.0 if name == "bias" else small
+    ... )
+    """
+    root_key = philox_keys(key)
+    if root_key.ndim > 1 or root_key.is_meta:
+        raise ValueError(
+            f"key has shape {tuple(root_key.shape)} on {root_key.device}; "
+            "init_ needs one key, made outside the meta device"
+        )
+    home = torch.empty(0, device=device).device
+    if home.type == "meta":
+        raise ValueError("the meta device holds no values; give init_ another as device")
+    # On the CPU, so that what initialisers compute is the same for every device.
+    with torch.device("cpu"):
+        model, recorder = Model(module, prefix.removesuffix(".")), Recorder(root_key.cpu())
+        if prefix:
+            _refuse_part_of_pretrained_model(model)
+
+        def ask_rule(entries: list[Entry]) -> None:
+            for entry in entries:
+                if rule and (chosen := rule(entry.slot.name, entry.tensor)) is not None:
+                    _follow(entry, chosen, recorder, home_of(entry.tensor, home))
+
+        ask_rule([each for each in model.entries if each.kind == "_parameters"])
+        with (
+            torch.inference_mode(False),
+            torch.no_grad(),
+            model.with_stand_ins() as stand_ins,
+            recorder.recording(),
+            as_parameters(model, stand_ins, recorder),
+        ):
+            run_initializers(model, stand_ins, recorder)
+        ask_rule([e for e in model.entries if e.kind == "_buffers" and not e.slot.is_set()])
+        _refuse_unset(model.entries)
+
+    model.allocate(home)
+    for entry in model.entries:
+        if entry.slot.is_changed:
+            shard = local_of(entry.tensor)
+            shard.copy_(entry.slot.evaluate(shard.device))
+            _arrays.mark_changed(entry.tensor)
+    return module
