@@ -4,25 +4,25 @@
 PYTHON_ENV=$PWD/build/python
 PYTHON_BUILDERS=(scikit-build-core apache-tvm-ffi build)
 PYTHON_TOOLS=('ruff==0.14.*' 'mypy==1.20.*' pytest hypothesis)
-PYTHON_FRAMEWORKS=('numpy>=2' scipy jax flatbuffers 'dask[array,distributed]')
-PYTORCH='>=2.14'
+PYTHON_FRAMEWORKS=('numpy>=2' scipy jax flatbuffers 'dask[array,distributed]' torch transformers)
 OLDEST_JAX=0.10.0
+OLDEST_TORCH=2.11.0
 WHEEL_OPTIONS=(--config-setting build-dir=build/wheel
   --config-setting "cmake.define.DLRAND_WERROR=${CI:-OFF}"
   --config-setting cmake.define.CMAKE_EXPORT_COMPILE_COMMANDS=ON)
 
-# conda-forge's PyTorch has no CUDA libraries, and so is a few gigabytes smaller than PyPI's.
+# The newest JAX needs a newer Python than many systems have.
 install_python() {
-  local packages=("${PYTHON_BUILDERS[@]}" "${PYTHON_TOOLS[@]}" "${PYTHON_FRAMEWORKS[@]}" "torch$PYTORCH")
+  local packages=("${PYTHON_BUILDERS[@]}" "${PYTHON_TOOLS[@]}" "${PYTHON_FRAMEWORKS[@]}")
   local stamp=$PYTHON_ENV/installed.txt
   [[ -e $stamp && $(<"$stamp") == "${packages[*]}" ]] && return
   echo "Installing the Python frameworks in $PYTHON_ENV"
   if [[ ! -x $PYTHON_ENV/bin/pip ]] && has micromamba; then
-    micromamba create --quiet --yes --prefix "$PYTHON_ENV" -c conda-forge pip "pytorch-cpu$PYTORCH" ||
+    micromamba create --quiet --yes --prefix "$PYTHON_ENV" -c conda-forge pip python=3.14 ||
       rm -rf "$PYTHON_ENV"
   fi
   [[ -x $PYTHON_ENV/bin/pip ]] || install_needs Python.h:python3-dev
-  pip_install "$PYTHON_ENV" "${packages[@]}"
+  pip_install "$PYTHON_ENV" --no-compile "${packages[@]}"
   echo "${packages[*]}" >"$stamp"
 }
 
@@ -47,6 +47,17 @@ test_oldest_jax() {
   [[ -d $folder ]] ||
     pip_install "$PYTHON_ENV" --no-deps --target "$folder" jax==$OLDEST_JAX jaxlib==$OLDEST_JAX
   PYTHONPATH=$folder test_python $tests/test_jax*.py $tests/test_gradients.py -k 'not torch'
+}
+
+# It borrows the newest PyTorch's CUDA libraries, which are gigabytes, and only have to load.
+test_oldest_torch() {
+  local folder=$PWD/build/torch-$OLDEST_TORCH tests=bindings/python/tests
+  install_python
+  if [[ ! -d $folder ]]; then
+    pip_install "$PYTHON_ENV" --no-deps --no-compile --target "$folder" torch==$OLDEST_TORCH
+    ln -s "$PYTHON_ENV"/lib/python3.??/site-packages/nvidia "$folder"
+  fi
+  PYTHONPATH=$folder test_python $tests/test_torch*.py $tests/test_gradients.py -k 'not jax'
 }
 
 # Each way ends in a clean environment outside the checkout, where the README's example must run.

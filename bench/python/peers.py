@@ -117,53 +117,9 @@ def numpy_rows() -> list[Row]:
 
 
 def torch_rows() -> list[Row]:
-    import torch
-    import torch.func._random as stateless
+    from torch_rows import torch_rows
 
-    torch.set_num_threads(1)
-    key, their_key, many = dlrand.key(42), stateless.key(42), 1 << 20
-    out, tokens, fours = (
-        np.empty(ELEMENTS, np.float32),
-        np.empty(32, np.int64),
-        torch.empty(many, 4),
-    )
-    x, weight, logits = torch.randn(ELEMENTS), torch.empty(ELEMENTS), torch.randn(32, 128_000)
-    keys = stateless.split(their_key, many)[:, None]
-    return [
-        Row(
-            "truncated_normal",
-            lambda: dlrand.truncated_normal(key, out=out),
-            "trunc_normal_",
-            lambda: torch.nn.init.trunc_normal_(weight),
-        ),
-        Row(
-            "dropout",
-            partial(dlrand.dropout, key, x.numpy(), 0.1, out=out),
-            "F.dropout",
-            lambda: torch.nn.functional.dropout(x, 0.1),
-        ),
-        Row(
-            "categorical 32 x 128,000",
-            lambda: dlrand.categorical(key, logits, out=tokens),
-            "softmax + multinomial",
-            lambda: torch.multinomial(torch.softmax(logits, -1), 1),
-            logits.numel(),
-        ),
-        Row(
-            "1 Mi keys x 4 uniforms",
-            lambda: dlrand.torch.uniform_(keys, fours),
-            "torch.func._random",
-            lambda: stateless.uniform_(keys, fours),
-            fours.numel(),
-        ),
-        Row(
-            "split into 1 Mi keys",
-            lambda: dlrand.torch.split(their_key, many),
-            "torch.func._random",
-            lambda: stateless.split(their_key, many),
-            many,
-        ),
-    ]
+    return torch_rows()
 
 
 def jax_rows() -> list[Row]:

@@ -11,7 +11,6 @@ from torch import nn
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Shard
-from torch.distributed.tensor.debug import CommDebugMode
 from torch.profiler import profile
 
 import dlrand.torch as ours
@@ -42,9 +41,10 @@ def check_models(mesh):
     for name, build in BUILDS.items():
         model = on_meta(build)
         fully_shard(model, mesh=mesh, shard_placement_fn=by_last_axis if mesh.size() == 2 else None)
-        with CommDebugMode() as sent:
-            ours.init_(model, KEY)
-        assert name == "habits" or not sent.get_total_counts()
+        before = dist.group.WORLD._get_sequence_number_for_group()
+        ours.init_(model, KEY)
+        has_sent = dist.group.WORLD._get_sequence_number_for_group() != before
+        assert has_sent == (name == "habits")  # For its norms.
         assert_same_whole(model, EXPECTED[name])
         if name == "gpt2":
             tokens = torch.arange(8)[None]

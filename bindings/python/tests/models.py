@@ -22,7 +22,19 @@ class Habits(nn.Module):
 
     def __init__(self):
         super().__init__()
-        for name in "gates cut scaled assigned rebound eye flat heads noisy copied turned".split():
+        for name in [
+            "gates",
+            "cut",
+            "scaled",
+            "assigned",
+            "rebound",
+            "eye",
+            "flat",
+            "heads",
+            "noisy",
+            "copied",
+            "turned",
+        ]:
             self.register_parameter(name, nn.Parameter(torch.empty(30, 21)))
         self.register_buffer("steps", torch.empty(5, dtype=torch.int64))
         self.lstm = nn.LSTM(3, 5)

@@ -68,7 +68,8 @@ def test_the_docstrings_examples():
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/python.md", "docs/frameworks.md", "docs/jax.md", "docs/migrating.md"],
+    ["README.md"]
+    + [f"docs/{name}.md" for name in ["python", "pytorch", "jax", "dask", "gradients", "migrating"]],
 )
 def test_the_manuals_examples(page):
     names()

@@ -59,8 +59,13 @@ def test_memory_format_and_device():
 
 @pytest.mark.parametrize("name", [name for name in CALLS if name != "multivariate_normal"])
 def test_the_quick_way_gives_what_the_op_does(name, key):
-    scalars = {each: v.flat[0].item() if isinstance(v, np.ndarray) else v for each, v in CALLS[name].items()}
-    arrays = {each: torch.from_numpy(CALLS[name][each]) for each in scalars.keys() & {"x", "logits"}}
+    scalars = {
+        each: v.flat[0].item() if isinstance(v, np.ndarray) else v
+        for each, v in CALLS[name].items()
+    }
+    arrays = {
+        each: torch.from_numpy(CALLS[name][each]) for each in scalars.keys() & {"x", "logits"}
+    }
     arguments = CALLS[name] if name in ("dirichlet", "multinomial", "choice") else scalars | arrays
     for source in (KEY, key, torch.stack([KEY, KEY], 1)[:, 0]):
         draw = functools.partial(getattr(ours, name), source, **arguments)

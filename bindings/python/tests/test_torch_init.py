@@ -99,7 +99,9 @@ def test_the_ways_people_write_initialisers():
     ]
     assert model.gates.unique().numel() == 531
     assert 0.43 < model.gates.abs().max() < math.sqrt(6 / 31)
-    assert_equal(model.cut, ours.truncated_normal(ours.fold_in(KEY, "cut"), (30, 21), low=0, high=1))
+    assert_equal(
+        model.cut, ours.truncated_normal(ours.fold_in(KEY, "cut"), (30, 21), low=0, high=1)
+    )
     scaled = ours.uniform(ours.fold_in(KEY, "scaled"), 30, 21, low=1, high=2)
     assert_equal(model.scaled, (scaled * 3 + torch.arange(21.0)).clamp(max=20))
     assert_equal(model.eye, torch.eye(30, 21))
@@ -130,6 +132,7 @@ def initialised_by(function, shape=(200, 100)):
     "function",
     [
         lambda m: m.weight.exponential_(4),
+        lambda m: m.weight.copy_(torch.rand_like(m.weight * 2)),
         lambda m: m.weight.log_normal_(0, 0.2),
         lambda m: m.weight.cauchy_(1, 2).clamp_(-5, 5),
         lambda m: m.weight.bernoulli_(0.2),
@@ -164,6 +167,7 @@ def test_other_laws_follow_the_key(function):
     [
         (lambda m: None, "no initialiser sets all of 1.weight"),
         (lambda m: m.weight[1:].normal_(), "no initialiser sets all of 1.weight"),
+        (lambda m: m.weight.copy_(m.weight * 2), "made from 1.weight before"),
         (lambda m: m.weight.mul_(0.5), "no initialiser sets all of 1.weight"),
         (lambda m: m.weight.fill_(m.weight.mean()), "reads 1.weight before"),
         (lambda m: m.weight.normal_(torch.nan), "mean is nan"),

@@ -11,11 +11,7 @@ may be a DTensor or a jagged tensor.
 tensor([0.0000, 1.2500, 1.2500, 1.2500])
 """
 
-import torch as _torch
-
-from .._core import Key as _Key
-from .._key_batch import KeyBatch as _KeyBatch
-from . import _autograd  # noqa: F401 (it registers a kernel)
+from . import _autograd, _saving  # noqa: F401 (they register with PyTorch)
 from ._dropout import Dropout as Dropout
 from ._dropout import dropout as dropout
 from ._front import samplers as _samplers
@@ -27,8 +23,6 @@ from ._stateless import normal_ as normal_
 from ._stateless import split as split
 from ._stateless import uniform as uniform
 from ._stateless import uniform_ as uniform_
-
-_torch.serialization.add_safe_globals([_Key, _KeyBatch])
 
 bits = _samplers.bits
 randint = _samplers.randint

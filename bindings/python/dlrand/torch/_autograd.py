@@ -8,11 +8,12 @@ differentiation at a time, as the kernels of PyTorch's own ops do.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch._compile import _disable_dynamo
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd.forward_ad import _set_fwd_grad_enabled
 from torch.autograd.function import _SingleLevelFunction
@@ -107,7 +108,9 @@ class _Draw(_SingleLevelFunction):
     def jvp(ctx: Any, *tangents: Tensor | None) -> Tensor:
         # Autograd turns forward mode off here, which would hide the slopes from an outer jvp.
         with _set_fwd_grad_enabled(True):
-            kept = [each if each is None else _primal(each) for each in ctx.saved_tensors]
+            kept: list[Any] = [
+                each if each is None else _primal(each) for each in ctx.saved_tensors
+            ]
             call = Arguments(*kept, *ctx.rest)
             terms = [
                 _push(call, place, tangent)
@@ -135,9 +138,8 @@ def _differentiate(keyset: torch.DispatchKeySet, *values: Any) -> Any:
 
     if "t" not in call.forms or not call.dtype.is_floating_point:
         return draw()
-    apply_once: Callable[..., Tensor] = _Draw.apply
     with enable_single_level_autograd_function():
-        return apply_once(*call[:5], call[5:], draw_for_outer_levels)
+        return _Draw.apply(*call[:5], call[5:], draw_for_outer_levels)  # type: ignore[attr-defined]
 
 
-library.impl("draw", torch._disable_dynamo(_differentiate), "Autograd", with_keyset=True)
+library.impl("draw", _disable_dynamo(_differentiate), "Autograd", with_keyset=True)

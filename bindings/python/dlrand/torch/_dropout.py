@@ -50,7 +50,7 @@ class Dropout(torch.nn.Dropout):
 
     def __setstate__(self, state: dict[str, object]) -> None:
         """A module that 0.1 pickled has no `inplace`."""
-        super().__setstate__({"inplace": False, **state})
+        super().__setstate__({"inplace": False, **state})  # type: ignore[no-untyped-call]
 
     def forward(self, x: Tensor, key: Source | None = None, **options: Unpack[Options]) -> Tensor:
         if not self.training:

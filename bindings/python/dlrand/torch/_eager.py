@@ -25,6 +25,7 @@ from .._ops import OPS
 from ._op import Arguments, apply, is_in_backward, spread
 
 PLAIN_TENSORS = (Tensor, torch.nn.Parameter)
+_SHAPES = (tuple, int, torch.Size, list)
 
 # None stands for the default dtype.
 _USUAL_DTYPES = {
@@ -96,7 +97,7 @@ def draw(
     if not _is_plain(key):
         return None
     if name in _USUAL_DTYPES:
-        if shape is None or len(options) > ("dtype" in options):
+        if type(shape) not in _SHAPES or len(options) > ("dtype" in options):
             return None
         dtype = options.get("dtype")
         try:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch._compile import _disable_dynamo
 
 from .. import _arrays, _host, _items, _ops
 from .._arrays import Array
@@ -130,9 +131,7 @@ def _run(call: Arguments, out: Tensor | None, rng: Rng | None) -> Tensor:
 def _refuse_layout(name: str, value: object) -> None:
     if isinstance(value, Tensor) and (value.is_nested or value.layout != torch.strided):
         kind = "nested" if value.is_nested else str(value.layout).removeprefix("torch.")
-        raise TypeError(
-            f"{name} is a {kind} tensor; it must be dense, or a jagged x, like or out"
-        )
+        raise TypeError(f"{name} is a {kind} tensor; it must be dense, or a jagged x, like or out")
 
 
 def _draw_jagged(
@@ -209,8 +208,9 @@ def _draw(
     layout: Array = values[0] if model is None and op.has_input else model
     if isinstance(layout, Tensor) and layout.layout == torch.jagged and shape is None:
         return _draw_jagged(name, key, layout, values, options)
-    for label, value in (("out or like", model), *zip((p.name for p in op.params), values)):
-        _refuse_layout(label, value)
+    _refuse_layout("out or like", model)
+    for param, value in zip(op.params, values, strict=True):
+        _refuse_layout(param.name, value)
     if model is not None:
         described = tuple(model.shape), _ops.dtype_of(model)
         shape, dtype = _ops.follow_model(op, shape, dtype, options, described)
@@ -251,14 +251,12 @@ def _draw(
     return _run(call, out, rng)
 
 
+@_disable_dynamo
 def _draw_from_rng(
     name: str, rng: Rng, shape: object, values: Sequence[Any], options: Mapping[str, Any]
 ) -> Tensor:
     _stateful.begin_draw(rng)
     return _draw(name, rng, shape, values, options)
-
-
-_draw_outside_graph = torch._disable_dynamo(_draw_from_rng)
 
 
 def draw(
@@ -267,8 +265,9 @@ def draw(
     result = _eager.draw(name, key, shape, values, options)
     if result is not None:
         return result
-    way = _draw_outside_graph if isinstance(key, Rng) else _draw
-    return way(name, key, shape, values, options)
+    if isinstance(key, Rng):
+        return _draw_from_rng(name, key, shape, values, options)
+    return _draw(name, key, shape, values, options)
 
 
 samplers: Samplers[Source, Tensor] = Samplers(draw, _pick)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch._compile import _disable_dynamo
 
 from .. import _ops
 from .._core import Rng
@@ -71,7 +72,7 @@ _Place = Tensor | None
 def spread(
     params: Sequence[Any],
 ) -> tuple[_Place, _Place, _Place, _Place, list[float], list[int], str]:
-    """The seven arguments that carry parameters. No list is empty or mixed, so they can be saved."""
+    """The seven arguments that carry parameters. An empty or mixed list could not be saved."""
     tensors: list[_Place] = [None] * 4
     reals, integers, forms = [0.0] * 4, [0] * 4, ""
     for place, value in enumerate(params):
@@ -172,7 +173,7 @@ library.define(
     tags=(torch.Tag.pt2_compliant_tag,),
 )
 draw_op = torch.ops.dlrand.draw.default
-library.impl("draw", torch._disable_dynamo(_run), "CompositeExplicitAutograd")
+library.impl("draw", _disable_dynamo(_run), "CompositeExplicitAutograd")
 torch.library.register_fake(draw_op, allocate, lib=library)
 torch.library.register_vmap(draw_op, _batch, lib=library)
 

@@ -11,6 +11,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch._C import _are_functorch_transforms_active
+from torch._compile import _disable_dynamo
 from torch._functorch import config as partitioning
 from torch._functorch.pyfunctorch import VmapInterpreter, retrieve_all_functorch_interpreters
 from torch.utils.checkpoint import checkpoint
@@ -59,22 +61,25 @@ def _batch(info: Any, dims: tuple[int], words: Tensor) -> tuple[Tensor, int]:
 # An op, so that compiled passes are checked as well.
 library.define("note_key(Tensor words) -> Tensor", tags=(torch.Tag.pt2_compliant_tag,))
 _note_key = torch.ops.dlrand.note_key.default
-library.impl("note_key", torch._disable_dynamo(_as_noted_key), "CPU")
+library.impl("note_key", _disable_dynamo(_as_noted_key), "CPU")
 torch.library.register_fake(_note_key, _as_key, lib=library)
 torch.library.register_vmap(_note_key, _batch, lib=library)
 
 
 def _draw_words(x: Tensor) -> Tensor:
-    return torch.randint(0, 2**62, (2,), device=x.device)
+    """As `randint`, which Inductor would replace by a draw whose state no checkpoint restores."""
+    words: Tensor = torch.ops.aten.random.to(x.new_empty(2, dtype=torch.int64), 2**62)
+    return words
 
 
 def new_key(x: Tensor) -> Tensor:
     """From PyTorch's generator for x's device."""
-    if torch.compiler.is_dynamo_compiling() and partitioning.activation_memory_budget < 1:
+    is_partitioned = torch.compiler.is_dynamo_compiling() and not _are_functorch_transforms_active()
+    if is_partitioned and partitioning.activation_memory_budget < 1:
         # The backward graph may then draw again, and only a checkpoint has the state restored.
         words: Tensor = checkpoint(_draw_words, x.detach(), use_reentrant=False)
     else:
-        words = _draw_words(x)
+        words = torch.randint(0, 2**62, (2,), device=x.device)
     if x.is_cpu:
         return _note_key(words) if is_recorded() else _as_noted_key(words)
     # Reading the words would wait for the device, but its generator's state is on the host.
@@ -87,7 +92,7 @@ def new_key(x: Tensor) -> Tensor:
 def begin_draw(rng: Rng) -> None:
     """Refuses a draw whose place in the stream a recording would lose."""
     is_traced = torch._C._get_dispatch_mode(torch._C._TorchDispatchModeKey.PROXY) is not None
-    if is_traced or torch.compiler.is_compiling() or torch.jit.is_tracing():
+    if is_traced or torch.compiler.is_compiling() or torch._C._is_tracing():
         raise UnsupportedError(
             "a graph would repeat one draw of the Rng on every run; "
             "pass dlrand.torch.key(rng.next_key()) into it"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
+from torch._compile import _disable_dynamo
 
 from .. import _ops
 from .._core import Key, Rng, UnsupportedError
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _IMPL = "philox4x32-10"
 
 
-@torch._disable_dynamo
+@_disable_dynamo
 def _next_key(rng: Rng) -> Key:
     begin_draw(rng)
     return rng.next_key()

@@ -27,7 +27,9 @@ Initializer = float | Tensor | Callable[..., object]
 
 def _sampler_step(entry: Entry, sampler: Callable[..., object], key: Tensor) -> Step:
     tensor = entry.tensor
-    return lambda shard: sampler(key, out=like_whole(shard, tensor) if is_dtensor(tensor) else shard)
+    return lambda shard: sampler(
+        key, out=like_whole(shard, tensor) if is_dtensor(tensor) else shard
+    )
 
 
 def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device) -> None:
@@ -45,8 +47,8 @@ def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device)
     elif entry.kind != "_parameters":
         return  # A rule that gives every parameter some law must not reach buffers.
     elif isinstance(chosen, Tensor | numbers.Number):
-        slot.overwrite(lambda shard: shard.fill_(chosen))
-        torch.empty(1, dtype=slot.dtype).fill_(chosen)  # Refuses one that does not fit, now.
+        constant = torch.as_tensor(chosen, dtype=slot.dtype, device="cpu").clone()
+        slot.overwrite(lambda shard: shard.fill_(constant))
     elif callable(chosen):
         slot.steps = (_sampler_step(entry, chosen, recorder.key_for(f"{name}..trial")),)
         trial = slot.evaluate(device, torch.nan if slot.dtype.is_floating_point else 0)
@@ -84,7 +86,7 @@ def _refuse_unset(entries: list[Entry]) -> None:
     more = f" and {len(unset) - 5} more" if len(unset) > 5 else ""
     raise ValueError(
         f"no initialiser sets all of {names}{more}; set each in its module's reset_parameters, or "
-        "give a rule that covers it. For a buffer the rule gives a tensor, which may be itself"
+        "give a rule that covers it. A rule keeps a tensor's values by returning the tensor"
     )
 
 

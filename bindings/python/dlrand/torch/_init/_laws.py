@@ -83,7 +83,7 @@ def by_filling(op: Any, given: dict[str, Any]) -> Tensor:
         case aten.bernoulli | aten.bernoulli_:
             p = given["self"] if given.get("p") is None else given["p"]
             drawn = _empty(given).copy_(torch.rand_like(given["self"], dtype=torch.float64) < p)
-            return given["self"].copy_(drawn) if op._schema.is_mutable else drawn  # type: ignore[no-any-return]
+            return given["self"].copy_(drawn) if op._schema.is_mutable else drawn
     raise UnsupportedError(
         f"an initialiser calls {op}, which init_ cannot draw from a key; "
         "use one of PyTorch's commoner laws there"

@@ -122,15 +122,16 @@ class Model:
     @contextlib.contextmanager
     def with_stand_ins(self) -> Iterator[dict[Place, StandIn]]:
         real = {place: place.get() for entry in self.entries for place in entry.places}
-        stand_ins = {}
+        stand_ins: dict[Place, StandIn] = {}
         for entry in self.entries:
-            stand_in = StandIn(entry.slot).requires_grad_(entry.tensor.requires_grad)
-            stand_in._is_param = entry.kind == "_parameters"  # type: ignore[attr-defined]
+            stand_in = StandIn(entry.slot)
+            stand_in.requires_grad_(entry.tensor.requires_grad)
+            stand_in._is_param = entry.kind == "_parameters"
             stand_ins |= dict.fromkeys(entry.places, stand_in)
         try:
             for place, stand_in in stand_ins.items():
                 place.set(stand_in)
-            yield stand_ins  # type: ignore[misc]
+            yield stand_ins
         finally:
             for place, tensor in real.items():
                 place.set(tensor)

@@ -162,7 +162,9 @@ def as_parameters(
                     undo.callback(place.set, place.get())
                     place.set(weight)
                     stand_ins[place] = weight
-                    inversions.append((module, functools.partial(_invert_hook, module, hook, weight)))
+                    inversions.append(
+                        (module, functools.partial(_invert_hook, module, hook, weight))
+                    )
         yield
         for module, invert in inversions:
             recorder.scope = model.paths[module]

@@ -103,7 +103,7 @@ class Recorder(TorchDispatchMode):
     """
 
     def __init__(self, key: Tensor) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.scope = ""
         self.key_for: Callable[[str], Tensor] = functools.cache(functools.partial(fold_in, key))
         self._temporaries: collections.Counter[str] = collections.Counter()
@@ -157,11 +157,12 @@ class Recorder(TorchDispatchMode):
         if not isinstance(result, Tensor) or result.shape != box.whole:
             return None
         slot = Slot(f"a tensor made from {like.slot.name}", box, result.dtype, is_temporary=True)
-        if op.overloadpacket not in _LIKES:
+        if op.overloadpacket in _LIKES:
+            if op.overloadpacket is not aten.empty_like:
+                slot.overwrite(lambda shard: shard.copy_(op(shard, *args[1:])))
+        elif like.slot.is_set():  # An unset result may still serve for its shape.
             call = _with_operands(op, (args, kwargs), lambda each: shard_of(each, box, op))
             slot.overwrite(lambda shard: shard.copy_(call((), shard.device)))
-        elif op.overloadpacket is not aten.empty_like:
-            slot.overwrite(lambda shard: shard.copy_(op(shard, *args[1:])))
         return StandIn(slot)
 
     def _write(self, op: Any, target: StandIn, args: Any, kwargs: Any) -> None:

@@ -11,6 +11,7 @@ from torch import Tensor
 from ._slots import Box, Slot, Step
 
 _CHUNK = 2**18
+_CPU = torch.device("cpu")
 
 
 class StandIn(Tensor):
@@ -25,13 +26,13 @@ class StandIn(Tensor):
         if view is None:
             view = torch.empty(slot.box.whole, dtype=slot.dtype, device="meta")
         made = Tensor._make_wrapper_subclass(
-            cls, view.shape, view.stride(), view.storage_offset(), dtype=view.dtype, device="cpu"
+            cls, view.shape, view.stride(), view.storage_offset(), dtype=view.dtype, device=_CPU
         )
         made.slot, made.layout_in_slot = slot, view
         return made
 
     @classmethod
-    def __torch_dispatch__(cls, *_: Any, **__: Any) -> Any:  # type: ignore[override]
+    def __torch_dispatch__(cls, *_: Any, **__: Any) -> Any:
         raise RuntimeError("an initialiser kept this stand-in for a parameter after init_ ended")
 
     def __repr__(self) -> str:  # type: ignore[override]
@@ -98,7 +99,7 @@ def step_on_view(view: StandIn, change: Callable[[Tensor, int, Tensor], object])
         for start in range(0, count, _CHUNK):
             places = torch.arange(min(_CHUNK, count - start), device=shard.device)
             in_view = torch.unravel_index(places + start, shape)
-            flat = origin + sum(map(torch.mul, in_view, strides), torch.zeros_like(places))
+            flat = sum(map(torch.mul, in_view, strides), torch.full_like(places, int(origin)))
             in_shard = list(map(torch.sub, torch.unravel_index(flat, box.whole), box.offset))
             inside = [(at >= 0) & (at < n) for at, n in zip(in_shard, box.shape, strict=True)]
             is_here = torch.stack(inside).all(0)

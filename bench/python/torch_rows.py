@@ -1,0 +1,89 @@
+"""The rows that time dlrand beside PyTorch."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+
+import numpy as np
+import torch
+from rows import ELEMENTS, Row
+from torch.nn import functional
+
+import dlrand.torch
+
+FEW, MANY = 16, 1 << 20
+
+
+def fill_rows() -> list[Row]:
+    key, out, tokens = dlrand.key(42), np.empty(ELEMENTS, np.float32), np.empty(32, np.int64)
+    x, weight, logits = torch.randn(ELEMENTS), torch.empty(ELEMENTS), torch.randn(32, 128_000)
+    return [
+        Row(
+            "truncated_normal",
+            lambda: dlrand.truncated_normal(key, out=out),
+            "trunc_normal_",
+            lambda: torch.nn.init.trunc_normal_(weight),
+        ),
+        Row(
+            "dropout",
+            partial(dlrand.dropout, key, x.numpy(), 0.1, out=out),
+            "F.dropout",
+            lambda: functional.dropout(x, 0.1),
+        ),
+        Row(
+            "categorical 32 x 128,000",
+            lambda: dlrand.categorical(key, logits, out=tokens),
+            "softmax + multinomial",
+            lambda: torch.multinomial(torch.softmax(logits, -1), 1),
+            logits.numel(),
+        ),
+    ]
+
+
+def training_row(name: str, x: torch.Tensor, dropout: Callable[..., torch.Tensor]) -> Row:
+    """Forward and backward."""
+    x, gradient = x.requires_grad_(), torch.randn_like(x)
+    return Row(
+        name,
+        lambda: torch.autograd.grad(dropout(x), x, gradient),
+        "F.dropout",
+        lambda: torch.autograd.grad(functional.dropout(x, 0.1), x, gradient),
+        x.numel(),
+    )
+
+
+def training_rows() -> list[Row]:
+    keyed = partial(dlrand.torch.dropout, dlrand.torch.key(42), p=0.1)
+    images = torch.randn(16, 64, 32, 32).contiguous(memory_format=torch.channels_last)
+    return [
+        training_row("train dropout of 16", torch.randn(FEW), keyed),
+        training_row("train keyless Dropout of 16", torch.randn(FEW), dlrand.torch.Dropout(0.1)),
+        training_row("train dropout of 1 Mi", torch.randn(MANY), keyed),
+        training_row("train channels_last 1 Mi", images, keyed),
+    ]
+
+
+def stateless_rows() -> list[Row]:
+    import torch.func._random as theirs
+
+    key, fours = dlrand.torch.key(42), torch.empty(MANY, 4)
+    keys = theirs.split(key, MANY)[:, None]
+
+    def row(name: str, function: str, elements: int, *arguments: object) -> Row:
+        ours, peer = (
+            partial(getattr(each, function), *arguments) for each in (dlrand.torch, theirs)
+        )
+        return Row(name, ours, "torch.func._random", peer, elements)
+
+    return [
+        row("normal of 16", "normal", FEW, key, FEW),
+        row("fold_in", "fold_in", 1, key, 7),
+        row("1 Mi keys x 4 uniforms", "uniform_", fours.numel(), keys, fours),
+        row("split into 1 Mi keys", "split", MANY, key, MANY),
+    ]
+
+
+def torch_rows() -> list[Row]:
+    torch.set_num_threads(1)
+    stateless = stateless_rows() if find_spec("torch.func._random") else []
+    return [*fill_rows(), *training_rows(), *stateless]
