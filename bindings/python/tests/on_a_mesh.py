@@ -33,6 +33,12 @@ def worker(rank, folder):
         plain = ours.init_(nn.Linear(5, rows), key)
         assert torch.equal(ours.init_(layer, key).weight.full_tensor(), plain.weight)
 
+    torch.manual_seed(rank)
+    copies = distribute_tensor(torch.ones(200), mesh)
+    mask = ours.Dropout(0.5)(copies).to_local()
+    assert torch.equal(distribute_tensor(mask.clone(), mesh).to_local(), mask)
+    with pytest.raises(TypeError, match="give it as like="):
+        ours.normal(key, mean=copies)
     with pytest.raises(ValueError, match="must shard or replicate"):
         ours.dropout(key, DTensor.from_local(torch.ones(3), mesh, [Partial(), Replicate()]))
     dist.barrier()

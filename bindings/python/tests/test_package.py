@@ -69,7 +69,9 @@ def test_the_docstrings_examples():
 @pytest.mark.parametrize(
     "page",
     ["README.md"]
-    + [f"docs/{name}.md" for name in ["python", "pytorch", "jax", "dask", "gradients", "migrating"]],
+    + [
+        f"docs/{name}.md" for name in ["python", "pytorch", "jax", "dask", "gradients", "migrating"]
+    ],
 )
 def test_the_manuals_examples(page):
     names()

@@ -192,7 +192,9 @@ def masked():
 def test_a_buffer_that_nothing_sets():
     mask = masked().mask
     assert_equal(ours.init_(masked().double().float(), KEY).mask, mask)
-    for model in (on_meta(masked), on_meta(masked).to_empty(device="cpu")):
+    partly_set = on_meta(masked).to_empty(device="cpu")
+    nn.init.ones_(partly_set.weight)
+    for model in (on_meta(masked), on_meta(masked).to_empty(device="cpu"), partly_set):
         for rule in (None, lambda *_: 0.0, lambda *_: ours.normal):
             with pytest.raises(ValueError, match="no initialiser sets all of mask"):
                 ours.init_(model, KEY, rule)
@@ -292,6 +294,7 @@ def test_rules():
         (functools.partial(ours.normal, std=-1), ValueError, "std is -1"),
         (torch.ones(3), ValueError, "needs values of shape"),
         ("zeros", TypeError, "gave 1.weight a str"),
+        (False, TypeError, "gave 1.weight a bool"),
     ):
         with pytest.raises(error, match=message):
             ours.init_(model, ours.key(1), lambda name, _, w=wrong: {"1.weight": w}.get(name))
@@ -313,3 +316,59 @@ def test_ambient_modes_and_mistakes():
         ours.init_(model, ours.split(KEY))
     with pytest.raises(ValueError, match="run its lazy module once"):
         ours.init_(nn.LazyLinear(3), KEY)
+
+
+def test_a_rule_keeps_a_backbone_with_its_statistics():
+    model = spoiled(nn.Sequential(nn.BatchNorm1d(3), nn.BatchNorm1d(3)))
+    ours.init_(model, KEY, lambda name, tensor: tensor if name.startswith("0.") else None)
+    assert all((value == 9).all() for value in tensors_of(model[0]).values())
+    assert_equal(tensors_of(model[1]), tensors_of(nn.BatchNorm1d(3)))
+    with pytest.raises(ValueError, match="the rule wrote to 0.weight"):
+        ours.init_(model, KEY, lambda _, tensor: nn.init.normal_(tensor))
+
+
+@pytest.mark.parametrize("draw", [nn.init.orthogonal_, lambda w: w.copy_(torch.randn_like(w))])
+def test_a_temporarys_draws_follow_its_parameter(draw):
+    class Parent(nn.ModuleDict):
+        def reset_parameters(self):
+            for layer in self.values():
+                draw(layer.weight)
+
+    small, large = (Parent({name: nn.Linear(4, 4) for name in names}) for names in ("ab", "xab"))
+    assert_equal(ours.init_(small, KEY).b.weight, ours.init_(large, KEY).b.weight)
+    assert not torch.equal(small.a.weight, small.b.weight)
+
+
+def test_initialisers_that_take_arguments():
+    class Applied(nn.Sequential):
+        def init_weights(self, m):
+            if isinstance(m, nn.Linear):
+                nn.init.constant_(m.weight, 2)
+
+    class Block(nn.Sequential):
+        def init_weights(self, value):
+            nn.init.constant_(self[0].weight, value)
+
+    class Whole(nn.Sequential):
+        def init_weights(self):
+            self[0].init_weights(3)
+
+    block = Block(nn.Linear(1, 1))
+    assert ours.init_(Applied(nn.Linear(1, 1)), KEY)[0].weight == 2
+    assert ours.init_(Whole(block), KEY)[0][0].weight == 3
+    with pytest.raises(ValueError, match="Block.init_weights needs value"):
+        ours.init_(nn.Sequential(block), KEY)
+    assert ours.init_(block, KEY, lambda *_: 4)[0].weight == 4
+
+
+def test_complex_layers_and_plain_attributes():
+    def build():
+        layer = nn.Embedding(100, 100, dtype=torch.complex64)
+        layer.table = torch.ones(3)
+        return layer
+
+    with pytest.raises(ValueError, match="no initialiser sets all of table"):
+        ours.init_(on_meta(build), KEY)
+    layer = ours.init_(on_meta(build), KEY, lambda name, _: {"table": torch.ones(3)}.get(name))
+    assert layer.table.tolist() == [1, 1, 1]
+    assert layer.weight.std().item() == pytest.approx(1, abs=0.03)

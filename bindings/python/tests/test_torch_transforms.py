@@ -305,3 +305,19 @@ def test_an_rng_is_never_frozen_into_a_graph():
     broken = torch.compile(draw, backend="aot_eager")
     for _ in range(3):
         assert_equal(broken(X), X + twin.normal(like=X))
+
+
+def test_autocast_does_not_narrow_a_slope():
+    def loss(factor):
+        return ours.multivariate_normal(KEY, (50, 3), mean=X[:3], cholesky=factor).sum()
+
+    expected = func.grad(loss)(torch.eye(3))
+    with torch.autocast("cpu"):
+        assert_equal(func.grad(loss)(torch.eye(3)), expected)
+
+
+def test_dropout_is_a_leaf_of_symbolic_trace():
+    traced = torch.fx.symbolic_trace(nn.Sequential(ours.Dropout(0.5)))
+    assert not torch.equal(traced(torch.ones(200)), traced(torch.ones(200)))
+    assert traced.eval()(X) is X
+    assert not torch.fx.symbolic_trace(nn.Sequential(ours.Dropout(1)).eval()).train()(X).any()

@@ -101,13 +101,14 @@ class _Draw(_SingleLevelFunction):
         for place in range(len(call.forms)):
             if gradient is not None and ctx.needs_input_grad[place + 1]:
                 shape, dtype, device = ctx.params[place]
-                results[place + 1] = _pull(call, place, gradient, shape).to(device, dtype)
+                with torch._C._DisableAutocast():
+                    results[place + 1] = _pull(call, place, gradient, shape).to(device, dtype)
         return tuple(results)
 
     @staticmethod
     def jvp(ctx: Any, *tangents: Tensor | None) -> Tensor:
         # Autograd turns forward mode off here, which would hide the slopes from an outer jvp.
-        with _set_fwd_grad_enabled(True):
+        with _set_fwd_grad_enabled(True), torch._C._DisableAutocast():
             kept: list[Any] = [
                 each if each is None else _primal(each) for each in ctx.saved_tensors
             ]

@@ -53,6 +53,10 @@ class Dropout(torch.nn.Dropout):
         super().__setstate__({"inplace": False, **state})  # type: ignore[no-untyped-call]
 
     def forward(self, x: Tensor, key: Source | None = None, **options: Unpack[Options]) -> Tensor:
+        if isinstance(x, torch.fx.Proxy):  # A leaf of symbolic_trace, as PyTorch's own is.
+            return x.tracer.create_proxy(
+                "call_module", x.tracer.path_of_module(self), (x, key), options
+            )
         if not self.training:
             return x
         if self.inplace:

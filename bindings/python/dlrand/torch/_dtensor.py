@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -66,3 +66,12 @@ def like_whole(shard: torch.Tensor, whole: DTensor) -> DTensor:
     return type(whole).from_local(
         shard, whole.device_mesh, whole.placements, shape=whole.shape, stride=strides
     )
+
+
+def same_on_replicas(words: torch.Tensor, tensor: Any) -> torch.Tensor:
+    """Ranks may be seeded apart, but copies of a shard need one mask."""
+    from torch.distributed.tensor import distribute_tensor
+
+    if not any(each.is_replicate() for each in tensor.placements):
+        return words
+    return distribute_tensor(words, tensor.device_mesh).to_local()

@@ -218,6 +218,8 @@ def _draw(
         if shape is not None and shape != tuple(layout.shape):
             raise ValueError(f"shape is {shape}, but it must be the DTensor's")
         return _draw_shard(name, key, layout, values, options)
+    if any(is_dtensor(value) for value in values):
+        raise TypeError("a parameter is a DTensor, so the output must be one; give it as like=")
 
     rng = key if isinstance(key, Rng) else None
     keys, generator = (_NO_KEY, rng.generator) if rng else read_keys(key)

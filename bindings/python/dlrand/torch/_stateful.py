@@ -20,6 +20,7 @@ from torch.utils.checkpoint import checkpoint
 from .._core import Rng, UnsupportedError
 from .._key_batch import key_data
 from .._rng import default_rng
+from ._dtensor import is_dtensor, same_on_replicas
 from ._eager import is_recorded
 from ._op import Arguments, is_in_backward, library
 
@@ -80,6 +81,8 @@ def new_key(x: Tensor) -> Tensor:
         words: Tensor = checkpoint(_draw_words, x.detach(), use_reentrant=False)
     else:
         words = torch.randint(0, 2**62, (2,), device=x.device)
+    if is_dtensor(x) and not torch.compiler.is_compiling():
+        words = same_on_replicas(words, x)
     if x.is_cpu:
         return _note_key(words) if is_recorded() else _as_noted_key(words)
     # Reading the words would wait for the device, but its generator's state is on the host.
@@ -103,7 +106,7 @@ def begin_draw(rng: Rng) -> None:
                 "under vmap an Rng would give every row the same values; "
                 'map over split keys, or pass randomness="same"'
             )
-    _note(rng._get_state(), "an Rng", "Take rng.next_key() first, and draw from that key")
+    _note(rng._get_state(), "an Rng", "Take a key before the code that runs twice, and pass it in")
 
 
 def with_next_key(call: Arguments, rng: Rng) -> Arguments:

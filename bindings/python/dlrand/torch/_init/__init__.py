@@ -14,7 +14,7 @@ from .._dtensor import is_dtensor, like_whole
 from .._front import Source
 from .._stateless import philox_keys
 from ._initializers import is_pretrained_model, run_initializers
-from ._model import Entry, Model, home_of
+from ._model import Entry, Model, count_of_writes, home_of
 from ._parametrizations import as_parameters
 from ._recorder import Recorder
 from ._slots import Step, local_of
@@ -23,6 +23,7 @@ M = TypeVar("M", bound=nn.Module)
 
 Initializer = float | Tensor | Callable[..., object]
 """A constant, the values themselves, or a sampler that is called as `sampler(key, out=tensor)`."""
+Rule = Callable[[str, Tensor], Initializer | None]
 
 
 def _sampler_step(entry: Entry, sampler: Callable[..., object], key: Tensor) -> Step:
@@ -34,7 +35,9 @@ def _sampler_step(entry: Entry, sampler: Callable[..., object], key: Tensor) -> 
 
 def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device) -> None:
     slot, name = entry.slot, entry.slot.name
-    if isinstance(chosen, Tensor) and (chosen.ndim or not slot.box.whole):
+    if chosen is entry.tensor and not chosen.is_meta:
+        slot.keep(chosen)
+    elif isinstance(chosen, Tensor) and (chosen.ndim or not slot.box.whole):
         if chosen.is_meta or chosen.shape != slot.box.whole:
             raise ValueError(
                 f"the rule gave {name} a tensor of shape {tuple(chosen.shape)} on {chosen.device}; "
@@ -46,7 +49,7 @@ def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device)
         slot.overwrite(lambda shard: shard.copy_(values))
     elif entry.kind != "_parameters":
         return  # A rule that gives every parameter some law must not reach buffers.
-    elif isinstance(chosen, Tensor | numbers.Number):
+    elif isinstance(chosen, Tensor | numbers.Number) and not isinstance(chosen, bool):
         constant = torch.as_tensor(chosen, dtype=slot.dtype, device="cpu").clone()
         slot.overwrite(lambda shard: shard.fill_(constant))
     elif callable(chosen):
@@ -65,6 +68,30 @@ def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device)
     slot.is_frozen = True
 
 
+def _ask(rule: Rule, entries: list[Entry], recorder: Recorder, device: torch.device) -> None:
+    for entry in entries:
+        writes = count_of_writes(entry.tensor)
+        chosen = rule(entry.slot.name, entry.tensor)
+        if count_of_writes(entry.tensor) != writes:
+            raise ValueError(
+                f"the rule wrote to {entry.slot.name}, with no key; it must return a sampler"
+            )
+        if chosen is not None:
+            _follow(entry, chosen, recorder, home_of(entry.tensor, device))
+
+
+def _keep_buffers_of_kept_modules(model: Model) -> None:
+    """Running statistics belong with the weights that they were gathered for."""
+    is_kept: dict[nn.Module, bool] = {}
+    for entry in model.of_kind("_parameters"):
+        owner = entry.places[0].module
+        is_kept[owner] = is_kept.get(owner, True) and entry.slot.is_kept
+    for entry in model.of_kind("_buffers"):
+        if is_kept.get(entry.places[0].module) and not entry.tensor.is_meta:
+            entry.slot.keep(entry.tensor)
+            entry.slot.is_frozen = True
+
+
 def _refuse_part_of_pretrained_model(model: Model) -> None:
     """Its initialiser is a method of the whole model, which the part does not lead to."""
     if not any(map(is_pretrained_model, model.paths)) and any(
@@ -78,8 +105,11 @@ def _refuse_part_of_pretrained_model(model: Model) -> None:
         )
 
 
-def _refuse_unset(entries: list[Entry]) -> None:
-    unset = [each for each in entries if each.kind != "__dict__" and not each.slot.is_set()]
+def _unset(entries: list[Entry]) -> list[Entry]:
+    return [each for each in entries if not each.slot.origin and not each.slot.is_set()]
+
+
+def _refuse(unset: list[Entry]) -> None:
     if not unset:
         return
     names = ", ".join(each.slot.name for each in unset[:5])
@@ -94,7 +124,7 @@ def _refuse_unset(entries: list[Entry]) -> None:
 def init_(
     module: M,
     key: Source,
-    rule: Callable[[str, Tensor], Initializer | None] | None = None,
+    rule: Rule | None = None,
     prefix: str = "",
     device: torch.device | str | None = None,
 ) -> M:
@@ -128,13 +158,9 @@ def init_(
         model, recorder = Model(module, prefix.removesuffix(".")), Recorder(root_key.cpu())
         if prefix:
             _refuse_part_of_pretrained_model(model)
-
-        def ask_rule(entries: list[Entry]) -> None:
-            for entry in entries:
-                if rule and (chosen := rule(entry.slot.name, entry.tensor)) is not None:
-                    _follow(entry, chosen, recorder, home_of(entry.tensor, home))
-
-        ask_rule([each for each in model.entries if each.kind == "_parameters"])
+        if rule:
+            _ask(rule, model.of_kind("_parameters"), recorder, home)
+            _keep_buffers_of_kept_modules(model)
         with (
             torch.inference_mode(False),
             torch.no_grad(),
@@ -143,8 +169,9 @@ def init_(
             as_parameters(model, stand_ins, recorder),
         ):
             run_initializers(model, stand_ins, recorder)
-        ask_rule([e for e in model.entries if e.kind == "_buffers" and not e.slot.is_set()])
-        _refuse_unset(model.entries)
+        if rule:
+            _ask(rule, _unset(model.of_kind("_buffers", "__dict__")), recorder, home)
+        _refuse(_unset(model.entries))
 
     model.allocate(home)
     for entry in model.entries:

@@ -21,6 +21,10 @@ class Law(NamedTuple):
 
     def fill(self, key: Tensor, out: Tensor, whole: Shape, offset: Shape) -> None:
         """As a replay, since values may be worked out more than once."""
+        if out.is_complex():  # As in PyTorch, the two parts share a normal's variance.
+            halved = {"std": self.params["std"] / 2**0.5} if self.name == "normal" else {}
+            of_parts = self._replace(params=self.params | halved)
+            return of_parts.fill(key, torch.view_as_real(out), (*whole, 2), (*offset, 0))
         sampler, dtype = getattr(samplers, self.name), working_dtype(out.dtype)
         options = {**self.params, "global_shape": whole, "offset": offset, "replay": True}
         if self.name == "randint":

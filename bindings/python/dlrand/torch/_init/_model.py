@@ -28,11 +28,9 @@ def home_of(tensor: Any, device: torch.device) -> torch.device:
     return torch.device(tensor.device_mesh.device_type) if is_dtensor(tensor) else device
 
 
-def _was_written(parameter: Tensor) -> bool:
-    """Fresh parameters are the only sign that `to_empty` leaves. Some tensors keep no count."""
-    if nn.parameter.is_lazy(parameter) or parameter.is_inference():
-        return False
-    return parameter._version > 0
+def count_of_writes(tensor: Tensor) -> int:
+    """0 is the only sign that `to_empty` leaves. Some tensors keep no count."""
+    return 0 if nn.parameter.is_lazy(tensor) or tensor.is_inference() else tensor._version
 
 
 class Place(NamedTuple):
@@ -78,12 +76,15 @@ class Model:
         self._restore_declared_ties()
         self.entries = list(self._entries.values())
 
+    def of_kind(self, *kinds: str) -> list[Entry]:
+        return [each for each in self.entries if each.kind in kinds]
+
     def _visit(self, module: nn.Module, path: str, has_values: bool) -> None:
         self.paths[module] = path
         if hasattr(type(module), "reshard"):  # FSDP would drop a write to a gathered parameter.
             module.reshard()  # type: ignore[operator]
         if parameters := list(module.parameters()):
-            has_values = any(map(_was_written, parameters))
+            has_values = all(map(count_of_writes, parameters))
         for name in module._parameters:
             self._add(Place(module, "_parameters", name), path, False)
         for name in module._buffers:
@@ -102,8 +103,7 @@ class Model:
         if id(tensor) not in self._entries:
             slot = Slot(name, Box.of(tensor), working_dtype(tensor.dtype))
             if may_keep and not tensor.is_meta:
-                slot.overwrite(lambda shard: shard.copy_(local_of(tensor)))
-                slot.is_kept = True
+                slot.keep(tensor)
             self._entries[id(tensor)] = Entry([], slot)
         self._entries[id(tensor)].places.append(place)
 
@@ -113,7 +113,7 @@ class Model:
             for names in vars(module).get("all_tied_weights_keys", {}).items():
                 found = dict(module.named_parameters(remove_duplicate=False))
                 pair: Any = [found.get(name) for name in names]
-                if any(each is None or is_dtensor(each) or _was_written(each) for each in pair):
+                if any(each is None or is_dtensor(each) or count_of_writes(each) for each in pair):
                     continue
                 ids = [each for each in self._entries if each in map(id, pair)]
                 if len(ids) == 2 and pair[0].shape == pair[1].shape:
@@ -164,7 +164,7 @@ def take_assignments(module: nn.Module, stand_ins: dict[Place, StandIn]) -> None
                 continue
             place = Place(module, kind, name)
             if place not in stand_ins:
-                if isinstance(value, StandIn) and value.slot.is_temporary:
+                if isinstance(value, StandIn) and value.slot.origin:
                     place.set(value.read("setattr"))
             elif value is not stand_ins[place]:
                 assign(stand_ins[place], value)

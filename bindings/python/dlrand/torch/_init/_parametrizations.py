@@ -159,6 +159,7 @@ def as_parameters(
                     source = getattr(module, f"{hook.name}_{suffix}")
                     weight = _computed(joined(path, hook.name), [source], source.shape)
                     place = Place(module, "__dict__", hook.name)
+                    place.get().slot.origin = weight.slot.name  # Its hook sets it on each call.
                     undo.callback(place.set, place.get())
                     place.set(weight)
                     stand_ins[place] = weight

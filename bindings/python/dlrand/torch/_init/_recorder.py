@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode, _get_current_dispatch_mode
 from torch.utils._pytree import tree_flatten, tree_leaves, tree_map_only, tree_unflatten
+from torch.utils.weak import WeakTensorKeyDictionary
 
 from ..._core import UnsupportedError
 from .._stateless import fold_in
@@ -99,7 +100,8 @@ def _record(target: StandIn, step: Step, overwrites: bool) -> None:
 class Recorder(TorchDispatchMode):
     """Turns writes to stand-ins into steps, and gives every random op a key.
 
-    `scope` is the name of the module that is being initialised.
+    A temporary's draws are keyed by the tensor that it was made from, or else by `scope`, the name
+    of the module that is being initialised.
     """
 
     def __init__(self, key: Tensor) -> None:
@@ -107,6 +109,7 @@ class Recorder(TorchDispatchMode):
         self.scope = ""
         self.key_for: Callable[[str], Tensor] = functools.cache(functools.partial(fold_in, key))
         self._temporaries: collections.Counter[str] = collections.Counter()
+        self._origins = WeakTensorKeyDictionary()
 
     @contextlib.contextmanager
     def recording(self) -> Iterator[None]:
@@ -130,9 +133,13 @@ class Recorder(TorchDispatchMode):
 
     def _next_key(self, target: Tensor) -> Tensor:
         """No name has an empty part, so one with ".." is no tensor's."""
-        if not isinstance(target, StandIn) or target.slot.is_temporary:
-            self._temporaries[self.scope] += 1
-            return self.key_for(f"{self.scope}..{self._temporaries[self.scope]}")
+        if not isinstance(target, StandIn) or target.slot.origin:
+            origin = (
+                target.slot.origin if isinstance(target, StandIn) else self._origins.get(target)
+            )
+            name = f"{origin or self.scope}..temporary"
+            self._temporaries[name] += 1
+            return self.key_for(f"{name} {self._temporaries[name]}")
         slot = target.slot
         if target.covers and not slot.was_read:
             slot.draws = 0  # No earlier draw survives this one.
@@ -156,7 +163,8 @@ class Recorder(TorchDispatchMode):
         result = op(*described[0], **described[1])
         if not isinstance(result, Tensor) or result.shape != box.whole:
             return None
-        slot = Slot(f"a tensor made from {like.slot.name}", box, result.dtype, is_temporary=True)
+        origin = like.slot.origin or like.slot.name
+        slot = Slot(f"a tensor made from {origin}", box, result.dtype, origin=origin)
         if op.overloadpacket in _LIKES:
             if op.overloadpacket is not aten.empty_like:
                 slot.overwrite(lambda shard: shard.copy_(op(shard, *args[1:])))
@@ -164,6 +172,11 @@ class Recorder(TorchDispatchMode):
             call = _with_operands(op, (args, kwargs), lambda each: shard_of(each, box, op))
             slot.overwrite(lambda shard: shard.copy_(call((), shard.device)))
         return StandIn(slot)
+
+    def _made_like(self, op: Any, like: StandIn, shape: Any, args: Any, kwargs: Any) -> Any:
+        made = op(torch.empty(shape, dtype=like.dtype), *args[1:], **kwargs)
+        self._origins[made] = like.slot.origin or like.slot.name
+        return made
 
     def _write(self, op: Any, target: StandIn, args: Any, kwargs: Any) -> None:
         if target.slot.is_frozen:
@@ -205,13 +218,13 @@ class Recorder(TorchDispatchMode):
                 self._write(op, target, args, kwargs)
                 return target
         elif op.overloadpacket in _NEWS:
-            return op(torch.empty(0, dtype=first.dtype), *args[1:], **kwargs)
+            return self._made_like(op, first, (0,), args, kwargs)
         elif _is_elementwise(op) or op.overloadpacket in _LIKES:
             made = self._temporary(op, first, args, kwargs) if first.is_whole else None
             if made is not None:
                 return made
             if op.overloadpacket in _LIKES:
-                return op(torch.empty(first.shape, dtype=first.dtype), *args[1:], **kwargs)
+                return self._made_like(op, first, first.shape, args, kwargs)
         args, kwargs = tree_map_only(StandIn, lambda each: each.read(op), (args, kwargs))
         return op(*args, **kwargs)
 

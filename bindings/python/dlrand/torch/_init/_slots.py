@@ -73,7 +73,8 @@ class Slot:
     """Whether the first step copies the tensor's present values."""
     is_frozen: bool = False
     """Writes are ignored: a rule has set it, or the module at work only borrows it."""
-    is_temporary: bool = False
+    origin: str | None = None
+    """For an initialiser's temporary, the name of the tensor that it was made from."""
     was_read: bool = False
     draws: int = 0
 
@@ -83,6 +84,10 @@ class Slot:
 
     def overwrite(self, step: Step) -> None:
         self.steps, self.is_covered, self.is_kept = (step,), True, False
+
+    def keep(self, tensor: Tensor) -> None:
+        self.overwrite(lambda shard: shard.copy_(local_of(tensor)))
+        self.is_kept = True
 
     def evaluate(self, device: torch.device | str, background: float | None = None) -> Tensor:
         values = torch.empty(self.box.shape, dtype=self.dtype, device=device)
