@@ -11,6 +11,8 @@ from torch.nn import functional
 
 import dlrand.torch
 
+Layer = Callable[[torch.Tensor], torch.Tensor]
+
 FEW, MANY = 16, 1 << 20
 
 
@@ -40,26 +42,28 @@ def fill_rows() -> list[Row]:
     ]
 
 
-def training_row(name: str, x: torch.Tensor, dropout: Callable[..., torch.Tensor]) -> Row:
+def training_row(name: str, x: torch.Tensor, ours: Layer, peer_name: str, peer: Layer) -> Row:
     """Forward and backward."""
     x, gradient = x.requires_grad_(), torch.randn_like(x)
     return Row(
         name,
-        lambda: torch.autograd.grad(dropout(x), x, gradient),
-        "F.dropout",
-        lambda: torch.autograd.grad(functional.dropout(x, 0.1), x, gradient),
+        lambda: torch.autograd.grad(ours(x), x, gradient),
+        peer_name,
+        lambda: torch.autograd.grad(peer(x), x, gradient),
         x.numel(),
     )
 
 
 def training_rows() -> list[Row]:
     keyed = partial(dlrand.torch.dropout, dlrand.torch.key(42), p=0.1)
+    functions = keyed, "F.dropout", partial(functional.dropout, p=0.1)
+    modules = dlrand.torch.Dropout(0.1), "nn.Dropout", torch.nn.Dropout(0.1)
     images = torch.randn(16, 64, 32, 32).contiguous(memory_format=torch.channels_last)
     return [
-        training_row("train dropout of 16", torch.randn(FEW), keyed),
-        training_row("train keyless Dropout of 16", torch.randn(FEW), dlrand.torch.Dropout(0.1)),
-        training_row("train dropout of 1 Mi", torch.randn(MANY), keyed),
-        training_row("train channels_last 1 Mi", images, keyed),
+        training_row("train dropout of 16", torch.randn(FEW), *functions),
+        training_row("train keyless Dropout of 16", torch.randn(FEW), *modules),
+        training_row("train dropout of 1 Mi", torch.randn(MANY), *functions),
+        training_row("train channels_last 1 Mi", images, *functions),
     ]
 
 
