@@ -24,36 +24,36 @@ run_mix() {
     DLRAND_PREBUILT=$(realpath "${2:-build/release}") mix_in "bindings/$1" "${@:3}"
 }
 
-# Fetches Nx, or prints why it cannot be had and fails.
-fetch_nx() {
-  local version
-  version=$(elixir --short-version)
-  if [[ $(printf '%s\n' 1.17 "$version" | sort -V | sed -n 1p) != 1.17 ]]; then
-    echo "Nx needs Elixir 1.17 or later, and this is $version"
-  elif ! run_mix elixir_nx "${1:-}" "do" local.hex --if-missing --force + deps.get \
-    >build/elixir/hex.log 2>&1 </dev/null; then
-    echo "Nx could not be fetched from Hex, as build/elixir/hex.log shows"
-  else
-    return 0
-  fi
-  return 1
+is_new_enough_for_nx() {
+  [[ $(printf '%s\n' 1.17 "$(elixir --short-version)" | sort -V | sed -n 1p) == 1.17 ]]
 }
 
-# with_nx LIBRARY_BUILD WHAT ARGUMENT...: runs Mix in dlrand_nx, or reports WHAT as skipped.
-with_nx() {
-  local reason
-  if reason=$(fetch_nx "$1"); then
-    run_mix elixir_nx "$1" "${@:3}"
-  else
-    echo "skipped: $2 of dlrand_nx: $reason"
+# with_nx LIBRARY_BUILD WHAT COMMAND...: fetches Nx and EXLA and runs the command, with conda-forge's
+# Elixir if the system's is too old. Without them it reports WHAT as skipped.
+with_nx() (
+  local newer=$PWD/build/elixir/conda log=build/elixir/hex.log
+  if ! is_new_enough_for_nx && has micromamba; then
+    [[ -d $newer ]] || micromamba create --quiet --yes --prefix "$newer" -c conda-forge 'elixir>=1.17'
+    PATH=$newer/bin:$PATH
   fi
+  if ! is_new_enough_for_nx; then
+    echo "skipped: $2 of dlrand_nx: Nx needs Elixir 1.17 or later, and this is $(elixir --short-version)"
+  elif ! run_mix elixir_nx "$1" "do" local.hex --if-missing --force + deps.get >$log 2>&1 </dev/null; then
+    echo "skipped: $2 of dlrand_nx: Nx could not be fetched from Hex, as $log shows"
+  else
+    "${@:3}"
+  fi
+)
+
+test_nx() {
+  install_elixir
+  with_nx "${1:-}" "the tests" run_mix elixir_nx "${1:-}" test --warnings-as-errors
 }
 
 test_elixir() {
   install_elixir
   share_kernel_cache
-  run_mix elixir "${1:-}" test --warnings-as-errors &&
-    with_nx "${1:-}" "the tests" test --warnings-as-errors
+  run_mix elixir "${1:-}" test --warnings-as-errors && test_nx "${1:-}"
 }
 
 lint_nif() {
@@ -93,20 +93,40 @@ lint_elixir() {
   run_mix elixir "${1:-}" compile --force --warnings-as-errors
   run_dialyzer build/elixir/elixir/dev/lib/dlrand/ebin
   lint_nif "${1:-}"
-  local reason built=build/elixir/elixir_nx/dev/lib
-  if reason=$(fetch_nx "${1:-}"); then
-    run_mix elixir_nx "${1:-}" compile --force --warnings-as-errors
-    run_dialyzer $built/dlrand_nx/ebin $built/{dlrand,nx,complex}/ebin
-  else
-    echo "skipped: the warnings and Dialyzer of dlrand_nx: $reason"
-  fi
+  with_nx "${1:-}" "the warnings and Dialyzer" lint_nx "${1:-}"
+}
+
+lint_nx() {
+  local built=build/elixir/elixir_nx/dev/lib
+  run_mix elixir_nx "$1" compile --force --warnings-as-errors
+  run_dialyzer $built/dlrand_nx/ebin $built/{dlrand,nx,exla,complex}/ebin
 }
 
 bench_elixir() {
   install_elixir
   # With the VM's own settings.
   ERL_FLAGS=${ERL_FLAGS:-} run_mix elixir "${1:-}" run bench/draws.exs
-  ERL_FLAGS=${ERL_FLAGS:-} with_nx "${1:-}" "the benchmark" run bench/nx_random.exs
+  ERL_FLAGS=${ERL_FLAGS:-} with_nx "${1:-}" "the benchmarks" run_mix elixir_nx "${1:-}" \
+    run -r bench/nx_random.exs -r bench/exla.exs
+}
+
+# stage_packages FOLDER: HEAD's two packages, each standing alone as Hex needs.
+stage_packages() {
+  rm -rf "$1"
+  mkdir -p "$1"/{dlrand/native,dlrand_nx}
+  git archive HEAD:bindings/elixir | tar -x -C "$1/dlrand"
+  git archive HEAD:bindings/elixir_nx | tar -x -C "$1/dlrand_nx"
+  git archive HEAD CMakeLists.txt README.md abi backends bench bindings/xla cli cmake conformance core \
+    support | tar -x -C "$1/dlrand/native" --exclude=tests
+}
+
+build_hex_packages() {
+  install_elixir git:git
+  stage_packages build/hex
+  local package
+  for package in dlrand dlrand_nx; do
+    mix_in build/hex/$package "do" local.hex --if-missing --force + hex.build --output ../$package.tar
+  done
 }
 
 # make_elixir_user FOLDER DEPENDENCY: a project that depends on dlrand.
@@ -120,7 +140,7 @@ end
 END
 }
 
-# As a path dependency; and HEAD as a git dependency, built from source, in a release that is moved.
+# As a path dependency and a git one; and Hex's files, built from source, in a release that is moved.
 check_elixir_packaging() {
   install_elixir git:git
   local library work=$PWD/build/elixir/packaging
@@ -130,14 +150,17 @@ check_elixir_packaging() {
   make_elixir_user "$work/by_path" "path: \"$PWD/bindings/elixir\""
   make_elixir_user "$work/by_git" \
     "git: \"$PWD\", ref: \"$(git rev-parse HEAD)\", subdir: \"bindings/elixir\""
+  stage_packages "$work/staged"
+  make_elixir_user "$work/by_hex" "path: \"$work/staged/dlrand\""
   DLRAND_PREBUILT=$library mix_in "$work/by_path" run -e "$draw"
+  DLRAND_PREBUILT=$library mix_in "$work/by_git" "do" deps.get + run -e "$draw"
   # Only the packaging is in question, so this is the quickest build.
   MIX_ENV=prod CMAKE_BUILD_TYPE=None CFLAGS=-Og DLRAND_SKIPPED_PLUGINS='cuda;opencl' \
-    DLRAND_PREBUILT='' mix_in "$work/by_git" "do" deps.get + release --path "$work/release" \
+    DLRAND_PREBUILT='' mix_in "$work/by_hex" release --path "$work/release" \
     >"$work/log" 2>&1 || { cat "$work/log" && return 1; }
   mv "$work/release" "$work/moved"
-  rm -rf "$work/by_git"
+  rm -rf "$work"/{by_hex,staged}
   ELIXIR_ERL_OPTIONS=+fnu "$work/moved/bin/user" eval "$draw"
   rm -rf "$work"
-  echo "dlrand works as a path dependency, as a git dependency and in a release."
+  echo "dlrand works as a path dependency, as a git dependency, from Hex's files and in a release."
 }

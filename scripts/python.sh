@@ -89,7 +89,7 @@ lint_python() {
   "$PYTHON_ENV/bin/ruff" format --no-cache --check "${source[@]}" bindings/python/tests
   "$PYTHON_ENV/bin/ruff" check --no-cache "${source[@]}" bindings/python/tests
   "$PYTHON_ENV/bin/mypy" "${source[@]}"
-  printf '%s\n' bindings/python/src/*.c | tidy build/wheel
+  printf '%s\n' bindings/python/src/*.c bindings/xla/*.c | tidy build/wheel
 }
 
 bench_python() {

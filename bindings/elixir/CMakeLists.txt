@@ -11,10 +11,15 @@ if(NOT EXISTS "${ERTS_INCLUDE_DIR}/erl_nif.h")
   message(FATAL_ERROR "erl_nif.h is not in \"${ERTS_INCLUDE_DIR}\". Install Erlang's headers (erlang-dev).")
 endif()
 
-get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}/../.." ABSOLUTE)
+# A Hex package holds the C sources, and a checkout has them round this folder.
+set(root "${CMAKE_CURRENT_SOURCE_DIR}/native")
+if(NOT EXISTS "${root}")
+  get_filename_component(root "${CMAKE_CURRENT_SOURCE_DIR}/../.." ABSOLUTE)
+endif()
 add_library(dlrand_nif MODULE
   c_src/devices.c c_src/draw.c c_src/keys.c c_src/library.c c_src/nif.c c_src/rng.c c_src/tables.c
-  c_src/terms.c)
+  c_src/terms.c c_src/xla.c "${root}/bindings/xla/handler.c")
+target_include_directories(dlrand_nif PRIVATE "${root}/bindings/xla")
 
 if(DLRAND_PREBUILT)
   include("${root}/cmake/BuildOptions.cmake")
@@ -34,7 +39,7 @@ endif()
 
 find_package(Threads REQUIRED)
 target_include_directories(dlrand_nif SYSTEM PRIVATE "${ERTS_INCLUDE_DIR}")
-target_link_libraries(dlrand_nif PRIVATE dlrand_build_options Threads::Threads)
+target_link_libraries(dlrand_nif PRIVATE dlrand_build_options Threads::Threads ${CMAKE_DL_LIBS})
 # The context outlives any one load of the module, and holds a pointer to this code.
 target_link_options(dlrand_nif PRIVATE LINKER:-z,nodelete)
 set_target_properties(dlrand_nif PROPERTIES

@@ -9,9 +9,19 @@ defmodule Dlrand.MixProject do
       version: "0.2.0",
       elixir: "~> 1.14",
       description: "Stateless random numbers: the same bits from Elixir, C and Python",
+      package: package(),
       compilers: [:dlrand_native | Mix.compilers()],
       elixirc_paths: if(Mix.env() == :test, do: ["lib", "test/support"], else: ["lib"]),
       deps: []
+    ]
+  end
+
+  # `./dev hex` puts the C sources in native/.
+  defp package do
+    [
+      files: ~w(lib c_src mix native CMakeLists.txt mix.exs README.md),
+      licenses: [],
+      links: %{}
     ]
   end
 

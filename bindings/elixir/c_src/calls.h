@@ -15,6 +15,7 @@ enum { BUSY = -1 };
   CALL(draw_on_backend, 6, ERL_NIF_DIRTY_JOB_IO_BOUND) \
   CALL(plugins, 0, ERL_NIF_DIRTY_JOB_IO_BOUND) \
   CALL(device_name, 2, ERL_NIF_DIRTY_JOB_IO_BOUND) \
+  CALL(register_with_xla, 1, ERL_NIF_DIRTY_JOB_IO_BOUND) \
   CALL(zero_key, 1, 0) \
   CALL(key_to_text, 1, 0) \
   CALL(key_from_text, 1, 0) \

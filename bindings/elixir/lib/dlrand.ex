@@ -21,6 +21,9 @@ defmodule Dlrand do
 
   A key batch serves the output's first axes, so a row's values depend on its key alone.
 
+  A key or a parameter may be an `Nx.Tensor`, and then the result is one too. Inside `defn`, use
+  `Dlrand.Nx`, from the package `dlrand_nx`.
+
   ## Options of every draw
 
     * `:dtype` - see `t:Dlrand.Tensor.dtype/0`.
@@ -37,10 +40,14 @@ defmodule Dlrand do
   Bad input raises `ArgumentError`. A refusal by a check, or a device's failure, raises `Dlrand.Error`.
   """
 
-  alias Dlrand.{Argument, Backend, Draw, Items, Key, Native, Op, OpDocs, Rng, Shape, Tensor}
+  alias Dlrand.{Argument, Backend, Draw, Items, Key, Native, NxTensor}
+  alias Dlrand.{Op, OpDocs, Rng, Shape, Tensor}
 
-  @type source :: Key.t() | Rng.t()
-  @type integers :: integer | [integers] | Range.t() | Tensor.t()
+  @typedoc "An `Nx.Tensor`."
+  @type nx_tensor :: struct
+  @type source :: Key.t() | Rng.t() | nx_tensor
+  @type drawn :: Tensor.t() | nx_tensor
+  @type integers :: integer | [integers] | Range.t() | Tensor.t() | nx_tensor
   @type plugin :: %{
           name: String.t(),
           devices: [%{backend: String.t(), name: String.t()}],
@@ -60,8 +67,10 @@ defmodule Dlrand do
   """
   @doc group: "Keys"
   @spec key(integers, generator: Key.generator()) :: Key.t()
-  def key(seed, opts \\ []),
-    do: Draw.keys(Op.fetch!(:key), Key.zero(generator(opts)), seed: seed, replay: true)
+  def key(seed, opts \\ []) do
+    seed = NxTensor.tensor(seed, :seed)
+    Draw.keys(Op.fetch!(:key), Key.zero(generator(opts)), seed: seed, replay: true)
+  end
 
   @doc """
   Makes a batch of `count` new keys from each key. `count` may be a shape.
@@ -77,6 +86,7 @@ defmodule Dlrand do
   @spec split(source, non_neg_integer | Tensor.shape(), keyword) :: Key.t()
   def split(key, count \\ 2, opts \\ []) do
     opts = Argument.options!(opts, [:global_shape, :offset, :backend, :replay])
+    key = NxTensor.key(key)
     own = Shape.check!(if(is_integer(count), do: {count}, else: count), :count)
     Draw.keys(Op.fetch!(:split), key, [shape: Shape.concat(Draw.batch(key), own)] ++ opts)
   end
@@ -95,6 +105,7 @@ defmodule Dlrand do
   @spec fold_in(source, integers | binary, keyword) :: Key.t()
   def fold_in(key, data, opts \\ []) do
     opts = Argument.options!(opts, [:shape, :backend, :replay, :check, :broadcast_keys])
+    {key, data} = {NxTensor.key(key), NxTensor.tensor(data, :data)}
 
     if is_binary(data),
       do: Draw.keys(Op.fetch!(:fold_in_string), key, [text: data] ++ opts),
@@ -119,8 +130,8 @@ defmodule Dlrand do
       true
   """
   @doc group: "Keys"
-  @spec wrap_key(Tensor.t() | [integers], generator: Key.generator()) :: Key.t()
-  def wrap_key(words, opts \\ []), do: Key.wrap(words, generator(opts))
+  @spec wrap_key(Tensor.t() | nx_tensor | [integers], generator: Key.generator()) :: Key.t()
+  def wrap_key(words, opts \\ []), do: Key.wrap(NxTensor.tensor(words, :words), generator(opts))
 
   @doc "The names of the ops that `draw/3` takes. Each also has a function of its own."
   @spec ops() :: [atom]
@@ -134,11 +145,11 @@ defmodule Dlrand do
       true
   """
   @doc group: "Draws"
-  @spec draw(atom, source, keyword) :: Tensor.t()
+  @spec draw(atom, source, keyword) :: drawn
   def draw(op, key, opts \\ []) do
     case Op.fetch!(op) do
       %Op{writes_keys: true} -> Argument.refuse!(:op, "one of Dlrand.ops()", op)
-      sampler -> Draw.values(sampler, key, opts)
+      sampler -> NxTensor.around(key, opts, &Draw.values(sampler, &1, &2))
     end
   end
 
@@ -169,10 +180,10 @@ defmodule Dlrand do
         draw(:choice, key, with_option(:shape, items, opts))
 
       opts != [] or not Keyword.keyword?(items) ->
-        Items.choice(key, with_option(:items, items, opts))
+        NxTensor.around(key, with_option(:items, items, opts), &Items.choice/2)
 
       Keyword.has_key?(items, :items) ->
-        Items.choice(key, items)
+        NxTensor.around(key, items, &Items.choice/2)
 
       true ->
         draw(:choice, key, items)
@@ -189,10 +200,13 @@ defmodule Dlrand do
   It also takes [the options of every draw](#module-options-of-every-draw).
   """
   @doc group: "Draws"
-  @spec shuffle(source, Items.t(), keyword) :: Tensor.t() | list
+  @spec shuffle(source, Items.t(), keyword) :: drawn | list
   def shuffle(key, x, opts \\ []) do
     opts = Argument.options!(with_option(:x, x, opts), Op.fetch!(:shuffle).options)
-    if opts[:dtype], do: draw(:shuffle, key, opts), else: Items.shuffle(key, opts)
+
+    if opts[:dtype],
+      do: draw(:shuffle, key, opts),
+      else: NxTensor.around(key, opts, &Items.shuffle/2)
   end
 
   for %Op{name: name} = op <- Op.samplers(), name not in [:choice, :shuffle] do
@@ -202,7 +216,7 @@ defmodule Dlrand do
 
     case Op.subject(op) do
       nil ->
-        @spec unquote(name)(source, Tensor.shape() | keyword, keyword) :: Tensor.t()
+        @spec unquote(name)(source, Tensor.shape() | keyword, keyword) :: drawn
         def unquote(name)(key, shape \\ [], opts \\ [])
 
         def unquote(name)(key, opts, []) when is_list(opts),
@@ -214,7 +228,7 @@ defmodule Dlrand do
       subject ->
         given = Macro.var(subject, nil)
 
-        @spec unquote(name)(source, Tensor.t() | Tensor.nested(), keyword) :: Tensor.t()
+        @spec unquote(name)(source, drawn | Tensor.nested(), keyword) :: drawn
         def unquote(name)(key, unquote(given), opts \\ []),
           do: draw(unquote(name), key, with_option(unquote(subject), unquote(given), opts))
     end

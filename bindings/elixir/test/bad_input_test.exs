@@ -11,6 +11,14 @@ defmodule Dlrand.BadInputTest do
     end
   end
 
+  test "a failure to register with XLA is an error that names its cause" do
+    nif = Application.app_dir(:dlrand, "priv/dlrand_nif.so")
+    assert {:error, _, missing} = Dlrand.Native.register_with_xla("/no/libexla.so")
+    assert {:error, _, other} = Dlrand.Native.register_with_xla(nif)
+    assert missing =~ "is not loaded"
+    assert other =~ "does not export XLA's FFI"
+  end
+
   test "the library's message is raised", %{key: key} do
     assert_refused(Dlrand.normal(key, {2}, std: -1), "std is -1; it cannot be negative")
     assert_refused(Dlrand.normal(key, {2}, std: [1, -1]), "std is -1; it cannot be negative")

@@ -54,10 +54,10 @@ defmodule Dlrand.ChecksTest do
     draws = [permutation: [n: 2000], choice: [n: 3], normal: []]
 
     Enum.reduce(draws, first, fn {op, opts}, key ->
-      elem(Dlrand.NextKey.draw(op, key, opts), 1)
+      elem(Dlrand.Test.NextKey.draw(op, key, opts), 1)
     end)
 
-    assert_raise Dlrand.Error, fn -> Dlrand.NextKey.draw(:normal, first, []) end
+    assert_raise Dlrand.Error, fn -> Dlrand.Test.NextKey.draw(:normal, first, []) end
   end
 
   defp cpu_by_path, do: Application.app_dir(:dlrand, "priv/libdlrand_cpu.so")

@@ -14,11 +14,7 @@ defmodule Dlrand.DocsTest do
   end
 
   test "the manual's code runs" do
-    [manual, _nx] =
-      "../../../docs/elixir.md"
-      |> Path.expand(__DIR__)
-      |> File.read!()
-      |> String.split("\n## Nx\n")
+    manual = File.read!(Path.expand("../../../docs/elixir.md", __DIR__))
 
     blocks =
       for [_, code] <- Regex.scan(~r/```elixir\n(.*?)```/s, manual),

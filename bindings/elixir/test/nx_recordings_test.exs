@@ -2,7 +2,8 @@ defmodule Dlrand.NxRecordingsTest do
   # Outputs recorded from Nx.Random, through the calls that Dlrand.Nx makes.
   use ExUnit.Case, async: true
 
-  alias Dlrand.{Key, NextKey, Shape, Tensor}
+  alias Dlrand.{Key, Shape, Tensor}
+  alias Dlrand.Test.NextKey
 
   test "all 117 match, next keys included" do
     path = Path.expand("../../../core/tests/vectors/nx-0.13.1.json", __DIR__)

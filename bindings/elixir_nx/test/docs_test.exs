@@ -12,19 +12,18 @@ defmodule Dlrand.Nx.DocsTest do
     assert capture_io(fn -> Code.eval_file("../examples/dropout.exs", __DIR__) end) =~ "after"
   end
 
-  test "the manual's code runs" do
-    [_base, manual] =
-      "../../../docs/elixir.md"
-      |> Path.expand(__DIR__)
-      |> File.read!()
-      |> String.split("\n## Nx\n")
-
-    blocks =
-      for [_, code] <- Regex.scan(~r/```elixir\n(.*?)```/s, manual),
-          not (code =~ "subdir:"),
-          do: code
-
-    assert blocks != []
-    Code.eval_string(Enum.join(blocks))
+  test "the notebook runs" do
+    [_install | cells] = blocks(File.read!(Path.expand("../notebooks/tour.livemd", __DIR__)))
+    {{before, trained}, _binding} = Code.eval_string(Enum.join(cells))
+    assert Nx.to_number(trained) < Nx.to_number(before)
   end
+
+  test "the manual's code runs" do
+    manual = File.read!(Path.expand("../../../docs/nx.md", __DIR__))
+    [_install | code] = blocks(manual)
+    assert code != []
+    Code.eval_string(Enum.join(code))
+  end
+
+  defp blocks(text), do: for([_, code] <- Regex.scan(~r/```elixir\n(.*?)```/s, text), do: code)
 end

@@ -1,10 +1,11 @@
 defmodule Dlrand.Nx.PhiloxTest do
   use ExUnit.Case, async: true
 
+  import Dlrand.Nx.Test.Calls
   import Nx.Defn
 
   alias Dlrand.Nx, as: Random
-  alias Dlrand.Nx.Host
+  alias Dlrand.NxTensor
 
   setup do: %{key: Random.key(42, generator: :philox)}
 
@@ -151,79 +152,37 @@ defmodule Dlrand.Nx.PhiloxTest do
     end
   end
 
-  test "dropout's gradient has its mask", %{key: key} do
-    x = Nx.add(Nx.iota({4, 8}, type: :f32), 1)
-    keys = Nx.vectorize(Random.split(key, parts: 4), :row)
+  test "a key that a function closes over", %{key: philox} do
+    x = Nx.iota({6}, type: :f32)
 
-    for {key, x} <- [{key, x}, {keys, Nx.vectorize(x, :row)}],
-        dropout <- [
-          &Random.dropout_split(&1, &2, p: 0.5),
-          &elem(Random.dropout(&1, &2, p: 0.5), 0)
-        ] do
-      gradient =
-        jit(fn key, x -> grad(x, &Nx.sum(Nx.multiply(dropout.(key, &1), 3))) end).(key, x)
-
-      assert Nx.to_flat_list(gradient) ==
-               Nx.to_flat_list(Nx.multiply(Nx.greater(dropout.(key, x), 0), 6.0))
-
-      assert gradient |> Nx.to_flat_list() |> Enum.uniq() |> Enum.sort() == [0.0, 6.0]
+    for key <- [philox, Random.key(1), Dlrand.key(1)],
+        draw <- [&Random.shuffle(key, &1), &Random.choice(key, &1, samples: 3)] do
+      assert jit(draw).(x) == draw.(x)
+      assert Nx.sum(grad(x, &Nx.sum(elem(draw.(&1), 0)))) == Nx.f32(Nx.size(elem(draw.(x), 0)))
     end
   end
 
-  test "dropout's gradient is that of a product with its mask, however it is vectorized", %{
-    key: key
-  } do
-    keys = Nx.vectorize(Random.split(key, parts: 4), :row)
-    matrix = Nx.divide(Nx.iota({4, 8}), 8)
-    [row, rows, others] = [matrix[1], Nx.vectorize(matrix, :row), Nx.vectorize(matrix, :other)]
+  test "tensors give shapes, and the two packages take each other's", %{key: key} do
+    {mean, plain} = {Nx.f32([1, 2, 3]), Dlrand.key(42)}
+    expected = Random.normal_split(key, mean, 1.0, shape: {3})
+    assert Random.normal_split(key, mean, 1.0) == expected
+    assert Random.normal_split(plain, plain(mean), 1.0) == expected
+    assert Dlrand.normal(plain, mean: mean) == expected
+    assert Dlrand.normal(key, {3}, mean: [1, 2, 3]) == expected
+    assert jit(&Nx.add(&1, 0)).(Dlrand.normal(plain, mean: [1, 2, 3])) == expected
+    assert Dlrand.shuffle(plain, mean) == Random.draw_split(:shuffle, key, x: mean)
 
-    for {key, x, shape} <- [
-          {key, row, {4, 8}},
-          {keys, row, {8}},
-          {keys, rows, {8}},
-          {key, rows, {8}},
-          {keys, others, {8}}
-        ],
-        loss <- [
-          &Nx.sum(Nx.pow(&1, 2)),
-          &Nx.sum(Nx.pow(Nx.devectorize(&1), 2)),
-          &Nx.sum(Nx.multiply(&1, Nx.vectorize(Nx.f32([1, 2, 3, 4]), :weight)))
-        ] do
-      mask = Random.dropout_split(key, 1.0, shape: shape)
-      ours = grad(x, &loss.(Random.dropout_split(key, &1, shape: shape)))
-      assert ours == grad(x, &loss.(Nx.multiply(mask, &1)))
-    end
-  end
+    assert Dlrand.choice(key, mean, shape: {2}) ==
+             tensor(Dlrand.choice(plain, plain(mean), shape: {2}))
 
-  defn through_a_loop(key, x) do
-    value_and_grad(x, fn x ->
-      {x, _key} =
-        while {x, key}, i <- 0..2 do
-          {dropped, key} = Random.dropout(key, x, p: 0.25)
-          {if(i == 1, do: x, else: dropped), key}
-        end
+    assert Dlrand.fold_in(key, Nx.s32([1, 2])) == Dlrand.fold_in(plain, [1, 2])
+    assert Dlrand.split(Random.key(1)) == Dlrand.split(Dlrand.key(Nx.u8(1), generator: :nx))
 
-      Nx.sum(x)
-    end)
-  end
+    for key <- [key, Random.key(1)],
+        do: assert(Random.normal(key, shape: mean) == Random.normal(key, shape: {3}))
 
-  test "dropout's gradient passes through while and if", %{key: key} do
-    {total, gradient} = through_a_loop(key, Nx.broadcast(1.0, {40}))
-    assert_in_delta Nx.to_number(Nx.sum(gradient)), Nx.to_number(total), 1.0e-4
-
-    assert gradient |> Nx.to_flat_list() |> Enum.map(&round(&1 * 9)) |> Enum.uniq() |> Enum.sort() ==
-             [0, 16]
-  end
-
-  test "noise and rounding pass a gradient through, and parameters get none", %{key: key} do
-    x = Nx.f32([1, 2, 3])
-    total = &Nx.sum(Nx.multiply(&1, Nx.f32([4, 5, 6])))
-    assert grad(x, &total.(Random.add_noise_split(key, &1, std: 2))) == Nx.f32([4, 5, 6])
-    assert grad(x, &total.(Random.stochastic_round_split(key, &1))) == Nx.f32([4, 5, 6])
-    assert grad(x, &total.(Random.gamma_split(key, alpha: &1))) == Nx.f32([0, 0, 0])
-
-    assert_raise ArgumentError, ~r/no gradient/, fn ->
-      grad(x, &total.(Random.draw_split(:shuffle, key, x: &1)))
+    assert_raise ArgumentError, ~r/Dlrand.Nx has the others/, fn ->
+      jit(&Dlrand.normal(plain, mean: &1)).(mean)
     end
   end
 
@@ -237,43 +196,17 @@ defmodule Dlrand.Nx.PhiloxTest do
            "does not suit the shape {3}"},
           {fn -> Random.gamma(key, alpha: 1, dtype: :float32) end, "unknown option :dtype"},
           {fn -> Random.normal(key, type: :c64) end, "no dtype for the type {:c, 64}"},
-          {fn -> Random.bits(Dlrand.key(1)) end, "a tensor from Dlrand.Nx.key/2"}
+          {fn -> Random.bits(1) end, "a tensor from Dlrand.Nx.key/2"}
         ],
         do: assert(assert_raise(ArgumentError, call).message =~ message)
   end
 
-  defp params(:permutation), do: [n: 6]
-  defp params(:choice), do: [p: row(), replace: false, shape: {2}]
-  defp params(:categorical), do: [logits: row(), temperature: Nx.f32([0.5, 2])]
-  defp params(:dirichlet), do: [alpha: row(), shape: {2, 3}]
-  defp params(:multinomial), do: [n: Nx.s32([9, 20]), p: row()]
-  defp params(:multivariate_normal), do: [mean: row(), cholesky: Nx.eye(3, type: :f32)]
-
-  defp params(op) when op in [:shuffle, :dropout, :add_noise, :stochastic_round],
-    do: [x: Nx.divide(row(), 7)]
-
-  defp params(op) do
-    given = [
-      high: 9,
-      alpha: row(),
-      a: row(),
-      b: 2,
-      df: Nx.f32(3),
-      n: Nx.s32([1, 20, 300]),
-      p: 0.3
-    ]
-
-    required = for %{default: nil, name: name} <- Dlrand.Op.fetch!(op).params, do: name
-    [shape: {2, 3}] ++ Keyword.take(given, required)
-  end
-
-  defp row, do: Nx.f32([0.5, 1, 2.5])
-
   defp plain(%Nx.Tensor{} = tensor),
-    do: Dlrand.Tensor.from_binary(Nx.to_binary(tensor), Host.dtype!(tensor.type), tensor.shape)
+    do:
+      Dlrand.Tensor.from_binary(Nx.to_binary(tensor), NxTensor.dtype!(tensor.type), tensor.shape)
 
   defp plain(other), do: other
 
   defp tensor(%Dlrand.Tensor{} = tensor),
-    do: tensor.data |> Nx.from_binary(Host.type(tensor.dtype)) |> Nx.reshape(tensor.shape)
+    do: tensor.data |> Nx.from_binary(NxTensor.type(tensor.dtype)) |> Nx.reshape(tensor.shape)
 end

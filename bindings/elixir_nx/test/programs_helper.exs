@@ -8,22 +8,24 @@ defmodule Dlrand.Nx.Test.Original do
 
   defn literals(key, opts \\ []) do
     {a, key} = Random.uniform(key, -3.7, 11.3, opts)
-    {b, key} = Random.normal(key, 1.5, 2.7, opts)
     {c, key} = Random.normal(key, 0.1, 1.0, opts)
     {d, key} = Random.normal(key, opts)
     {e, key} = Random.uniform(key, 100, 101.1, opts)
-    {a, b, c, d, e, Random.uniform_split(key, 0.001, 0.3, opts)}
+    {a, c, d, e, Random.uniform_split(key, 0.001, 0.3, opts)}
+  end
+
+  defn parameters(x) do
+    typed = &Nx.as_type(&1, Nx.type(x))
+
+    {{-x, x}, {0, 1.7 * x}, {x + 0.3, 9}, {x, 0.3 * x}, {x + 0.3, x}, {0, typed.(Nx.sqrt(2 / 7))},
+     {1.5, typed.(2.7)}}
   end
 
   defn expressions(key, x, opts \\ []) do
-    {
-      Random.uniform_split(key, -x, x, opts),
-      Random.uniform_split(key, 0, 1.7 * x, opts),
-      Random.uniform_split(key, x + 0.3, 9, opts),
-      Random.normal_split(key, x, 0.3 * x, opts),
-      Random.normal_split(key, x + 0.3, x, opts),
-      Random.normal_split(key, 0, Nx.sqrt(2 / 7), opts)
-    }
+    {a, b, c, d, e, f, g} = parameters(x)
+    uniform = fn {min, max} -> Random.uniform_split(key, min, max, opts) end
+    normal = fn {mean, std} -> Random.normal_split(key, mean, std, opts) end
+    {uniform.(a), uniform.(b), uniform.(c), normal.(d), normal.(e), normal.(f), normal.(g)}
   end
 
   defn integers() do

@@ -149,11 +149,23 @@ defmodule Dlrand.Nx.SameNumbersTest do
     same(:shuffle, [key, low])
     same(:multivariate_normal, [keys, Nx.tensor([1.0, 2.0]), Nx.eye(2)], shape: {2})
 
-    for name <- [:uniform, :normal, :randint], source <- [key, keys] do
-      both(name, [source, 0, 9], shape: {5})
-      both(name, [source, low, 9], shape: {4, 2})
-      both(name, [source, -3, low], shape: {4, 2})
+    for source <- [key, keys] do
+      both(:normal, [source, low, 1], shape: {4, 2})
+
+      for name <- [:uniform, :randint] do
+        both(name, [source, 0, 9], shape: {5})
+        both(name, [source, low, 9], shape: {4, 2})
+        both(name, [source, -3, low], shape: {4, 2})
+      end
     end
+  end
+
+  test "a vectorized normal is Nx.Random's for each key alone", %{key: key} do
+    {keys, stds} = {Nx.Random.split(key, parts: 3), Nx.f32([0.02, 2.7, 9])}
+    draw = &Dlrand.Nx.normal_split(Nx.vectorize(&1, :a), 1.5, Nx.vectorize(&2, :a), shape: {50})
+    each = for a <- 0..2, do: Nx.Random.normal_split(keys[a], 1.5, stds[a], shape: {50})
+    assert_same(draw.(keys, stds), Nx.vectorize(Nx.stack(each), :a))
+    assert_same(Nx.Defn.jit_apply(draw, [keys, stds]), Nx.vectorize(Nx.stack(each), :a))
   end
 
   # Here Nx 0.13.1 pairs keys with the wrong bounds, so the reference is one call for each key.
@@ -172,17 +184,26 @@ defmodule Dlrand.Nx.SameNumbersTest do
     assert {drawn.vectorized_axes, Nx.to_flat_list(drawn)} == {[a: 2, b: 3], each}
   end
 
-  test "literals and expressions inside defn round as they do in Nx.Random", %{key: key} do
-    keys = Nx.vectorize(Nx.Random.split(key), :a)
-
-    for type <- @floats, key <- [key, keys] do
+  test "literal bounds inside defn round as they do in Nx.Random", %{key: key} do
+    for type <- @floats, key <- [key, Nx.vectorize(Nx.Random.split(key), :a)] do
       opts = [shape: {200}, type: type]
-      x = Nx.tensor(1.37, type: type)
       assert_same(Migrated.literals(key, opts), Original.literals(key, opts))
-      assert_same(Migrated.expressions(key, x, opts), Original.expressions(key, x, opts))
     end
 
     assert_same(Migrated.integers(), Original.integers())
+  end
+
+  # Nx.Random's last bit can depend on how they are written, since Nx folds constants.
+  test "other literals and expressions give what Nx.Random does for their values", %{key: key} do
+    for type <- @floats do
+      {opts, x} = {[shape: {200}, type: type], Nx.tensor(1.37, type: type)}
+      {a, b, c, d, e, f, g} = Original.parameters(x)
+      rounded = fn pair -> pair |> Tuple.to_list() |> Enum.map(&Nx.as_type(&1, type)) end
+      draw = &apply(Nx.Random, &1, [key | rounded.(&2)] ++ [opts])
+      uniforms = Enum.map([a, b, c], &draw.(:uniform_split, &1))
+      normals = Enum.map([d, e, f, g], &draw.(:normal_split, &1))
+      assert_same(Migrated.expressions(key, x, opts), List.to_tuple(uniforms ++ normals))
+    end
   end
 
   test "while, if and grad", %{key: key} do

@@ -50,7 +50,9 @@ defmodule Dlrand.Draw do
         opts
       )
 
-  defp shard(op, params, opts) do
+  @doc "`{global_shape, offset}`, or nil for a whole draw. The offset may be nil."
+  @spec shard(Op.t(), [{atom, Params.value()}], keyword) :: {tuple, tuple | nil} | nil
+  def shard(op, params, opts) do
     case {opts[:global_shape], opts[:offset], op.name, params} do
       {nil, nil, _, _} ->
         nil

@@ -4,7 +4,7 @@ defmodule Dlrand.Items do
 
   alias Dlrand.{Argument, Draw, Element, Op, Params, Tensor}
 
-  @type t :: Tensor.t() | list | Range.t()
+  @type t :: Tensor.t() | Dlrand.NxTensor.t() | list | Range.t()
 
   @spec choice(term, keyword) :: term
   def choice(key, opts) do

@@ -79,6 +79,10 @@ defmodule Dlrand.Native do
   @spec device_name(binary, non_neg_integer) :: reply(binary)
   def device_name(_plugin, _index), do: :erlang.nif_error(:not_loaded)
 
+  @doc "Registers the handler `dlrand_draw` with the XLA behind a library that is already loaded."
+  @spec register_with_xla(binary) :: reply(:ok)
+  def register_with_xla(_path), do: :erlang.nif_error(:not_loaded)
+
   @spec zero_key(binary) :: reply(key)
   def zero_key(_generator), do: :erlang.nif_error(:not_loaded)
 

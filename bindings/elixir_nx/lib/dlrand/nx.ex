@@ -30,7 +30,18 @@ defmodule Dlrand.Nx do
     * `:backend`, `:replay`, `:check` and `:allow_inexact` - as in `Dlrand`. The backend is dlrand's,
       and not Nx's.
 
-  Each call is an `Nx.runtime_call/4`, so keys, parameters and values pass through the host.
+  A key may also be a `Dlrand.Key`, and a parameter a `Dlrand.Tensor`.
+
+  ## Gradients
+
+  With a philox key, `grad` works by every real parameter of a continuous op, and by the `x` of
+  `dropout`, `add_noise`, `stochastic_round`, `shuffle/3` and `choice/3`. Asking for another raises.
+  With an nx key, as in `Nx.Random`, the parameters' gradients are 0.
+
+  ## Compilers
+
+  Under EXLA on the host, a draw is an XLA custom call that fills EXLA's own buffer. Anywhere else
+  it is an `Nx.runtime_call/4`, which passes through the BEAM. Both give the same bytes.
   """
 
   import Nx.Defn
@@ -107,9 +118,12 @@ defmodule Dlrand.Nx do
     cond do
       is_binary(data) -> Call.run(:fold_in_string, key, [text: data], :split)
       Call.generator!(key) == :philox -> Call.run(:fold_in, key, [data: data], :split)
-      true -> Call.run(:fold_in, key, [data: Nx.as_type(Samplers.received(data), :u64)], :split)
+      true -> Call.run(:fold_in, key, [data: whole(Samplers.received(Call.param(data)))], :split)
     end
   end
+
+  defp whole(data),
+    do: if(Nx.Type.integer?(Nx.type(data)), do: data, else: Nx.as_type(data, :u64))
 
   @doc "As `Nx.Random.uniform/2`."
   @spec uniform(key, keyword) :: drawn

@@ -37,7 +37,7 @@ def _call(plan: Plan, tile_shape: Shape | None, *operands: jax.Array) -> jax.Arr
     rulers = 0 if tile_shape is None else plan.sample_rank
     unread = [place for place, form in enumerate(plan.forms, 1) if form.bits is not None]
     read = [each for place, each in enumerate(operands) if place not in unread]
-    packed = [  # The `packed_call` of src/xla.c.
+    packed = [  # The `packed_call` of bindings/xla/handler.c.
         _VERSION,
         plan.op.code,
         GENERATORS[operands[0].shape[-1]] == "threefry",
@@ -158,7 +158,7 @@ def _with_devices(context: Any, devices: int) -> Any:
 
 
 def _allow_export() -> None:
-    """JAX exports only the custom calls whose form is promised to stay, as src/xla.c promises."""
+    """JAX exports only the custom calls whose form is promised to stay, as our handler's is."""
     from jax._src.export import _export
 
     _export._CUSTOM_CALL_TARGETS_GUARANTEED_STABLE.add(_TARGET)

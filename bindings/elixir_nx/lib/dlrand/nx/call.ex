@@ -1,32 +1,83 @@
 defmodule Dlrand.Nx.Call do
   @moduledoc false
-  # One op as one Nx.runtime_call/4. Vectorized axes become the axes of a key batch.
+  # One op as one call of the library. Vectorized axes become the axes of a key batch.
 
-  alias Dlrand.{Argument, Op, Shape}
-  alias Dlrand.Nx.Host
+  alias Dlrand.{Argument, NextKey, NxTensor, Op, Shape}
+  alias Dlrand.Nx.{CustomCall, Host}
 
   @typedoc "With `:next` the result is `{value, next_key}`. With `:split` the key is used as given."
   @type mode :: :next | :split
   @type result :: Nx.Tensor.t() | {Nx.Tensor.t(), Nx.Tensor.t()}
 
-  @spec generator!(term) :: :nx | :philox
-  def generator!(%Nx.Tensor{type: {:u, 32}, shape: {2}}), do: :nx
-  def generator!(%Nx.Tensor{type: {:u, 32}, shape: {4}}), do: :philox
+  @typedoc """
+  A draw, but for its tensors, which are a key and then the inputs. It has the `:op`, `:generator`
+  and `:key_shape`; the name of each of the `:inputs`, with the shape to read it in, or `:number` or
+  `:tuple`; the other `:opts` for `Dlrand`; and the result's `:template`.
+  """
+  @type plan :: keyword
 
-  def generator!(%Nx.Tensor{type: type, shape: shape}) do
-    raise ArgumentError,
-          "expected a key of type {:u, 32} and shape {2}, or {4} for philox, got a tensor of " <>
-            "type #{inspect(type)} and shape #{inspect(shape)}"
+  @spec generator!(term) :: :nx | :philox
+  def generator!(%Nx.Tensor{} = key), do: NxTensor.generator!(key)
+  def generator!(%Dlrand.Key{} = key), do: generator!(key!(key))
+  def generator!(other), do: Argument.refuse!(:key, "a tensor from Dlrand.Nx.key/2", other)
+
+  @doc "A key as a tensor that this trace, if there is one, can use."
+  @spec key!(term) :: Nx.Tensor.t()
+  def key!(key) do
+    key = if is_struct(key, Dlrand.Key), do: Dlrand.Nx.from_key(key), else: key
+    generator!(key)
+    tensor(key)
   end
 
-  def generator!(other), do: Argument.refuse!(:key, "a tensor from Dlrand.Nx.key/2", other)
+  @doc "A trace takes in the values of a tensor that its function has closed over."
+  @spec tensor(Nx.t() | Dlrand.Tensor.t()) :: Nx.Tensor.t()
+  def tensor(given) do
+    tensor = Nx.to_tensor(given)
+
+    if Nx.Defn.Compiler.current() && not traced?(tensor) do
+      values = tensor |> Nx.devectorize() |> Nx.backend_copy(Nx.BinaryBackend)
+      values |> Nx.Defn.Expr.tensor() |> Nx.vectorize(tensor.vectorized_axes)
+    else
+      tensor
+    end
+  end
+
+  @doc "Numbers stay whole."
+  @spec param(term) :: term
+  def param(%module{} = given) when module in [Nx.Tensor, Dlrand.Tensor], do: tensor(given)
+  def param(other), do: other
+
+  @spec received(term, keyword) :: {Nx.Tensor.t(), keyword}
+  def received(key, opts) do
+    {key!(key),
+     Enum.map(opts, fn
+       {:shape, %Nx.Tensor{shape: shape}} -> {:shape, shape}
+       {name, value} -> {name, param(value)}
+     end)}
+  end
+
+  @doc "`draw` is given the key to draw from."
+  @spec in_mode(atom, Nx.Tensor.t(), keyword, mode, (Nx.Tensor.t() -> Nx.Tensor.t())) :: result
+  def in_mode(_op, key, _opts, :split, draw), do: draw.(key)
+
+  def in_mode(op, key, opts, :next, draw),
+    do: NextKey.draw(op, generator!(key), key, opts, &halves/2, draw)
+
+  defp halves(key, opts) do
+    both = run(:split, key, [shape: {2}] ++ opts, :split)
+    {both[0], both[1]}
+  end
 
   @doc "Takes the op's options, with `:type` and `:names` in place of `:dtype`."
   @spec run(atom, Nx.Tensor.t(), keyword, mode) :: result
   def run(name, key, opts, mode) do
     op = Op.fetch!(name)
-    generator!(key)
     opts = Argument.options!(opts, [:type, :names | op.options -- [:dtype, :broadcast_keys]])
+    {key, opts} = received(key, opts)
+    in_mode(name, key, opts, mode, &draw(op, &1, opts))
+  end
+
+  defp draw(op, key, opts) do
     {tensors, static} = Enum.split_with(opts, &is_struct(elem(&1, 1), Nx.Tensor))
     {names, static} = Keyword.pop(static, :names)
     type = type(op, opts)
@@ -36,27 +87,19 @@ defmodule Dlrand.Nx.Call do
     axes = widest_axes([wide_key | inputs])
     batch = axes |> Keyword.values() |> List.to_tuple()
     inputs = Enum.zip_with(Keyword.keys(tensors), inputs, &input(op, &1, &2, shape, type))
-
     words = if op.writes_keys, do: key.shape, else: {}
-    value = Nx.template(batch |> Shape.concat(shape) |> Shape.concat(words), type)
-    next = Nx.template(flat(key).shape, key.type)
-    templates = if mode == :next, do: [value, next], else: [value]
 
     plan = [
-      op: name,
+      op: op.name,
       generator: generator!(key),
       key_shape: flat(wide_key).shape,
       inputs: Enum.map(inputs, &elem(&1, 0)),
       opts: host_options(op, static, batch, shape, type),
-      templates: templates
+      template: Nx.template(batch |> Shape.concat(shape) |> Shape.concat(words), type)
     ]
 
-    arguments = List.to_tuple([flat(key) | Enum.map(inputs, &elem(&1, 1))])
-
-    case Nx.runtime_call(List.to_tuple(templates), arguments, plan, &Host.run/2) do
-      {value} -> restore(value, axes, names)
-      {value, next} -> {restore(value, axes, names), Nx.vectorize(next, key.vectorized_axes)}
-    end
+    way = if CustomCall.serves?(plan), do: CustomCall, else: Host
+    plan |> way.call([flat(key) | Enum.map(inputs, &elem(&1, 1))]) |> restore(axes, names)
   end
 
   @doc "Changes a result's value, and keeps its next key."
@@ -72,7 +115,7 @@ defmodule Dlrand.Nx.Call do
   defp type(op, opts) do
     case {opts[:type], op.params} do
       {nil, [%{dtype: :output, name: name} | _]} -> Nx.type(opts[name])
-      {nil, _params} -> Host.type(op.dtype)
+      {nil, _params} -> NxTensor.type(op.dtype)
       {type, _params} -> Nx.Type.normalize!(type)
     end
   end
@@ -86,8 +129,9 @@ defmodule Dlrand.Nx.Call do
     Shape.output(op, {}, shapes, opts)
   end
 
-  # Gives all the same vectorized axes. Nx.reshape_vectors/1 alone would reorder only their names.
-  defp align(tensors) do
+  @doc "Gives all the same vectorized axes. Nx.reshape_vectors/1 would reorder only their names."
+  @spec align([Nx.Tensor.t()]) :: [Nx.Tensor.t()]
+  def align(tensors) do
     order = tensors |> Enum.flat_map(&Keyword.keys(&1.vectorized_axes)) |> Enum.uniq()
     tensors |> Enum.map(&in_order(&1, order)) |> Nx.reshape_vectors()
   end
@@ -108,6 +152,8 @@ defmodule Dlrand.Nx.Call do
   defp input(_op, :offset, tensor, _shape, _type) do
     if Nx.flat_size(tensor) != Nx.size(tensor),
       do: raise(ArgumentError, "offset cannot be vectorized")
+
+    Nx.Type.integer?(tensor.type) || Argument.refuse!(:offset, "of an integer type", tensor.type)
 
     {{:offset, :tuple}, flat(tensor)}
   end
@@ -143,7 +189,7 @@ defmodule Dlrand.Nx.Call do
 
   defp host_options(op, static, batch, shape, type) do
     # Only a vectorized parameter can stretch a key, as vectorizing is meant to.
-    values = if op.writes_keys, do: [], else: [dtype: Host.dtype!(type), broadcast_keys: true]
+    values = if op.writes_keys, do: [], else: [dtype: NxTensor.dtype!(type), broadcast_keys: true]
     axis = if op.name == :shuffle, do: [axis: batch_axis(static[:axis] || 0, batch)], else: []
 
     static

@@ -1,59 +1,107 @@
 defmodule Dlrand.Nx.Gradient do
   @moduledoc false
-  # Draws, with the gradient of the ops that transform a tensor `x`. No other parameter has one.
+  # Draws, with the gradients that a philox key's parameters have. Asking for another raises.
 
   import Nx.Defn.Kernel, only: [custom_grad: 3]
 
   alias Dlrand.{Argument, Op}
-  alias Dlrand.Nx.Call
+  alias Dlrand.Nx.{Call, Slopes}
 
   @spec draw(atom, Nx.Tensor.t(), keyword, Call.mode()) :: Call.result()
   def draw(op, key, opts, mode) do
     op in Dlrand.ops() || Argument.refuse!(:op, "one of Dlrand.ops()", op)
     Keyword.keyword?(opts) || Argument.refuse!("options", "a keyword list", opts)
-
-    if Op.subject(Op.fetch!(op)) == :x,
-      do: transform(op, key, opts, mode),
-      else: Call.run(op, key, opts, mode)
+    {key, opts} = Call.received(key, opts)
+    opts = if Op.subject(Op.fetch!(op)) == :x, do: with_x(op, key, opts), else: opts
+    Call.in_mode(op, key, opts, mode, &differentiable(op, &1, opts))
   end
 
-  defp transform(op, key, opts, mode) do
-    Call.generator!(key)
-    x = Nx.to_tensor(opts[:x] || raise(ArgumentError, "#{op} needs the option :x"))
+  defp with_x(op, key, opts) do
+    x = Call.tensor(opts[:x] || raise(ArgumentError, "#{op} needs the option :x"))
     # An independent shuffle needs a copy for each key.
-    whole = if opts[:independent], do: List.last(Nx.broadcast_vectors([key, x])), else: x
-
-    Call.update(Call.run(op, key, Keyword.put(opts, :x, whole), mode), fn value ->
-      value =
-        if !opts[:names] and value.shape == x.shape, do: Nx.rename(value, x.names), else: value
-
-      cond do
-        not Call.traced?(value) -> value
-        op == :shuffle -> custom_grad(value, [x], &refuse_gradient/1)
-        true -> with_gradient_of(value, Nx.multiply(slope(op, key, opts, mode, value), x))
-      end
-    end)
+    x = if opts[:independent], do: List.last(Nx.broadcast_vectors([key, x])), else: x
+    Keyword.put(opts, :x, x)
   end
 
-  # The stand-in is evaluated only as far as a gradient needs it, so no mask is stored.
-  defp with_gradient_of(value, stand_in) do
+  defp differentiable(op, key, opts) do
+    value = Call.run(op, key, opts, :split)
+    like_x? = opts[:x] != nil and !opts[:names] and value.shape == opts[:x].shape
+    value = if like_x?, do: Nx.rename(value, opts[:x].names), else: value
+
+    # As in Nx.Random, an nx key's parameters get no gradient.
+    varying =
+      for %{name: name, class: class} <- Op.fetch!(op).params,
+          class == :real or name == :x,
+          is_struct(opts[name], Nx.Tensor) and Call.traced?(opts[name]),
+          name == :x or Call.generator!(key) == :philox,
+          do: name
+
+    if varying == [], do: value, else: with_slopes(value, lend(op, key, opts, value), varying)
+  end
+
+  # Each parameter has a node of its own, whose rule Nx calls only if the gradient needs it. Nx's
+  # product broadcasts the parameter, and so sums its gradient. None of that is evaluated otherwise.
+  defp with_slopes(value, draw, names) do
+    nodes =
+      for name <- names do
+        if Slopes.has?(draw.op, name) do
+          whole = draw.param.(name)
+          custom_grad(whole, [whole], &[Slopes.pull(draw, name, &1)])
+        else
+          given = Nx.devectorize(draw.opts[name])
+          custom_grad(given, [given], &refuse(&1, draw.op, name))
+        end
+      end
+
     value
     |> Nx.devectorize()
-    |> custom_grad([Nx.devectorize(stand_in)], &[&1])
+    |> custom_grad(nodes, &List.duplicate(&1, length(nodes)))
     |> Nx.vectorize(value.vectorized_axes)
   end
 
-  defp slope(:dropout, key, opts, mode, value) do
-    replay = Keyword.merge(opts, x: ones(value), replay: true)
-    with {slope, _next_key} <- Call.run(:dropout, key, replay, mode), do: slope
+  defp lend(op, key, opts, value) do
+    type = if value.type == {:f, 64}, do: value.type, else: {:f, 32}
+    defaults = for param <- Op.fetch!(op).params, do: {param.name, param.default}
+
+    spread = fn tensor, shape ->
+      ones = Nx.broadcast(Nx.tensor(1, type: type, backend: Nx.Defn.Expr), shape)
+      [_, ones] = Nx.broadcast_vectors([value, ones])
+      [ones, tensor] = Call.align([ones, real(tensor, type)])
+      ones |> Nx.multiply(tensor) |> Nx.devectorize(keep_names: false)
+    end
+
+    param = fn name ->
+      last = if name == :cholesky, do: {elem(value.shape, Nx.rank(value) - 1)}, else: {}
+      spread.(opts[name] || defaults[name], Dlrand.Shape.concat(value.shape, last))
+    end
+
+    redraw = fn other, params ->
+      # A 16-bit value is a float32 one rounded, from which its slopes are more exact.
+      drawn = if other in [:uniform, :dropout], do: value.type, else: type
+      kept = Keyword.take(opts, [:global_shape, :offset, :backend, :check, :allow_inexact])
+      own = [shape: value.shape, type: drawn, replay: true]
+      spread.(differentiable(other, key, params ++ own ++ kept), value.shape)
+    end
+
+    %Slopes{
+      op: op,
+      opts: opts,
+      shape: value.shape,
+      type: value.type,
+      param: param,
+      redraw: redraw
+    }
   end
 
-  defp slope(_noise_or_rounding, _key, _opts, _mode, value),
-    do: ones(value)
+  defp real(%Nx.Tensor{} = tensor, type), do: Nx.as_type(tensor, type)
+  defp real(number, type), do: Nx.tensor(number, type: type, backend: Nx.Defn.Expr)
 
-  defp ones(like), do: Nx.fill(like, 1, type: like.type)
-
-  @spec refuse_gradient(Nx.Tensor.t()) :: no_return
-  defp refuse_gradient(_gradient),
+  @spec refuse(Nx.Tensor.t(), atom, atom) :: no_return
+  defp refuse(_gradient, :shuffle, :x),
     do: raise(ArgumentError, "the op :shuffle has no gradient; use Dlrand.Nx.shuffle/3")
+
+  defp refuse(_gradient, op, name) do
+    raise ArgumentError,
+          "#{op} has no gradient by #{name}; to hold it fixed, pass it through stop_grad/1"
+  end
 end

@@ -3,8 +3,8 @@ defmodule Dlrand.Nx.Samplers do
   # Nx.Random's samplers as dlrand's ops. For an nx key, parameters go through the conversions that
   # Nx.Random gives them, so that the values are the same.
 
-  alias Dlrand.{Argument, Shape}
-  alias Dlrand.Nx.{Call, Folding, Host, Rehearsal}
+  alias Dlrand.{Argument, NxTensor, Shape}
+  alias Dlrand.Nx.{Bounds, Call, Gradient}
 
   @options [
     :type,
@@ -17,95 +17,99 @@ defmodule Dlrand.Nx.Samplers do
     :check,
     :allow_inexact
   ]
-  @fraction_bits %{{:f, 16} => 10, {:bf, 16} => 7, {:f, 32} => 23, {:f, 64} => 52}
 
   @type param :: Nx.Tensor.t() | number
 
   @spec uniform(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
   def uniform(key, min, max, opts, mode) do
-    {type, opts} = options(opts, Nx.Type.to_floating(merged_type(min, max)))
+    {key, min, max} = {Call.key!(key), Call.param(min), Call.param(max)}
+    {type, opts} = options(key, opts, Nx.Type.to_floating(merged_type(min, max)))
 
     case route(key, [min, max], opts, Nx.Type.float?(type)) do
       :philox ->
-        Call.run(:uniform, key, [low: min, high: max] ++ opts, mode)
+        Gradient.draw(:uniform, key, [low: min, high: max] ++ opts, mode)
 
       :nx ->
-        Rehearsal.check!(:uniform, [low: min, high: max], opts)
+        Bounds.check!(:uniform, [low: min, high: max], opts)
         {low, high} = {narrowed(min, type), narrowed(max, type)}
-        nx_uniform(key, Rehearsal.unless_collapsed(low, high, [min, max], opts), high, opts, mode)
+        nx_uniform(key, Bounds.unless_collapsed(low, high, [min, max], opts), high, opts, mode)
 
       :original ->
         original(:uniform, [key, min, max], opts, mode)
     end
   end
 
+  # One addition rounds alike under every compiler. A product before it could be fused with it.
   defp nx_uniform(key, low, high, opts, mode) do
-    if exact_high = Folding.uniform_high(low, high) do
+    if exact_high = Bounds.uniform_high(low, high) do
       Call.run(:uniform, key, [low: low, high: exact_high] ++ opts, mode)
     else
-      from_uniforms(key, opts, mode, fn unit ->
-        unit
-        |> Nx.multiply(Nx.subtract(high, low))
-        |> Nx.add(low)
-        |> Nx.max(low)
-        |> Nx.reshape(opts[:shape], Keyword.take(opts, [:names]))
-      end)
+      scaled = Call.run(:uniform, key, [low: 0, high: Nx.subtract(high, low)] ++ opts, mode)
+      wide = if low.type == {:bf, 16}, do: {:f, 32}, else: low.type
+
+      shift =
+        Nx.as_type(Nx.tensor(Bounds.number(low), type: low.type, backend: Nx.BinaryBackend), wide)
+
+      Call.update(scaled, &(&1 |> Nx.as_type(wide) |> Nx.add(shift) |> Bounds.narrow(low.type)))
     end
   end
 
   @spec normal(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
   def normal(key, mean, std, opts, mode) do
-    {type, opts} = options(opts, Nx.Type.to_floating(merged_type(mean, std)))
+    {key, mean, std} = {Call.key!(key), Call.param(mean), Call.param(std)}
+    {type, opts} = options(key, opts, Nx.Type.to_floating(merged_type(mean, std)))
 
     case route(key, [mean, std], opts, Nx.Type.float?(type)) do
       :philox ->
-        Call.run(:normal, key, [mean: mean, std: std] ++ opts, mode)
+        Gradient.draw(:normal, key, [mean: mean, std: std] ++ opts, mode)
 
       :nx ->
-        Rehearsal.check!(:normal, [mean: mean, std: std], opts)
-        nx_normal(key, narrowed(mean, type), narrowed(std, type), opts, mode)
+        Bounds.check!(:normal, [mean: mean, std: std], opts)
+        {mean, std} = {narrowed(mean, type), narrowed(std, type)}
+        Call.run(:normal, key, [mean: mean, std: std] ++ with_names_of([std, mean], opts), mode)
 
       :original ->
         original(:normal, [key, mean, std], opts, mode)
     end
   end
 
-  defp nx_normal(key, mean, std, opts, mode) do
-    type = opts[:type]
-    shift = &Nx.add(Nx.multiply(std, &1), mean)
-
-    case Folding.normal_handover(key, mean, std) do
-      :none ->
-        Call.run(:normal, key, [mean: mean, std: std] ++ with_names_of([std, mean], opts), mode)
-
-      :standard_normal ->
-        :normal |> Call.run(key, opts, mode) |> Call.update(&without_gradient(shift.(&1)))
-
-      :uniform ->
-        from_uniforms(key, [low: -1 + 2 ** -(@fraction_bits[type] + 1)] ++ opts, mode, fn unit ->
-          shift.(Nx.multiply(Nx.sqrt(Nx.tensor(2, type: type)), Nx.erf_inv(unit)))
-        end)
-    end
-  end
-
   @spec randint(Nx.Tensor.t(), param, param, keyword, Call.mode()) :: Call.result()
   def randint(key, min, max, opts, mode) do
-    {type, opts} = options(opts, merged_type(min, max), [:inclusive])
+    {key, min, max} = {Call.key!(key), Call.param(min), Call.param(max)}
+    {type, opts} = options(key, opts, merged_type(min, max), [:inclusive])
     integers? = Nx.Type.integer?(type) and Nx.Type.integer?(merged_type(min, max))
 
     case route(key, [min, max], opts, integers?) do
       :philox ->
-        Call.run(:randint, key, [low: min, high: max] ++ opts, mode)
+        Gradient.draw(:randint, key, [low: min, high: max] ++ opts, mode)
 
       :nx ->
-        bounds =
-          if opts[:check] == false, do: wrapped(min, max, type), else: [low: min, high: max]
-
-        Call.run(:randint, key, bounds ++ opts, mode)
+        nx_randint(key, min, max, opts, mode)
 
       :original ->
         original(:randint, [key, min, max], opts, mode)
     end
+  end
+
+  # The stream has no span of a type's whole range. There Nx.Random gives, under EXLA, the low bits
+  # of a wider draw.
+  defp nx_randint(key, min, max, opts, mode) do
+    type = opts[:type]
+
+    if whole_range?(min, max, opts) do
+      wider = [low: min, high: max] ++ Keyword.put(opts, :type, {:s, 32})
+      :randint |> Call.run(key, wider, mode) |> Call.update(&Nx.as_type(&1, type))
+    else
+      bounds = if opts[:check] == false, do: wrapped(min, max, type), else: [low: min, high: max]
+      Call.run(:randint, key, bounds ++ opts, mode)
+    end
+  end
+
+  defp whole_range?(min, max, opts) do
+    {kind, bits} = opts[:type]
+    least = if kind == :u, do: 0, else: -(2 ** (bits - 1))
+    most = least + 2 ** bits - if(opts[:inclusive], do: 1, else: 0)
+    bits < 32 and Bounds.number(min) == least and Bounds.number(max) == most
   end
 
   # In Nx.Random the span wraps in the bounds' own type, and values may then lie outside them.
@@ -118,17 +122,22 @@ defmodule Dlrand.Nx.Samplers do
 
   @spec gumbel(Nx.Tensor.t(), keyword, Call.mode()) :: Call.result()
   def gumbel(key, opts, mode) do
-    {_type, opts} = options(opts, {:f, 32}, [:loc, :scale])
+    key = Call.key!(key)
+    {_type, opts} = options(key, opts, {:f, 32}, [:loc, :scale])
 
     if route(key, [], opts, true) == :original,
       do: original(:gumbel, [key], opts, mode),
-      else: Call.run(:gumbel, key, opts, mode)
+      else: Gradient.draw(:gumbel, key, opts, mode)
   end
 
   @spec multivariate_normal(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t(), keyword, Call.mode()) ::
           Call.result()
   def multivariate_normal(key, mean, covariance, opts, mode) do
-    {type, opts} = options(opts, Nx.Type.to_floating(merged_type(mean, covariance)), [:method])
+    {key, mean, covariance} = {Call.key!(key), Call.param(mean), Call.param(covariance)}
+
+    {type, opts} =
+      options(key, opts, Nx.Type.to_floating(merged_type(mean, covariance)), [:method])
+
     {method, opts} = Keyword.pop(opts, :method, :cholesky)
     size = Nx.size(mean)
 
@@ -140,11 +149,11 @@ defmodule Dlrand.Nx.Samplers do
 
     mean = Nx.as_type(mean, type)
     factor = factor(method, Nx.as_type(covariance, type))
-    shape = Shape.concat(opts[:shape], {size})
+    shape = Shape.concat(opts[:shape] || {}, {size})
     opts = Keyword.put(opts, :shape, shape)
 
     if Call.generator!(key) == :philox and method == :cholesky do
-      Call.run(:multivariate_normal, key, [mean: mean, cholesky: factor] ++ opts, mode)
+      Gradient.draw(:multivariate_normal, key, [mean: mean, cholesky: factor] ++ opts, mode)
     else
       if opts[:global_shape] do
         raise ArgumentError, "shards of multivariate_normal need philox and method: :cholesky"
@@ -158,7 +167,7 @@ defmodule Dlrand.Nx.Samplers do
         |> Nx.dot([1], factor, [1])
         |> then(&Nx.add(mean, &1))
         |> Nx.reshape(shape, names: names)
-        |> without_gradient()
+        |> as_nx_random(key)
       end)
     end
   end
@@ -167,7 +176,7 @@ defmodule Dlrand.Nx.Samplers do
   @spec received(param) :: param
   def received(param), do: if(Nx.Defn.Compiler.current(), do: param, else: Nx.to_tensor(param))
 
-  defp narrowed(param, type), do: Nx.as_type(received(param), type)
+  defp narrowed(param, type), do: Bounds.narrow(received(param), type)
 
   # By Nx's specs, svd and eigh return one tensor.
   @dialyzer {:no_match, factor: 2}
@@ -186,10 +195,12 @@ defmodule Dlrand.Nx.Samplers do
   defp factor(other, _covariance),
     do: Argument.refuse!(:method, ":cholesky, :svd or :eigh", other)
 
-  defp options(opts, inferred, own \\ []) do
-    opts = Argument.options!(opts, @options ++ own)
+  # With a philox key, the parameters give the shape that is left out.
+  defp options(key, opts, inferred, own \\ []) do
+    {_key, opts} = Call.received(key, Argument.options!(opts, @options ++ own))
     type = Nx.Type.normalize!(opts[:type] || inferred)
-    {type, Keyword.merge(opts, type: type, shape: Shape.check!(opts[:shape] || {}, :shape))}
+    shape = opts[:shape] || if(Call.generator!(key) == :nx, do: {})
+    {type, Keyword.merge(opts, type: type, shape: shape && Shape.check!(shape, :shape))}
   end
 
   defp merged_type(left, right), do: Nx.Type.merge(Nx.type(left), Nx.type(right))
@@ -200,7 +211,7 @@ defmodule Dlrand.Nx.Samplers do
       Call.generator!(key) == :philox ->
         :philox
 
-      suitable_types? and Host.type?(opts[:type]) and
+      suitable_types? and NxTensor.type?(opts[:type]) and
           Enum.all?(params, &within?(Nx.shape(&1), opts[:shape])) ->
         :nx
 
@@ -221,12 +232,10 @@ defmodule Dlrand.Nx.Samplers do
     apply(Nx.Random, name, args ++ [Keyword.drop(opts, [:check, :allow_inexact])])
   end
 
-  # Where Nx would round otherwise, dlrand draws only the uniforms, and Nx does the rest.
-  defp from_uniforms(key, opts, mode, arithmetic),
-    do: :uniform |> Call.run(key, opts, mode) |> Call.update(&without_gradient(arithmetic.(&1)))
-
-  defp without_gradient(tensor),
-    do: if(Call.traced?(tensor), do: Nx.Defn.Kernel.stop_grad(tensor), else: tensor)
+  defp as_nx_random(tensor, key) do
+    stops? = Call.traced?(tensor) and Call.generator!(key) == :nx
+    if stops?, do: Nx.Defn.Kernel.stop_grad(tensor), else: tensor
+  end
 
   # As in a broadcast, an axis takes the name that a parameter has for it.
   defp with_names_of(params, opts) do

@@ -7,6 +7,7 @@ defmodule Dlrand.Nx.Selection do
 
   @spec shuffle(Nx.Tensor.t(), Nx.Tensor.t(), keyword) :: {Nx.Tensor.t(), Nx.Tensor.t()}
   def shuffle(key, tensor, opts) do
+    tensor = Call.tensor(tensor)
     opts = Keyword.validate!(opts, axis: 0, independent: false)
     axis = Nx.axis_index(tensor, opts[:axis])
 
@@ -28,6 +29,7 @@ defmodule Dlrand.Nx.Selection do
   @spec choice(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t() | nil, keyword) ::
           {Nx.Tensor.t(), Nx.Tensor.t()}
   def choice(key, tensor, p, opts) do
+    {tensor, p} = {Call.tensor(tensor), Call.param(p)}
     opts = Keyword.validate!(opts, [:axis, samples: 1, replace: true])
     samples = opts[:samples]
     Nx.rank(tensor) > 0 || raise ArgumentError, "tensor must have rank 1 or greater"

@@ -1,7 +1,7 @@
 // The layouts that a handler meets in version 0.1 of XLA's FFI (xla/ffi/api/c_api.h), each as far
-// as we read it. They are stated here so that building needs no jaxlib.
-#ifndef DLRAND_PYTHON_XLA_FFI_H
-#define DLRAND_PYTHON_XLA_FFI_H
+// as we read it. They are stated here so that building needs no XLA.
+#ifndef DLRAND_XLA_FFI_H
+#define DLRAND_XLA_FFI_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -42,12 +42,38 @@ typedef struct xla_error_request {
   int code;
 } xla_error_request;
 
+typedef struct xla_error_query {
+  size_t size;
+  void *extensions;
+  void *error;
+  const char *message; // Only in a query for that.
+} xla_error_query;
+
+struct xla_frame;
+
+typedef struct xla_text {
+  const char *data;
+  size_t length;
+} xla_text;
+
+typedef struct xla_registration {
+  size_t size;
+  void *extensions;
+  xla_text name, platform;
+  void *earlier_stages[3];
+  void *(*execute)(struct xla_frame *frame);
+  uint32_t traits;
+} xla_registration;
+
 typedef struct xla_api {
   size_t size;
   void *extensions;
   xla_version version;
   const void *internal;
   void *(*create_error)(xla_error_request *request);
+  void (*get_error_message)(xla_error_query *query);
+  void (*destroy_error)(xla_error_query *query);
+  void *(*register_handler)(xla_registration *registration);
 } xla_api;
 
 typedef struct xla_buffer {

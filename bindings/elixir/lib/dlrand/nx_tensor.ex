@@ -1,0 +1,92 @@
+defmodule Dlrand.NxTensor do
+  @moduledoc false
+  # Nx's tensors as keys, parameters and results. Nx is no dependency: it is called only once a
+  # caller has given one of its tensors.
+
+  alias Dlrand.{Argument, Key, Tensor}
+
+  @types [
+    int8: {:s, 8},
+    int16: {:s, 16},
+    int32: {:s, 32},
+    int64: {:s, 64},
+    uint8: {:u, 8},
+    uint16: {:u, 16},
+    uint32: {:u, 32},
+    uint64: {:u, 64},
+    float16: {:f, 16},
+    bfloat16: {:bf, 16},
+    float32: {:f, 32},
+    float64: {:f, 64},
+    bool: {:u, 8}
+  ]
+
+  @type t :: struct
+  @type type :: {atom, pos_integer}
+
+  @spec type(Tensor.dtype()) :: type
+  def type(dtype), do: Keyword.fetch!(@types, dtype)
+
+  @spec type?(type) :: boolean
+  def type?(type), do: List.keymember?(@types, type, 1)
+
+  @spec dtype!(type) :: Tensor.dtype()
+  def dtype!(type) do
+    case List.keyfind(@types, type, 1) do
+      {dtype, _type} -> dtype
+      nil -> raise ArgumentError, "dlrand has no dtype for the type #{inspect(type)}"
+    end
+  end
+
+  @doc "The generator of a key in Nx's form: two uint32 for nx, or four for philox."
+  @spec generator!(t) :: :nx | :philox
+  def generator!(%{type: {:u, 32}, shape: {2}}), do: :nx
+  def generator!(%{type: {:u, 32}, shape: {4}}), do: :philox
+
+  def generator!(%{type: type, shape: shape}) do
+    raise ArgumentError,
+          "expected a key of type {:u, 32} and shape {2}, or {4} for philox, got a tensor of " <>
+            "type #{inspect(type)} and shape #{inspect(shape)}"
+  end
+
+  @doc "Draws, with any of Nx's tensors as dlrand's. If there was one, so is the result."
+  @spec around(term, term, (term, term -> result)) :: result | t when result: var
+  def around(key, opts, draw) do
+    if is_struct(key, Nx.Tensor) or (Keyword.keyword?(opts) and any?(Keyword.values(opts))) do
+      opts = if Keyword.keyword?(opts), do: Enum.map(opts, &option/1), else: opts
+      with %Tensor{} = result <- draw.(key(key), opts), do: to_nx(result)
+    else
+      draw.(key, opts)
+    end
+  end
+
+  @doc "Anything but one of Nx's tensors is returned as it is."
+  @spec key(term) :: term
+  def key(key) when is_struct(key, Nx.Tensor), do: Key.wrap(tensor(key, :key), generator!(key))
+  def key(other), do: other
+
+  @doc "Anything but one of Nx's tensors is returned as it is."
+  @spec tensor(term, atom) :: term
+  def tensor(%{__struct__: Nx.Tensor, data: %module{}} = tensor, name) do
+    if module == Nx.Defn.Expr or tensor.vectorized_axes != [] do
+      expected = "a tensor with values and no vectorized axes (Dlrand.Nx has the others)"
+      Argument.refuse!(name, expected, tensor)
+    end
+
+    Tensor.from_binary(nx().to_binary(tensor), dtype!(tensor.type), tensor.shape)
+  end
+
+  def tensor(other, _name), do: other
+
+  @spec to_nx(Tensor.t(), keyword) :: t
+  def to_nx(%Tensor{} = tensor, opts \\ []),
+    do: tensor.data |> nx().from_binary(type(tensor.dtype), opts) |> nx().reshape(tensor.shape)
+
+  defp any?(values), do: Enum.any?(values, &is_struct(&1, Nx.Tensor))
+
+  defp option({:shape, tensor}) when is_struct(tensor, Nx.Tensor), do: {:shape, tensor.shape}
+  defp option({name, value}), do: {name, tensor(value, name)}
+
+  # Named at run time, since the compiler and Dialyzer would miss it.
+  defp nx, do: String.to_existing_atom("Elixir.Nx")
+end

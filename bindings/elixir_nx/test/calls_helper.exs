@@ -1,0 +1,31 @@
+defmodule Dlrand.Nx.Test.Calls do
+  @moduledoc false
+  # A valid call of every op.
+
+  def params(:permutation), do: [n: 6]
+  def params(:choice), do: [p: row(), replace: false, shape: {2}]
+  def params(:categorical), do: [logits: row(), temperature: Nx.f32([0.5, 2])]
+  def params(:dirichlet), do: [alpha: row(), shape: {2, 3}]
+  def params(:multinomial), do: [n: Nx.s32([9, 20]), p: row()]
+  def params(:multivariate_normal), do: [mean: row(), cholesky: Nx.eye(3, type: :f32)]
+
+  def params(op) when op in [:shuffle, :dropout, :add_noise, :stochastic_round],
+    do: [x: Nx.divide(row(), 7)]
+
+  def params(op) do
+    given = [
+      high: 9,
+      alpha: row(),
+      a: row(),
+      b: 2,
+      df: Nx.f32(3),
+      n: Nx.s32([1, 20, 300]),
+      p: 0.3
+    ]
+
+    required = for %{default: nil, name: name} <- Dlrand.Op.fetch!(op).params, do: name
+    [shape: {2, 3}] ++ Keyword.take(given, required)
+  end
+
+  defp row, do: Nx.f32([0.5, 1, 2.5])
+end
