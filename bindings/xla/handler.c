@@ -223,11 +223,14 @@ __attribute__((noinline)) static dlrand_status draw_in_boxes(xla_call call, dlra
   return draw_each_box(&call, starts, error);
 }
 
-static dlrand_status execute(dlrand_context *context, const xla_frame *frame, dlrand_error *error) {
+static dlrand_status execute(dlrand_context *context, const xla_frame *frame, memory_hook *prepare,
+                             dlrand_error *error) {
   xla_call call;
   call.context = context;
   DLRAND_TRY(read_call(frame, &call, error));
-  if (dlrand_is_empty(&call.tensors[OUT])) return DLRAND_OK;
+  const DLTensor *out = &call.tensors[OUT];
+  if (dlrand_is_empty(out)) return DLRAND_OK;
+  if (prepare) prepare(out->data, dlrand_element_count(out) * (size_t)dlrand_element_bytes(out));
   const dlrand_status status = call.packed->has_box || call.packed->ruler_count
                                    ? draw_in_boxes(call, error)
                                    : draw(&call, 0, NULL, NULL, error);
@@ -237,7 +240,7 @@ static dlrand_status execute(dlrand_context *context, const xla_frame *frame, dl
   return status;
 }
 
-void *handle_xla_call(dlrand_context *context, xla_frame *frame) {
+void *handle_xla_call(dlrand_context *context, xla_frame *frame, memory_hook *prepare) {
   if (frame->extensions && frame->extensions->type == XLA_METADATA_QUERY) {
     xla_metadata *metadata = frame->extensions->metadata;
     metadata->version = (xla_version){sizeof(xla_version), NULL, XLA_MAJOR, XLA_MINOR};
@@ -246,7 +249,7 @@ void *handle_xla_call(dlrand_context *context, xla_frame *frame) {
   }
   dlrand_error error;
   error.size = sizeof error; // Clearing the message would slow small draws.
-  const dlrand_status status = execute(context, frame, &error);
+  const dlrand_status status = execute(context, frame, prepare, &error);
   if (status == DLRAND_OK) return NULL;
   xla_error_request request = {offsetof(xla_error_request, code) + sizeof(int), NULL, error.message,
                                status == DLRAND_OUT_OF_MEMORY ? XLA_RESOURCE_EXHAUSTED

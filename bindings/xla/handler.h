@@ -6,7 +6,10 @@
 
 #include <dlrand.h>
 
+typedef void memory_hook(char *data, size_t bytes);
+
 // A binding registers a function that calls this with its context. Returns XLA's error, or NULL.
-void *handle_xla_call(dlrand_context *context, xla_frame *frame);
+// `prepare`, unless it is NULL, is shown the output's memory first.
+void *handle_xla_call(dlrand_context *context, xla_frame *frame, memory_hook *prepare);
 
 #endif

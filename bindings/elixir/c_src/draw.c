@@ -2,13 +2,11 @@
 #include "draw.h"
 #include "calls.h"
 #include "keys.h"
+#include "pages.h"
 #include "rng.h"
 
 #include <math.h>
-#include <sys/mman.h>
 #include <sys/sysinfo.h>
-
-enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 static dlrand_status read_param(nif_call *call, ERL_NIF_TERM term, const char *name,
                                 shaped_tensor *input, dlrand_param *param) {
@@ -114,14 +112,6 @@ static bool could_fit_in_memory(size_t bytes) {
          bytes / system.mem_unit <= system.totalram + system.totalswap;
 }
 
-// With small pages, faults cost more than the draw, and freeing them stalls a normal scheduler.
-static void ask_for_huge_pages(const ErlNifBinary *binary) {
-  const size_t lead = (0 - (uintptr_t)binary->data) % HUGE_PAGE_BYTES;
-  if (binary->size < lead + HUGE_PAGE_BYTES) return;
-  const size_t whole_pages = (binary->size - lead) / HUGE_PAGE_BYTES;
-  (void)madvise(binary->data + lead, whole_pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
-}
-
 static dlrand_status fill_binary(nif_call *call, draw_request *request, const char *backend) {
   shaped_tensor *out = &request->out;
   ErlNifBinary binary;
@@ -130,7 +120,7 @@ static dlrand_status fill_binary(nif_call *call, draw_request *request, const ch
                        "cannot allocate %zu bytes for %s of shape %s; draw it in shards",
                        out->bytes, dlrand_dtype_text(out->tensor.dtype).text,
                        dlrand_list_text(out->shape, out->tensor.ndim).text);
-  ask_for_huge_pages(&binary);
+  prepare_pages((char *)binary.data, binary.size);
   out->tensor.data = out->bytes ? binary.data : NULL;
   const dlrand_status status =
       backend ? submit_to_backend(call, request, backend) : submit(call, request);

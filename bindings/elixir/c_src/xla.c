@@ -1,6 +1,7 @@
 // Registering the XLA handler with the XLA that another NIF, EXLA's, has loaded.
 #include "calls.h"
 #include "handler.h"
+#include "pages.h"
 
 #include <dlfcn.h>
 
@@ -10,7 +11,7 @@ static const char api_symbol[] = "_ZN3xla3ffi12GetXlaFfiApiEv";
 static dlrand_context *_Atomic context;
 
 static void *handle(xla_frame *frame) {
-  return handle_xla_call(context, frame);
+  return handle_xla_call(context, frame, prepare_pages);
 }
 
 static dlrand_status register_with(const xla_api *api, dlrand_error *error) {

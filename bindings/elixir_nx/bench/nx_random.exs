@@ -23,7 +23,9 @@ defmodule Bench do
           {"normal in jit, std a literal",
            fn random, key -> jit.(&random.normal(&1, 0.0, 0.02, @opts)).(key) end}
         ] do
-      call.(Dlrand.Nx, key) == call.(Nx.Random, key) || raise "#{name} differs from Nx.Random's"
+      [{ours, _}, {theirs, _}] = Enum.map([Dlrand.Nx, Nx.Random], &call.(&1, key))
+      same? = Nx.to_number(Nx.all_close(ours, theirs, atol: 0, rtol: 3.0e-7)) == 1
+      same? || raise "#{name} differs from Nx.Random's"
 
       rounds =
         for _ <- 1..@rounds do

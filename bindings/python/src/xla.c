@@ -4,7 +4,7 @@
 #include "../../xla/handler.h"
 
 static void *handle(xla_frame *frame) {
-  return handle_xla_call(context, frame);
+  return handle_xla_call(context, frame, NULL);
 }
 
 int add_xla_handler(PyObject *module) {

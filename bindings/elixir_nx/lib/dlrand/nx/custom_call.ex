@@ -21,8 +21,8 @@ defmodule Dlrand.Nx.CustomCall do
   @check_flags [replay: 1, check: 4, allow_inexact: 8]
   @max_params 4
   @max_rank 32
-  (@signed - 2 ** 63)..(2 ** 63 - 1)//1
-  @unsigned 0..(2 ** 64 - 1)//1
+  @signed Range.new(-(2 ** 63), 2 ** 63 - 1)
+  @unsigned Range.new(0, 2 ** 64 - 1)
   @special_floats %{infinity: 0x7FF0, neg_infinity: 0xFFF0, nan: 0x7FF8}
 
   @doc "Whether EXLA is tracing for the host, where the handler can serve this draw."

@@ -1,0 +1,24 @@
+// Making a large output's fresh memory cheap to touch.
+#ifndef DLRAND_NIF_PAGES_H
+#define DLRAND_NIF_PAGES_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+
+enum { PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20, MOST_MAPPED_AT_ONCE = 8 << 20 };
+
+// With small pages, faults cost more than the draw, and freeing them stalls a normal scheduler. A
+// VM may refuse huge pages, so a middling output is also mapped in one step. A larger one is left
+// to the draw's threads, which fault side by side. Both are only advice.
+static inline void prepare_pages(char *data, size_t bytes) {
+  if (bytes < HUGE_PAGE_BYTES) return;
+  const size_t lead = (0 - (uintptr_t)data) % HUGE_PAGE_BYTES, skipped = lead % PAGE_BYTES;
+  (void)madvise(data + lead, (bytes - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+#ifdef MADV_POPULATE_WRITE
+  if (bytes <= MOST_MAPPED_AT_ONCE)
+    (void)madvise(data + skipped, bytes - skipped, MADV_POPULATE_WRITE);
+#endif
+}
+
+#endif
