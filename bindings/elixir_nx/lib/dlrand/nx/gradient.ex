@@ -41,6 +41,8 @@ defmodule Dlrand.Nx.Gradient do
 
   # Each parameter has a node of its own, whose rule Nx calls only if the gradient needs it. Nx's
   # product broadcasts the parameter, and so sums its gradient. None of that is evaluated otherwise.
+  # By its inferred type, custom_grad/3 never returns a tensor.
+  @dialyzer {:nowarn_function, with_slopes: 3}
   defp with_slopes(value, draw, names) do
     nodes =
       for name <- names do
