@@ -38,7 +38,9 @@ build_python() {
 test_python() {
   build_python
   share_kernel_cache
-  DLRAND_C_BUILD=$PWD/build/release "$PYTHON_ENV/bin/python" -m pytest --quiet "$@"
+  # Without cached bytecode, each of the tests' many processes takes ten seconds to import PyTorch.
+  PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$PWD/build/pycache \
+    DLRAND_C_BUILD=$PWD/build/release "$PYTHON_ENV/bin/python" -m pytest --quiet "$@"
 }
 
 test_oldest_jax() {

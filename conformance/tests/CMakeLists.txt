@@ -27,4 +27,5 @@ dlrand_add_test(conformance_reference test_reference.c LIBRARIES dlrand_conforma
 dlrand_add_test(conformance_catalogue test_catalogue.c LIBRARIES dlrand_conformance)
 dlrand_add_test(conformance_runner test_runner.c LIBRARIES dlrand_conformance_running)
 dlrand_add_test(conformance_profiles test_profiles.c LIBRARIES dlrand_conformance_running)
+set_tests_properties(conformance_profiles PROPERTIES LABELS once) # It certifies several times.
 dlrand_add_test(conformance_wrong_plugins test_wrong_plugins.c LIBRARIES dlrand_conformance_running)

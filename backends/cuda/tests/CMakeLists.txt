@@ -16,6 +16,8 @@ add_dependencies(test_cuda dlrand_plugins)
 
 add_test(NAME cuda_emulated_certify COMMAND ${on_test_driver}
   sh -c [["$0" certify cuda --profile full --json - | grep '"verdict": "emulated"']] ${dlrand})
+# What ships is nvcc's work, so a second host compiler's certificate would show little.
+set_tests_properties(cuda_emulated_certify PROPERTIES LABELS one_compiler)
 add_test(NAME cuda_emulated_random_requests COMMAND ${on_test_driver}
   $<TARGET_FILE:test_random_requests> cuda 1000)
 
