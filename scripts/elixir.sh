@@ -30,8 +30,8 @@ is_new_enough_for_nx() {
 
 # with_nx LIBRARY_BUILD WHAT COMMAND...: fetches Nx and EXLA and runs the command, with conda-forge's
 # Elixir if the system's is too old. Without them it reports WHAT as skipped.
-with_nx() (
-  local newer=$PWD/build/elixir/conda log=build/elixir/hex.log
+with_nx() {
+  local newer=$PWD/build/elixir/conda log=build/elixir/hex.log PATH=$PATH
   if ! is_new_enough_for_nx && has micromamba; then
     [[ -d $newer ]] || micromamba create --quiet --yes --prefix "$newer" -c conda-forge 'elixir>=1.17'
     PATH=$newer/bin:$PATH
@@ -43,7 +43,7 @@ with_nx() (
   else
     "${@:3}"
   fi
-)
+}
 
 test_nx() {
   install_elixir

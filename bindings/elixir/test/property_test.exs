@@ -18,7 +18,9 @@ defmodule Dlrand.PropertyTest do
     nifs =
       for {name, arity} <- Native.__info__(:functions), arity > 0, name not in helpers, do: name
 
-    assert nifs -- Keyword.keys(calls) == []
+    # Without EXLA, that one has no call that succeeds.
+    assert nifs -- Keyword.keys(calls) == [:register_with_xla]
+    for _ <- 1..@rounds, do: assert(check_reply(:register_with_xla, damaged(["x.so"])) == :error)
 
     for {name, args} <- calls do
       assert {^name, {:ok, _}} = {name, apply(Native, name, args)}
