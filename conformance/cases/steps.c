@@ -2,7 +2,9 @@
 // probability moves the steps so little that no other draw would show it.
 #include "rows.h"
 
-enum { RUN = 37 };
+enum { RUN = 37, FIRST_STEPS = 12 };
+
+static const uint64_t low_53 = UINT64_MAX >> 11;
 
 // Makes the sample's first draw this long word, or its high word.
 static void force_draw(trial *attempt, int64_t sample, uint64_t draw) {
@@ -28,27 +30,46 @@ static bool check_draw(trial *attempt, int64_t sample, uint64_t draw, const sess
   return passed;
 }
 
-// Bisects between two draws. If they give one value, they are the ones tried.
+// Narrows two draws to the first step between them. Returns false if they give one value.
+static bool bisect(trial *attempt, int64_t sample, uint64_t *below, uint64_t *above) {
+  const uint64_t first = value_at(attempt, sample, *below);
+  if (value_at(attempt, sample, *above) == first) return false;
+  while (*above - *below > 1) {
+    const uint64_t middle = *below + (*above - *below) / 2;
+    *(value_at(attempt, sample, middle) == first ? below : above) = middle;
+  }
+  return true;
+}
+
+// If the two draws give one value, they are the ones tried.
 static bool check_step(trial *attempt, int64_t sample, uint64_t below, uint64_t above,
                        const session *on, failure *why) {
-  const uint64_t first = value_at(attempt, sample, below);
-  const bool differ = value_at(attempt, sample, above) != first;
-  while (differ && above - below > 1) {
-    const uint64_t middle = below + (above - below) / 2;
-    *(value_at(attempt, sample, middle) == first ? &below : &above) = middle;
-  }
+  (void)bisect(attempt, sample, &below, &above);
   return check_draw(attempt, sample, below, on, why) && check_draw(attempt, sample, above, on, why);
+}
+
+// One rounding in a search of counts moves only some of its steps, so each of the first is tried.
+static bool check_first_steps(trial *attempt, const session *on, failure *why) {
+  uint64_t below = 0, above = low_53;
+  for (int step = 0; step < FIRST_STEPS && bisect(attempt, 0, &below, &above); step++) {
+    if (!check_draw(attempt, 0, below, on, why) || !check_draw(attempt, 0, above, on, why))
+      return false;
+    below = above;
+    above = low_53;
+  }
+  return true;
 }
 
 // The first step, the next after an arbitrary draw, and likewise in the 53 bits that a search of
 // counts reads. It frees the trial.
 static bool check_steps(trial *attempt, uint64_t purpose, const session *on, failure *why) {
-  const uint64_t low_53 = UINT64_MAX >> 11, start = arbitrary(purpose, 0);
+  const uint64_t start = arbitrary(purpose, 0);
   const int64_t sample = (int64_t)(start % RUN);
   const bool passed = check_step(attempt, sample, 0, UINT64_MAX, on, why) &&
                       check_step(attempt, RUN - 1 - sample, start, UINT64_MAX, on, why) &&
                       (takes_rows(attempt->subject) ||
-                       check_step(attempt, sample / 2, start & low_53, low_53, on, why));
+                       (check_step(attempt, sample / 2, start & low_53, low_53, on, why) &&
+                        check_first_steps(attempt, on, why)));
   trial_free(attempt);
   return passed;
 }
