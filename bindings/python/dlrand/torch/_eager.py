@@ -68,9 +68,9 @@ def fold_in(key: Any, data: int) -> Tensor | None:
     return out if fill_exchanged("fold_in", key, out, (data,), is_in_backward()) else None
 
 
-def _transform(name: str, key: Any, values: tuple[Any, ...], replay: bool) -> Tensor | None:
+def _transform(name: str, key: Any, values: tuple[Any, ...]) -> Tensor | None:
     out = torch.empty_like(values[0])
-    return out if fill_exchanged(name, key, out, values, replay) else None
+    return out if fill_exchanged(name, key, out, values, is_in_backward()) else None
 
 
 class _Dropout(_SingleLevelFunction):
@@ -78,7 +78,7 @@ class _Dropout(_SingleLevelFunction):
     def forward(ctx: Any, x: Tensor, key: Tensor, p: float) -> Tensor | None:
         ctx.save_for_backward(key)
         ctx.p = p
-        return _transform("dropout", key, (x, p), is_in_backward())
+        return _transform("dropout", key, (x, p))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
@@ -108,7 +108,7 @@ def draw(
     if options or name not in ("dropout", "add_noise") or not _is_dense(x := values[0]):
         return None
     if not (x.requires_grad and torch.is_grad_enabled()):
-        return _transform(name, key, values, is_in_backward())
+        return _transform(name, key, values)
     if name == "dropout" and type(key) is Tensor and type(values[1]) is float:
         return _Dropout.apply(x, key, values[1])  # type: ignore[attr-defined, no-any-return]
     return None
