@@ -28,7 +28,7 @@ function(copy_fragments page)
   endwhile()
 endfunction()
 
-foreach(page distributions generators library rng)
+foreach(page guides/c guides/rng reference/generators)
   copy_fragments(${page})
 endforeach()
 add_example(manual dlrand::dlrand "^The manual's fragments ran.\n$")

@@ -21,9 +21,9 @@ static void shards(void) {
   TENSOR(shard, float, DLRAND_FLOAT32, 2, 7, 8);
   TENSOR(whole, float, DLRAND_FLOAT32, 2, 7, 30);
   const dlrand_param mean = dlrand_real(0), std = dlrand_real(1);
-#include "library_1.inc"
+#include "guides/c_1.inc"
   dlrand_normal(context, &key, &whole, mean, std, NULL, &error);
-  require(shard_at[8] == whole_at[38], "library.md");
+  require(shard_at[8] == whole_at[38], "guides/c.md");
 }
 
 static void batches(void) {
@@ -31,23 +31,23 @@ static void batches(void) {
   TENSOR(keys, uint64_t, DLRAND_UINT64, 2, 3, 2);
   TENSOR(out, float, DLRAND_FLOAT32, 2, 3, 50);
   ids_at[1] = 9;
-#include "library_2.inc"
-  require(out_at[0] == out_at[100] && out_at[0] != out_at[50], "library.md");
+#include "guides/c_2.inc"
+  require(out_at[0] == out_at[100] && out_at[0] != out_at[50], "guides/c.md");
 
   const DLTensor logits = out;
   const dlrand_key epoch_key = key;
   const uint64_t samples_seen = 500000000000;
   TENSOR(tokens, int32_t, DLRAND_INT32, 1, 3);
-#include "distributions_1.inc"
-  require(tokens_at[0] == tokens_at[2] && ids_at[0] == 209811400799, "distributions.md");
+#include "guides/c_3.inc"
+  require(tokens_at[0] == tokens_at[2] && ids_at[0] == 209811400799, "guides/c.md");
 }
 
 static void streams(void) {
   TENSOR(out, float, DLRAND_FLOAT32, 1, 3);
-#include "rng_1.inc"
-  require(out_at[0] != 0, "rng.md");
-#include "generators_1.inc"
-  require(out_at[0] == -0.028304616F, "generators.md");
+#include "guides/rng_1.inc"
+  require(out_at[0] != 0, "guides/rng.md");
+#include "reference/generators_1.inc"
+  require(out_at[0] == -0.028304616F, "reference/generators.md");
 }
 
 int main(void) {

@@ -14,7 +14,7 @@ defmodule Dlrand.DocsTest do
   end
 
   test "the manual's code runs" do
-    manual = File.read!(Path.expand("../../../docs/elixir.md", __DIR__))
+    manual = File.read!(Path.expand("../../../docs/guides/elixir.md", __DIR__))
 
     blocks =
       for [_, code] <- Regex.scan(~r/```elixir\n(.*?)```/s, manual),

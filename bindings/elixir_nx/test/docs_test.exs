@@ -19,7 +19,7 @@ defmodule Dlrand.Nx.DocsTest do
   end
 
   test "the manual's code runs" do
-    manual = File.read!(Path.expand("../../../docs/nx.md", __DIR__))
+    manual = File.read!(Path.expand("../../../docs/guides/nx.md", __DIR__))
     [_install | code] = blocks(manual)
     assert code != []
     Code.eval_string(Enum.join(code))

@@ -70,7 +70,8 @@ def test_the_docstrings_examples():
     "page",
     ["README.md"]
     + [
-        f"docs/{name}.md" for name in ["python", "pytorch", "jax", "dask", "gradients", "migrating"]
+        f"docs/guides/{name}.md"
+        for name in ["python", "pytorch", "jax", "dask", "gradients", "migrating"]
     ],
 )
 def test_the_manuals_examples(page):
