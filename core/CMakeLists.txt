@@ -1,10 +1,17 @@
+# The folders are layers, from the lowest up. Each uses only those before it.
 add_library(dlrand SHARED
-  backends.c capture.c checks.c claims.c context.c default_rng.c draw.c elements.c extremes.c
-  key_form.c key_reuse.c key_use.c keys.c limit_laws.c lines.c parameters.c plugins.c rng.c
-  rng_draw.c rng_share.c rng_state.c rows.c rules.c samplers.c scratch.c staging.c streams.c
-  system.c tails.c use_tree.c)
+  system/system.c
+  loader/backends.c loader/plugins.c
+  call/capture.c call/lines.c call/scratch.c call/staging.c
+  keys/formats.c
+  checks/determinism.c checks/elements.c checks/extremes.c checks/key_reuse.c checks/key_use.c
+  checks/limit_laws.c checks/parameters.c checks/rows.c checks/rules.c checks/streams.c
+  checks/tails.c checks/use_tree.c
+  rng/claims.c rng/default.c rng/draw.c rng/rng.c rng/share.c rng/state.c
+  api/context.c api/draw.c api/keys.c api/samplers.c)
 add_library(dlrand::dlrand ALIAS dlrand)
-target_include_directories(dlrand PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
+target_include_directories(dlrand PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
+                                  PRIVATE .)
 target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE dlrand_build_options ${CMAKE_DL_LIBS} m)
 # Calls between the library's own functions then skip the PLT.
 target_link_options(dlrand PRIVATE LINKER:-Bsymbolic-functions)

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from .._ops import INCLUSIVE_HIGH, Op
 
-# As in core/limit_laws.h.
+# As in core/checks/limit_laws.h.
 _LEAST_SHAPE, _LEAST_RIVAL, _MOST_SHAPE = 2.0**-60, 2.0**-28, 2.0**60
 # The value that each of the first parameters gives at a shape of 0.
 _LIMITS = {"gamma": (0,), "chisquare": (0,), "dirichlet": (0,), "beta": (0, 1)}
@@ -50,7 +50,7 @@ def _below(value: Tensor) -> Tensor:
 
 
 def _are_apart(op: Op, low: Tensor, high: Tensor, dtype: torch.dtype) -> Tensor:
-    """As `check_bounds` in core/rules.c."""
+    """As `check_bounds` in core/checks/rules.c."""
     end = high.to(dtype)
     if op.name == "uniform":
         least, greatest = low.to(dtype), _below(end)

@@ -1,7 +1,7 @@
 // Turning a call into a request. The plugin runs the validator, so this checks only what it must
 // read itself, and the shard, which a request no longer shows.
-#include "rng.h"
-#include "rules.h"
+#include "checks/rules.h"
+#include "rng/rng.h"
 
 #include <dlrand/philox.h>
 

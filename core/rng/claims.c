@@ -1,5 +1,5 @@
 #include "claims.h"
-#include "system.h"
+#include "system/system.h"
 
 // Only a first draw after a fork adds a ticket, so most pages are never touched. Once the table is
 // full, a new ticket replaces an old one.

@@ -1,7 +1,7 @@
 // The rules for logits, weights, dirichlet's shapes, and multivariate_normal's two parameters.
+#include "call/lines.h"
 #include "elements.h"
 #include "limit_laws.h"
-#include "lines.h"
 #include "tails.h"
 
 #include <dlrand/philox_params.h>

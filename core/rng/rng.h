@@ -2,9 +2,9 @@
 #ifndef DLRAND_CORE_RNG_H
 #define DLRAND_CORE_RNG_H
 
-#include "call.h"
+#include "call/call.h"
 #include "claims.h"
-#include "system.h"
+#include "system/system.h"
 
 // All that a call may change.
 typedef struct rng_position {

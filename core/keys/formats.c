@@ -1,5 +1,5 @@
 // A key's text and byte forms, as docs/abi.md defines them.
-#include "key_form.h"
+#include "loader/key_form.h"
 
 #include <dlrand.h>
 #include <dlrand/mt19937.h>

@@ -1,6 +1,6 @@
 // Making and deriving keys. Plain keys are derived by the CPU backend, as key batches of their own.
-#include "context.h"
-#include "key_form.h"
+#include "loader/context.h"
+#include "loader/key_form.h"
 
 #include <dlrand/validate_tensor.h>
 

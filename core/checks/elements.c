@@ -1,5 +1,5 @@
 #include "elements.h"
-#include "lines.h"
+#include "call/lines.h"
 #include "usual_values.h"
 
 #include <dlrand/error.h>

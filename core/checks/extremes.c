@@ -1,5 +1,5 @@
 #include "extremes.h"
-#include "lines.h"
+#include "call/lines.h"
 
 #include <dlrand/float_mode.h>
 #include <dlrand/kernel/portable.h>

@@ -1,7 +1,7 @@
 // Opening and closing contexts.
-#include "context.h"
-#include "rng.h"
-#include "system.h"
+#include "loader/context.h"
+#include "rng/rng.h"
+#include "system/system.h"
 
 #include <dlrand/validate.h>
 

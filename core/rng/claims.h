@@ -3,7 +3,7 @@
 #ifndef DLRAND_CORE_CLAIMS_H
 #define DLRAND_CORE_CLAIMS_H
 
-#include "context.h"
+#include "loader/context.h"
 
 // An era is a process between two of its forks. No copy can appear within one.
 typedef struct stream_claim {

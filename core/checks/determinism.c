@@ -1,5 +1,5 @@
 // The determinism check, the refusal of inexact ops, and a call's way through all the checks.
-#include "rng.h"
+#include "rng/rng.h"
 
 enum { STRICT = CHECK_DETERMINISM, LENIENT = CHECK_DETERMINISM | CHECK_WARN_ONLY };
 

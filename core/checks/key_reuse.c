@@ -1,5 +1,5 @@
 // The key-reuse check: a ledger of the latest uses.
-#include "system.h"
+#include "system/system.h"
 #include "use_tree.h"
 
 enum { LEDGER_USES = 1 << 15 };

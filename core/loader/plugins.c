@@ -1,7 +1,7 @@
 // Finding plugin files, and checking the tables that they return.
 #include "context.h"
 #include "key_form.h"
-#include "system.h"
+#include "system/system.h"
 
 #include <dlrand/error.h>
 

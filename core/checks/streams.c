@@ -1,6 +1,6 @@
 // Refusing calls that would repeat a stream, or take the wrong part of one. The request may be
 // invalid in any way, which is left to the plugin.
-#include "call.h"
+#include "call/call.h"
 #include "rules.h"
 
 #include <dlrand/validate_tensor.h>

@@ -2,7 +2,7 @@
 #ifndef DLRAND_CORE_KEY_USE_H
 #define DLRAND_CORE_KEY_USE_H
 
-#include "call.h"
+#include "call/call.h"
 
 enum { REGION_AXES = 4, PERIODS = REGION_AXES - 1 };
 

@@ -4,7 +4,7 @@
 #ifndef DLRAND_CORE_LIMIT_LAWS_H
 #define DLRAND_CORE_LIMIT_LAWS_H
 
-#include "staging.h"
+#include "call/staging.h"
 
 #define DLRAND_LEAST_SHAPE 0x1p-60
 #define DLRAND_MOST_SHAPE 0x1p60

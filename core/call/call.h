@@ -2,8 +2,8 @@
 #ifndef DLRAND_CORE_CALL_H
 #define DLRAND_CORE_CALL_H
 
-#include "context.h"
-#include "usual_values.h"
+#include "checks/usual_values.h"
+#include "loader/context.h"
 
 // The plugin has yet to validate the request.
 typedef struct draw_call {
