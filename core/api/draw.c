@@ -1,5 +1,6 @@
 // Turning a call into a request. The plugin runs the validator, so this checks only what it must
 // read itself, and the shard, which a request no longer shows.
+#include "checks/parameters.h"
 #include "checks/rules.h"
 #include "rng/rng.h"
 
@@ -127,14 +128,14 @@ DLRAND_FN bool is_usual(const draw_call *call) {
   const DLTensor *out = request->out;
   const bool writes_many_keys =
       request->op < DLRAND_OP_BITS && out->ndim > 1 && (out->ndim > 2 || out->shape[0] > 1);
-  return !writes_many_keys && dlrand_is_usual_request(request);
+  return !writes_many_keys && dlrand_is_trivially_valid(request);
 }
 
 // Bounds that are left out need no judging beside a mean between them, so the call may be usual.
 static void fill_in_sound_bounds(dlrand_request *request, dlrand_param *storage) {
   double mean = 0;
   if (!request->params || request->param_count != 4 ||
-      !dlrand_read_usual_scalar(&request->params[2], &mean) ||
+      !dlrand_read_exact_scalar(&request->params[2], &mean) ||
       !dlrand_is_near_zero(mean, DLRAND_DEFAULT_BOUND))
     return;
   request->params = memcpy(storage, request->params, 4 * sizeof *storage);
@@ -148,7 +149,7 @@ __attribute__((noinline)) static dlrand_status serve_unusual(draw_call *call, dl
   DLRAND_TRY(dlrand_refuse_inexact(call, error));
   if (!options->prepare_only) return dlrand_generate_checked(call, error);
   return options->rng ? dlrand_prepare_from_rng(call, error)
-                      : dlrand_prepare_call(call, options->prepare_only, error);
+                      : dlrand_check_and_prepare(call, options->prepare_only, error);
 }
 
 dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,

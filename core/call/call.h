@@ -2,8 +2,9 @@
 #ifndef DLRAND_CORE_CALL_H
 #define DLRAND_CORE_CALL_H
 
-#include "checks/usual_values.h"
 #include "loader/context.h"
+
+#include <dlrand/ops.h>
 
 // The plugin has yet to validate the request.
 typedef struct draw_call {
@@ -31,24 +32,6 @@ static inline dlrand_status dlrand_generate_request(const draw_call *call, dlran
   if (!call->request.scratch && dlrand_describe_op(call->request.op)->family == DLRAND_FAMILY_ROWS)
     return dlrand_generate_with_scratch(call, error);
   return call->generator->generate(call->backend->device, &call->request, error);
-}
-
-// Completes and checks the parameters. It then prepares if `scratch_bytes` is set, and otherwise
-// generates.
-dlrand_status dlrand_serve_judged(const draw_call *call, uint64_t *scratch_bytes,
-                                  dlrand_error *error);
-
-// These two check the parameters first.
-static inline dlrand_status dlrand_prepare_call(const draw_call *call, uint64_t *scratch_bytes,
-                                                dlrand_error *error) {
-  return dlrand_is_usual_request(&call->request)
-             ? dlrand_prepare_request(call, scratch_bytes, error)
-             : dlrand_serve_judged(call, scratch_bytes, error);
-}
-
-DLRAND_FN dlrand_status dlrand_generate_call(const draw_call *call, dlrand_error *error) {
-  return dlrand_is_usual_request(&call->request) ? dlrand_generate_request(call, error)
-                                                 : dlrand_serve_judged(call, NULL, error);
 }
 
 // Refuses a call that would repeat a stream, or take the wrong part of one.

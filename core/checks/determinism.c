@@ -1,4 +1,5 @@
 // The determinism check, the refusal of inexact ops, and a call's way through all the checks.
+#include "checks/parameters.h"
 #include "rng/rng.h"
 
 enum { STRICT = CHECK_DETERMINISM, LENIENT = CHECK_DETERMINISM | CHECK_WARN_ONLY };
@@ -89,7 +90,7 @@ dlrand_status dlrand_generate_checked(draw_call *call, dlrand_error *error) {
   else if (call->checks & CHECK_KEY_REUSE && !(call->options->check_flags & DLRAND_REPLAY))
     DLRAND_TRY(dlrand_generate_once(call, error));
   else
-    DLRAND_TRY(dlrand_generate_call(call, error));
+    DLRAND_TRY(dlrand_check_and_generate(call, error));
   dlrand_warn_of_doubt(call->context, call->checks, call, doubt);
   return DLRAND_OK;
 }

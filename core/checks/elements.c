@@ -1,6 +1,6 @@
 #include "elements.h"
 #include "call/lines.h"
-#include "usual_values.h"
+#include "trivially_valid.h"
 
 #include <dlrand/error.h>
 
@@ -66,7 +66,7 @@ static int64_t check_line(const sample_rules *rules, const DLTensor *const *tens
         load_tile(dlrand_type_of(tensors[i]->dtype), walk->first[i] + start * walk->step[i],
                   walk->step[i], count, values, i);
     for (int64_t place = start; place < start + count; place++) {
-      if (glances && dlrand_are_usual(op, values[place - start], dtype, flags)) continue;
+      if (glances && dlrand_are_trivially_valid(op, values[place - start], dtype, flags)) continue;
       for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
         if (tensors[i])
           scalars[i] = scalar_at(walk->first[i] + place * walk->step[i], tensors[i]->dtype);

@@ -1,4 +1,5 @@
 // The key-reuse check: a ledger of the latest uses.
+#include "parameters.h"
 #include "system/system.h"
 #include "use_tree.h"
 
@@ -91,13 +92,14 @@ static dlrand_status record_uses(key_ledger *ledger, use_list *list, claim *clai
 
 dlrand_status dlrand_generate_once(const draw_call *call, dlrand_error *error) {
   uint64_t scratch_bytes = 0;
-  DLRAND_TRY(dlrand_prepare_call(call, &scratch_bytes, error)); // Only a valid request is read.
+  DLRAND_TRY(
+      dlrand_check_and_prepare(call, &scratch_bytes, error)); // Only a valid request is read.
   use_list list;
   dlrand_list_uses(call, &list);
   key_ledger *ledger = atomic_load(&call->context->ledger);
   claim claimed;
   DLRAND_TRY(record_uses(ledger, &list, &claimed, error));
-  const dlrand_status status = dlrand_generate_call(call, error);
+  const dlrand_status status = dlrand_check_and_generate(call, error);
   if (status == DLRAND_OK) return DLRAND_OK;
   lock_ledger(ledger);
   withdraw(ledger, claimed);

@@ -1,4 +1,6 @@
-// A call whose parameters are not plainly usual: completing them, checking them, and then drawing.
+// A call whose parameters are not trivially valid: completing them, checking them, and then
+// drawing.
+#include "parameters.h"
 #include "elements.h"
 #include "limit_laws.h"
 
@@ -228,8 +230,8 @@ serve_in_default_mode(const draw_call *call, uint64_t *scratch_bytes, dlrand_err
   return status;
 }
 
-dlrand_status dlrand_serve_judged(const draw_call *call, uint64_t *scratch_bytes,
-                                  dlrand_error *error) {
+dlrand_status dlrand_check_params_and_run(const draw_call *call, uint64_t *scratch_bytes,
+                                          dlrand_error *error) {
   const dlrand_request *request = &call->request;
   if (request->param_count != dlrand_describe_op(request->op)->param_count) // The plugin says so.
     return dlrand_prepare_request(call, &(uint64_t){0}, error);

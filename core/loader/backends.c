@@ -80,13 +80,13 @@ void dlrand_close_backend(const dlrand_backend *backend) {
   dlrand_host_release(&whole->context->host, whole);
 }
 
-DLDevice dlrand_usual_device(DLDevice memory) {
+DLDevice dlrand_default_device(DLDevice memory) {
   if (dlrand_can_access((DLDevice){kDLCPU, 0}, memory)) return (DLDevice){kDLCPU, 0};
   return memory.device_type == kDLCUDAManaged ? (DLDevice){kDLCUDA, 0} : memory;
 }
 
-// For a device that dlrand_usual_device gave.
-static const char *usual_plugin(DLDevice device) {
+// For a device that dlrand_default_device gave.
+static const char *default_plugin(DLDevice device) {
   switch (device.device_type) {
     case kDLCPU: return "cpu";
     case kDLCUDA: return "cuda";
@@ -107,7 +107,7 @@ static open_backend *find_open(open_backend *list, DLDevice device) {
 
 static dlrand_status open_default(dlrand_context *context, DLDevice device, open_backend **result,
                                   dlrand_error *error) {
-  const char *name = usual_plugin(device);
+  const char *name = default_plugin(device);
   if (!name)
     return DLRAND_INVALID(error,
                           "out is on device %s, which has no default backend; set one in "
@@ -146,7 +146,7 @@ __attribute__((noinline)) static dlrand_status add_default(dlrand_context *conte
 
 dlrand_status dlrand_find_default_backend(dlrand_context *context, DLDevice device,
                                           const dlrand_backend **backend, dlrand_error *error) {
-  device = dlrand_usual_device(device);
+  device = dlrand_default_device(device);
   const open_backend *found = find_open(atomic_load(&context->default_backends), device);
   if (!found) return add_default(context, device, backend, error);
   *backend = &found->view;

@@ -47,7 +47,7 @@ struct dlrand_context {
 };
 
 // Pinned memory belongs to the CPU and managed memory to the first GPU, whatever else is open.
-DLDevice dlrand_usual_device(DLDevice memory);
+DLDevice dlrand_default_device(DLDevice memory);
 
 // The backend for tensors on `device`, opened on first use.
 dlrand_status dlrand_find_default_backend(dlrand_context *context, DLDevice device,

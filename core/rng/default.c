@@ -48,7 +48,7 @@ dlrand_status dlrand_add_device_rng(dlrand_rng *rng, DLDevice device, device_rng
 
 dlrand_rng *dlrand_serving_rng(dlrand_rng *rng, DLDevice device) {
   device_rng *list = atomic_load(&rng->devices);
-  device_rng *entry = list ? find_entry(list, dlrand_usual_device(device)) : NULL;
+  device_rng *entry = list ? find_entry(list, dlrand_default_device(device)) : NULL;
   return entry && atomic_load(&entry->serves) ? entry->rng : rng;
 }
 
@@ -100,7 +100,7 @@ dlrand_status dlrand_manual_seed(dlrand_context *context, const DLDevice *device
   if (!device) return dlrand_rng_seed(shared, seed, error);
   DLRAND_TRY(dlrand_check_device(*device, error));
   device_rng *entry = NULL;
-  DLRAND_TRY(dlrand_add_device_rng(shared, dlrand_usual_device(*device), &entry, error));
+  DLRAND_TRY(dlrand_add_device_rng(shared, dlrand_default_device(*device), &entry, error));
   DLRAND_TRY(dlrand_rng_seed(entry->rng, seed, error));
   atomic_store(&entry->serves, true);
   return DLRAND_OK;

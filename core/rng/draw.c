@@ -1,5 +1,6 @@
 // Drawing from an Rng. It stays locked until the plugin has answered, so that a refusal takes no
 // key from the stream whatever other threads do.
+#include "checks/parameters.h"
 #include "rng.h"
 
 dlrand_status dlrand_check_rng_call(const dlrand_context *context, uint32_t op,
@@ -19,7 +20,7 @@ dlrand_status dlrand_prepare_from_rng(const draw_call *call, dlrand_error *error
   const DLTensor state = dlrand_state_tensor(rng, rng->states); // It is not read.
   draw_call own = *call;
   own.request.state = rng->state_bytes ? &state : NULL;
-  return dlrand_prepare_call(&own, call->options->prepare_only, error);
+  return dlrand_check_and_prepare(&own, call->options->prepare_only, error);
 }
 
 static const char *doubt_position(const rng_turn *turn) {
@@ -46,7 +47,7 @@ static dlrand_status generate_in_turn(const rng_turn *turn, const draw_call *cal
     own.request.state = &state;
   else
     DLRAND_TRY(dlrand_take_draw_key(turn, &own.request.key, error));
-  return dlrand_generate_call(&own, error);
+  return dlrand_check_and_generate(&own, error);
 }
 
 dlrand_status dlrand_generate_from_rng(const draw_call *call, dlrand_error *error) {

@@ -1,7 +1,7 @@
-// Telling at a glance that one sample's parameters break no rule of rules.h, so that usual calls
+// Telling at a glance that one sample's parameters break no rule of rules.h, so that most calls
 // and elements skip those. It uses only integer operations, and so works in any float mode.
-#ifndef DLRAND_CORE_USUAL_VALUES_H
-#define DLRAND_CORE_USUAL_VALUES_H
+#ifndef DLRAND_CORE_TRIVIALLY_VALID_H
+#define DLRAND_CORE_TRIVIALLY_VALID_H
 
 #include <dlrand/values.h>
 
@@ -39,8 +39,8 @@ DLRAND_FN double dlrand_most_count(DLDataType dtype) {
 }
 
 // `values` has the op's parameters, of which rows and inputs are not read. False proves nothing.
-DLRAND_FN bool dlrand_are_usual(uint32_t op, const double *values, DLDataType dtype,
-                                uint32_t flags) {
+DLRAND_FN bool dlrand_are_trivially_valid(uint32_t op, const double *values, DLDataType dtype,
+                                          uint32_t flags) {
   const bool half = dtype.bits == 16 && dtype.code == kDLFloat;
   const double big = half ? 0x1p11 : 0x1p60; // 24 times this fits the dtype.
   const double a = values[0], b = values[1];
@@ -89,7 +89,7 @@ DLRAND_FN bool dlrand_are_usual(uint32_t op, const double *values, DLDataType dt
 }
 
 // False for a tensor, and for an integer that a float64 may not hold.
-DLRAND_FN bool dlrand_read_usual_scalar(const dlrand_param *param, double *value) {
+DLRAND_FN bool dlrand_read_exact_scalar(const dlrand_param *param, double *value) {
   if (__builtin_expect(param->kind == DLRAND_PARAM_DOUBLE, 1)) {
     *value = param->value.f64;
     return true;
@@ -100,30 +100,31 @@ DLRAND_FN bool dlrand_read_usual_scalar(const dlrand_param *param, double *value
   return true;
 }
 
-DLRAND_FN bool dlrand_has_usual_scalars(uint32_t op, const dlrand_request *request) {
+DLRAND_FN bool dlrand_has_trivial_scalars(uint32_t op, const dlrand_request *request) {
   const dlrand_op_info *info = dlrand_describe_op(op);
   double values[DLRAND_MAX_PARAMS] = {0};
   if (request->param_count != info->param_count) return false;
   for (uint32_t i = info->params[0].kind == DLRAND_KIND_INPUT; i < info->param_count; i++)
-    if (!dlrand_read_usual_scalar(&request->params[i], &values[i])) return false;
-  return dlrand_are_usual(op, values, request->out->dtype, request->flags);
+    if (!dlrand_read_exact_scalar(&request->params[i], &values[i])) return false;
+  return dlrand_are_trivially_valid(op, values, request->out->dtype, request->flags);
 }
 
 // Whether the plugin's own validation is all that a request needs. Its op is known and the shape
 // of its output can be read, but it may be invalid in any other way.
-DLRAND_FN bool dlrand_is_usual_request(const dlrand_request *request) {
+DLRAND_FN bool dlrand_is_trivially_valid(const dlrand_request *request) {
   const dlrand_param *params = request->params;
   if (!params || !request->param_count) return true;
   // With a constant, the op table is read as this is compiled.
-  if (request->op == DLRAND_OP_UNIFORM) return dlrand_has_usual_scalars(DLRAND_OP_UNIFORM, request);
-  if (request->op == DLRAND_OP_NORMAL) return dlrand_has_usual_scalars(DLRAND_OP_NORMAL, request);
+  if (request->op == DLRAND_OP_UNIFORM)
+    return dlrand_has_trivial_scalars(DLRAND_OP_UNIFORM, request);
+  if (request->op == DLRAND_OP_NORMAL) return dlrand_has_trivial_scalars(DLRAND_OP_NORMAL, request);
   switch (request->op) {
     case DLRAND_OP_RANDINT: // Only the generators with 32-bit words have laxer rules.
       return request->key.word_bits == 64 && request->param_count == 2 &&
                      (params[0].kind | params[1].kind) < DLRAND_PARAM_TENSOR
                  ? params[0].value.u64 != params[1].value.u64
-                 : dlrand_has_usual_scalars(DLRAND_OP_RANDINT, request);
-    case DLRAND_OP_BERNOULLI: return dlrand_has_usual_scalars(DLRAND_OP_BERNOULLI, request);
+                 : dlrand_has_trivial_scalars(DLRAND_OP_RANDINT, request);
+    case DLRAND_OP_BERNOULLI: return dlrand_has_trivial_scalars(DLRAND_OP_BERNOULLI, request);
     case DLRAND_OP_KEY:
     case DLRAND_OP_FOLD_IN_STRING:
     case DLRAND_OP_SHUFFLE:
@@ -134,7 +135,7 @@ DLRAND_FN bool dlrand_is_usual_request(const dlrand_request *request) {
     case DLRAND_OP_CHOICE:
       return request->param_count < 2 ||
              (params->kind != DLRAND_PARAM_TENSOR && params[1].kind != DLRAND_PARAM_TENSOR);
-    default: return dlrand_has_usual_scalars(request->op, request);
+    default: return dlrand_has_trivial_scalars(request->op, request);
   }
 }
 

@@ -1,0 +1,26 @@
+// Checking a call's parameters on its way to the plugin.
+#ifndef DLRAND_CORE_PARAMETERS_H
+#define DLRAND_CORE_PARAMETERS_H
+
+#include "call/call.h"
+#include "trivially_valid.h"
+
+// Completes and checks the parameters. It then prepares if `scratch_bytes` is set, and otherwise
+// generates.
+dlrand_status dlrand_check_params_and_run(const draw_call *call, uint64_t *scratch_bytes,
+                                          dlrand_error *error);
+
+// These two skip that for parameters that are trivially valid.
+static inline dlrand_status dlrand_check_and_prepare(const draw_call *call, uint64_t *scratch_bytes,
+                                                     dlrand_error *error) {
+  return dlrand_is_trivially_valid(&call->request)
+             ? dlrand_prepare_request(call, scratch_bytes, error)
+             : dlrand_check_params_and_run(call, scratch_bytes, error);
+}
+
+DLRAND_FN dlrand_status dlrand_check_and_generate(const draw_call *call, dlrand_error *error) {
+  return dlrand_is_trivially_valid(&call->request) ? dlrand_generate_request(call, error)
+                                                   : dlrand_check_params_and_run(call, NULL, error);
+}
+
+#endif
