@@ -41,7 +41,7 @@ add_test(NAME abi_future_plugin_is_certifiable
 dlrand_add_fuzzer(requests fuzz_requests.c)
 
 # Each header compiles alone as strict C11, with no feature macro.
-file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/abi" ../*.h ../kernel/*.h)
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE "${linked}" "${linked}/*.h" "${linked}/kernel/*.h")
 add_library(dlrand_headers_alone OBJECT)
 target_link_libraries(dlrand_headers_alone PRIVATE dlrand_abi)
 target_compile_options(dlrand_headers_alone PRIVATE ${DLRAND_WARNINGS})

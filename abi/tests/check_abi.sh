@@ -11,7 +11,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -R "$source/core" core
-cp -R "$source/abi" core/include/dlrand
+mkdir core/include/dlrand
+cp -R "$source"/abi/*.h "$source"/abi/sdk/*.h "$source/abi/kernel" core/include/dlrand
 
 # Unoptimised and with debug information, which is where abidiff reads the types.
 build() {

@@ -39,6 +39,7 @@ class Tree:
     def __init__(self, folder: Path, mutant: Mutant | None = None) -> None:
         self.folder = folder
         shutil.copytree(ROOT / "abi", folder / "dlrand", ignore=shutil.ignore_patterns("tests"))
+        shutil.copytree(ROOT / "abi/sdk", folder / "dlrand", dirs_exist_ok=True)  # As installed.
         shutil.copy(EXAMPLE, folder)
         if mutant:
             self.copy_of(mutant.path).write_text(mutant.source())

@@ -2,7 +2,7 @@
 #ifndef DLRAND_PARAMS_H
 #define DLRAND_PARAMS_H
 
-#include "abi.h"
+#include <dlrand/abi.h>
 
 static inline dlrand_param dlrand_int(int64_t value) {
   const dlrand_param param = {DLRAND_PARAM_INT64, 0, {value}};

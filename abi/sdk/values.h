@@ -3,10 +3,11 @@
 #ifndef DLRAND_VALUES_H
 #define DLRAND_VALUES_H
 
-#include "kernel/narrow.h"
-#include "kernel/randint.h"
 #include "ops.h"
 #include "params.h"
+
+#include <dlrand/kernel/narrow.h>
+#include <dlrand/kernel/randint.h>
 
 #include <string.h>
 

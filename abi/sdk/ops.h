@@ -2,8 +2,9 @@
 #ifndef DLRAND_OPS_H
 #define DLRAND_OPS_H
 
-#include "kernel/op_table.h"
 #include "tensor.h"
+
+#include <dlrand/kernel/op_table.h>
 
 enum { DLRAND_MAX_PARAMS = 4 };
 

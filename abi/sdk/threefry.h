@@ -3,8 +3,9 @@
 #ifndef DLRAND_THREEFRY_H
 #define DLRAND_THREEFRY_H
 
-#include "kernel/threefry.h"
 #include "philox_params.h"
+
+#include <dlrand/kernel/threefry.h>
 
 // clang-format off
 #define DLRAND_THREEFRY_ZERO_KEY {"threefry", 32, 2, {{0}}}

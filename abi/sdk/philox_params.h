@@ -3,9 +3,10 @@
 #define DLRAND_PHILOX_PARAMS_H
 
 #include "float_mode.h"
-#include "kernel/reals.h"
 #include "validate.h"
 #include "values.h"
+
+#include <dlrand/kernel/reals.h>
 
 #include <stdlib.h>
 

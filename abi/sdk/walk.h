@@ -3,9 +3,10 @@
 #ifndef DLRAND_WALK_H
 #define DLRAND_WALK_H
 
-#include "kernel/philox.h"
 #include "ops.h"
 #include "values.h"
+
+#include <dlrand/kernel/philox.h>
 
 typedef struct dlrand_sample {
   dlrand_stream stream;

@@ -2,7 +2,7 @@
 #ifndef DLRAND_TENSOR_H
 #define DLRAND_TENSOR_H
 
-#include "abi.h"
+#include <dlrand/abi.h>
 
 #include <inttypes.h>
 #include <stdbool.h>

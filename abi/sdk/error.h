@@ -2,7 +2,7 @@
 #ifndef DLRAND_ERROR_H
 #define DLRAND_ERROR_H
 
-#include "abi.h"
+#include <dlrand/abi.h>
 
 #include <inttypes.h>
 #include <stdarg.h>
