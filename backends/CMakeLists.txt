@@ -1,3 +1,6 @@
+# An include that leaves its folder is spelled from here, or from cpu/.
+include_directories(.)
+
 add_subdirectory(cpu)
 foreach(name cuda opencl)
   if(name IN_LIST DLRAND_SKIPPED_PLUGINS)

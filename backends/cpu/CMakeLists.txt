@@ -1,70 +1,100 @@
+# Each folder is a layer, and includes only those before it:
+# simd, engine, ciphers, samplers, generators, plugin.
+include_directories(.)
+
+# These are compiled once, for any processor.
 dlrand_add_plugin(cpu
-  ../common/axes.c ../common/generators.c ../common/rows.c ../common/table.c
-  batch.c device.c gather.c isa.c parallel.c plan.c pool.c requests.c row_requests.c scatter.c shuffle.c
-  tile.c turns.c)
-target_sources(dlrand_cpu PRIVATE mt19937.c mt19937_floats.c)
+  ../common/axes.c ../common/generators.c ../common/row_plan.c ../common/vtable.c
+  engine/batch.c engine/gather.c engine/plan.c engine/scatter.c engine/tile.c
+  samplers/rows/shuffle.c generators/mt19937/floats.c generators/mt19937/mt19937.c
+  plugin/device.c plugin/dispatch.c plugin/isa.c plugin/parallel.c plugin/pool.c
+  plugin/row_requests.c plugin/work_queue.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
 target_compile_definitions(dlrand_cpu PRIVATE GENERATOR_COUNT=GENERATOR_IDS OFFERS_THREADS)
 dlrand_install_plugin(cpu)
 
-# Compiles path/ for one instruction set. `transforms` is woven or passes, and the other arguments
-# are its compiler flags.
-function(add_cpu_path name transforms)
-  add_library(dlrand_cpu_${name} OBJECT
-    path/attempts.c path/bernoulli.c path/bits.c path/blocks.c path/by_rows.c path/choice.c
-    path/convert.c path/dropout.c path/exponential.c path/foreign.c path/jax_normals.c path/keys.c
-    path/methods.c path/multinomial.c path/normal.c path/permute.c path/randint.c path/rank.c
-    path/row_widths.c path/samplers.c path/short_runs.c path/sorted.c path/tabled.c path/threefry.c
-    path/threefry_runs.c path/uniform.c path/xla.c
-    path/${transforms}/exponential.c path/${transforms}/normal.c)
-  target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="lanes_${name}.h")
-  target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
-  target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
-  target_link_libraries(dlrand_cpu PRIVATE dlrand_cpu_${name})
-  set(DLRAND_CPU_PATHS ${DLRAND_CPU_PATHS} ${name} PARENT_SCOPE)
+# These are compiled for each instruction set. The lists differ in how they are scheduled.
+set(ordinary
+  samplers/attempts.c samplers/convert.c samplers/native.c
+  samplers/elementwise/bits.c samplers/elementwise/by_rows.c samplers/elementwise/choice.c
+  samplers/elementwise/dropout.c samplers/elementwise/exponential.c samplers/elementwise/keys.c
+  samplers/elementwise/normal.c samplers/elementwise/rejection.c
+  samplers/rows/multinomial.c samplers/rows/rank.c
+  generators/philox/short_runs.c generators/threefry/sorted.c generators/xla.c)
+# A cipher's rounds, which must stay in their hand-interleaved order.
+set(rounds
+  ciphers/philox.c ciphers/threefry_runs.c
+  samplers/elementwise/bernoulli.c samplers/elementwise/randint.c samplers/elementwise/uniform.c)
+# Independent chains of operations, which GCC must be told to interleave.
+set(chains
+  ciphers/threefry.c samplers/rejection_kernels.c samplers/rows/permute.c samplers/rows/row_widths.c
+  generators/threefry/samplers.c)
+# Rounds interleaved with a transform. GCC's second pressure algorithm spills far less in them.
+set(interleaved generators/threefry/jax_normals.c)
+
+set(staged samplers/staged_exponentials.c samplers/staged_normals.c)
+# These need AVX-512's registers and masked stores.
+set(avx512_rounds generators/philox/masked_patch.c)
+set(avx512_interleaved
+  generators/philox/interleaved_exponentials.c generators/philox/interleaved_normals.c)
+
+# CMake itself ignores the options of a file that is missing, which would lose speed silently.
+function(schedule options)
+  foreach(file IN LISTS ARGN)
+    if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
+      message(FATAL_ERROR "${file} has scheduler options, but does not exist")
+    endif()
+  endforeach()
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
-# Compilers must leave the rounds in their hand-interleaved order, and GCC must be told to interleave
-# the samplers' chains. Its second pressure algorithm spills far less in the woven loops.
-set(rounds path/bernoulli.c path/blocks.c path/randint.c path/threefry_runs.c path/uniform.c
-  path/whole_patches.c)
-set(woven path/jax_normals.c path/woven/exponential.c path/woven/normal.c)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(${rounds} PROPERTIES
-    COMPILE_OPTIONS "-fno-tree-ter;-fno-schedule-insns2")
-  set_source_files_properties(${woven} PROPERTIES
-    COMPILE_OPTIONS "-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2")
-  set_source_files_properties(path/foreign.c path/methods.c path/passes/exponential.c
-    path/passes/normal.c path/permute.c path/row_widths.c path/threefry.c PROPERTIES
-    COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
+  schedule("-fno-tree-ter;-fno-schedule-insns2" ${rounds} ${avx512_rounds})
+  schedule("-fschedule-insns;-fsched-pressure" ${chains} ${staged})
+  schedule("-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2"
+    ${interleaved} ${avx512_interleaved})
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
-  set_source_files_properties(${rounds} ${woven} PROPERTIES COMPILE_OPTIONS "-mllvm;-enable-misched=false")
+  set(in_order -mllvm -enable-misched=false)
+  schedule("${in_order}" ${rounds} ${avx512_rounds} ${interleaved} ${avx512_interleaved})
+  # It would count trailing zeros in vectors, which have no instruction for that.
+  schedule("${in_order};-fno-slp-vectorize" samplers/elementwise/randint.c)
   # The normals alone gain a tenth from scheduling, by an option that not every LLVM has.
   include(CheckCCompilerFlag)
   check_c_compiler_flag("-mllvm -misched-topdown" DLRAND_HAS_TOP_DOWN_SCHEDULER)
   if(DLRAND_HAS_TOP_DOWN_SCHEDULER)
-    set_source_files_properties(path/woven/normal.c PROPERTIES COMPILE_OPTIONS "-mllvm;-misched-topdown")
+    schedule("-mllvm;-misched-topdown" generators/philox/interleaved_normals.c)
   endif()
-  # It would count trailing zeros in vectors, which have no instruction for that.
-  set_property(SOURCE path/randint.c APPEND PROPERTY COMPILE_OPTIONS -fno-slp-vectorize)
 endif()
 
-option(DLRAND_EMULATE_AVX512 "For tests: build the AVX-512 path for AVX2, with SIMDe" OFF)
+# The other arguments are the instruction set's compiler flags.
+function(add_isa name)
+  add_library(dlrand_cpu_${name} OBJECT ${ordinary} ${rounds} ${chains} ${interleaved})
+  if(NOT name STREQUAL avx512)
+    target_sources(dlrand_cpu_${name} PRIVATE ${staged})
+  endif()
+  target_compile_definitions(dlrand_cpu_${name} PRIVATE PATH=${name} PATH_LANES="${name}.h")
+  target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
+  target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)
+  target_link_libraries(dlrand_cpu PRIVATE dlrand_cpu_${name})
+  set(DLRAND_CPU_ISAS ${DLRAND_CPU_ISAS} ${name} PARENT_SCOPE)
+endfunction()
 
-add_cpu_path(scalar passes)
+option(DLRAND_EMULATE_AVX512 "For tests: build the AVX-512 code for AVX2, with SIMDe" OFF)
+
+add_isa(scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
-  add_cpu_path(avx2 passes -mavx2 -mfma -mf16c)
+  add_isa(avx2 -mavx2 -mfma -mf16c)
   if(DLRAND_EMULATE_AVX512)
-    add_cpu_path(avx512 woven -mavx2 -mfma -mf16c -O1 -Wno-psabi)
+    add_isa(avx512 -mavx2 -mfma -mf16c -O1 -Wno-psabi)
     target_include_directories(dlrand_cpu_avx512 PRIVATE tests/emulated_avx512)
     target_compile_definitions(dlrand_cpu_avx512 PRIVATE EMULATED_AVX512)
-    set_source_files_properties(isa.c PROPERTIES COMPILE_DEFINITIONS EMULATED_AVX512)
+    target_compile_definitions(dlrand_cpu PRIVATE EMULATED_AVX512)
   else()
-    add_cpu_path(avx512 woven -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
+    add_isa(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c)
   endif()
-  target_sources(dlrand_cpu_avx512 PRIVATE path/whole_patches.c) # It needs masked stores.
+  target_sources(dlrand_cpu_avx512 PRIVATE ${avx512_rounds} ${avx512_interleaved})
 else()
-  add_cpu_path(neon passes)
+  add_isa(neon)
 endif()
 
 if(DLRAND_TESTS)

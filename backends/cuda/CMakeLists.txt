@@ -19,19 +19,19 @@ endforeach()
 
 # The float options are nvcc's defaults, but for fmad.
 set(kernels "${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu")
-set(nvcc "${DLRAND_NVCC}" "-I${PROJECT_BINARY_DIR}/include" -std=c++17 -Wno-deprecated-gpu-targets
-         --fmad=false --ftz=false --prec-div=true --prec-sqrt=true)
+set(nvcc "${DLRAND_NVCC}" "-I${PROJECT_BINARY_DIR}/include" "-I${PROJECT_SOURCE_DIR}/backends"
+         -std=c++17 -Wno-deprecated-gpu-targets --fmad=false --ftz=false --prec-div=true --prec-sqrt=true)
 if(DLRAND_WERROR)
   list(APPEND nvcc --Werror all-warnings -Xptxas --warn-on-spills)
 endif()
-file(GLOB_RECURSE included CONFIGURE_DEPENDS grid.h ../device/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
+file(GLOB_RECURSE included CONFIGURE_DEPENDS grid.h ../device/kernels/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
 add_custom_command(OUTPUT kernels.fatbin
   COMMAND ${nvcc} -fatbin --threads 0 -Xfatbin -compress-all ${targets} "${kernels}" -o kernels.fatbin
   DEPENDS "${kernels}" ${included} VERBATIM)
 dlrand_embed(kernel_image "${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin")
 
-dlrand_add_plugin(cuda ../common/axes.c ../common/generators.c ../common/rows.c ../common/table.c
-  ../device/kernel_table.c ../device/passes.c ../device/planner.c
+dlrand_add_plugin(cuda ../common/axes.c ../common/generators.c ../common/row_plan.c ../common/vtable.c
+  ../device/host/kernel_table.c ../device/host/passes.c ../device/host/planner.c
   capture.c device.c driver.c memory.c requests.c kernel_image.c)
 target_link_libraries(dlrand_cuda PRIVATE dlrand_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(dlrand_cuda PRIVATE GENERATOR_COUNT=2 OFFERS_CAPTURE)

@@ -2,8 +2,8 @@
 #ifndef DLRAND_CUDA_DEVICE_H
 #define DLRAND_CUDA_DEVICE_H
 
-#include "../common/backend.h"
-#include "../device/planner.h"
+#include "common/backend.h"
+#include "device/host/planner.h"
 #include "driver.h"
 
 // Nothing in it changes after `open`, so calls need no lock.

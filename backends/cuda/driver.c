@@ -1,6 +1,6 @@
 #include "driver.h"
 
-#include "../device/process.h"
+#include "device/host/process.h"
 
 #include <dlrand/float_mode.h>
 

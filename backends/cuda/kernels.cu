@@ -6,8 +6,8 @@
 #define DEVICE_FN static __device__ __forceinline__
 #define VECTOR_BLOCKS 0
 
-#include "../device/named.h"
-#include "../device/units.h"
+#include "device/kernels/basic_kernels.h"
+#include "device/kernels/op_kernels.h"
 #include "grid.h"
 
 // A block's threads take neighbouring units, so that a warp's stores coalesce.

@@ -4,15 +4,15 @@ if(NOT OpenCL_FOUND)
   return()
 endif()
 
-file(GLOB_RECURSE included CONFIGURE_DEPENDS *.cl ../device/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
+file(GLOB_RECURSE included CONFIGURE_DEPENDS *.cl ../device/kernels/*.h "${PROJECT_SOURCE_DIR}/abi/kernel/*.h")
 add_custom_command(OUTPUT whole_kernel.cl
   COMMAND "${CMAKE_COMMAND}" "-DINPUT=${CMAKE_CURRENT_SOURCE_DIR}/kernel.cl" -DOUTPUT=whole_kernel.cl
           "-DABI=${PROJECT_SOURCE_DIR}/abi" -P "${CMAKE_CURRENT_SOURCE_DIR}/inline_includes.cmake"
   DEPENDS ${included} inline_includes.cmake VERBATIM)
 dlrand_embed(kernel_source "${CMAKE_CURRENT_BINARY_DIR}/whole_kernel.cl")
 
-dlrand_add_plugin(opencl ../common/axes.c ../common/generators.c ../common/rows.c ../common/table.c
-  ../device/kernel_table.c ../device/passes.c ../device/planner.c
+dlrand_add_plugin(opencl ../common/axes.c ../common/generators.c ../common/row_plan.c ../common/vtable.c
+  ../device/host/kernel_table.c ../device/host/passes.c ../device/host/planner.c
   abilities.c api.c device.c memory.c programs.c requests.c kernel_source.c)
 target_link_libraries(dlrand_opencl PRIVATE OpenCL::OpenCL Threads::Threads)
 target_compile_definitions(dlrand_opencl PRIVATE GENERATOR_COUNT=2)

@@ -2,8 +2,8 @@
 #ifndef DLRAND_OPENCL_ABILITIES_H
 #define DLRAND_OPENCL_ABILITIES_H
 
-#include "../common/generators.h"
 #include "api.h"
+#include "common/generators.h"
 
 #include <stdbool.h>
 

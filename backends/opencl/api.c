@@ -1,6 +1,6 @@
 #include "api.h"
 
-#include "../device/process.h"
+#include "device/host/process.h"
 
 static const char *code_name(cl_int code) {
 #define NAME(constant)                                                                             \

@@ -2,9 +2,9 @@
 #ifndef DLRAND_OPENCL_DEVICE_H
 #define DLRAND_OPENCL_DEVICE_H
 
-#include "../common/backend.h"
-#include "../device/planner.h"
 #include "abilities.h"
+#include "common/backend.h"
+#include "device/host/planner.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

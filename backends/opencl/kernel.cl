@@ -15,14 +15,14 @@
 #endif
 
 // Both sets of bodies need these, and a header is put only in the place of its first #include.
-#include "../device/laws.h"
-#include "../device/places.h"
-#include "../device/samplers.h"
+#include "device/kernels/laws.h"
+#include "device/kernels/places.h"
+#include "device/kernels/samplers.h"
 
 #ifdef RUN
-#include "../device/named.h"
+#include "device/kernels/op_kernels.h"
 #else
-#include "../device/units.h"
+#include "device/kernels/basic_kernels.h"
 #define RUN run_basic
 DEVICE_FN void run_basic(const launch *job, buffers data, ulong number, ulong end, ulong step) {
   const flavour kind = {(kernel_op)OP, BYTES, (dlrand_format)FORMAT, DENSE, VECTOR_BLOCKS};

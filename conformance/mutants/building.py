@@ -19,7 +19,7 @@ SAMPLERS = [HERE / f"plugin/{name}.c" for name in Reach._fields]
 UNMUTATED = [
     HERE / "plugin/backend.c",
     ROOT / "backends/common/generators.c",
-    ROOT / "backends/common/table.c",
+    ROOT / "backends/common/vtable.c",
 ]
 
 # Another compiler would fold other mutations away, and so change the list of survivors.

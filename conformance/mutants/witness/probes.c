@@ -4,7 +4,7 @@
 #if defined(REPAIRED)
 #include "../plugin/samplers.h"
 #elif defined(__AVX2__)
-#include "backends/cpu/path/lanes_avx2.h"
+#include "backends/cpu/simd/avx2.h"
 #endif
 
 #include <dlrand/kernel/threefry.h>

@@ -1,0 +1,191 @@
+// Feeding a span's groups to a *sink*, which turns them into values while they are in registers.
+#ifndef DLRAND_CPU_CIPHERS_PHILOX_GROUPS_H
+#define DLRAND_CPU_CIPHERS_PHILOX_GROUPS_H
+
+#include "philox_rounds.h"
+
+DLRAND_FN void compute_now(dlrand_vu32 x) {
+  (void)x;
+#if VECTOR_BYTES == 64 && !defined(EMULATED_AVX512) // Others lack the registers.
+  __asm__ volatile("" : : "v"(x));
+#endif
+}
+
+// Takes a group's words, in memory order. `block` is the tile's block that it starts at.
+// Pass a sink by its name: under -Og, GCC fails on one that an expression picks.
+typedef void group_sink(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
+
+DLRAND_FN void finish_groups(const group *done, int count, group_sink *sink, const void *context,
+                             int64_t block) {
+  // Or a sink's branch would draw the later groups' rounds after it, where nothing overlaps them.
+  UNROLL
+  for (int i = 0; i < 4 * count; i++) compute_now(done[i / 4].x[i % 4]);
+  UNROLL
+  for (int i = 0; i < count; i++) {
+    uint32_t words[GROUP_WORDS];
+    UNROLL
+    for (size_t v = 0; v < 4; v++) store32(words + v * LANES, done[i].x[v]);
+    sink(context, block + (int64_t)i * LANES, words);
+  }
+}
+
+// The groups from `block` on have consecutive counters, unless `listed` gives those of all blocks.
+DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, run_keys *keys, int count,
+                          block_form form, group_sink *sink, const void *context, int64_t block) {
+  group state[IN_FLIGHT];
+  KEEP_IN_MEMORY(*keys);
+  UNROLL
+  for (int64_t i = 0; i < count; i++)
+    state[i] = (group){{listed ? in_lane_order(load32(listed + block + i * LANES))
+                               : counters + (uint32_t)i * LANES}};
+  UNROLL
+  for (int round = 0; round < LAST_ROUND; round++) {
+    UNROLL
+    for (int i = 0; i < count; i++) state[i] = run_round(state[i], keys, round);
+  }
+  UNROLL
+  for (int i = 0; i < count; i++)
+    state[i] = last_round(state[i], keys->round[LAST_ROUND][0], keys->round[LAST_ROUND][1], form);
+  finish_groups(state, count, sink, context, block);
+}
+
+// Five groups fit AVX-512's registers. Filling and draining the pipeline wastes four groups' work.
+enum { STAGES = DLRAND_PHILOX_ROUNDS / 2, HAS_PIPELINE = LANES == 16, PIPELINED_BLOCKS = 2048 };
+
+// Counter word 0 of the next group, in lane order. A few groups past the end are taken and dropped.
+typedef dlrand_vu32 counter_source(void *progress);
+
+DLRAND_FN dlrand_vu32 next_in_run(void *progress) {
+  dlrand_vu32 *next = progress;
+  *next += (uint32_t)LANES;
+  return *next - (uint32_t)LANES;
+}
+
+// The groups follow each other two rounds apart. So the stores come evenly, and the first rounds,
+// which have half the work for the same latency, always overlap later ones.
+DLRAND_FN void pipeline_groups(counter_source *next, void *progress, run_keys *keys, int64_t end,
+                               block_form form, group_sink *sink, const void *context) {
+  group stages[STAGES] = {0};
+  for (int64_t block = (1L - STAGES) * LANES; block < end; block += LANES) {
+    KEEP_IN_MEMORY(*keys);
+    stages[0] = (group){{next(progress)}};
+    UNROLL
+    for (int round = LAST_ROUND - 1; round >= 0; round -= 2)
+      stages[round / 2] = run_round(stages[round / 2], keys, round);
+    const dlrand_vu32 *last = keys->round[LAST_ROUND];
+    const group done = last_round(stages[STAGES - 1], last[0], last[1], form);
+    UNROLL
+    for (int round = LAST_ROUND - 2; round > 0; round -= 2)
+      stages[round / 2 + 1] = run_round(stages[round / 2], keys, round);
+    if (__builtin_expect(block >= 0, 1)) finish_groups(&done, 1, sink, context, block);
+  }
+}
+
+// Feeds the groups of a run, or of `listed` low words, to `sink`. It is inlined, so that the words
+// never leave the registers.
+DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed,
+                             block_form form, group_sink *sink, const void *context) {
+  run_keys keys;
+  schedule_run(span->first, counter_high, &keys);
+  const uint32_t *list = listed ? span->low_words : NULL;
+  if (listed && !list) __builtin_unreachable();
+  const int64_t end = span_groups(span) * LANES, step = (int64_t)IN_FLIGHT * LANES;
+  dlrand_vu32 counters = lane_blocks() + (uint32_t)span->first.counter;
+  if (HAS_PIPELINE && !listed && end >= PIPELINED_BLOCKS) {
+    pipeline_groups(next_in_run, &counters, &keys, end, form, sink, context);
+    return;
+  }
+  int64_t block = 0;
+  // A group alone is bound by latency, so a longer span ends in pairs instead.
+  const int64_t paired = IN_FLIGHT == 3 && end % step == LANES && end > step ? 4L * LANES : 0;
+  for (; block + step + paired <= end; block += step, counters += (uint32_t)step)
+    run_groups(counters, list, &keys, IN_FLIGHT, form, sink, context, block);
+  for (; IN_FLIGHT > 2 && block + LANES < end; block += 2L * LANES, counters += 2U * LANES)
+    run_groups(counters, list, &keys, 2, form, sink, context, block);
+  if (block < end) run_groups(counters, list, &keys, 1, form, sink, context, block);
+}
+
+DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, group_sink *sink,
+                          const void *context) {
+  stream_groups(span, counter_high, false, AS_WORDS, sink, context);
+}
+
+// Each group has keys of its own, so fewer fit the registers.
+enum { KEYED_IN_FLIGHT = IN_FLIGHT > 3 ? 3 : 2 };
+
+DLRAND_FN void keyed_groups(const block_address *addresses, uint64_t counter_high, int count,
+                            block_form form, group_sink *sink, const void *context, int64_t block) {
+  group state[KEYED_IN_FLIGHT];
+  dlrand_vu32 seeds[KEYED_IN_FLIGHT][2][2]; // Both halves, for even rounds and for odd ones.
+  UNROLL
+  for (int i = 0; i < count; i++) {
+    const char *from = (const char *)(addresses + block + (int64_t)i * LANES);
+    prefetch_ahead(from, GROUP_BYTES);
+    dlrand_vu32 parts[4];
+    UNROLL
+    for (size_t part = 0; part < 4; part++) parts[part] = load32(from + part * sizeof *parts);
+    transpose_group(parts);
+    UNROLL
+    for (int half = 0; half < 2; half++) {
+      seeds[i][0][half] = swizzle(parts[half]);
+      seeds[i][1][half] = parts[half];
+    }
+    state[i] = (group){{parts[2], swizzle(parts[3]), dlrand_splat_u32((uint32_t)counter_high),
+                        dlrand_splat_u32((uint32_t)(counter_high >> 32))}};
+  }
+  UNROLL
+  for (uint32_t round = 0; round <= LAST_ROUND; round++) {
+    UNROLL
+    for (int i = 0; i < count; i++) {
+      const dlrand_vu32 *seed = seeds[i][round % 2 && round <= ALIGNING_ROUND];
+      const dlrand_vu32 k0 = seed[0] + round * DLRAND_PHILOX_W0,
+                        k1 = seed[1] + round * DLRAND_PHILOX_W1, *x = state[i].x, zero = {0};
+      state[i] = round < LAST_ROUND
+                     ? philox_round(state[i], k0, k1, (int)round)
+                     : last_round((group){{x[0], x[1] ^ k0, x[2], x[3] ^ k1}}, zero, zero, form);
+    }
+  }
+  finish_groups(state, count, sink, context, block);
+}
+
+// As stream_groups, for `count` blocks at any addresses.
+DLRAND_FN void stream_addresses(const block_address *addresses, int64_t count,
+                                uint64_t counter_high, block_form form, group_sink *sink,
+                                const void *context) {
+  int64_t block = 0;
+  for (; block + (KEYED_IN_FLIGHT - 1L) * LANES < count; block += (int64_t)KEYED_IN_FLIGHT * LANES)
+    keyed_groups(addresses, counter_high, KEYED_IN_FLIGHT, form, sink, context, block);
+  for (; block < count; block += LANES)
+    keyed_groups(addresses, counter_high, 1, form, sink, context, block);
+}
+
+// Feeds attempt 0 of any span to `sink`. Only a run that `fuses` may be longer than a tile.
+DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, block_form form,
+                         group_sink *sink, const void *context) {
+  if (fuses && span->is_run) {
+    stream_groups(span, span_counter_high(span, 0, domain), false, form, sink, context);
+    return;
+  }
+  if (fuses && KEYED_IN_FLIGHT > 2 && !span->low_words) {
+    stream_addresses(span->addresses, span->blocks, span_counter_high(span, 0, domain), form, sink,
+                     context);
+    return;
+  }
+  // Addresses need no set-up, so a few go at a time, and the sink's stores drain behind the next.
+  const int64_t most = span->is_run || span->low_words ? TILE_BLOCKS : 2 * TILE_GRAIN;
+  tile_words words;
+  for (int64_t first = 0; first < span->blocks; first += most) {
+    const block_span part = span_part(span, first, most);
+    draw_span(&part, domain, words.at);
+    for (int64_t block = 0; block < part.blocks; block += LANES) {
+      const uint32_t *drawn = words.at + 4 * block;
+      uint32_t longs[GROUP_WORDS];
+      UNROLL
+      for (int i = 0; i < GROUP_WORDS; i += 2 * LONG_LANES)
+        store64(longs + i, load_longs(drawn + i));
+      sink(context, first + block, form == AS_LONGS ? longs : drawn);
+    }
+  }
+}
+
+#endif

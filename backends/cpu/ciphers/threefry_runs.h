@@ -1,0 +1,58 @@
+// threefry's commonest draws, straight from a plain run's counters to the output. A run has at
+// least SLICE_STEP elements, and the output any alignment. Floats are float32, with the default
+// parameters.
+#ifndef DLRAND_CPU_CIPHERS_THREEFRY_RUNS_H
+#define DLRAND_CPU_CIPHERS_THREEFRY_RUNS_H
+
+#include "threefry.h"
+
+#define stream_words PATH_SYMBOL(stream_words)
+#define stream_units PATH_SYMBOL(stream_units)
+#define stream_normals PATH_SYMBOL(stream_normals)
+
+#define JAX_FLOAT32 ((dlrand_rounding){DLRAND_FORMAT_F32, false})
+
+// Whether the span is a run whose counters' low words are consecutive.
+static inline bool is_plain_run(const block_span *span) {
+  return span->is_run && !(uint32_t)span->counter_xor;
+}
+
+void stream_words(const block_span *run, char *words);
+void stream_units(const block_span *run, char *values);
+void stream_normals(const block_span *run, char *values);
+
+// The last step may overlap the one before.
+DLRAND_FN int64_t step_start(const block_span *run, int64_t next) {
+  return at_most(next, run->blocks - SLICE_STEP);
+}
+
+// `count` vectors of counters, from element `first` on.
+DLRAND_FN void list_counters(const block_span *run, int64_t first, int count, dlrand_words *x) {
+  const dlrand_vu32 high =
+      dlrand_splat_u32((uint32_t)((run->first.counter ^ run->counter_xor) >> 32));
+  const dlrand_vu32 start = dlrand_splat_u32((uint32_t)(run->first.counter + (uint64_t)first));
+  UNROLL
+  for (int v = 0; v < count; v++)
+    x[v] = (dlrand_words){high, start + (lane_numbers() + (uint32_t)v * LANES)};
+}
+
+// Takes them through one step of the cipher, a round of all at a time.
+DLRAND_FN void advance_counters(const block_span *run, uint32_t step, int count, dlrand_words *x) {
+  UNROLL
+  for (int round = 0; round < 4; round++) {
+    UNROLL
+    for (int v = 0; v < count; v++) x[v] = step ? dlrand_threefry_round(x[v], step, round) : x[v];
+  }
+  UNROLL
+  for (int v = 0; v < count; v++)
+    x[v] = dlrand_threefry_add_key(splat_key(run->first.seed), x[v], step);
+}
+
+DLRAND_FN void draw_blocks(const block_span *run, int64_t first, int count, dlrand_words *x) {
+  list_counters(run, first, count, x);
+  UNROLL
+  for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++)
+    advance_counters(run, step, count, x);
+}
+
+#endif

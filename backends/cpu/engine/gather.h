@@ -1,0 +1,47 @@
+// Reading a tile's parameters. The gather functions fill an array with one entry for each padded
+// slot, and give zeros to slots that have no element.
+#ifndef DLRAND_CPU_ENGINE_GATHER_H
+#define DLRAND_CPU_ENGINE_GATHER_H
+
+#include "tile.h"
+
+typedef struct source {
+  const dlrand_param *param;
+  const char *first; // For a scalar, any address that is never read.
+  int64_t along, across;
+} source;
+
+source find_source(const tile *piece, int param);
+
+void clear_gaps(const tile *piece, void *slots, size_t bytes);
+
+// The first element's value.
+double tile_real(const tile *piece, int param);
+
+void gather_f32(const tile *piece, int param, float *slots);
+void gather_f64(const tile *piece, int param, double *slots);
+
+// One entry for each row, of a parameter that does not vary within rows.
+void gather_by_row(const tile *piece, int param, float *rows);
+
+// `count` numbers that lie `step` bytes apart, as floats, or as doubles if `wide`.
+void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
+                  void *to);
+
+// An integer parameter mod 2^64, of an op that has one slot a row.
+void gather_integers(const tile *piece, int param, uint64_t *slots);
+
+// randint's bounds as its kernel takes them, in the width of its words. If they do not vary, only
+// the first TILE_GRAIN entries are filled.
+typedef union word_array {
+  VECTOR_ALIGNED uint32_t u32[TILE_SLOTS];
+  uint64_t u64[TILE_SLOTS / 2];
+} word_array;
+
+typedef struct ranges {
+  word_array low, size, reciprocal;
+} ranges;
+
+void gather_ranges(const tile *piece, bool wide, ranges *slots);
+
+#endif

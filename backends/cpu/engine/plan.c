@@ -1,0 +1,85 @@
+#include "plan.h"
+#include "common/generators.h"
+
+#include <dlrand/kernel/fold.h>
+#include <dlrand/validate.h>
+#include <dlrand/values.h>
+
+enum {
+  PATCH_BLOCKS = 16384, // What a thread takes at a time, at the least.
+  TRANSPOSED_ROW = 64,  // Elements: as many cache lines stay open while the rows fill them.
+  FEW_BLOCKS = 64,      // A smaller patch would leave vector lanes idle.
+};
+
+static int64_t divide_up(int64_t dividend, int64_t divisor) {
+  return dividend <= divisor ? 1 : (dividend + divisor - 1) / divisor;
+}
+
+// The closest axis in memory that makes a patch worth a vector, or else the longest.
+static plan_axis take_across(plan *layout) {
+  if (!layout->outer.count) return (plan_axis){.extent = 1};
+  const int64_t row_blocks = divide_up(layout->along.extent, 1 << layout->lane_shift);
+  int best = 0;
+  for (int place = 1; place < layout->outer.count; place++)
+    if (layout->outer.at[best].extent * row_blocks < FEW_BLOCKS &&
+        layout->outer.at[place].extent > layout->outer.at[best].extent)
+      best = place;
+  return take_axis(&layout->outer, best);
+}
+
+static void size_patches(plan *layout) {
+  const plan_axis *along = &layout->along, *across = &layout->across;
+  const int64_t longest =
+      is_transposed(layout) ? TRANSPOSED_ROW : PATCH_BLOCKS << layout->lane_shift;
+  layout->patch_length = along->extent < longest ? along->extent : longest;
+  const int64_t row_blocks = plan_row_blocks(layout, 0, layout->patch_length);
+  layout->patch_rows = across->extent == 1 ? 1 : divide_up(PATCH_BLOCKS, row_blocks);
+  layout->patches_along = divide_up(along->extent, layout->patch_length);
+  layout->patches_across = divide_up(across->extent, layout->patch_rows);
+  int64_t planes = 1;
+  for (int place = 0; place < layout->outer.count; place++)
+    planes *= layout->outer.at[place].extent;
+  layout->patch_count = planes * layout->patches_across * layout->patches_along;
+  layout->block_count = planes * across->extent * plan_row_blocks(layout, 0, along->extent);
+}
+
+void plan_request(const dlrand_request *request, const plain_run *run, int lane_shift,
+                  plan *result) {
+  result->request = request;
+  result->out = dlrand_output_of(request->out->dtype);
+  result->run_length = generator_of(request) == NX ? dlrand_run_length(request) : 0;
+  result->lane_shift = lane_shift;
+  if (request->op == DLRAND_OP_FOLD_IN_STRING)
+    result->digest =
+        dlrand_digest_string(request->params[0].value.string, request->params[0].length);
+  if (run) {
+    result->start = (position){{0}};
+    result->along = (plan_axis){run->count, {{[AT_INDEX] = 1, [AT_OUT] = run->pitch}}};
+    result->outer.count = 0;
+  } else {
+    reduce_axes(request, &result->start, &result->along, &result->outer);
+  }
+  result->across = take_across(result);
+  size_patches(result);
+}
+
+// Takes the lowest digit off a number in mixed radix.
+static int64_t next_digit(int64_t *number, int64_t radix) {
+  const int64_t whole = *number;
+  *number = whole < radix ? 0 : whole / radix;
+  return whole - *number * radix;
+}
+
+patch plan_patch(const plan *layout, int64_t number) {
+  const int64_t column = next_digit(&number, layout->patches_along) * layout->patch_length;
+  const int64_t row = next_digit(&number, layout->patches_across) * layout->patch_rows;
+  patch result = {layout->start, layout->across.extent - row, layout->along.extent - column};
+  if (result.rows > layout->patch_rows) result.rows = layout->patch_rows;
+  if (result.length > layout->patch_length) result.length = layout->patch_length;
+  if (column) advance(&result.start, &layout->along, column);
+  if (row) advance(&result.start, &layout->across, row);
+  for (int place = 0; number; place++)
+    advance(&result.start, &layout->outer.at[place],
+            next_digit(&number, layout->outer.at[place].extent));
+  return result;
+}

@@ -1,0 +1,80 @@
+// A tile is the piece of a patch that fits the L1 cache. Samplers see it as a plain array of whole
+// blocks, whatever the layout: block b gives the values of E consecutive *slots* from b * E on.
+// Slots that belong to no element are computed and dropped, so tails and short rows stay in
+// vectors.
+#ifndef DLRAND_CPU_ENGINE_TILE_H
+#define DLRAND_CPU_ENGINE_TILE_H
+
+#include "plan.h"
+#include "span.h"
+
+enum {
+  TILE_BLOCKS = 512,
+  TILE_SLOTS = 2048,
+  TILE_VALUE_BYTES = 16384,
+  TILE_GRAIN = 32, // Blocks. No sampler works in larger steps, so arrays are padded to this.
+  LONG_ROW = 32,   // Elements.
+};
+
+// A vector that every processor has, for the code outside path/.
+typedef uint32_t word_quad __attribute__((vector_size(16)));
+
+typedef struct tile {
+  const plan *layout;
+  patch area;
+  block_span span;
+  int64_t row_slots;
+  bool params_vary; // If not, the first element's parameters hold for all.
+  char *values;     // A value for each slot, in the output's dtype, at any alignment.
+} tile;
+
+typedef struct sampler {
+  void (*fill)(const tile *piece);
+  int lane_shift;
+  // It needs no buffer for a run with fixed parameters, so such a tile may be any length.
+  bool streams;
+  int64_t most_blocks; // In any other tile.
+  // NULL, or what fills a tile of long rows, each dense in the output and with one set of
+  // parameters. `values` is then the output's first element, and it writes only the elements.
+  void (*fill_by_rows)(const tile *piece);
+  // NULL, or what may fill a whole patch with fixed parameters, whose counters differ from
+  // `span.first` only in the low word. `values` is the output's first element. It says whether it
+  // did.
+  bool (*fill_whole_patch)(const tile *piece);
+  // NULL, or what may fill a whole request on one thread, with no tiles. It says whether it did.
+  bool (*fill_whole)(const plan *layout);
+} sampler;
+
+static inline sampler make_sampler(void (*fill)(const tile *piece), int lane_shift, bool streams) {
+  const int64_t most = TILE_SLOTS >> lane_shift;
+  return (sampler){.fill = fill,
+                   .lane_shift = lane_shift,
+                   .streams = streams,
+                   .most_blocks = most < TILE_BLOCKS ? most : TILE_BLOCKS};
+}
+
+void fill_patch(const plan *layout, const sampler *method, patch area);
+
+// For a sampler that streams only some parameters: fills any tile with `fill`, which takes at most
+// `most_blocks`. The sampler's other tiles must be no longer.
+void fill_in_parts(const tile *piece, int64_t most_blocks, void (*fill)(const tile *piece));
+
+// The slot of a row's first element.
+static inline int64_t tile_row_slot(const tile *piece, int64_t row) {
+  const int64_t index =
+      piece->area.start.at[AT_INDEX] + row * piece->layout->across.step.at[AT_INDEX];
+  return row * piece->row_slots + (index & ((1 << piece->layout->lane_shift) - 1));
+}
+
+static inline int64_t tile_padded_slots(const tile *piece) {
+  return ((piece->span.blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << piece->layout->lane_shift;
+}
+
+// The bytes of one slot's value.
+static inline int64_t value_bytes(const dlrand_request *request) {
+  return dlrand_describe_op(request->op)->writes_keys
+             ? request->key.word_count * request->key.word_bits / 8
+             : dlrand_element_bytes(request->out);
+}
+
+#endif

@@ -1,0 +1,24 @@
+#include "interleave.h"
+#include "samplers/transforms.h"
+
+#include <dlrand/kernel/normal.h>
+
+#define DR_BITS 32
+#include "width/normal.h"
+#undef DR_BITS
+#define DR_BITS 64
+#include "width/normal.h"
+
+void scaled_normals(const block_span *span, uint32_t domain, double mean, double std,
+                    dlrand_format format, char *values) {
+  if (format == DLRAND_FORMAT_F16)
+    draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_F16, false, values);
+  else if (format == DLRAND_FORMAT_BF16)
+    draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_BF16, false, values);
+  else if (format == DLRAND_FORMAT_F64)
+    draw_scaled_64(span, domain, mean, std, DLRAND_FORMAT_F64, false, values);
+  else if (mean == 0 && std == 1)
+    draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_F32, true, values);
+  else
+    draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_F32, false, values);
+}

@@ -1,0 +1,183 @@
+// Short plain runs of the commonest ops, for which a plan and a tile would cost more than the
+// values. No value is wider than its draw, so the words become values where they lie.
+#include "ciphers/philox_rounds.h"
+#include "plugin/isa.h"
+#include "samplers/elementwise/bernoulli.h"
+#include "simd/baseline.h"
+
+#include <dlrand/kernel/fold.h>
+#include <dlrand/kernel/normal.h>
+#include <dlrand/kernel/randint.h>
+#include <dlrand/kernel/uniform.h>
+#include <dlrand/params.h>
+
+enum { SHORT_WORDS = 256, LONG_WORDS = 2 * LONG_LANES };
+
+// Not inlined, or the round keys would be hoisted out of a loop that mostly runs once.
+__attribute__((noinline)) static void draw_group(uint64_t seed, uint64_t counter,
+                                                 uint64_t counter_high, uint32_t *words) {
+  group state = {{lane_blocks() + (uint32_t)counter, dlrand_splat_u32((uint32_t)(counter >> 32)),
+                  dlrand_splat_u32((uint32_t)counter_high),
+                  dlrand_splat_u32((uint32_t)(counter_high >> 32))}};
+  dlrand_vu32 k0 = dlrand_splat_u32((uint32_t)seed), k1 = dlrand_splat_u32((uint32_t)(seed >> 32));
+  UNROLL
+  for (int round = 0; round < LAST_ROUND; round++) {
+    state = philox_round(state, k0, k1, round);
+    k0 = opaque(k0 + DLRAND_PHILOX_W0);
+    k1 = opaque(k1 + DLRAND_PHILOX_W1);
+  }
+  state = last_round(state, k0, k1, AS_WORDS);
+  UNROLL
+  for (int64_t i = 0; i < 4; i++) store32(words + i * LANES, state.x[i]);
+}
+
+DLRAND_FN dlrand_vf32 param32(const dlrand_request *request, int param) {
+  return dlrand_splat_f32((float)dlrand_scalar_real(&request->params[param]));
+}
+
+DLRAND_FN dlrand_vf64 param64(const dlrand_request *request, int param) {
+  return dlrand_splat_f64(dlrand_scalar_real(&request->params[param]));
+}
+
+DLRAND_FN void make_uniforms32(const dlrand_request *request, int64_t count, uint32_t *words) {
+  if (!request->params[0].value.u64 && dlrand_scalar_real(&request->params[1]) == 1) {
+    for (uint32_t *at = words; at < words + count; at += LANES)
+      store_f32(at, dlrand_unit32(load32(at), DLRAND_FORMAT_F32));
+    return;
+  }
+  const dlrand_uniform32 bounds =
+      dlrand_prepare_uniform32(param32(request, 0), param32(request, 1), DLRAND_FORMAT_F32);
+  for (uint32_t *at = words; at < words + count; at += LANES)
+    store_f32(at, dlrand_sample_uniform32(load32(at), bounds, DLRAND_FORMAT_F32));
+}
+
+DLRAND_FN void make_uniforms64(const dlrand_request *request, int64_t count, uint32_t *words) {
+  const dlrand_uniform64 bounds =
+      dlrand_prepare_uniform64(param64(request, 0), param64(request, 1));
+  for (uint32_t *at = words; at < words + count; at += LONG_WORDS)
+    store_f64(at, dlrand_sample_uniform64(load_longs(at), bounds));
+}
+
+DLRAND_FN void make_normals32(const dlrand_request *request, int64_t count, uint32_t *words) {
+  const dlrand_normal32 law =
+      dlrand_prepare_normal32(param32(request, 0), param32(request, 1), DLRAND_FORMAT_F32);
+  for (uint32_t *at = words; at < words + count; at += 2L * LANES) {
+    dlrand_vu32 x[2] = {load32(at), load32(at + LANES)};
+    unzip32(x);
+    const dlrand_pair32 z = dlrand_box_muller32(dlrand_radius32(x[0]), x[1]);
+    x[0] = dlrand_bits32(dlrand_scale_normal32(z.first, law, DLRAND_FORMAT_F32));
+    x[1] = dlrand_bits32(dlrand_scale_normal32(z.second, law, DLRAND_FORMAT_F32));
+    zip32(x);
+    store32(at, x[0]);
+    store32(at + LANES, x[1]);
+  }
+}
+
+DLRAND_FN void make_normals64(const dlrand_request *request, int64_t count, uint32_t *words) {
+  const dlrand_normal64 law = dlrand_prepare_normal64(param64(request, 0), param64(request, 1));
+  for (uint32_t *at = words; at < words + count; at += 2L * LONG_WORDS) {
+    dlrand_vu64 x[2] = {load_longs(at), load_longs(at + LONG_WORDS)};
+    unzip64(x);
+    const dlrand_pair64 z = dlrand_box_muller64(dlrand_radius64(x[0]), x[1]);
+    x[0] = dlrand_bits64(dlrand_scale_normal64(z.first, law));
+    x[1] = dlrand_bits64(dlrand_scale_normal64(z.second, law));
+    zip64(x);
+    store64(at, x[0]);
+    store64(at + LONG_WORDS, x[1]);
+  }
+}
+
+// Returns false if a word must be redrawn.
+DLRAND_FN bool make_integers(const dlrand_request *request, int64_t count, bool wide,
+                             uint32_t *words) {
+  const uint64_t low = request->params[0].value.u64, size = request->params[1].value.u64 - low;
+  // A valid range wraps to a size of 0 only if it is the whole word, for which that stands.
+  const uint64_t reciprocal =
+      wide ? dlrand_reciprocal64(size) : dlrand_reciprocal32((uint32_t)size);
+  for (uint32_t *at = words; at < words + count; at += wide ? LONG_WORDS : LANES) {
+    if (wide) {
+      const dlrand_vu64 word = load_longs(at), sizes = dlrand_splat_u64(size);
+      const dlrand_vu64 rest = dlrand_remainder64(word, sizes, dlrand_splat_u64(reciprocal));
+      if (dlrand_any64(dlrand_invert64(dlrand_whole_cycle64(word, rest, sizes)))) return false;
+      store64(at, rest + low);
+    } else {
+      const dlrand_vu32 word = load32(at), sizes = dlrand_splat_u32((uint32_t)size);
+      const dlrand_vu32 rest =
+          dlrand_remainder32(word, sizes, dlrand_splat_u32((uint32_t)reciprocal));
+      if (dlrand_any32(dlrand_invert32(dlrand_whole_cycle32(word, rest, sizes)))) return false;
+      store32(at, rest + (uint32_t)low);
+    }
+  }
+  return true;
+}
+
+// Returns false on a tie.
+DLRAND_FN bool make_flags(const dlrand_request *request, int64_t count, uint32_t *words) {
+  const dlrand_vu32 limit =
+      dlrand_splat_u32(first_digit(dlrand_scalar_real(request->params)) * 0x10001U);
+  for (int64_t i = 0; i < count; i += 2L * LANES)
+    if (compare_digits((uint8_t *)words + 2 * i,
+                       (dlrand_vu32[]){load32(words + i), load32(words + i + LANES)},
+                       (dlrand_vu32[]){limit, limit}))
+      return false;
+  return true;
+}
+
+// How many words the run takes; 0 if it is not an op and dtype of this file.
+DLRAND_FN int64_t count_words(uint32_t op, const plain_run *run) {
+  if (op >= DLRAND_OP_BITS && op <= DLRAND_OP_RANDINT) return run->count * (run->pitch >> 2);
+  if (op == DLRAND_OP_SPLIT) return 4 * run->count;
+  return op == DLRAND_OP_BERNOULLI && run->pitch == 1 ? (run->count + 1) >> 1 : 0;
+}
+
+static void fill_one_key(const dlrand_request *request, char *out) {
+  const dlrand_stream stream = {request->key.words.u64[0], request->key.words.u64[1],
+                                request->counter_xor};
+  const uint64_t data = request->param_count ? request->params[0].value.u64 : 0;
+  const dlrand_block key =
+      request->op == DLRAND_OP_KEY ? dlrand_make_block(data, 0) : dlrand_fold_integer(stream, data);
+  memcpy(out, &key, sizeof key);
+}
+
+bool PATH_SYMBOL(fill_short_run)(const dlrand_request *request, const plain_run *run) {
+  const uint32_t op = request->op;
+  if (op <= DLRAND_OP_FOLD_IN && run->count == 1) {
+    fill_one_key(request, run->out);
+    return true;
+  }
+  const bool wide = run->pitch == 8;
+  const int64_t count = count_words(op, run);
+  const block_address first = {request->key.words.u64[0], request->key.words.u64[1]};
+  if (count < 1 || count > SHORT_WORDS || run_carries(first, (count + 3) >> 2)) return false;
+
+  VECTOR_ALIGNED uint32_t words[SHORT_WORDS];
+  const uint64_t counter_high = dlrand_counter_high(
+      0, op == DLRAND_OP_BERNOULLI ? DLRAND_DOMAIN_BERNOULLI : DLRAND_DOMAIN_PLAIN,
+      request->counter_xor);
+  for (int64_t done = 0; done < count; done += GROUP_WORDS)
+    draw_group(first.seed, first.counter + (uint64_t)done / 4, counter_high, words + done);
+  switch (op) {
+    case DLRAND_OP_UNIFORM:
+      wide ? make_uniforms64(request, count, words) : make_uniforms32(request, count, words);
+      break;
+    case DLRAND_OP_NORMAL:
+      wide ? make_normals64(request, count, words) : make_normals32(request, count, words);
+      break;
+    case DLRAND_OP_RANDINT:
+      if (!make_integers(request, count, wide, words)) return false;
+      break;
+    case DLRAND_OP_BERNOULLI:
+      if (!make_flags(request, count, words)) return false;
+      break;
+    case DLRAND_OP_BITS:
+      for (int64_t i = 0; wide && i < count; i += LONG_WORDS)
+        store64(words + i, load_longs(words + i));
+      break;
+    default:
+      for (int64_t i = 0; i < run->count; i++)
+        memcpy(run->out + i * run->pitch, words + 4 * i, sizeof(dlrand_block));
+      return true;
+  }
+  copy_row(run->out, (const char *)words, (size_t)(run->count * run->pitch));
+  return true;
+}

@@ -1,0 +1,220 @@
+// Filling a tile of threefry or nx, in which each slot is a block.
+#include "ciphers/threefry_runs.h"
+#include "samplers/rows/rows.h"
+
+static dlrand_rounding rounding_of(const dlrand_request *request) {
+  return (dlrand_rounding){arithmetic_format(request), generator_of(request) == NX};
+}
+
+DLRAND_FN void copy_low_bytes(char *to, const char *from, int64_t count, size_t pitch,
+                              size_t bytes) {
+  for (size_t i = 0; i < (size_t)count; i++) memcpy(to + i * bytes, from + i * pitch, bytes);
+}
+
+// The output's elements are no wider than `pitch`.
+DLRAND_FN void store_integers(const tile *piece, const void *values, size_t pitch) {
+  switch (dlrand_element_bytes(piece->layout->request->out)) {
+    case 1: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 1); break;
+    case 2: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 2); break;
+    case 4: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 4); break;
+    default: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, pitch); break;
+  }
+}
+
+// An integer that falls as the score rises.
+static uint64_t falling_rank(double score) {
+  uint64_t bits = 0;
+  score += 0; // Both zeros are one score.
+  memcpy(&bits, &score, sizeof bits);
+  return bits >> 63 ? bits : bits ^ INT64_MAX;
+}
+
+// In passes, whose short chains a processor overlaps far better than one long one.
+static void take_nx_erfinv(double *values, int64_t count) {
+  VECTOR_ALIGNED double exponents[SLICE_SLOTS], fractions[SLICE_SLOTS], partial[SLICE_SLOTS];
+  for (int64_t i = 0; i < count; i += LONG_LANES) {
+    const dlrand_reduced64 parts = dlrand_reduce64(dlrand_nx_complement(load_f64(values + i)));
+    store_f64(exponents + i, parts.e);
+    store_f64(fractions + i, parts.f);
+    store_f64(partial + i, dlrand_log_quotient64(parts.f));
+  }
+  for (int64_t first = 0; first < count; first += (int64_t)SLICE_VECTORS * LONG_LANES) {
+    UNROLL
+    for (int64_t v = 0, i = first; v < SLICE_VECTORS; v++, i += LONG_LANES) {
+      const dlrand_reduced64 parts = {load_f64(exponents + i), load_f64(fractions + i)};
+      store_f64(partial + i,
+                dlrand_negate64(dlrand_log_from_quotient64(parts, load_f64(partial + i)).value));
+    }
+  }
+  for (int64_t first = 0; first < count; first += (int64_t)SLICE_VECTORS * LONG_LANES) {
+    dlrand_vf64 middles[SLICE_VECTORS];
+    UNROLL
+    for (int64_t v = 0; v < SLICE_VECTORS; v++)
+      middles[v] =
+          dlrand_nx_middle(load_f64(partial + first + v * LONG_LANES) - dlrand_splat_f64(2.5));
+    UNROLL
+    for (int64_t v = 0, i = first; v < SLICE_VECTORS; v++, i += LONG_LANES)
+      store_f64(values + i,
+                dlrand_nx_finish(load_f64(values + i), load_f64(partial + i), middles[v]));
+  }
+}
+
+#define DR_BITS 32
+#include "width/elements.h"
+#include "width/rows.h"
+#undef DR_BITS
+#define DR_BITS 64
+#include "width/elements.h"
+#include "width/rows.h"
+
+static void fill_keys(const tile *piece, const slice *from) {
+  const uint32_t op = piece->layout->request->op;
+  word_pairs keys;
+  if (op == DLRAND_OP_SPLIT) {
+    split_slice(from, piece->layout->run_length, &keys);
+  } else {
+    uint64_t data[SLICE_SLOTS] = {0};
+    gather_integers(piece, 0, data);
+    const bool keeps_high = op == DLRAND_OP_KEY || from->nx;
+    for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++) {
+      keys.first[i] = keeps_high ? (uint32_t)(data[i] >> 32) : 0;
+      keys.second[i] = (uint32_t)data[i];
+    }
+    if (op == DLRAND_OP_FOLD_IN) encrypt_slice(from, false, &keys);
+  }
+  char *values = piece->values;
+  for (int64_t i = 0, count = from->count; i < count; i++)
+    memcpy(values + 8 * i, (uint32_t[]){keys.first[i], keys.second[i]}, 8);
+}
+
+static void fill_bits(const tile *piece, const slice *from) {
+  if (piece->layout->request->out->dtype.bits == 64) {
+    VECTOR_ALIGNED uint64_t longs[SLICE_SLOTS];
+    slice_longs(from, whole_run(0), longs);
+    store_integers(piece, longs, sizeof *longs);
+  } else {
+    VECTOR_ALIGNED uint32_t words[SLICE_SLOTS];
+    slice_words(from, whole_run(0), words);
+    store_integers(piece, words, sizeof *words);
+  }
+}
+
+static void fill_jax_integers(const tile *piece, const slice *from) {
+  const bool wide = piece->layout->request->out->dtype.bits == 64;
+  VECTOR_ALIGNED union {
+    uint32_t words[2][SLICE_SLOTS];
+    uint64_t longs[2][SLICE_SLOTS];
+  } draws;
+  for (uint32_t which = 0; which < 2; which++) {
+    slice child;
+    take_child(from, which, &child);
+    if (wide)
+      slice_longs(&child, whole_run(0), draws.longs[which]);
+    else
+      slice_words(&child, whole_run(0), draws.words[which]);
+  }
+  if (wide)
+    fill_remainders_64(piece, draws.longs, 64);
+  else
+    fill_remainders_32(piece, draws.words, 32);
+}
+
+// Nx's arithmetic has 64 bits, however narrow its draws.
+static void fill_nx_integers(const tile *piece, const slice *from) {
+  const bool chooses = piece->layout->request->op == DLRAND_OP_CHOICE;
+  const int bits = chooses ? 32 : piece->layout->request->out->dtype.bits;
+  const uint32_t length = (uint32_t)piece->layout->run_length;
+  slice child;
+  if (chooses) take_child(from, 1, &child);
+  VECTOR_ALIGNED uint64_t draws[2][SLICE_SLOTS];
+  for (uint32_t which = 0; which < 2; which++) {
+    const nx_places places = {1, which * length, 2 * length};
+    if (bits == 64) {
+      slice_longs(from, places, draws[which]);
+      continue;
+    }
+    VECTOR_ALIGNED uint32_t words[SLICE_SLOTS];
+    slice_words(chooses ? &child : from, places, words);
+    for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++)
+      draws[which][i] = words[i] & UINT32_MAX >> (32 - bits);
+  }
+  fill_remainders_64(piece, draws, bits);
+}
+
+static void fill(const tile *piece) {
+  const dlrand_request *request = piece->layout->request;
+  const dlrand_rounding to = rounding_of(request);
+  const bool wide = to.format == DLRAND_FORMAT_F64;
+  slice from;
+  slice_span(&piece->span, to.nx, &from);
+  if (dlrand_describe_op(request->op)->writes_keys)
+    fill_keys(piece, &from);
+  else if (request->op == DLRAND_OP_BITS)
+    fill_bits(piece, &from);
+  else if (request->op == DLRAND_OP_RANDINT || request->op == DLRAND_OP_CHOICE)
+    (to.nx ? fill_nx_integers : fill_jax_integers)(piece, &from);
+  else if (request->op == DLRAND_OP_BERNOULLI)
+    (wide ? fill_flags_64 : fill_flags_32)(piece, &from, to);
+  else
+    (wide ? fill_reals_64 : fill_reals_32)(piece, &from, to);
+}
+
+static bool is_whole_nx_run(const plan *layout) {
+  const dlrand_request *request = layout->request;
+  const int64_t length = layout->along.extent;
+  return generator_of(request) == NX &&
+         dlrand_describe_op(request->op)->types == DLRAND_FLOAT_TYPES &&
+         request->out->dtype.bits == 32 && !request->key_batch &&
+         !dlrand_param_tensor(request, 0) && !dlrand_param_tensor(request, 1) &&
+         length > SLICE_STEP && dlrand_element_count(request->out) == (uint64_t)length &&
+         layout->run_length == (uint64_t)length && layout->start.at[AT_INDEX] == 0 &&
+         layout->along.step.at[AT_INDEX] == 1 && layout->along.step.at[AT_OUT] == sizeof(float);
+}
+
+// A block of nx has a word for each half of the run, so a whole run takes half the blocks that its
+// tiles would.
+static bool fill_whole_nx_run(const plan *layout) {
+  if (!is_whole_nx_run(layout)) return false;
+  const dlrand_request *request = layout->request;
+  const dlrand_rounding to = {DLRAND_FORMAT_F32, true};
+  const int64_t length = layout->along.extent, lower = length - length / 2;
+  char *out = dlrand_first_element(request->out) + layout->start.at[AT_OUT];
+  for (int64_t first = 0; first < lower; first += SLICE_SLOTS) {
+    slice from;
+    word_pairs blocks;
+    slice_run(request, request->key.words.u64[0], (uint64_t)first,
+              at_most(lower - first, SLICE_SLOTS), &from);
+    encrypt_nx_slice(&from, whole_run(layout->run_length), &blocks);
+    const tile piece = {
+        .layout = layout, .area = {layout->start, 1, from.count}, .span.blocks = from.count};
+    for (int64_t half = 0, start = first; half < 2; half++, start += lower) {
+      VECTOR_ALIGNED float values[SLICE_SLOTS];
+      memcpy(values, half ? blocks.second : blocks.first,
+             (size_t)round_up(from.count, SLICE_STEP) * sizeof *values);
+      units_of_words_32(to, from.count, values);
+      if (request->op != DLRAND_OP_UNIFORM) nx_standard_32(request->op, to, from.count, values);
+      apply_params_32(&piece, request->op, to, values, (char *)values);
+      memcpy(out + (size_t)start * sizeof *values, values,
+             (size_t)at_most(from.count, length - start) * sizeof *values);
+    }
+  }
+  return true;
+}
+
+static void fill_streaming(const tile *piece) {
+  const uint32_t op = piece->layout->request->op;
+  const bool is_long_run = is_plain_run(&piece->span) && piece->span.blocks >= SLICE_STEP;
+  if (is_long_run && op == DLRAND_OP_BITS)
+    stream_words(&piece->span, piece->values);
+  else if (is_long_run && !piece->params_vary && tile_real(piece, 0) == 0 &&
+           tile_real(piece, 1) == 1)
+    (op == DLRAND_OP_UNIFORM ? stream_units : stream_normals)(&piece->span, piece->values);
+  else
+    fill_in_parts(piece, SLICE_SLOTS, fill);
+}
+
+sampler PATH_SYMBOL(foreign_sampler)(bool streams) {
+  sampler result = make_sampler(streams ? fill_streaming : fill, 0, streams);
+  result.fill_whole = fill_whole_nx_run;
+  return result;
+}

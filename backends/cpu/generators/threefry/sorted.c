@@ -1,0 +1,88 @@
+// The sorted orders of threefry and nx. A table has each item under its draw, and room to sort
+// them.
+#include "ciphers/threefry.h"
+#include "samplers/rows/rows.h"
+
+static uint32_t draw_of(uint64_t entry) {
+  return (uint32_t)(entry >> 32);
+}
+
+static void insertion_sort(uint64_t *entries, int64_t count) {
+  for (int64_t i = 1; i < count; i++) {
+    const uint64_t entry = entries[i];
+    int64_t place = i;
+    for (; place && draw_of(entries[place - 1]) > draw_of(entry); place--)
+      entries[place] = entries[place - 1];
+    entries[place] = entry;
+  }
+}
+
+// A byte at a time, which keeps ties in order. Four passes end where they began.
+static void radix_sort(uint64_t *entries, uint64_t *spare, int64_t count) {
+  uint32_t starts[4][256] = {{0}};
+  for (int64_t i = 0; i < count; i++)
+    for (int pass = 0; pass < 4; pass++) starts[pass][draw_of(entries[i]) >> 8 * pass & 255]++;
+  for (int pass = 0; pass < 4; pass++) {
+    for (uint32_t byte = 0, start = 0; byte < 256; byte++) {
+      start += starts[pass][byte];
+      starts[pass][byte] = start - starts[pass][byte];
+    }
+    const uint64_t *from = pass % 2 ? spare : entries;
+    uint64_t *to = pass % 2 ? entries : spare;
+    for (int64_t i = 0; i < count; i++)
+      to[starts[pass][draw_of(from[i]) >> 8 * pass & 255]++] = from[i];
+  }
+}
+
+static int count_rounds(uint32_t size, bool nx) {
+  return (size > 1) + (size > 1625) + (size > 2642245U + nx);
+}
+
+// In an independent shuffle, the second parameter's place is the element's number in the run.
+static nx_places line_places(const batch *samples, int64_t sample, int64_t count) {
+  const row_plan *layout = samples->layout;
+  const dlrand_request *request = layout->request;
+  if (!(request->flags & DLRAND_INDEPENDENT)) return whole_run((uint64_t)count);
+  const int64_t stride = layout->inner.count ? layout->inner.at[0].step.at[AT_PARAM + 1] : 0;
+  return (nx_places){
+      (uint32_t)stride,
+      (uint32_t)(samples->at[AT_PARAM + 1][sample] - samples->at[AT_INDEX][sample] * stride),
+      (uint32_t)dlrand_product(request->out->shape + request->batch_rank,
+                               request->out->ndim - request->batch_rank)};
+}
+
+static void build_order(const batch *samples, int64_t sample) {
+  enum { FEW = 48 };
+  const dlrand_request *request = samples->layout->request;
+  const int64_t count = (int64_t)sample_population(samples, sample);
+  const nx_places places = line_places(samples, sample, count);
+  uint64_t *entries = samples->table->memory, key = samples->keys[sample].seed;
+  for (int64_t i = 0; i < count; i++) entries[i] = (uint64_t)i;
+  for (int round = count_rounds(places.total, generator_of(request) == NX); round > 0; round--) {
+    slice from;
+    word_pairs children;
+    slice_run(request, key, 0, 2, &from);
+    split_slice(&from, 2, &children);
+    key = key_at(&children, 0);
+    for (int64_t first = 0; first < count; first += SLICE_SLOTS) {
+      VECTOR_ALIGNED uint32_t draws[SLICE_SLOTS];
+      slice_run(request, key_at(&children, 1), (uint64_t)first, at_most(count - first, SLICE_SLOTS),
+                &from);
+      slice_words(&from, places, draws);
+      for (int64_t i = 0; i < from.count; i++)
+        entries[first + i] = (uint64_t)draws[i] << 32 | (uint32_t)entries[first + i];
+    }
+    if (count <= FEW)
+      insertion_sort(entries, count);
+    else
+      radix_sort(entries, entries + count, count);
+  }
+}
+
+void PATH_SYMBOL(follow_sorted)(batch *samples) {
+  const uint64_t *entries = samples->table->memory;
+  for (int64_t i = 0; i < samples->count; i++) {
+    if (takes_new_table(samples, i)) build_order(samples, i);
+    samples->indices[i] = (uint32_t)entries[samples->at[AT_INDEX][i]];
+  }
+}

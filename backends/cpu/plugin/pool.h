@@ -1,0 +1,28 @@
+// The plugin's own threads. A port replaces pool.c.
+#ifndef DLRAND_CPU_PLUGIN_POOL_H
+#define DLRAND_CPU_PLUGIN_POOL_H
+
+#include <dlrand/abi.h>
+
+#include <stdatomic.h>
+
+typedef struct crew crew;
+
+// It starts with `crew` NULL. Threads start when a job first wants them, and again after a fork.
+typedef struct pool {
+  const dlrand_host *host;
+  uint32_t max_threads; // Counting the caller.
+  _Atomic(crew *) crew;
+} pool;
+
+// How many CPUs this thread may run on.
+uint32_t usable_cpus(void);
+
+// Runs `job` on the calling thread and on up to `threads` - 1 others, and returns when all that
+// began it have finished. It cannot fail: if threads cannot start, or are busy with another call,
+// fewer run it. So a job must keep taking work until none is left.
+void pool_run(pool *workers, uint32_t threads, void (*job)(void *argument), void *argument);
+
+void pool_stop(pool *workers);
+
+#endif

@@ -1,0 +1,223 @@
+// Every slot gets attempt 0. The slots that must redraw are then packed together, so that later
+// attempts fill whole vectors too. `wide` says that the words are long ones.
+#include "ciphers/philox_groups.h"
+#include "engine/gather.h"
+#include "samplers/narrow_words.h"
+
+#include <dlrand/kernel/randint.h>
+
+typedef struct slot_list {
+  int64_t count;
+  uint16_t slots[TILE_SLOTS + 1]; // The last is only ever written.
+} slot_list;
+
+// Writes a vector of values from `slot` on, and returns a bit for each lane that must redraw.
+DLRAND_FN uint64_t put_vector(char *values, int64_t slot, const tile_words *words,
+                              const ranges *bounds, int64_t at, bool wide) {
+  if (wide) {
+    const dlrand_vu64 word = load_longs(words->at + 2 * slot), size = load64(bounds->size.u64 + at);
+    const dlrand_vu64 rest = dlrand_remainder64(word, size, load64(bounds->reciprocal.u64 + at));
+    store64(values + 8 * slot, load64(bounds->low.u64 + at) + rest);
+    return mask_bits64(dlrand_whole_cycle64(word, rest, size)) ^ ((1U << LONG_LANES) - 1);
+  }
+  const dlrand_vu32 word = load32(words->at + slot), size = load32(bounds->size.u32 + at);
+  const dlrand_vu32 rest = dlrand_remainder32(word, size, load32(bounds->reciprocal.u32 + at));
+  store32(values + 4 * slot, load32(bounds->low.u32 + at) + rest);
+  return mask_bits32(dlrand_whole_cycle32(word, rest, size)) ^ ((1U << LANES) - 1);
+}
+
+// Appends the slot of each bit, and returns the new count. It takes several bits between branches,
+// which a wide range would make unpredictable.
+DLRAND_FN int64_t list_rejected(uint16_t *slots, int64_t count, int64_t first, uint64_t bits) {
+  while (bits) {
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+      slots[count] = (uint16_t)(first + __builtin_ctzll(bits | 1ULL << 63));
+      count += bits != 0;
+      bits &= bits - 1;
+    }
+  }
+  return count;
+}
+
+DLRAND_FN uint64_t lanes_above(dlrand_vu32 x, dlrand_vu32 limit) {
+  return mask_bits32(dlrand_at_most_u32(x, limit)) ^ ((1U << LANES) - 1);
+}
+
+DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
+                             char *values, slot_list *pending, bool wide) {
+  const int64_t lanes = wide ? LONG_LANES : LANES, group_slots = GROUP_WORDS >> wide;
+  const int64_t slots = span_groups(&piece->span) * group_slots,
+                varying = -(int64_t)piece->params_vary;
+  int64_t count = 0;
+  for (int64_t slot = 0; slot < slots; slot += group_slots) {
+    uint64_t rejected = 0;
+    UNROLL
+    for (int64_t i = 0; i < group_slots; i += lanes)
+      rejected |= put_vector(values, slot + i, words, bounds, (slot + i) & varying, wide) << i;
+    count = list_rejected(pending->slots, count, slot, rejected);
+  }
+  pending->count = count;
+}
+
+// One range of 32-bit words. A draw stands if it is at most `last`, so a group takes one test.
+typedef struct fixed_range {
+  dlrand_vu32 low, size, reciprocal, last;
+} fixed_range;
+
+static uint32_t last_standing(const ranges *bounds) {
+  const uint32_t size = bounds->size.u32[0];
+  return size & (size - 1) ? bounds->reciprocal.u32[0] * size - 1 : UINT32_MAX;
+}
+
+DLRAND_FN fixed_range fix_range(const ranges *bounds) {
+  return (fixed_range){load32(bounds->low.u32), load32(bounds->size.u32),
+                       load32(bounds->reciprocal.u32), dlrand_splat_u32(last_standing(bounds))};
+}
+
+// Leaves the group's words in `x`, and returns whether any must redraw.
+DLRAND_FN bool put_group(const fixed_range *range, const uint32_t *words, dlrand_vu32 x[4],
+                         char *to) {
+  UNROLL
+  for (int64_t i = 0; i < 4; i++) x[i] = load32(words + i * LANES);
+  UNROLL
+  for (int64_t i = 0; i < 4; i++)
+    store32(to + 4 * i * LANES,
+            range->low + dlrand_remainder32(x[i], range->size, range->reciprocal));
+  return lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), range->last);
+}
+
+static void first_fixed_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
+                                char *values, slot_list *pending) {
+  const fixed_range range = fix_range(bounds);
+  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
+  int64_t count = 0;
+  for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
+    dlrand_vu32 x[4];
+    if (!put_group(&range, words->at + slot, x, values + 4 * slot)) continue;
+    uint64_t rejected = 0;
+    UNROLL
+    for (int i = 0; i < 4; i++) rejected |= lanes_above(x[i], range.last) << i * LANES;
+    count = list_rejected(pending->slots, count, slot, rejected);
+  }
+  pending->count = count;
+}
+
+// Writes the value that `block` gives the slot, and returns whether it stands.
+DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, const ranges *bounds,
+                           int64_t at, bool wide) {
+  if (wide) {
+    const uint64_t word = (uint64_t)block[slot % 2 * 2] << 32 | block[slot % 2 * 2 + 1];
+    const uint64_t size = bounds->size.u64[at], rest = word % size;
+    memcpy(values + 8 * slot, &(uint64_t){bounds->low.u64[at] + rest}, 8);
+    return word - rest <= 0 - size;
+  }
+  const uint32_t word = block[slot % 4], size = bounds->size.u32[at];
+  const uint32_t cycles = (uint32_t)((uint64_t)word * bounds->reciprocal.u32[at] >> 32);
+  const uint32_t over = word - cycles * size, rest = over < over - size ? over : over - size;
+  memcpy(values + 4 * slot, &(uint32_t){bounds->low.u32[at] + rest}, 4);
+  return word - rest <= 0 - size;
+}
+
+// Makes one more attempt for each pending slot, and keeps in the list those that fail again.
+DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, const ranges *bounds,
+                      char *values, slot_list *pending, bool wide) {
+  block_list list;
+  const int64_t varying = -(int64_t)piece->params_vary;
+  int64_t kept = 0;
+  for (int64_t start = 0; start < pending->count; start += TILE_BLOCKS) {
+    const uint16_t *slots = pending->slots + start;
+    const int64_t count = at_most(pending->count - start, TILE_BLOCKS);
+    const block_span listed = list_redraws(&piece->span, slots, count, 2 - wide, attempt, &list);
+    draw_span(&listed, DLRAND_DOMAIN_PLAIN, words->at);
+    // Failures are listed afterwards, or each load would wait for the last store's address.
+    for (int64_t base = 0; base < count; base += 64) {
+      uint64_t failed = 0;
+      for (int64_t i = at_most(base + 64, count) - 1; i >= base; i--)
+        failed = 2 * failed + !put_redrawn(values, slots[i], words->at + 4 * i, bounds,
+                                           slots[i] & varying, wide);
+      for (; failed; failed &= failed - 1)
+        pending->slots[kept++] = slots[base + __builtin_ctzll(failed)];
+    }
+  }
+  pending->count = kept;
+}
+
+DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
+  tile_words words;
+  ranges bounds;
+  slot_list pending;
+  gather_ranges(piece, wide, &bounds);
+  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  if (wide || piece->params_vary)
+    first_attempt(piece, &words, &bounds, values, &pending, wide);
+  else
+    first_fixed_attempt(piece, &words, &bounds, values, &pending);
+  for (uint32_t attempt = 1; pending.count && attempt < DLRAND_RANDINT_ATTEMPTS; attempt++)
+    redraw(piece, attempt, &words, &bounds, values, &pending, wide);
+}
+
+static void fill_longs(const tile *piece) {
+  draw_integers(piece, piece->values, true);
+}
+
+static void fill_words(const tile *piece) {
+  tile_words whole;
+  const bool narrows = piece->layout->request->out->dtype.bits < 32;
+  draw_integers(piece, narrows ? (char *)whole.at : piece->values, false);
+  if (narrows) narrow_words(piece, whole.at);
+}
+
+enum { STREAMED_BLOCKS = 1024 * LANES }; // So that a slot_list can hold the first of each group.
+
+typedef struct run_job {
+  fixed_range range;
+  char *values;
+  slot_list *unfinished; // The groups that must redraw. A call in the loop would spill its vectors.
+} run_job;
+
+DLRAND_FN void sink_integers(const void *context, int64_t block,
+                             const uint32_t words[GROUP_WORDS]) {
+  const run_job *job = context;
+  char *to = job->values + block * (int64_t)sizeof(dlrand_block);
+  dlrand_vu32 x[4];
+  prefetch_ahead(to, GROUP_BYTES);
+  if (__builtin_expect(put_group(&job->range, words, x, to), 0))
+    job->unfinished->slots[job->unfinished->count++] = (uint16_t)block;
+}
+
+// A run in which redraws are rare keeps its words in registers, and draws a few groups again.
+static bool stream_integers(const tile *piece) {
+  enum { RARE_WORDS = 1 << 17 }; // Of 2^32.
+  if (LANES == 1 || !piece->span.is_run || piece->params_vary) return false;
+  ranges bounds;
+  gather_ranges(piece, false, &bounds);
+  if (last_standing(&bounds) < UINT32_MAX - RARE_WORDS) return false;
+  slot_list unfinished;
+  unfinished.count = 0;
+  stream_run(&piece->span, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), sink_integers,
+             &(run_job){fix_range(&bounds), piece->values, &unfinished});
+  for (int64_t i = 0; i < unfinished.count; i++) {
+    tile part = *piece;
+    part.span = span_part(&piece->span, unfinished.slots[i], LANES);
+    part.values += unfinished.slots[i] * (int64_t)sizeof(dlrand_block);
+    fill_words(&part);
+  }
+  return true;
+}
+
+static void fill_stretch(const tile *piece) {
+  if (!stream_integers(piece)) fill_in_parts(piece, TILE_BLOCKS, fill_words);
+}
+
+static void fill_whole_words(const tile *piece) {
+  fill_in_parts(piece, STREAMED_BLOCKS, fill_stretch);
+}
+
+sampler PATH_SYMBOL(randint_sampler)(dlrand_type type) {
+  switch (dlrand_dtype(type).bits) {
+    case 64: return make_sampler(fill_longs, 1, false);
+    case 32: return make_sampler(fill_whole_words, 2, true);
+    default: return make_sampler(fill_words, 2, false);
+  }
+}

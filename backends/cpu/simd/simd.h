@@ -1,0 +1,134 @@
+// The files in this folder are compiled once for each instruction set. PATH is its name, and
+// PATH_LANES its header, which supplies the kernel's lane operations and a few of our own.
+#ifndef DLRAND_CPU_SIMD_SIMD_H
+#define DLRAND_CPU_SIMD_SIMD_H
+
+#include PATH_LANES
+
+#include "engine/tile.h"
+
+#include <dlrand/kernel/narrow.h>
+#include <dlrand/kernel/width.h>
+
+#define PATH_PASTE(path, name) path##_##name
+#define PATH_EXPAND(path, name) PATH_PASTE(path, name)
+// Keeps the copies of an external function apart.
+#define PATH_SYMBOL(name) PATH_EXPAND(PATH, name)
+
+// Unrolled, the rounds take minutes to compile when emulated, or under Clang's sanitizers.
+#ifdef EMULATED_AVX512
+#define UNROLL
+#elif defined(__clang__)
+#if __has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer)
+#define UNROLL
+#else
+#define UNROLL _Pragma("clang loop unroll(full)")
+#endif
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// Makes the compiler read it anew from here on, so that it does not crowd the registers.
+#define KEEP_IN_MEMORY(object) __asm__ volatile("" : "+m"(object))
+
+// LANES is the 32-bit lanes of a vector. A group is LANES blocks: four vectors of words.
+enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES, GROUP_BYTES = 16 * LANES };
+_Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");
+
+static inline int64_t span_groups(const block_span *span) {
+  return (span->blocks + LANES - 1) / LANES;
+}
+
+static inline int64_t round_up(int64_t count, int64_t step) {
+  return (count + step - 1) / step * step;
+}
+
+static inline int64_t at_most(int64_t count, int64_t limit) {
+  return count < limit ? count : limit;
+}
+
+// clang-format off
+DLRAND_FN dlrand_vu32 load32(const void *from) { dlrand_vu32 x; memcpy(&x, from, sizeof x); return x; }
+DLRAND_FN dlrand_vu64 load64(const void *from) { dlrand_vu64 x; memcpy(&x, from, sizeof x); return x; }
+DLRAND_FN dlrand_vf32 load_f32(const void *from) { return dlrand_as_f32(load32(from)); }
+DLRAND_FN dlrand_vf64 load_f64(const void *from) { return dlrand_as_f64(load64(from)); }
+DLRAND_FN void store32(void *to, dlrand_vu32 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN void store64(void *to, dlrand_vu64 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN void store_f32(void *to, dlrand_vf32 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN void store_f64(void *to, dlrand_vf64 x) { memcpy(to, &x, sizeof x); }
+DLRAND_FN float first_lane_32(dlrand_vf32 x) { float lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
+DLRAND_FN double first_lane_64(dlrand_vf64 x) { double lane = 0; memcpy(&lane, &x, sizeof lane); return lane; }
+// clang-format on
+
+// An address past its array does no harm.
+DLRAND_FN void prefetch_at(const void *place, int64_t offset, size_t bytes) {
+  enum { CACHE_LINE = 64 };
+  const uintptr_t first = (uintptr_t)place + (uintptr_t)offset;
+  UNROLL
+  for (size_t line = 0; line + CACHE_LINE <= bytes; line += CACHE_LINE)
+    __builtin_prefetch((const void *)(first + line)); // NOLINT(performance-no-int-to-ptr)
+}
+
+enum { PREFETCH_BYTES = 2048 };
+
+// Asks early for the memory that a sweep will reach after `bytes` at `place`. The processor's own
+// prefetcher starts afresh at each page.
+DLRAND_FN void prefetch_ahead(const void *place, size_t bytes) {
+  prefetch_at(place, PREFETCH_BYTES, bytes);
+}
+
+// For files that are included once for each width, as kernel/width.h describes.
+#define DR_LANES DR_EITHER(LANES, LONG_LANES)
+#define DR_LOAD DR_EITHER(load_f32, load_f64)
+#define DR_STORE DR_EITHER(store_f32, store_f64)
+#define DR_WIDE DR_EITHER(false, true)
+
+// Pairs of words as long words, even word high.
+DLRAND_FN dlrand_vu64 load_longs(const uint32_t *words) {
+  return swap_halves(load64(words));
+}
+
+// Rounds two vectors to `format`, and writes them from `slot` on.
+DLRAND_FN void store_floats(char *values, int64_t slot, dlrand_vf32 first, dlrand_vf32 second,
+                            dlrand_format format) {
+  if (format == DLRAND_FORMAT_F32) {
+    store32(values + 4 * slot, dlrand_bits32(first));
+    store32(values + 4 * (slot + LANES), dlrand_bits32(second));
+  } else {
+    store_low16(values + 2 * slot, dlrand_narrow(first, format), dlrand_narrow(second, format));
+  }
+}
+
+// For uniform and normal, in any format that is computed in float32.
+void PATH_SYMBOL(fill_by_rows)(const tile *piece);
+
+static inline sampler with_rows(sampler method) {
+  method.fill_by_rows = PATH_SYMBOL(fill_by_rows);
+  return method;
+}
+
+// For bits and uniform, in 32 bits.
+bool PATH_SYMBOL(fill_whole_patch)(const tile *piece);
+
+static inline sampler with_whole_patches(sampler method) {
+#ifdef LANES_HAVE_MASKED_STORES
+  method.fill_whole_patch = PATH_SYMBOL(fill_whole_patch);
+#endif
+  return method;
+}
+
+// Each op's sampler for an output type that it can write.
+sampler PATH_SYMBOL(key_sampler)(uint32_t op);
+sampler PATH_SYMBOL(bits_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(normal_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(randint_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(exponential_sampler)(dlrand_type type);
+sampler PATH_SYMBOL(choice_sampler)(void);
+sampler PATH_SYMBOL(dropout_sampler)(void);
+sampler PATH_SYMBOL(tabled_sampler)(bool wide);
+sampler PATH_SYMBOL(foreign_sampler)(bool streams); // threefry's and nx's.
+sampler PATH_SYMBOL(xla_sampler)(uint32_t op, dlrand_type type);
+
+#endif
