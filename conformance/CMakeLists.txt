@@ -4,7 +4,7 @@ add_library(dlrand_reference OBJECT
   reference/fused.c reference/gamma.c reference/inverse.c reference/maths.c reference/ops.c
   reference/rows.c reference/selection.c reference/truncated.c reference/types.c
   reference/values.c
-  reference/dialects.c reference/mt19937.c reference/nx_ops.c reference/orders.c
+  reference/generator_rules.c reference/mt19937.c reference/nx_ops.c reference/orders.c
   reference/threefry.c reference/threefry_maths.c reference/threefry_ops.c reference/xla.c)
 target_link_libraries(dlrand_reference PRIVATE dlrand_build_options)
 

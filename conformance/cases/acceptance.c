@@ -83,7 +83,7 @@ static bool run_sets(const test_case *self, const session *on, failure *why) {
   const pair subject = self->subject;
   const param_list list = pair_params(subject);
   for (const param_set *set = list.sets; set < list.sets + list.count; set++)
-    for (int which = 0; which < subject.op->param_count && set->fate == ACCEPTED; which++)
+    for (int which = 0; which < subject.op->param_count && set->expected == ACCEPTED; which++)
       if (subject.op->roles[which] == PARAM_REAL && isnormal(set->values[which].value.real) &&
           !check_edges(subject, set, which, on, why))
         return false;

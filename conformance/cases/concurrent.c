@@ -51,20 +51,20 @@ static pair another_op(pair from, const session *on) {
 }
 
 static bool run_race(const test_case *self, const session *on, failure *why) {
-  const workload *work = self->data;
+  const workload *load = self->data;
   atomic_int finished = 0;
   racer racers[THREADS];
   int errors[THREADS];
   pair subject = self->subject;
   for (int i = 0; i < THREADS; i++) {
-    racers[i] = (racer){.on = on, .rounds = work->rounds, .finished = &finished};
-    trial_start_run(&racers[i].attempt, subject, NULL, work->length + i);
+    racers[i] = (racer){.on = on, .rounds = load->rounds, .finished = &finished};
+    trial_start_run(&racers[i].attempt, subject, NULL, load->length + i);
     racers[i].attempt.model.stream.key.seed += (uint64_t)i;
     if (generators[self->generator].state_bytes &&
         (i < 2 || racers[i].attempt.model.state.memory) && !subject.op->writes_keys)
       trial_add_state(&racers[i].attempt, (ref_key){(uint64_t)i, 0});
     if (i % 2) trial_add_full_params(&racers[i].attempt);
-    if (work->mixes_ops) subject = another_op(subject, on);
+    if (load->mixes_ops) subject = another_op(subject, on);
   }
   for (int i = 0; i < THREADS; i++) {
     errors[i] = pthread_create(&racers[i].thread, NULL, race, &racers[i]);

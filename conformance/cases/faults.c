@@ -115,7 +115,7 @@ static void crossing_strides(call *c) {
   set_strides(c, 2, 3);
 }
 
-static void foreign_dtype(call *c) {
+static void wrong_dtype(call *c) {
   const bool writes_float32 = type_in(REF_FLOAT32, c->attempt->subject.op->types);
   out(c)->dtype = type_dtype(writes_float32 ? REF_UINT32 : REF_FLOAT32);
 }
@@ -236,7 +236,7 @@ const fault faults[] = {
     {"stride-0", stride_0, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"overlapping-rows", overlapping_rows, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"crossing-strides", crossing_strides, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"foreign-dtype", foreign_dtype, NEEDS_A_FOREIGN_TYPE, DLRAND_INVALID_ARGUMENT},
+    {"foreign-dtype", wrong_dtype, NEEDS_A_WRONG_TYPE, DLRAND_INVALID_ARGUMENT},
     {"dtype-of-no-bits", dtype_of_no_bits, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"output-elsewhere", output_elsewhere, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
     {"output-key-words", shorter_event, NEEDS_KEY_OUTPUT, DLRAND_INVALID_ARGUMENT},

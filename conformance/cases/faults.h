@@ -16,8 +16,8 @@ typedef enum fault_need {
   NEEDS_COMPONENTS,
   NEEDS_NO_FLAGS,
   NEEDS_PARAMS,
-  NEEDS_TENSOR_PARAMS,  // In the samples' shape.
-  NEEDS_A_FOREIGN_TYPE, // One that the op cannot write.
+  NEEDS_TENSOR_PARAMS, // In the samples' shape.
+  NEEDS_A_WRONG_TYPE,  // One that the op cannot write.
 } fault_need;
 
 typedef struct fault {

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-// The first few extremes are the plain ones.
-enum { BLOCKS = 19, PLAIN_EXTREMES = 6 };
+// The first few extremes are the basic ones.
+enum { BLOCKS = 19, BASIC_EXTREMES = 6 };
 #define ONES 0xffffffff
 
 // clang-format off
@@ -52,15 +52,15 @@ static void start_forced(trial *attempt, pair subject, const param_set *params, 
                                             subject.op->domain + sub_draw);
 }
 
-// Every block with the first two parameter sets. A main type also gets the plain blocks with the
+// Every block with the first two parameter sets. A main type also gets the basic blocks with the
 // rest.
 static bool run_extremes(const test_case *self, const session *on, failure *why) {
   const pair subject = self->subject;
   const param_list list = pair_params(subject);
   for (size_t set = 0; set < list.count && (set < 2 || is_main(subject)); set++) {
-    if (list.sets[set].fate != ACCEPTED) continue;
+    if (list.sets[set].expected != ACCEPTED) continue;
     for (uint32_t sub_draw = 0; sub_draw <= subject.op->last_sub_draw; sub_draw++)
-      for (size_t i = 0; i < (set < 2 ? LENGTH(extremes) : PLAIN_EXTREMES); i++) {
+      for (size_t i = 0; i < (set < 2 ? LENGTH(extremes) : BASIC_EXTREMES); i++) {
         trial attempt;
         start_forced(&attempt, subject, &list.sets[set], extremes[i], (7 * i + set) % BLOCKS,
                      sub_draw);
@@ -76,7 +76,7 @@ static bool run_last_cycle(const test_case *self, const session *on, failure *wh
   const bool wide = ref_type_size(self->subject.type) == 8;
   for (size_t set = 0; set < list.count; set++) {
     const param_set *params = &list.sets[set];
-    if (params->fate != ACCEPTED) continue;
+    if (params->expected != ACCEPTED) continue;
     const ref_integer words = (ref_integer)1 << (wide ? 64 : 32);
     const ref_integer n =
         params->values[1].value.integer - params->values[0].value.integer + (params->flags != 0);

@@ -37,7 +37,7 @@ typedef struct job {
 } job;
 
 // Tasks are taken from both ends towards the middle, the last one first.
-static void *work(void *argument) {
+static void *run_tasks(void *argument) {
   job *self = argument;
   for (uint64_t turn = 0; (turn = atomic_fetch_add(&self->taken, 1)) < self->count;) {
     const float_mode mode = (float_mode)(MODE_DEFAULT + 1 + turn % (MODE_COUNT - 1));
@@ -53,9 +53,9 @@ static void parallel_for(void *user, uint32_t count, void (*task)(void *argument
   job shared = {.books = user, .count = count, .task = task, .argument = argument};
   pthread_t threads[POOL_THREADS];
   int started = 0;
-  while (started < POOL_THREADS && pthread_create(&threads[started], NULL, work, &shared) == 0)
+  while (started < POOL_THREADS && pthread_create(&threads[started], NULL, run_tasks, &shared) == 0)
     started++;
-  if (!started) work(&shared);
+  if (!started) run_tasks(&shared);
   while (started) (void)pthread_join(threads[--started], NULL);
 }
 

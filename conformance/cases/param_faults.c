@@ -58,7 +58,7 @@ static void one_more_axis(call *c) {
   tensor(c)->shape[0] = 1;
 }
 
-static void foreign_dtype(call *c) {
+static void wrong_dtype(call *c) {
   tensor(c)->dtype = type_dtype(tensor(c)->dtype.code == kDLFloat ? REF_INT32 : REF_FLOAT32);
 }
 
@@ -156,7 +156,7 @@ const param_fault param_faults[] = {
     {"param-null-data", null_data, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
     {"param-extent", extent, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
     {"param-rank", one_more_axis, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-dtype", foreign_dtype, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
+    {"param-dtype", wrong_dtype, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
     {"input-of-another-float", float16, NEEDS_NOTHING, has_one_type},
     {"param-elsewhere", elsewhere, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
     {"param-overlaps", overlaps, NEEDS_TENSOR_PARAMS, can_be_a_tensor},

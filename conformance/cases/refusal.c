@@ -11,7 +11,7 @@ static bool meets(const suite_op *op, fault_need need) {
     case NEEDS_KEYLESS_OP: return op->ignores_key;
     case NEEDS_NO_FLAGS: return !(op->flags & DLRAND_INCLUSIVE_HIGH);
     case NEEDS_PARAMS: return op->param_count > 0;
-    case NEEDS_A_FOREIGN_TYPE: return op->types != ALL_TYPES;
+    case NEEDS_A_WRONG_TYPE: return op->types != ALL_TYPES;
     default: return true;
   }
 }

@@ -171,7 +171,7 @@ static bool run_load(const test_case *self, const session *on, failure *why) {
   for (int which = 0; which < subject.op->param_count; which++) {
     const param_role role = subject.op->roles[which];
     if (is_number(role) && load->numbers_per_sample)
-      trial_add_param(&attempt, which, plain_tensor_type(subject, which),
+      trial_add_param(&attempt, which, default_tensor_type(subject, which),
                       &(layout){SHAPE(load->shape.rows, attempt.model.out.shape[1])});
     if (row_rank(role) && load->mix == EVERY_SET) store_edges(&attempt, which, &list);
     if (row_rank(role) && load->mix == ODD_LAST_ONES) store_odd_last_ones(&attempt, which, &list);

@@ -78,7 +78,7 @@ static bool run_sets(const test_case *self, const session *on, failure *why) {
   const param_list list = pair_params(self->subject);
   for (size_t i = 0; i < 2 * list.count; i++) {
     const param_set *params = &list.sets[i / 2];
-    if (params->fate != ACCEPTED) continue;
+    if (params->expected != ACCEPTED) continue;
     trial attempt;
     trial_start_run(&attempt, self->subject, params, RUN);
     if (i % 2) trial_add_full_params(&attempt);

@@ -45,7 +45,7 @@ static bool run_extremes(const test_case *self, const session *on, failure *why)
                                       0x00100000, 0x000fffff, 0x80000000};
   const param_list list = pair_params(self->subject);
   for (size_t i = 0; i < 2 * list.count; i++) {
-    if (list.sets[i / 2].fate != ACCEPTED) continue;
+    if (list.sets[i / 2].expected != ACCEPTED) continue;
     trial attempt;
     trial_start_run(&attempt, self->subject, &list.sets[i / 2], i % 2 ? 15 : 300);
     trial_add_state(&attempt, (ref_key){i, 1});

@@ -2,7 +2,7 @@
 // result. Most are too rare for any fill to meet. Each is a frozen vector of one block, which
 // `known` runs as it is. Here it lies inside longer runs, which may take other code.
 #include "catalogue.h"
-#include "reference/dialects.h"
+#include "reference/generator_rules.h"
 #include "vectors/vectors.h"
 
 #include <string.h>
@@ -21,8 +21,8 @@ static void move_first_draw(trial *attempt, const frozen_vector *vector, uint64_
   const ref_format format = {subject.op->generator == NX ? REF_NX : REF_JAX, subject.type};
   const int bits = ref_unit_bits(format);
   stream->counter_xor ^=
-      ref_draw_counter(format.dialect, bits, 0, vector->count) ^
-      ref_draw_counter(format.dialect, bits, place, ref_run_length(&attempt->model));
+      ref_draw_counter(format.rules, bits, 0, vector->count) ^
+      ref_draw_counter(format.rules, bits, place, ref_run_length(&attempt->model));
 }
 
 static bool run_witness(const test_case *self, const session *on, failure *why) {

@@ -136,7 +136,7 @@ static layout shuffled_layout(const trial *self, bool broadcast) {
 
 static ref_type type_for(const trial *self, int which) {
   const ref_type stated = self->params.values[which].entries.type;
-  return stated != REF_BOOL ? stated : plain_tensor_type(self->subject, which);
+  return stated != REF_BOOL ? stated : default_tensor_type(self->subject, which);
 }
 
 void trial_add_full_params(trial *self) {

@@ -33,7 +33,7 @@ ref_type nth_tensor_type(pair subject, int which, size_t n) {
   return type;
 }
 
-ref_type plain_tensor_type(pair subject, int which) {
+ref_type default_tensor_type(pair subject, int which) {
   const uint32_t allowed = tensor_types(subject, which);
   if (type_in(subject.type, allowed)) return subject.type;
   return allowed == INTEGER_TYPES ? REF_INT64 : REF_FLOAT32;

@@ -19,7 +19,7 @@ uint32_t tensor_types(pair subject, int which);
 ref_type nth_tensor_type(pair subject, int which, size_t n);
 
 // For a case with no reason to choose: the output's type if that will do.
-ref_type plain_tensor_type(pair subject, int which);
+ref_type default_tensor_type(pair subject, int which);
 
 // K, or 0 if the op has no row parameter.
 int64_t row_length(pair subject, const param_set *params);

@@ -52,6 +52,6 @@ dlrand_status trial_status(const trial *attempt) {
 }
 
 dlrand_status params_status(const param_set *params) {
-  if (params->fate == UNSUPPORTED) return DLRAND_UNSUPPORTED;
+  if (params->expected == UNSUPPORTED) return DLRAND_UNSUPPORTED;
   return is_refused(params) ? DLRAND_INVALID_ARGUMENT : DLRAND_OK;
 }

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "dialects.h"
+#include "generator_rules.h"
 #include "maths.h"
 #include "threefry_ops.h"
 #include "values.h"

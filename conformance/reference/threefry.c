@@ -58,24 +58,25 @@ ref_key ref_pair_as_key(ref_pair pair) {
   return (ref_key){join(pair.x1, pair.x0), 0};
 }
 
-uint64_t ref_draw_counter(ref_dialect dialect, int bits, uint64_t j, uint64_t count) {
-  if (dialect == REF_JAX) return j;
+uint64_t ref_draw_counter(ref_generator_rules rules, int bits, uint64_t j, uint64_t count) {
+  if (rules == REF_JAX) return j;
   if (bits == 64) return join(j, j + count);
   uint64_t h = (count + 1) / 2;
   if (j >= h) j -= h;
   return join(j, j + h == count ? 0 : j + h);
 }
 
-uint64_t ref_draw(ref_dialect dialect, ref_stream stream, int bits, uint64_t j, uint64_t count) {
-  ref_pair pair = ref_threefry(stream, ref_draw_counter(dialect, bits, j, count));
+uint64_t ref_draw(ref_generator_rules rules, ref_stream stream, int bits, uint64_t j,
+                  uint64_t count) {
+  ref_pair pair = ref_threefry(stream, ref_draw_counter(rules, bits, j, count));
   if (bits == 64) return join(pair.x0, pair.x1);
   uint32_t word = pair.x0 ^ pair.x1;
-  if (dialect == REF_NX) word = j < (count + 1) / 2 ? pair.x0 : pair.x1;
+  if (rules == REF_NX) word = j < (count + 1) / 2 ? pair.x0 : pair.x1;
   return word & ((UINT64_C(1) << bits) - 1);
 }
 
-ref_stream ref_child(ref_dialect dialect, ref_stream stream, uint64_t i, uint64_t count) {
-  if (dialect == REF_JAX) {
+ref_stream ref_child(ref_generator_rules rules, ref_stream stream, uint64_t i, uint64_t count) {
+  if (rules == REF_JAX) {
     stream.key = ref_pair_as_key(ref_threefry(stream, i));
   } else {
     stream.key =

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "dialects.h"
+#include "generator_rules.h"
 #include "maths.h"
 #include "threefry_maths.h"
 #include "values.h"

@@ -114,10 +114,10 @@ void normal_params(ref_type type, param_list *list) {
 }
 
 // Leaves out a range whose bounds no scalar can hold.
-static void add_range(param_list *list, const char *name, acceptance fate, ref_integer low,
+static void add_range(param_list *list, const char *name, acceptance expected, ref_integer low,
                       ref_integer high, uint32_t flags) {
   if (low >= INT64_MIN && low <= UINT64_MAX && high <= UINT64_MAX)
-    ADD(list, name, fate, integer_scalar(low), integer_scalar(high))->flags = flags;
+    ADD(list, name, expected, integer_scalar(low), integer_scalar(high))->flags = flags;
 }
 
 void randint_params(ref_type type, param_list *list) {

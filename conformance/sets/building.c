@@ -31,40 +31,40 @@ param_value absent_param(void) {
 }
 
 bool is_refused(const param_set *params) {
-  return params->fate != ACCEPTED && params->fate != MARKED;
+  return params->expected != ACCEPTED && params->expected != MARKED;
 }
 bool is_refused_for(const param_set *params, int which) {
-  return params->fate >> which & 1;
+  return params->expected >> which & 1;
 }
 
-static param_set *append(param_list *list, const char *prefix, const char *name, acceptance fate,
-                         const param_value values[REF_MAX_PARAMS]) {
+static param_set *append(param_list *list, const char *prefix, const char *name,
+                         acceptance expected, const param_value values[REF_MAX_PARAMS]) {
   assert(list->count < LENGTH(list->sets));
   param_set *set = &list->sets[list->count++];
-  *set = (param_set){.fate = fate};
+  *set = (param_set){.expected = expected};
   assert(strlen(prefix) + strlen(name) < sizeof set->name);
   (void)stpcpy(stpcpy(set->name, prefix), name);
   memcpy(set->values, values, sizeof set->values);
   return set;
 }
 
-param_set *add_set(param_list *list, const char *name, acceptance fate,
+param_set *add_set(param_list *list, const char *name, acceptance expected,
                    const param_value values[REF_MAX_PARAMS]) {
-  return append(list, "", name, fate, values);
+  return append(list, "", name, expected, values);
 }
 
-void add_real_set(param_list *list, const char *name, acceptance fate,
+void add_real_set(param_list *list, const char *name, acceptance expected,
                   const double values[REF_MAX_PARAMS]) {
-  ADD(list, name, fate, real_scalar(values[0]), real_scalar(values[1]), real_scalar(values[2]),
+  ADD(list, name, expected, real_scalar(values[0]), real_scalar(values[1]), real_scalar(values[2]),
       real_scalar(values[3]));
 }
 
-void vary(varied param, const char *name, acceptance fate, param_value value) {
-  append(param.list, param.prefix, name, fate, param.list->sets[0].values)->values[param.which] =
-      value;
+void vary(varied param, const char *name, acceptance expected, param_value value) {
+  append(param.list, param.prefix, name, expected, param.list->sets[0].values)
+      ->values[param.which] = value;
 }
 
-static acceptance fate_of(varied param, bool good) {
+static acceptance expected_for(varied param, bool good) {
   return good ? ACCEPTED : (acceptance)(1 << param.which);
 }
 
@@ -72,15 +72,15 @@ void vary_good(varied param, const char *name, double value) {
   vary(param, name, ACCEPTED, real_scalar(value));
 }
 void vary_bad(varied param, const char *name, double value) {
-  vary(param, name, fate_of(param, false), real_scalar(value));
+  vary(param, name, expected_for(param, false), real_scalar(value));
 }
 void vary_integer(varied param, const char *name, bool good, ref_integer value) {
-  vary(param, name, fate_of(param, good), integer_scalar(value));
+  vary(param, name, expected_for(param, good), integer_scalar(value));
 }
 
-void vary_row(varied param, const char *name, acceptance fate, recipe entries) {
+void vary_row(varied param, const char *name, acceptance expected, recipe entries) {
   entries.length = param.list->sets[0].values[param.which].entries.length;
-  vary(param, name, fate, tensor_of(entries));
+  vary(param, name, expected, tensor_of(entries));
 }
 
 double smallest_normal(ref_type type) {

@@ -13,15 +13,15 @@
 #define INFINITE ((double)INFINITY)
 
 // The result may be altered.
-param_set *add_set(param_list *list, const char *name, acceptance fate,
+param_set *add_set(param_list *list, const char *name, acceptance expected,
                    const param_value values[REF_MAX_PARAMS]);
-void add_real_set(param_list *list, const char *name, acceptance fate,
+void add_real_set(param_list *list, const char *name, acceptance expected,
                   const double values[REF_MAX_PARAMS]);
 
-#define ADD(list, name, fate, ...)                                                                 \
-  add_set(list, name, fate, (param_value[REF_MAX_PARAMS]){__VA_ARGS__})
-#define ADD_REALS(list, name, fate, ...)                                                           \
-  add_real_set(list, name, fate, (double[REF_MAX_PARAMS]){__VA_ARGS__})
+#define ADD(list, name, expected, ...)                                                             \
+  add_set(list, name, expected, (param_value[REF_MAX_PARAMS]){__VA_ARGS__})
+#define ADD_REALS(list, name, expected, ...)                                                       \
+  add_real_set(list, name, expected, (double[REF_MAX_PARAMS]){__VA_ARGS__})
 
 // One parameter of a list's usual set, to be varied while the others stay.
 typedef struct varied {
@@ -30,11 +30,11 @@ typedef struct varied {
   const char *prefix; // Of the sets' names.
 } varied;
 
-void vary(varied param, const char *name, acceptance fate, param_value value);
+void vary(varied param, const char *name, acceptance expected, param_value value);
 void vary_good(varied param, const char *name, double value);
 void vary_bad(varied param, const char *name, double value);
 void vary_integer(varied param, const char *name, bool good, ref_integer value);
-void vary_row(varied param, const char *name, acceptance fate, recipe entries); // K stays too.
+void vary_row(varied param, const char *name, acceptance expected, recipe entries); // K stays too.
 
 // The ends of each kind of parameter, from both sides.
 void vary_location(varied param, ref_type type);

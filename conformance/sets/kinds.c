@@ -85,7 +85,7 @@ void vary_trial_count(varied param, ref_type type) {
 void vary_weights(varied param) {
   static const struct {
     const char *name;
-    acceptance fate;
+    acceptance expected;
     recipe entries;
   } rows[] = {
       // clang-format off
@@ -114,5 +114,5 @@ void vary_weights(varied param) {
       // clang-format on
   };
   for (size_t i = 0; i < LENGTH(rows); i++)
-    vary_row(param, rows[i].name, rows[i].fate, rows[i].entries);
+    vary_row(param, rows[i].name, rows[i].expected, rows[i].entries);
 }

@@ -34,9 +34,9 @@ void vary_logits(varied logits, acceptance with_infinity) {
   vary_row(logits, "infinite", with_infinity, with_odd_logit(SOMEWHERE, INFINITE));
 }
 
-static void add_logits(param_list *list, const char *name, acceptance fate, recipe logits,
+static void add_logits(param_list *list, const char *name, acceptance expected, recipe logits,
                        double temperature) {
-  ADD(list, name, fate, row_of(logits, CLASSES), real_scalar(temperature));
+  ADD(list, name, expected, row_of(logits, CLASSES), real_scalar(temperature));
 }
 
 // The logits' type decides how the temperature is rounded, and so whether it is good.

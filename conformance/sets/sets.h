@@ -33,7 +33,7 @@ typedef enum acceptance {
 
 typedef struct param_set {
   char name[40];
-  acceptance fate;
+  acceptance expected;
   uint32_t flags;
   param_value values[REF_MAX_PARAMS];
 } param_set;

@@ -64,7 +64,7 @@ void bounded_choice_params(ref_type type, param_list *list) {
 void scanned_choice_params(ref_type type, param_list *list) {
   weighted_choice_params(type, list);
   for (param_set *set = list->sets; set < list->sets + list->count; set++)
-    if (strcmp(set->name, "near-largest") == 0) set->fate = MARKED; // Their sum overflows.
+    if (strcmp(set->name, "near-largest") == 0) set->expected = MARKED; // Their sum overflows.
 }
 
 void ranked_choice_params(ref_type type, param_list *list) {

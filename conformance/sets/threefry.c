@@ -127,7 +127,7 @@ static void add_ranges(ref_type type, param_list *list) {
 
 void threefry_randint_params(ref_type type, param_list *list) {
   add_ranges(type, list);
-  for (size_t i = 0; i < list->count; i++) list->sets[i].fate = ACCEPTED;
+  for (size_t i = 0; i < list->count; i++) list->sets[i].expected = ACCEPTED;
 }
 
 void nx_randint_params(ref_type type, param_list *list) {
@@ -135,6 +135,6 @@ void nx_randint_params(ref_type type, param_list *list) {
   for (param_set *set = list->sets; set < list->sets + list->count; set++) {
     const ref_integer span =
         set->values[1].value.integer - set->values[0].value.integer + (set->flags != 0);
-    set->fate = ref_integer_to_bits(type, span) ? ACCEPTED : REFUSED_TOGETHER;
+    set->expected = ref_integer_to_bits(type, span) ? ACCEPTED : REFUSED_TOGETHER;
   }
 }

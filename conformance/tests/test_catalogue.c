@@ -98,12 +98,12 @@ static void the_reference_agrees_on_which_parameters_are_bad(void **state) {
     for (pair subject = first_pair(id); subject.op; subject = next_subject(subject)) {
       const param_list list = pair_params(subject);
       for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
-        if (set->fate == UNSUPPORTED) continue;
+        if (set->expected == UNSUPPORTED) continue;
         trial attempt;
         trial_start_run(&attempt, subject, set, 1);
         const bool bad = ref_sample(&attempt.model, 0).bad;
         trial_free(&attempt);
-        if (bad != (set->fate != ACCEPTED) && !(is_refused(set) && strstr(set->name, "barely")))
+        if (bad != (set->expected != ACCEPTED) && !(is_refused(set) && strstr(set->name, "barely")))
           fail_msg("%s %s %s", subject.op->name, ref_type_name(subject.type), set->name);
       }
     }

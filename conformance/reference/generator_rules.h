@@ -1,13 +1,13 @@
 // The floats of "What `threefry` and `nx` share" in docs/stream-threefry.md.
-#ifndef DLRAND_REFERENCE_DIALECTS_H
-#define DLRAND_REFERENCE_DIALECTS_H
+#ifndef DLRAND_REFERENCE_GENERATOR_RULES_H
+#define DLRAND_REFERENCE_GENERATOR_RULES_H
 
 #include "ops.h"
 #include "threefry.h"
 
 // T, and whose rounding and draws it has.
 typedef struct ref_format {
-  ref_dialect dialect;
+  ref_generator_rules rules;
   ref_type t;
 } ref_format;
 

@@ -1,4 +1,4 @@
-#include "dialects.h"
+#include "generator_rules.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 
 double ref_narrow(ref_format format, double x) {
   x = ref_round(ref_arithmetic_type(format.t), x);
-  if (format.dialect == REF_NX && format.t == REF_BFLOAT16)
+  if (format.rules == REF_NX && format.t == REF_BFLOAT16)
     return ref_float_from_bits(REF_FLOAT32, ref_float_to_bits(REF_FLOAT32, x) & 0xffff0000);
   return ref_round(format.t, x);
 }
@@ -36,19 +36,19 @@ double ref_root_two(ref_format format) {
 }
 
 int ref_unit_bits(ref_format format) {
-  if (format.dialect == REF_JAX && format.t == REF_BFLOAT16) return 8;
+  if (format.rules == REF_JAX && format.t == REF_BFLOAT16) return 8;
   return 8 * (int)ref_type_size(format.t);
 }
 
 double ref_unit(ref_format format, ref_stream stream, uint64_t j, uint64_t count) {
   int bits = ref_unit_bits(format);
   int m = fraction_bits(format.t);
-  return (double)(ref_draw(format.dialect, stream, bits, j, count) >> (bits - m)) / power_of_two(m);
+  return (double)(ref_draw(format.rules, stream, bits, j, count) >> (bits - m)) / power_of_two(m);
 }
 
 double ref_spread(ref_format format, double unit, double lo, double hi) {
   double d = ref_sum(format, hi, -lo);
-  bool fused = format.dialect == REF_JAX && ref_type_size(format.t) > 2;
+  bool fused = format.rules == REF_JAX && ref_type_size(format.t) > 2;
   double y =
       fused ? ref_fma(format.t, unit, d, lo) : ref_sum(format, ref_product(format, unit, d), lo);
   return y < lo ? lo : y;
@@ -73,8 +73,8 @@ ref_value ref_located_gumbel(ref_format format, const ref_element *element, doub
   return ref_located(format, &changed, g);
 }
 
-static ref_value uniform(ref_dialect dialect, const ref_element *element) {
-  ref_format format = {dialect, element->type};
+static ref_value uniform(ref_generator_rules rules, const ref_element *element) {
+  ref_format format = {rules, element->type};
   double lo = ref_narrow(format, element->params[0].real);
   double hi = ref_narrow(format, element->params[1].real);
   if (!isfinite(lo) || !isfinite(hi) || !isfinite(ref_sum(format, hi, -lo)))
