@@ -14,10 +14,11 @@ static bool read_timeout(const char *text, double *seconds) {
 
 static int run(command_line *given) {
   certify_options options = {.program = given->program};
-  const char *profile_name = NULL, *timeout = NULL, *list = NULL, *fail_fast = NULL;
+  const char *profile_name = NULL, *timeout = NULL, *list = NULL, *groups = NULL, *fail_fast = NULL;
   const option known[] = {{"--profile", &profile_name, false},
                           {"--case", &options.only, false},
                           {"--list", &list, true},
+                          {"--groups", &groups, true},
                           {"--fail-fast", &fail_fast, true},
                           {"--timeout", &timeout, false},
                           {"--json", &options.json_path, false},
@@ -28,7 +29,7 @@ static int run(command_line *given) {
       (profile_name && !parse_choice("--profile", profile_name, certify_profile_names, &profile)) ||
       (timeout && !read_timeout(timeout, &options.timeout_seconds)))
     return EXIT_USAGE;
-  if (!given->operand_count && !list) {
+  if (!given->operand_count && !list && !groups) {
     complain("name a plugin or its path, as in: dlrand certify cpu");
     return EXIT_USAGE;
   }
@@ -36,6 +37,7 @@ static int run(command_line *given) {
   options.profile = (certify_profile)profile;
   options.tries_every_profile = !profile_name;
   options.fail_fast = fail_fast != NULL;
+  options.list_groups = groups != NULL;
   options.list_only = list != NULL;
   return finish_output(certify(&options));
 }
@@ -53,6 +55,7 @@ const command CERTIFY_COMMAND = {
     "                           flushes subnormals, base-ftz or full-ftz\n"
     "  --case NAME[,NAME ...]   run only those cases or groups\n"
     "  --list                   print the names of the cases\n"
+    "  --groups                 print what each group of cases tests\n"
     "  --fail-fast              stop at the first case that goes wrong\n"
     "  --timeout SECONDS        for each case\n"
     "  --json FILE              also write the report as JSON\n"

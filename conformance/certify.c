@@ -19,10 +19,13 @@ static bool publish(output_file *file, report_writer *write, const results *foun
   return output_commit(file);
 }
 
-static int list_cases(const catalogue *suite) {
+static int list_names(const certify_options *options, const catalogue *suite) {
   output_file list;
   if (!output_open(&list, NULL)) return FAILED;
-  for (size_t i = 0; i < suite->count; i++) fprintf(list.stream, "%s\n", suite->cases[i].name);
+  for (const case_group *group = case_groups; options->list_groups && group->name; group++)
+    fprintf(list.stream, "%-12s%s\n", group->name, group->summary);
+  for (size_t i = 0; options->list_only && i < suite->count; i++)
+    fprintf(list.stream, "%s\n", suite->cases[i].name);
   return output_commit(&list) ? SUCCEEDED : FAILED;
 }
 
@@ -61,8 +64,8 @@ int certify(const certify_options *options) {
   if (suite.count == 0) {
     complain("there is no case or group named \"", options->only, "\"; --list shows them all");
     status = WRONG_USAGE;
-  } else if (options->list_only) {
-    status = list_cases(&suite);
+  } else if (options->list_only || options->list_groups) {
+    status = list_names(options, &suite);
   } else if ((!options->json_path || output_open(&json, options->json_path)) &&
              (!options->junit_path || output_open(&junit, options->junit_path))) {
     status = run_cases(options, &suite, &json, &junit);

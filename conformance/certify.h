@@ -25,6 +25,7 @@ typedef struct certify_options {
   double timeout_seconds;             // --timeout, for each case; 0 for the default
   bool fail_fast;                     // --fail-fast: stop at the first fault
   bool list_only;                     // --list: print case names and run nothing
+  bool list_groups;                   // --groups: print what each group tests and run nothing
 } certify_options;
 
 // Prints the text report. Returns 0 if the plugin is certified (with `only`: if all those cases

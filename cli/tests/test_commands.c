@@ -68,6 +68,7 @@ static void list_gives_valid_json_whatever_it_finds(void **state) {
 static void certify_passes_its_options_on(void **state) {
   (void)state;
   expect("dlrand certify --list | grep -m 1 ^known/", 0, "known/");
+  expect("dlrand certify --groups", 0, "\nknown       The plugin gives the frozen vectors.\n");
   expect("dlrand certify cpu --profile base --case known --json r.json --junit r.xml >/dev/null && "
          "cat r.json | grep -m 1 -o '\"base\"' && grep -m 1 -o '<testsuite' r.xml",
          0, "\"base\"\n<testsuite");

@@ -96,5 +96,5 @@ static bool rejects(pair subject) {
 }
 
 void add_acceptance_cases(catalogue *self) {
-  add_for_pairs(self, "acceptance", "edges", rejects, (test_case){.run = run_sets});
+  add_for_pairs(self, "edges", rejects, (test_case){.run = run_sets});
 }

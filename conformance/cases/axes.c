@@ -87,7 +87,7 @@ void add_axis_cases(catalogue *self) {
   for (const shuffling *each = shufflings; each < shufflings + LENGTH(shufflings); each++)
     // The large ones. The other generators have theirs in `orders`.
     if (!each->usual_type_only || self->generator == PHILOX)
-      add_for_pairs(self, "axes", each->name,
+      add_for_pairs(self, each->name,
                     each->usual_type_only || each->is_refused ? shuffles_the_usual_type : shuffles,
                     (test_case){.run = run_shuffling, .data = each, .cpu_only = each->cpu_only});
 }

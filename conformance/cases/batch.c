@@ -58,6 +58,6 @@ static bool run_in_place(const test_case *self, const session *on, failure *why)
 }
 
 void add_batch_cases(catalogue *self) {
-  add_scenes(self, "batch", scenes, LENGTH(scenes));
-  add_for_pairs(self, "batch", "in-place", derives_keys, (test_case){.run = run_in_place});
+  add_scenes(self, scenes, LENGTH(scenes));
+  add_for_pairs(self, "in-place", derives_keys, (test_case){.run = run_in_place});
 }

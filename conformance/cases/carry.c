@@ -115,14 +115,11 @@ void add_carry_cases(catalogue *self) {
   // threefry's counter is the index alone.
   const bool has_offset = self->generator != THREEFRY;
   for (crossing kind = 0; kind < (has_offset ? CROSSING_COUNT : BLOCK_32); kind++)
-    add_for_pairs(self, "carry", names[kind], can_carry,
-                  (test_case){.run = run_crossing, .choice = kind});
-  if (has_offset)
-    add_for_pairs(self, "carry", "key-batch", can_carry, (test_case){.run = run_batch});
-  add_for_pairs(self, "carry", "index-strides", can_carry, (test_case){.run = run_strided});
-  if (has_offset)
-    add_for_pairs(self, "carry", "data", folds_integers, (test_case){.run = run_folded});
+    add_for_pairs(self, names[kind], can_carry, (test_case){.run = run_crossing, .choice = kind});
+  if (has_offset) add_for_pairs(self, "key-batch", can_carry, (test_case){.run = run_batch});
+  add_for_pairs(self, "index-strides", can_carry, (test_case){.run = run_strided});
+  if (has_offset) add_for_pairs(self, "data", folds_integers, (test_case){.run = run_folded});
   if (self->generator == XLA)
-    add_for_pairs(self, "carry", "upper-words", can_carry, (test_case){.run = run_upper_words});
-  add_for_pairs(self, "carry", "classes", draws_for_classes, (test_case){.run = run_classes});
+    add_for_pairs(self, "upper-words", can_carry, (test_case){.run = run_upper_words});
+  add_for_pairs(self, "classes", draws_for_classes, (test_case){.run = run_classes});
 }

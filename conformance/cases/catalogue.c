@@ -5,44 +5,70 @@
 
 enum { EVERY_GENERATOR = (1 << GENERATOR_COUNT) - 1 };
 
-// Plainer groups come first, so that a report's first failure is the easiest to follow.
-static const struct {
-  case_group *add;
-  uint32_t generators; // As 1 << generator_id.
-} groups[] = {
-    {add_support_cases, EVERY_GENERATOR},
-    {add_known_cases, EVERY_GENERATOR},
-    {add_op_cases, EVERY_GENERATOR},
-    {add_rounding_cases, EVERY_GENERATOR},
-    {add_layout_cases, EVERY_GENERATOR},
-    {add_batch_cases, EVERY_GENERATOR},
-    {add_param_cases, EVERY_GENERATOR},
-    {add_row_cases, EVERY_GENERATOR},
-    {add_limit_cases, EVERY_GENERATOR},
-    {add_axis_cases, EVERY_GENERATOR},
-    {add_order_cases, 1 << THREEFRY | 1 << NX},
-    {add_shard_cases, EVERY_GENERATOR},
-    {add_run_cases, 1 << NX},
-    {add_carry_cases, 1 << PHILOX | 1 << THREEFRY | 1 << XLA},
-    {add_forced_cases, 1 << PHILOX},
-    {add_forced_draw_cases, 1 << THREEFRY | 1 << NX},
-    {add_witness_cases, 1 << PHILOX | 1 << THREEFRY | 1 << NX},
-    {add_step_cases, 1 << PHILOX},
-    {add_row_step_cases, 1 << PHILOX | 1 << THREEFRY | 1 << NX},
-    {add_acceptance_cases, 1 << PHILOX},
-    {add_state_cases, EVERY_GENERATOR},
-    {add_twister_cases, 1 << MT19937},
-    {add_large_cases, EVERY_GENERATOR},
-    {add_huge_cases, EVERY_GENERATOR},
-    {add_far_cases, EVERY_GENERATOR},
-    {add_scratch_cases, EVERY_GENERATOR},
-    {add_refusal_cases, EVERY_GENERATOR},
-    {add_growth_cases, EVERY_GENERATOR},
-    {add_concurrent_cases, EVERY_GENERATOR},
-    {add_host_cases, EVERY_GENERATOR},
-    {add_device_cases, 1 << PHILOX},
-    {add_mode_cases, EVERY_GENERATOR},
+// Simpler groups come first, so that a report's first failure is the easiest to follow.
+// clang-format off
+const case_group case_groups[] = {
+  {"support", "What `supports` says is what `prepare` and `generate` do.",
+   {{add_support_cases, EVERY_GENERATOR}}},
+  {"known", "The plugin gives the frozen vectors.",
+   {{add_known_cases, EVERY_GENERATOR}}},
+  {"ops", "Every op and dtype gives the reference's bits, at many lengths and parameters.",
+   {{add_op_cases, EVERY_GENERATOR}}},
+  {"rounding", "Real parameters are rounded in the specified steps, even near a tie.",
+   {{add_rounding_cases, EVERY_GENERATOR}}},
+  {"layout", "Where the output lies in memory changes no value.",
+   {{add_layout_cases, EVERY_GENERATOR}}},
+  {"batch", "Each key of a batch gives the values that it would give alone.",
+   {{add_batch_cases, EVERY_GENERATOR}}},
+  {"params", "A tensor parameter gives each sample what its element would as a scalar.",
+   {{add_param_cases, EVERY_GENERATOR}}},
+  {"rows", "Row parameters, such as logits, work at every length.",
+   {{add_row_cases, EVERY_GENERATOR}}},
+  {"limits", "Ops that choose among n things work at many n, up to their last index.",
+   {{add_limit_cases, EVERY_GENERATOR}}},
+  {"axes", "A shuffle works along each axis, and in windows of it.",
+   {{add_axis_cases, EVERY_GENERATOR}}},
+  {"orders", "The permutations of threefry and nx sort as JAX and Nx do.",
+   {{add_order_cases, 1 << THREEFRY | 1 << NX}}},
+  {"shard", "A value follows its logical index, whatever the index map.",
+   {{add_shard_cases, EVERY_GENERATOR}}},
+  {"runs", "The values of nx follow the length of the whole run.",
+   {{add_run_cases, 1 << NX}}},
+  {"carry", "The index and the counter carry across a word's end inside one fill.",
+   {{add_carry_cases, 1 << PHILOX | 1 << THREEFRY | 1 << XLA}}},
+  {"forced", "Draws too rare to wait for, such as a block of zeros, give the right values.",
+   {{add_forced_cases, 1 << PHILOX}, {add_forced_draw_cases, 1 << THREEFRY | 1 << NX}}},
+  {"witnesses", "Each coefficient is right to its last bit, and each fma is fused.",
+   {{add_witness_cases, 1 << PHILOX | 1 << THREEFRY | 1 << NX}}},
+  {"steps", "A count or an index changes at exactly the right draw or weight.",
+   {{add_step_cases, 1 << PHILOX}, {add_row_step_cases, 1 << PHILOX | 1 << THREEFRY | 1 << NX}}},
+  {"acceptance", "A rejection sampler accepts and rejects at exactly the right parameters.",
+   {{add_acceptance_cases, 1 << PHILOX}}},
+  {"states", "A state is seeded, drawn from and advanced, and a wrong one is refused.",
+   {{add_state_cases, EVERY_GENERATOR}, {add_twister_cases, 1 << MT19937}}},
+  {"large", "Fills that are shared among threads or a grid give the same bits.",
+   {{add_large_cases, EVERY_GENERATOR}}},
+  {"huge", "Fills of more than 2^24 samples are written to their end.",
+   {{add_huge_cases, EVERY_GENERATOR}}},
+  {"far", "Offsets and strides that 32 bits cannot hold are followed.",
+   {{add_far_cases, EVERY_GENERATOR}}},
+  {"scratch", "Any scratch that is long enough will do, and no other.",
+   {{add_scratch_cases, EVERY_GENERATOR}}},
+  {"refusal", "A bad request gets the documented status and a message, and writes nothing.",
+   {{add_refusal_cases, EVERY_GENERATOR}}},
+  {"growth", "A later host's longer request works if its new fields are zero.",
+   {{add_growth_cases, EVERY_GENERATOR}}},
+  {"concurrent", "Threads that share an open device each get their own values.",
+   {{add_concurrent_cases, EVERY_GENERATOR}}},
+  {"host", "An allocator or a thread pool that the host lends is used correctly.",
+   {{add_host_cases, EVERY_GENERATOR}}},
+  {"device", "The plugin's table loads, describes and opens devices as specified.",
+   {{add_device_cases, 1 << PHILOX}}},
+  {"modes", "The caller's float mode changes no value, and is left as it was.",
+   {{add_mode_cases, EVERY_GENERATOR}}},
+  {0},
 };
+// clang-format on
 
 // The prefix ends at a comma, if it has one.
 static bool is_under(const char *name, const char *prefix) {
@@ -85,8 +111,10 @@ catalogue catalogue_make(const char *only) {
   catalogue self = {0};
   for (; self.generator < GENERATOR_COUNT; self.generator++) {
     if (only && !names_generator(only, self.generator)) continue;
-    for (size_t i = 0; i < LENGTH(groups); i++)
-      if (groups[i].generators >> self.generator & 1) groups[i].add(&self);
+    for (self.group = case_groups; self.group->name; self.group++)
+      for (size_t i = 0; i < LENGTH(self.group->sources); i++)
+        if (self.group->sources[i].generators >> self.generator & 1)
+          self.group->sources[i].add(&self);
   }
   size_t kept = 0;
   for (size_t i = 0; i < self.count; i++)
@@ -102,10 +130,11 @@ void catalogue_free(catalogue *self) {
   *self = (catalogue){0};
 }
 
-void add_case(catalogue *self, const char *group, const char *variant, test_case added) {
+void add_case(catalogue *self, const char *variant, test_case added) {
   const suite_op *op = added.subject.op;
-  const char *prefix = generators[self->generator].prefix;
+  const char *prefix = generators[self->generator].prefix, *group = self->group->name;
   added.generator = self->generator;
+  added.group = self->group;
   if (op)
     (void)snprintf(added.name, sizeof added.name, "%s%s/%s/%s/%s%s%s", prefix, group, op->name,
                    ref_type_name(added.subject.type), op->method ? op->method : "",
@@ -119,20 +148,18 @@ void add_case(catalogue *self, const char *group, const char *variant, test_case
   self->cases[self->count++] = added;
 }
 
-void add_for_pairs(catalogue *self, const char *group, const char *variant, pair_filter *wanted,
-                   test_case added) {
+void add_for_pairs(catalogue *self, const char *variant, pair_filter *wanted, test_case added) {
   for (added.subject = first_pair(self->generator); added.subject.op;
        added.subject = next_subject(added.subject))
-    if (!wanted || wanted(added.subject)) add_case(self, group, variant, added);
+    if (!wanted || wanted(added.subject)) add_case(self, variant, added);
 }
 
-void add_for_param_sets(catalogue *self, const char *group, bool accepted, case_body *run) {
+void add_for_param_sets(catalogue *self, bool accepted, case_body *run) {
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     const param_list list = pair_params(subject);
     for (size_t i = 0; i < list.count; i++)
       if (is_refused(&list.sets[i]) != accepted)
-        add_case(self, group, list.sets[i].name,
-                 (test_case){.run = run, .subject = subject, .choice = i});
+        add_case(self, list.sets[i].name, (test_case){.run = run, .subject = subject, .choice = i});
   }
 }
 

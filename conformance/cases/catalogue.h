@@ -5,6 +5,21 @@
 #include "harness/call.h"
 
 typedef struct test_case test_case;
+typedef struct catalogue catalogue;
+
+typedef void case_source(catalogue *self);
+
+typedef struct case_group {
+  const char *name;
+  const char *summary; // A sentence that says what its cases test.
+  struct {
+    case_source *add;
+    uint32_t generators; // Those that it has cases for, as 1 << generator_id.
+  } sources[2];
+} case_group;
+
+// The list ends with a NULL name.
+extern const case_group case_groups[];
 
 // Returns whether the plugin passed.
 typedef bool case_body(const test_case *self, const session *on, failure *why);
@@ -12,6 +27,7 @@ typedef bool case_body(const test_case *self, const session *on, failure *why);
 struct test_case {
   char name[112]; // The generator's prefix, and group/op/dtype/variant or group/variant
   generator_id generator;
+  const case_group *group;
   case_body *run;
   pair subject;     // It runs only if the plugin claims this as exact. `op` may be NULL.
   bool any_support; // It runs whatever the plugin claims.
@@ -22,11 +38,13 @@ struct test_case {
   size_t choice;
 };
 
-typedef struct catalogue {
+struct catalogue {
   test_case *cases;
   size_t count, capacity;
-  generator_id generator; // Whose cases the groups are adding.
-} catalogue;
+  // Whose cases are being added.
+  generator_id generator;
+  const case_group *group;
+};
 
 // All cases, or those that `only` names: cases and groups, joined by commas. If one of its names
 // fits nothing, there are none.
@@ -35,17 +53,16 @@ void catalogue_free(catalogue *self);
 
 // ---- For the groups ----
 
-// Names the case and adds it, for the catalogue's generator.
+// Names the case and adds it, for the catalogue's generator and group.
 // The op's method, if any, goes before the variant.
-void add_case(catalogue *self, const char *group, const char *variant, test_case added);
+void add_case(catalogue *self, const char *variant, test_case added);
 
 // Adds it for each pair and method that `wanted` takes, or for all if that is NULL.
 typedef bool pair_filter(pair subject);
-void add_for_pairs(catalogue *self, const char *group, const char *variant, pair_filter *wanted,
-                   test_case added);
+void add_for_pairs(catalogue *self, const char *variant, pair_filter *wanted, test_case added);
 
 // Adds it for each pair and each of its parameter sets that is accepted, or each that is not.
-void add_for_param_sets(catalogue *self, const char *group, bool accepted, case_body *run);
+void add_for_param_sets(catalogue *self, bool accepted, case_body *run);
 
 // The set that such a case was added for.
 param_set case_params(const test_case *self);
@@ -56,14 +73,13 @@ pair_filter is_indexed_and_main, uses_index, takes_tensors, takes_rows;
 // that are slow in the reference.
 enum { LARGE_LENGTH = (1 << 20) + 37, MODERATE_LENGTH = (1 << 18) + 37 };
 
-typedef void case_group(catalogue *self);
-case_group add_support_cases, add_known_cases, add_op_cases, add_layout_cases, add_batch_cases;
-case_group add_param_cases, add_shard_cases, add_carry_cases, add_forced_cases, add_large_cases;
-case_group add_refusal_cases, add_growth_cases, add_concurrent_cases, add_mode_cases;
-case_group add_host_cases, add_device_cases, add_row_cases, add_limit_cases, add_axis_cases;
-case_group add_step_cases, add_acceptance_cases, add_scratch_cases, add_rounding_cases;
-case_group add_huge_cases, add_far_cases, add_witness_cases, add_row_step_cases;
-case_group add_forced_draw_cases, add_run_cases, add_order_cases, add_state_cases,
+case_source add_support_cases, add_known_cases, add_op_cases, add_layout_cases, add_batch_cases;
+case_source add_param_cases, add_shard_cases, add_carry_cases, add_forced_cases, add_large_cases;
+case_source add_refusal_cases, add_growth_cases, add_concurrent_cases, add_mode_cases;
+case_source add_host_cases, add_device_cases, add_row_cases, add_limit_cases, add_axis_cases;
+case_source add_step_cases, add_acceptance_cases, add_scratch_cases, add_rounding_cases;
+case_source add_huge_cases, add_far_cases, add_witness_cases, add_row_step_cases;
+case_source add_forced_draw_cases, add_run_cases, add_order_cases, add_state_cases,
     add_twister_cases;
 
 #endif

@@ -88,20 +88,20 @@ void add_concurrent_cases(catalogue *self) {
                         large = {LARGE_LENGTH / 2, 2, false};
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
     if (is_usual(subject))
-      add_case(self, "concurrent", "same-op",
+      add_case(self, "same-op",
                (test_case){.run = run_race,
                            .subject = subject,
                            .data = takes_rows(subject) || self->generator != PHILOX ? &same_rows
                                                                                     : &same_op});
   add_case(
-      self, "concurrent", "mixed-ops",
+      self, "mixed-ops",
       (test_case){.run = run_race, .subject = typical_pair(self->generator), .data = &mixed_ops});
   if (self->generator != PHILOX) return;
-  add_case(self, "concurrent", "mixed-ops",
+  add_case(self, "mixed-ops",
            (test_case){.run = run_race,
                        .subject = usual_pair(PHILOX, DLRAND_OP_DIRICHLET),
                        .data = &mixed_rows});
   add_case(
-      self, "concurrent", "large",
+      self, "large",
       (test_case){.run = run_race, .subject = usual_pair(PHILOX, DLRAND_OP_BITS), .data = &large});
 }

@@ -59,10 +59,10 @@ static bool run_second_handle(const test_case *self, const session *on, failure 
 }
 
 void add_device_cases(catalogue *self) {
-  add_case(self, "device", "load", (test_case){.run = run_load});
-  add_case(self, "device", "absent-index", (test_case){.run = run_absent});
-  add_case(self, "device", "short-arguments", (test_case){.run = run_short_arguments});
-  add_case(self, "device", "unknown-extensions", (test_case){.run = run_unknown_extensions});
-  add_case(self, "device", "second-handle",
+  add_case(self, "load", (test_case){.run = run_load});
+  add_case(self, "absent-index", (test_case){.run = run_absent});
+  add_case(self, "short-arguments", (test_case){.run = run_short_arguments});
+  add_case(self, "unknown-extensions", (test_case){.run = run_unknown_extensions});
+  add_case(self, "second-handle",
            (test_case){.run = run_second_handle, .subject = usual_pair(PHILOX, DLRAND_OP_BITS)});
 }

@@ -199,10 +199,9 @@ static bool flips_coins_in_usual_type(pair subject) {
 }
 
 void add_forced_cases(catalogue *self) {
-  add_for_pairs(self, "forced", "extremes", uses_index, (test_case){.run = run_extremes});
-  add_for_pairs(self, "forced", "last-cycle", is_randint, (test_case){.run = run_last_cycle});
-  add_for_pairs(self, "forced", "scalar-ties", flips_coins, (test_case){.run = run_scalar_ties});
-  add_for_pairs(self, "forced", "tensor-ties", flips_coins, (test_case){.run = run_tensor_ties});
-  add_for_pairs(self, "forced", "last-bits", flips_coins_in_usual_type,
-                (test_case){.run = run_last_bits});
+  add_for_pairs(self, "extremes", uses_index, (test_case){.run = run_extremes});
+  add_for_pairs(self, "last-cycle", is_randint, (test_case){.run = run_last_cycle});
+  add_for_pairs(self, "scalar-ties", flips_coins, (test_case){.run = run_scalar_ties});
+  add_for_pairs(self, "tensor-ties", flips_coins, (test_case){.run = run_tensor_ties});
+  add_for_pairs(self, "last-bits", flips_coins_in_usual_type, (test_case){.run = run_last_bits});
 }

@@ -86,5 +86,5 @@ static bool draws_from_its_key(pair subject) {
 }
 
 void add_forced_draw_cases(catalogue *self) {
-  add_for_pairs(self, "forced", "extremes", draws_from_its_key, (test_case){.run = run_extremes});
+  add_for_pairs(self, "extremes", draws_from_its_key, (test_case){.run = run_extremes});
 }

@@ -14,5 +14,5 @@ static const scene scenes[] = {
 };
 
 void add_growth_cases(catalogue *self) {
-  add_scenes(self, "growth", scenes, LENGTH(scenes));
+  add_scenes(self, scenes, LENGTH(scenes));
 }

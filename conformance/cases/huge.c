@@ -126,7 +126,7 @@ static bool run_huge(const test_case *self, const session *on, failure *why) {
 void add_huge_cases(catalogue *self) {
   for (const huge_fill *fill = fills; fill < fills + LENGTH(fills); fill++)
     if (fill->generator == self->generator)
-      add_case(self, "huge", fill->is_grid ? "grid" : "dense",
+      add_case(self, fill->is_grid ? "grid" : "dense",
                (test_case){.run = run_huge,
                            .subject = {op_with_code(fill->generator, fill->op), fill->type},
                            .is_slow = true,

@@ -83,7 +83,7 @@ static const scene scenes_of_other_generators[] = {
 
 void add_large_cases(catalogue *self) {
   if (self->generator == PHILOX)
-    add_scenes(self, "large", scenes, LENGTH(scenes));
+    add_scenes(self, scenes, LENGTH(scenes));
   else
-    add_scenes(self, "large", scenes_of_other_generators, LENGTH(scenes_of_other_generators));
+    add_scenes(self, scenes_of_other_generators, LENGTH(scenes_of_other_generators));
 }

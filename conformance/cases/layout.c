@@ -68,7 +68,7 @@ static bool run_one_element_in(const test_case *self, const session *on, failure
 }
 
 void add_layout_cases(catalogue *self) {
-  add_scenes(self, "layout", scenes, LENGTH(scenes));
-  add_for_pairs(self, "layout", "offset-one-element", has_narrow_elements,
+  add_scenes(self, scenes, LENGTH(scenes));
+  add_for_pairs(self, "offset-one-element", has_narrow_elements,
                 (test_case){.run = run_one_element_in});
 }

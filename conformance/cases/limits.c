@@ -108,12 +108,12 @@ static bool can_have_nothing(pair subject) {
 }
 
 void add_limit_cases(catalogue *self) {
-  add_for_pairs(self, "limits", "whole", has_a_limit, (test_case){.run = run_whole});
-  add_for_pairs(self, "limits", "powers-of-two", takes_any_n, (test_case){.run = run_powers});
-  add_for_pairs(self, "limits", "across-32-bits", takes_any_n_in_64_bits,
+  add_for_pairs(self, "whole", has_a_limit, (test_case){.run = run_whole});
+  add_for_pairs(self, "powers-of-two", takes_any_n, (test_case){.run = run_powers});
+  add_for_pairs(self, "across-32-bits", takes_any_n_in_64_bits,
                 (test_case){.run = run_across_32_bits});
-  add_for_pairs(self, "limits", "past-the-end", has_windows, (test_case){.run = run_past_the_end});
-  add_for_pairs(self, "limits", "nothing-to-choose", can_have_nothing,
+  add_for_pairs(self, "past-the-end", has_windows, (test_case){.run = run_past_the_end});
+  add_for_pairs(self, "nothing-to-choose", can_have_nothing,
                 (test_case){.run = run_nothing_to_choose});
-  add_for_pairs(self, "limits", "tensor-n", takes_any_n, (test_case){.run = run_tensor_n});
+  add_for_pairs(self, "tensor-n", takes_any_n, (test_case){.run = run_tensor_n});
 }

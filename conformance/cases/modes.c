@@ -43,14 +43,13 @@ static bool run_first_use(const test_case *self, const session *on, failure *why
 
 void add_mode_cases(catalogue *self) {
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++)
-    add_for_pairs(self, "modes", mode_name(mode), is_main,
-                  (test_case){.run = run_mode, .choice = mode});
+    add_for_pairs(self, mode_name(mode), is_main, (test_case){.run = run_mode, .choice = mode});
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++) {
     // The generators share a plugin's threads, so one mode will do for the others.
     if (self->generator != PHILOX && mode != MODE_ROUND_UP) continue;
     char variant[40];
     (void)snprintf(variant, sizeof variant, "opened-in-%s", mode_name(mode));
-    add_case(self, "modes", variant,
+    add_case(self, variant,
              (test_case){.run = run_first_use,
                          .subject = typical_pair(self->generator),
                          .opening_mode = mode});

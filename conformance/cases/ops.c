@@ -66,7 +66,7 @@ static bool run_keys(const test_case *self, const session *on, failure *why) {
 }
 
 void add_op_cases(catalogue *self) {
-  add_for_param_sets(self, "ops", true, run_param_set);
-  add_for_pairs(self, "ops", "lengths", NULL, (test_case){.run = run_lengths});
-  add_for_pairs(self, "ops", "keys", is_main, (test_case){.run = run_keys});
+  add_for_param_sets(self, true, run_param_set);
+  add_for_pairs(self, "lengths", NULL, (test_case){.run = run_lengths});
+  add_for_pairs(self, "keys", is_main, (test_case){.run = run_keys});
 }

@@ -101,11 +101,11 @@ static bool offers_independence(pair subject) {
 }
 
 void add_order_cases(catalogue *self) {
-  add_for_pairs(self, "orders", "second-round", sorts, (test_case){.run = run_second_round});
-  add_for_pairs(self, "orders", "ties", permutes, (test_case){.run = run_ties});
-  add_for_pairs(self, "orders", "large-table", shuffles, (test_case){.run = run_large_table});
-  add_for_pairs(self, "orders", "third-round", permutes, (test_case){.run = run_third_round});
+  add_for_pairs(self, "second-round", sorts, (test_case){.run = run_second_round});
+  add_for_pairs(self, "ties", permutes, (test_case){.run = run_ties});
+  add_for_pairs(self, "large-table", shuffles, (test_case){.run = run_large_table});
+  add_for_pairs(self, "third-round", permutes, (test_case){.run = run_third_round});
   for (size_t i = 0; i < LENGTH(independent_lines); i++)
-    add_for_pairs(self, "orders", independent_lines[i].name, offers_independence,
+    add_for_pairs(self, independent_lines[i].name, offers_independence,
                   (test_case){.run = run_independent, .data = &independent_lines[i]});
 }

@@ -219,18 +219,14 @@ static bool tries_full_layouts(pair subject) {
 }
 
 void add_param_cases(catalogue *self) {
-  add_for_pairs(self, "params", "dtypes-and-markers", tries_every_dtype,
-                (test_case){.run = run_dtypes});
-  add_for_pairs(self, "params", "beside-scalars", has_two_tensors,
-                (test_case){.run = run_beside_scalars});
-  add_for_pairs(self, "params", "single-elements", takes_numbers,
-                (test_case){.run = run_single_elements});
-  add_for_pairs(self, "params", "lone-elements", has_neighbours_in_a_vector,
+  add_for_pairs(self, "dtypes-and-markers", tries_every_dtype, (test_case){.run = run_dtypes});
+  add_for_pairs(self, "beside-scalars", has_two_tensors, (test_case){.run = run_beside_scalars});
+  add_for_pairs(self, "single-elements", takes_numbers, (test_case){.run = run_single_elements});
+  add_for_pairs(self, "lone-elements", has_neighbours_in_a_vector,
                 (test_case){.run = run_lone_elements});
   for (const arrangement *each = arrangements; each < arrangements + LENGTH(arrangements); each++)
-    add_for_pairs(self, "params", each->name,
+    add_for_pairs(self, each->name,
                   each->with_keys ? broadcasts_in_a_main_type : tries_full_layouts,
                   (test_case){.run = run_arrangement, .data = each, .cpu_only = each->cpu_only});
-  add_for_pairs(self, "params", "in-place", can_overwrite_a_param,
-                (test_case){.run = run_in_place});
+  add_for_pairs(self, "in-place", can_overwrite_a_param, (test_case){.run = run_in_place});
 }

@@ -133,16 +133,14 @@ void add_refusal_cases(catalogue *self) {
     if (!is_usual(subject)) continue;
     for (const fault *each = faults; each < faults + fault_count; each++)
       if (meets(subject.op, each->need))
-        add_case(self, "refusal", each->name,
-                 (test_case){.run = run_fault, .subject = subject, .data = each});
+        add_case(self, each->name, (test_case){.run = run_fault, .subject = subject, .data = each});
     for (const param_fault *each = param_faults; each < param_faults + param_fault_count; each++)
       if (suits_a_param(each, subject))
-        add_case(self, "refusal", each->name,
+        add_case(self, each->name,
                  (test_case){.run = run_param_fault, .subject = subject, .data = each});
   }
-  add_for_pairs(self, "refusal", "unsupported-tensor", wants_a_scalar,
+  add_for_pairs(self, "unsupported-tensor", wants_a_scalar,
                 (test_case){.run = run_tensor_for_scalar});
-  add_for_pairs(self, "refusal", "independent", lacks_independence,
-                (test_case){.run = run_independent});
-  add_for_param_sets(self, "refusal", false, run_bad_scalars);
+  add_for_pairs(self, "independent", lacks_independence, (test_case){.run = run_independent});
+  add_for_param_sets(self, false, run_bad_scalars);
 }

@@ -71,5 +71,5 @@ static bool counts_from_a_row(pair subject) {
 }
 
 void add_row_step_cases(catalogue *self) {
-  add_for_pairs(self, "steps", "entries", counts_from_a_row, (test_case){.run = run_searches});
+  add_for_pairs(self, "entries", counts_from_a_row, (test_case){.run = run_searches});
 }

@@ -194,13 +194,11 @@ static bool is_affordable(pair subject, row_shape shape) {
 }
 
 void add_row_cases(catalogue *self) {
-  add_for_pairs(self, "rows", "lengths", takes_rows, (test_case){.run = run_lengths});
-  add_for_pairs(self, "rows", "sets", takes_rows_in_a_main_type, (test_case){.run = run_sets});
-  add_for_pairs(self, "rows", "longest-row", takes_rows_in_usual_type,
-                (test_case){.run = run_longest_row});
+  add_for_pairs(self, "lengths", takes_rows, (test_case){.run = run_lengths});
+  add_for_pairs(self, "sets", takes_rows_in_a_main_type, (test_case){.run = run_sets});
+  add_for_pairs(self, "longest-row", takes_rows_in_usual_type, (test_case){.run = run_longest_row});
   for (const row_load *load = loads; load < loads + LENGTH(loads); load++)
     for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
       if (load->wanted(subject) && is_affordable(subject, load->shape))
-        add_case(self, "rows", load->name,
-                 (test_case){.run = run_load, .subject = subject, .data = load});
+        add_case(self, load->name, (test_case){.run = run_load, .subject = subject, .data = load});
 }

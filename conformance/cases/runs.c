@@ -48,9 +48,8 @@ static bool reads_run_length(pair subject) {
 }
 
 void add_run_cases(catalogue *self) {
-  add_for_pairs(self, "runs", "every-window", reads_run_length,
-                (test_case){.run = run_every_window});
-  add_for_pairs(self, "runs", "across-the-middle", reads_run_length,
+  add_for_pairs(self, "every-window", reads_run_length, (test_case){.run = run_every_window});
+  add_for_pairs(self, "across-the-middle", reads_run_length,
                 (test_case){.run = run_across_the_middle});
-  add_for_pairs(self, "runs", "too-long", is_usual, (test_case){.run = run_too_long});
+  add_for_pairs(self, "too-long", is_usual, (test_case){.run = run_too_long});
 }

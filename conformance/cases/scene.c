@@ -54,12 +54,12 @@ static bool suits(const scene *script, pair subject, uint64_t limit) {
   return script->wanted ? script->wanted(subject) : is_main(subject);
 }
 
-void add_scenes(catalogue *self, const char *group, const scene *scenes, size_t count) {
+void add_scenes(catalogue *self, const scene *scenes, size_t count) {
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     const param_set params = usual_params(subject);
     for (const scene *script = scenes; script < scenes + count; script++)
       if (suits(script, subject, index_limit(subject, &params)))
-        add_case(self, group, script->name,
+        add_case(self, script->name,
                  (test_case){.run = run_scene,
                              .subject = subject,
                              .cpu_only = script->cpu_only,

@@ -25,6 +25,6 @@ typedef struct scene {
 #define INDEX_STRIDES(...) .has_index_strides = true, .index_strides = {__VA_ARGS__}
 
 // The scenes must be static.
-void add_scenes(catalogue *self, const char *group, const scene *scenes, size_t count);
+void add_scenes(catalogue *self, const scene *scenes, size_t count);
 
 #endif

@@ -126,8 +126,7 @@ static bool run_spoilt(const test_case *self, const session *on, failure *why) {
 }
 
 void add_scratch_cases(catalogue *self) {
-  add_for_pairs(self, "scratch", "contents", is_main, (test_case){.run = run_contents});
+  add_for_pairs(self, "contents", is_main, (test_case){.run = run_contents});
   for (const spoiling *each = spoilings; each < spoilings + LENGTH(spoilings); each++)
-    add_for_pairs(self, "scratch", each->name, is_usual,
-                  (test_case){.run = run_spoilt, .data = each});
+    add_for_pairs(self, each->name, is_usual, (test_case){.run = run_spoilt, .data = each});
 }

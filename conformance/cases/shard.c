@@ -44,7 +44,6 @@ static bool run_odd_origins(const test_case *self, const session *on, failure *w
 }
 
 void add_shard_cases(catalogue *self) {
-  add_scenes(self, "shard", scenes, LENGTH(scenes));
-  add_for_pairs(self, "shard", "odd-origins", is_indexed_and_main,
-                (test_case){.run = run_odd_origins});
+  add_scenes(self, scenes, LENGTH(scenes));
+  add_for_pairs(self, "odd-origins", is_indexed_and_main, (test_case){.run = run_odd_origins});
 }

@@ -184,18 +184,16 @@ static bool draws_the_usual_type(pair subject) {
 
 void add_state_cases(catalogue *self) {
   if (!generators[self->generator].state_bytes) {
-    add_for_pairs(self, "states", "needless", is_usual, (test_case){.run = run_needless});
+    add_for_pairs(self, "needless", is_usual, (test_case){.run = run_needless});
     return;
   }
-  add_for_pairs(self, "states", "seeding", seeds, (test_case){.run = run_seeding});
-  add_for_pairs(self, "states", "bad-seeding", seeds, (test_case){.run = run_bad_seeding});
-  add_case(self, "states", "sequence",
+  add_for_pairs(self, "seeding", seeds, (test_case){.run = run_seeding});
+  add_for_pairs(self, "bad-seeding", seeds, (test_case){.run = run_bad_seeding});
+  add_case(self, "sequence",
            (test_case){.run = run_sequence, .subject = usual_pair(self->generator, DLRAND_OP_KEY)});
   if (self->generator == XLA)
-    add_for_pairs(self, "states", "counting", uses_index, (test_case){.run = run_counting});
-  add_for_pairs(self, "states", "key-batch", draws_the_usual_type,
-                (test_case){.run = run_key_batch});
+    add_for_pairs(self, "counting", uses_index, (test_case){.run = run_counting});
+  add_for_pairs(self, "key-batch", draws_the_usual_type, (test_case){.run = run_key_batch});
   for (size_t i = 0; i < LENGTH(spoilings); i++)
-    add_for_pairs(self, "states", spoilings[i].name, is_usual,
-                  (test_case){.run = run_spoilt, .choice = i});
+    add_for_pairs(self, spoilings[i].name, is_usual, (test_case){.run = run_spoilt, .choice = i});
 }

@@ -106,6 +106,6 @@ static bool steps_through_rows(pair subject) {
 }
 
 void add_step_cases(catalogue *self) {
-  add_for_pairs(self, "steps", "sets", steps, (test_case){.run = run_sets});
-  add_for_pairs(self, "steps", "long-rows", steps_through_rows, (test_case){.run = run_long_rows});
+  add_for_pairs(self, "sets", steps, (test_case){.run = run_sets});
+  add_for_pairs(self, "long-rows", steps_through_rows, (test_case){.run = run_long_rows});
 }

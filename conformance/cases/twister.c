@@ -135,14 +135,13 @@ static bool draws_the_usual_type(pair subject) {
 }
 
 void add_twister_cases(catalogue *self) {
-  add_for_pairs(self, "states", "positions", is_indexed_and_main,
-                (test_case){.run = run_positions});
-  add_for_pairs(self, "states", "damaged", draws_the_usual_type, (test_case){.run = run_damaged});
-  add_for_pairs(self, "states", "missing", draws_the_usual_type, (test_case){.run = run_missing});
-  add_for_pairs(self, "states", "whole-as-a-shard", draws_the_usual_type,
+  add_for_pairs(self, "positions", is_indexed_and_main, (test_case){.run = run_positions});
+  add_for_pairs(self, "damaged", draws_the_usual_type, (test_case){.run = run_damaged});
+  add_for_pairs(self, "missing", draws_the_usual_type, (test_case){.run = run_missing});
+  add_for_pairs(self, "whole-as-a-shard", draws_the_usual_type,
                 (test_case){.run = run_whole_as_a_shard});
-  add_for_pairs(self, "states", "extreme-words", draws_numbers, (test_case){.run = run_extremes});
-  add_case(self, "states", "long",
+  add_for_pairs(self, "extreme-words", draws_numbers, (test_case){.run = run_extremes});
+  add_case(self, "long",
            (test_case){.run = run_long_permutation,
                        .subject = usual_pair(MT19937, DLRAND_OP_PERMUTATION)});
 }

@@ -1,5 +1,8 @@
 // The ops that the suite has a reference for. The groups build their cases from this table, so a
 // new op needs only a row, its reference and its parameter sets.
+//
+// An op's "usual" type and parameters are those of the cases that test something else. The word is
+// part of case names, such as ops/normal/float32/usual.
 #ifndef DLRAND_CONFORMANCE_OP_TABLE_H
 #define DLRAND_CONFORMANCE_OP_TABLE_H
 

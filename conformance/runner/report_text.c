@@ -33,21 +33,21 @@ static void write_fault(FILE *stream, const results *found, size_t index) {
   fputc('\n', stream);
 }
 
+static size_t count_faults(const results *found, const case_group *group) {
+  size_t count = 0;
+  for (size_t i = 0; i < found->suite->count; i++)
+    count += found->suite->cases[i].group == group && is_fault(found->cases[i].kind);
+  return count;
+}
+
 static void write_faults_by_group(FILE *stream, const results *found) {
-  const test_case *cases = found->suite->cases;
-  const char *separator = "By group:";
-  for (size_t first = 0, end = 0; first < found->suite->count; first = end) {
-    const size_t length = strcspn(cases[first].name, "/");
-    size_t faults = 0;
-    for (;
-         end < found->suite->count && strncmp(cases[end].name, cases[first].name, length + 1) == 0;
-         end++)
-      faults += is_fault(found->cases[end].kind);
-    if (!faults) continue;
-    fprintf(stream, "%s %.*s %zu", separator, (int)length, cases[first].name, faults);
-    separator = ",";
+  const char *label = "By group:";
+  for (const case_group *group = case_groups; group->name; group++) {
+    const size_t count = count_faults(found, group);
+    if (!count) continue;
+    fprintf(stream, "%-9s %-10s %5zu  %s\n", label, group->name, count, group->summary);
+    label = "";
   }
-  fputs(".\n", stream);
 }
 
 // The first few are shown, and past those the first of each other kind.

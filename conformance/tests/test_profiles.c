@@ -180,6 +180,7 @@ static void a_false_claim_beyond_base_fails_base(void **state) {
   assert_int_equal(done.status, 1);
   assert_contains(text_of(first_case(&done, "fail"), "name"), "/randint/");
   assert_contains(done.out, "By group: support ");
+  assert_contains(done.out, "  What `supports` says is what");
   assert_contains(done.out, "NOT CERTIFIED for the base profile.");
   run_free(&done);
 }
