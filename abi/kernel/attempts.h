@@ -30,6 +30,7 @@ DLRAND_FN dlrand_block dlrand_draw_block32(dlrand_stream stream, dlrand_u64 bloc
   return z;
 }
 
+// One element's word or value, of such a block.
 DLRAND_FN dlrand_u32 dlrand_drawn_lane32(dlrand_block drawn, dlrand_u32 lane) {
   return dlrand_block_word(drawn, lane);
 }
@@ -61,7 +62,7 @@ DLRAND_FN dlrand_u64 dlrand_drawn_lane64(dlrand_block drawn, dlrand_u32 lane) {
     const DR_LAW(law_name) law = DR_PREPARE(law_name)(params, out);                                \
     for (dlrand_u32 attempt = 0;; attempt++) {                                                     \
       const DR_TYPE(draws) from =                                                                  \
-          DR(draws_at)(stream, index, attempt, domain, (wanted) & ~law.spared);                    \
+          DR(draws_at)(stream, index, attempt, domain, (wanted) & ~law.unused_draws);              \
       const DR_TYPE(outcome) result = DR(try_##name)(&law, &from);                                 \
       if (result.accepted || attempt == DLRAND_ATTEMPTS - 1) return result.value;                  \
     }                                                                                              \

@@ -4,6 +4,7 @@
 
 #include "reals.h"
 
+// Whether the double with these bits is from 0 to 1.
 DLRAND_FN bool dlrand_is_probability(dlrand_u64 p_bits) {
   return p_bits <= 0x3ff0000000000000UL || p_bits == 0x8000000000000000UL;
 }
@@ -19,6 +20,7 @@ DLRAND_FN float dlrand_kept_share32(dlrand_u64 p_bits) {
   return dlrand_is_probability(p_bits) ? share : NAN;
 }
 
+// What a kept element is multiplied by. The float64 function takes p itself.
 DLRAND_FN dlrand_vf32 dlrand_dropout_gain32(dlrand_vf32 kept_share) {
   return dlrand_div32(dlrand_splat_f32(1), kept_share);
 }

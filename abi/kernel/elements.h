@@ -12,13 +12,15 @@
 #include "randint.h"
 #include "uniform.h"
 
+// An element's 32-bit word of the base domain, at that attempt.
 DLRAND_FN dlrand_u32 dlrand_word_at(dlrand_stream stream, dlrand_u64 index, dlrand_u32 attempt) {
-  return dlrand_block_word(dlrand_stream_block(stream, index / 4, attempt, DLRAND_DOMAIN_PLAIN),
+  return dlrand_block_word(dlrand_stream_block(stream, index / 4, attempt, DLRAND_DOMAIN_BASE),
                            (dlrand_u32)(index % 4));
 }
 
+// Likewise its 64-bit word.
 DLRAND_FN dlrand_u64 dlrand_long_at(dlrand_stream stream, dlrand_u64 index, dlrand_u32 attempt) {
-  return dlrand_block_long(dlrand_stream_block(stream, index / 2, attempt, DLRAND_DOMAIN_PLAIN),
+  return dlrand_block_long(dlrand_stream_block(stream, index / 2, attempt, DLRAND_DOMAIN_BASE),
                            (dlrand_u32)(index % 2));
 }
 
@@ -39,9 +41,10 @@ DLRAND_FN float dlrand_uniform32_at(dlrand_stream stream, dlrand_u64 index, floa
                       format);
 }
 
+// The marker if a parameter is bad, as for dlrand_uniform32_at.
 DLRAND_FN float dlrand_normal32_at(dlrand_stream stream, dlrand_u64 index, float mean, float std,
                                    dlrand_format format) {
-  const dlrand_block block = dlrand_stream_block(stream, index / 4, 0, DLRAND_DOMAIN_PLAIN);
+  const dlrand_block block = dlrand_stream_block(stream, index / 4, 0, DLRAND_DOMAIN_BASE);
   const dlrand_u32 lane = (dlrand_u32)(index & 2);
   const dlrand_pair32 pair = dlrand_box_muller32(dlrand_radius32(dlrand_block_word(block, lane)),
                                                  dlrand_block_word(block, lane + 1));
@@ -59,7 +62,7 @@ DLRAND_FN double dlrand_uniform64_at(dlrand_stream stream, dlrand_u64 index, dou
 
 DLRAND_FN double dlrand_normal64_at(dlrand_stream stream, dlrand_u64 index, double mean,
                                     double std) {
-  const dlrand_block block = dlrand_stream_block(stream, index / 2, 0, DLRAND_DOMAIN_PLAIN);
+  const dlrand_block block = dlrand_stream_block(stream, index / 2, 0, DLRAND_DOMAIN_BASE);
   const dlrand_pair64 pair = dlrand_box_muller64(dlrand_radius64(dlrand_block_long(block, 0)),
                                                  dlrand_block_long(block, 1));
   return dlrand_scale_normal64(index & 1 ? pair.second : pair.first,

@@ -10,6 +10,7 @@ typedef struct dlrand_scaled32 {
   dlrand_vu32 n;        // In its low 9 bits, in two's complement.
 } dlrand_scaled32;
 
+// e^x as fraction * 2^n, for an x that is within dlrand_exp32's clamp.
 DLRAND_FN dlrand_scaled32 dlrand_exp_scaled32(dlrand_vf32 x) {
   const dlrand_vf32 rounder = dlrand_splat_f32(0x1.8p23F);
   const dlrand_vf32 sum = dlrand_fma32(x, dlrand_splat_f32(0x1.715476p0F), rounder),

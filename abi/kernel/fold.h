@@ -6,7 +6,7 @@
 
 // Also child `data` of a split.
 DLRAND_FN dlrand_block dlrand_fold_integer(dlrand_stream stream, dlrand_u64 data) {
-  return dlrand_stream_block(stream, data, 0, DLRAND_DOMAIN_PLAIN);
+  return dlrand_stream_block(stream, data, 0, DLRAND_DOMAIN_BASE);
 }
 
 // The Davies-Meyer construction over Philox. It needs no key, so a device plugin computes it on the
@@ -23,6 +23,7 @@ DLRAND_FN dlrand_block dlrand_digest_string(const char *bytes, dlrand_u64 length
   return state;
 }
 
+// fold_in_string's key, from the text's digest.
 DLRAND_FN dlrand_block dlrand_fold_digest(dlrand_stream stream, dlrand_block digest) {
   const dlrand_block first =
       dlrand_stream_block(stream, dlrand_block_half(digest, 0), 0, DLRAND_DOMAIN_STRING + 1);

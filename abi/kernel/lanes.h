@@ -30,17 +30,20 @@ typedef int dlrand_mask64;
 #endif
 
 // clang-format off
+// A splat gives every lane that value.
 DLRAND_FN dlrand_vu32 dlrand_splat_u32(dlrand_u32 x) { return x; }
 DLRAND_FN dlrand_vf32 dlrand_splat_f32(float x) { return x; }
 DLRAND_FN dlrand_vu64 dlrand_splat_u64(dlrand_u64 x) { return x; }
 
 // Shifts right, copying the top bit.
 DLRAND_FN dlrand_vu32 dlrand_shift_signed32(dlrand_vu32 x, int count) { return (dlrand_u32)((dlrand_i32)x >> count); }
+// The high word of the product.
 DLRAND_FN dlrand_vu32 dlrand_mul_high32(dlrand_vu32 a, dlrand_vu32 b) { return (dlrand_u32)((dlrand_u64)a * b >> 32); }
 // Of the low 32 bits of each.
 DLRAND_FN dlrand_vu64 dlrand_mul_halves(dlrand_vu64 a, dlrand_vu64 b) { return (dlrand_u64)(dlrand_u32)a * (dlrand_u32)b; }
 DLRAND_FN dlrand_vu32 dlrand_min_u32(dlrand_vu32 a, dlrand_vu32 b) { return a < b ? a : b; }
 
+// Whether a <= b. For floats that is false if either is NaN.
 DLRAND_FN dlrand_mask32 dlrand_at_most_u32(dlrand_vu32 a, dlrand_vu32 b) { return a <= b; }
 DLRAND_FN dlrand_mask64 dlrand_at_most_u64(dlrand_vu64 a, dlrand_vu64 b) { return a <= b; }
 DLRAND_FN dlrand_mask32 dlrand_at_most_f32(dlrand_vf32 a, dlrand_vf32 b) { return a <= b; }
@@ -49,6 +52,7 @@ DLRAND_FN dlrand_mask64 dlrand_invert64(dlrand_mask64 mask) { return !mask; }
 // Whether any lane is set. It only ever skips work: no lane's result depends on another's.
 DLRAND_FN bool dlrand_any32(dlrand_mask32 mask) { return mask; }
 DLRAND_FN bool dlrand_any64(dlrand_mask64 mask) { return mask; }
+// `yes` where the mask is set, and `no` elsewhere.
 DLRAND_FN dlrand_vu32 dlrand_select32(dlrand_mask32 mask, dlrand_vu32 yes, dlrand_vu32 no) { return mask ? yes : no; }
 DLRAND_FN dlrand_vu64 dlrand_select64(dlrand_mask64 mask, dlrand_vu64 yes, dlrand_vu64 no) { return mask ? yes : no; }
 // By the top bit of `x`.
@@ -58,10 +62,12 @@ DLRAND_FN dlrand_vu64 dlrand_select_top64(dlrand_vu64 x, dlrand_vu64 yes, dlrand
 // Both give `b` if either is NaN.
 DLRAND_FN dlrand_vf32 dlrand_min32(dlrand_vf32 a, dlrand_vf32 b) { return a < b ? a : b; }
 DLRAND_FN dlrand_vf32 dlrand_max32(dlrand_vf32 a, dlrand_vf32 b) { return a > b ? a : b; }
+// To nearest, from a signed word or an unsigned one.
 DLRAND_FN dlrand_vf32 dlrand_f32_from_i32(dlrand_vu32 x) { return (float)(dlrand_i32)x; }
 DLRAND_FN dlrand_vf32 dlrand_f32_from_u32(dlrand_vu32 x) { return (float)x; }
 
 #if defined(DLRAND_OPENCL)
+// A float's bits, the float with those bits, and a * b + c rounded once.
 DLRAND_FN dlrand_vu32 dlrand_bits32(dlrand_vf32 x) { return as_uint(x); }
 DLRAND_FN dlrand_vf32 dlrand_as_f32(dlrand_vu32 x) { return as_float(x); }
 DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) { return fma(a, b, c); }
@@ -72,6 +78,7 @@ DLRAND_FN dlrand_vf32 dlrand_fma32(dlrand_vf32 a, dlrand_vf32 b, dlrand_vf32 c) 
 #endif
 
 #if defined(__CUDA_ARCH__)
+// A product that is never fused with a sum.
 DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { return __fmul_rn(a, b); }
 #else
 DLRAND_FN dlrand_vf32 dlrand_mul32(dlrand_vf32 a, dlrand_vf32 b) { float y = a * b; DLRAND_KEEP_UNFUSED(y); return y; }

@@ -14,6 +14,7 @@ typedef struct dlrand_logarithm32 {
   dlrand_vf32 rest; // If e is 0, log(1 + f) - f, to full relative accuracy.
 } dlrand_logarithm32;
 
+// Finds e and f.
 DLRAND_FN dlrand_reduced32 dlrand_reduce32(dlrand_vf32 x) {
   const dlrand_u32 root_half = 0x3f3504f3U;
   const dlrand_vu32 shifted = dlrand_bits32(x) - root_half;
@@ -51,6 +52,7 @@ DLRAND_FN dlrand_logarithm32 dlrand_finish_log32(dlrand_reduced32 x, dlrand_vf32
   return result;
 }
 
+// log(2^e * (1 + f)).
 DLRAND_FN dlrand_logarithm32 dlrand_log_reduced32(dlrand_reduced32 x) {
   const float terms[] = DLRAND_LOG_TERMS32;
   const dlrand_vf32 f = x.f, square = dlrand_mul32(f, f);
@@ -61,6 +63,7 @@ DLRAND_FN dlrand_logarithm32 dlrand_log_reduced32(dlrand_reduced32 x) {
   return dlrand_finish_log32(x, square, dlrand_horner32(sum, f, terms[8]));
 }
 
+// The whole function, which the steps above let a caller interleave with other work.
 DLRAND_FN dlrand_vf32 dlrand_log32(dlrand_vf32 x) {
   return dlrand_log_reduced32(dlrand_reduce32(x)).value;
 }
@@ -116,6 +119,7 @@ DLRAND_FN dlrand_logarithm64 dlrand_finish_log64(dlrand_reduced64 x, dlrand_vf64
   return result;
 }
 
+// As dlrand_log_reduced64, given dlrand_log_quotient64 of x.f.
 DLRAND_FN dlrand_logarithm64 dlrand_log_from_quotient64(dlrand_reduced64 x, dlrand_vf64 s) {
   const double terms[] = DLRAND_LOG_TERMS64;
   const dlrand_vf64 z = dlrand_mul64(s, s);

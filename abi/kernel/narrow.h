@@ -10,6 +10,7 @@
 #define DLRAND_NAN64 0x7ff8000000000000UL
 
 #ifndef DLRAND_LANES_HAVE_F16
+// The bits of the nearest float16, ties to even.
 DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) {
   const dlrand_vu32 bits = dlrand_bits32(x), magnitude = bits & 0x7fffffffU;
   const dlrand_vu32 rebiased = magnitude - (112U << 23);
@@ -23,6 +24,7 @@ DLRAND_FN dlrand_vu32 dlrand_f16_from_f32(dlrand_vf32 x) {
   return result | (bits >> 16 & 0x8000U);
 }
 
+// The value of a float16, whose bits are the word's low 16.
 DLRAND_FN dlrand_vf32 dlrand_f32_from_f16(dlrand_vu32 bits) {
   const dlrand_vu32 magnitude = bits & 0x7fffU;
   const dlrand_vu32 subnormal =
@@ -41,11 +43,13 @@ DLRAND_FN dlrand_vu32 dlrand_narrow(dlrand_vf32 x, dlrand_format format) {
   return format == DLRAND_FORMAT_BF16 ? (bits + 0x7fffU + (bits >> 16 & 1U)) >> 16 : bits;
 }
 
+// The value that has those bits in the format.
 DLRAND_FN dlrand_vf32 dlrand_widen(dlrand_vu32 bits, dlrand_format format) {
   if (format == DLRAND_FORMAT_F16) return dlrand_f32_from_f16(bits);
   return dlrand_as_f32(format == DLRAND_FORMAT_BF16 ? bits << 16 : bits);
 }
 
+// The format's nearest value.
 DLRAND_FN dlrand_vf32 dlrand_round(dlrand_vf32 x, dlrand_format format) {
   return dlrand_widen(dlrand_narrow(x, format), format);
 }

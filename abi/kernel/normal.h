@@ -12,10 +12,12 @@ DLRAND_FN dlrand_vf32 dlrand_radius_uniform32(dlrand_vu32 word) {
                       dlrand_splat_f32(0x1p-33F));
 }
 
+// sqrt(-2 log u), from log u.
 DLRAND_FN dlrand_vf32 dlrand_radius_of_log32(dlrand_vf32 logarithm) {
   return dlrand_sqrt32(dlrand_mul32(logarithm, dlrand_splat_f32(-2)));
 }
 
+// A pair's radius, from its first word.
 DLRAND_FN dlrand_vf32 dlrand_radius32(dlrand_vu32 word) {
   return dlrand_radius_of_log32(dlrand_log32(dlrand_radius_uniform32(word)));
 }
@@ -33,6 +35,7 @@ typedef struct dlrand_normal32 {
   dlrand_vf32 cap; // The largest finite value, or the marker if a parameter is bad.
 } dlrand_normal32;
 
+// Checks the parameters, once for any number of values.
 DLRAND_FN dlrand_normal32 dlrand_prepare_normal32(dlrand_vf32 mean, dlrand_vf32 std,
                                                   dlrand_format format) {
   const dlrand_mask32 good = dlrand_fits32(mean, format) & dlrand_fits32(std, format) &

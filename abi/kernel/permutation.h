@@ -63,6 +63,7 @@ DLRAND_FN dlrand_halves dlrand_feistel_pass(const dlrand_network *network, dlran
   return x;
 }
 
+// The high half of a 128-bit product, in one lane.
 DLRAND_FN dlrand_u64 dlrand_scalar_mul_high64(dlrand_u64 a, dlrand_u64 b) {
 #if defined(__CUDA_ARCH__)
   return __umul64hi(a, b);

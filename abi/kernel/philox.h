@@ -11,8 +11,9 @@
 #define DLRAND_PHILOX_W0 0x9E3779B9U
 #define DLRAND_PHILOX_W1 0xBB67AE85U
 
-// Domains: an op's code in the high 16 bits, and a sub-draw in the low 16.
-#define DLRAND_DOMAIN_PLAIN 0x00000000U
+// Domains: an op's code in the high 16 bits, and a sub-draw in the low 16. The ops before
+// bernoulli share the base domain.
+#define DLRAND_DOMAIN_BASE 0x00000000U
 #define DLRAND_DOMAIN_STRING 0x00040000U
 #define DLRAND_DOMAIN_BERNOULLI 0x00090000U
 
@@ -25,6 +26,7 @@ typedef struct dlrand_stream {
   dlrand_u64 seed, offset, counter_xor;
 } dlrand_stream;
 
+// The block with those halves.
 DLRAND_FN dlrand_block dlrand_make_block(dlrand_u64 low, dlrand_u64 high) {
   const dlrand_block block = {
       {(dlrand_u32)low, (dlrand_u32)(low >> 32), (dlrand_u32)high, (dlrand_u32)(high >> 32)}};
@@ -58,6 +60,7 @@ DLRAND_FN dlrand_u32 dlrand_product_high(dlrand_u32 a, dlrand_u32 b) {
 #endif
 }
 
+// The cipher: the block for counter x.
 DLRAND_FN dlrand_block dlrand_philox(dlrand_u64 key, dlrand_block x) {
   dlrand_u32 k0 = (dlrand_u32)key, k1 = (dlrand_u32)(key >> 32);
   for (int round = 0; round < DLRAND_PHILOX_ROUNDS; round++) {
@@ -79,6 +82,7 @@ DLRAND_FN dlrand_u64 dlrand_counter_high(dlrand_u32 attempt, dlrand_u32 domain,
   return ((dlrand_u64)domain << 32 | attempt) ^ counter_xor;
 }
 
+// Block number `block` of a stream, at that attempt and in that domain.
 DLRAND_FN dlrand_block dlrand_stream_block(dlrand_stream stream, dlrand_u64 block,
                                            dlrand_u32 attempt, dlrand_u32 domain) {
   return dlrand_philox(stream.seed,

@@ -1,4 +1,7 @@
 // What lets the kernel headers compile as C, C++, CUDA and OpenCL C.
+//
+// In all of them, a function for 64 bits has the contract of its twin for 32, unless it has its
+// own.
 #ifndef DLRAND_KERNEL_PORTABLE_H
 #define DLRAND_KERNEL_PORTABLE_H
 

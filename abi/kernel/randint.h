@@ -20,6 +20,7 @@ DLRAND_FN dlrand_integer dlrand_decode_integer(dlrand_u64 bits, int width, bool 
   return result;
 }
 
+// The ends of the range of an integer dtype.
 DLRAND_FN dlrand_integer dlrand_least_integer(int width, bool is_signed) {
   return dlrand_decode_integer((dlrand_u64)is_signed << (width - 1), width, is_signed);
 }
@@ -29,10 +30,12 @@ DLRAND_FN dlrand_integer dlrand_most_integer(int width, bool is_signed) {
   return result;
 }
 
+// Whether a < b.
 DLRAND_FN bool dlrand_integer_less(dlrand_integer a, dlrand_integer b) {
   return a.negative == b.negative ? a.bits < b.bits : a.negative;
 }
 
+// Whether no integer lies from `low` up to `high`, or through it if `inclusive`.
 DLRAND_FN bool dlrand_range_is_empty(dlrand_integer low, dlrand_integer high, bool inclusive) {
   return inclusive ? dlrand_integer_less(high, low) : !dlrand_integer_less(low, high);
 }
@@ -64,12 +67,14 @@ DLRAND_FN dlrand_u64 dlrand_reciprocal64(dlrand_u64 size) {
   return size ? ~(dlrand_u64)0 / size : 0;
 }
 
+// word mod size, given the size's reciprocal.
 DLRAND_FN dlrand_vu32 dlrand_remainder32(dlrand_vu32 word, dlrand_vu32 size,
                                          dlrand_vu32 reciprocal) {
   const dlrand_vu32 rest = word - dlrand_mul_high32(word, reciprocal) * size;
   return dlrand_min_u32(rest, rest - size);
 }
 
+// The high half of a 128-bit product.
 DLRAND_FN dlrand_vu64 dlrand_mul_high64(dlrand_vu64 a, dlrand_vu64 b) {
   const dlrand_vu64 lower = dlrand_mul_halves(a >> 32, b) + (dlrand_mul_halves(a, b) >> 32);
   const dlrand_vu64 upper = dlrand_mul_halves(a, b >> 32) + (lower & 0xffffffffUL);

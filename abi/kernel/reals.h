@@ -1,8 +1,10 @@
 // The samplers that are written once for float32 and float64. The files of real/all.h are included
 // for each, and are written in width.h's macros.
 //
-// An op has a law, which dlrand_prepare_LAW makes from its parameters in the table's order, and
-// dlrand_try_OP, which makes one attempt. Both may give anything for bad parameters, but must end.
+// Each op has two functions. dlrand_prepare_LAW(params, out) makes its *law*: what it derives from
+// the parameters, which come in the table's order. dlrand_try_OP(law, draws) makes one attempt.
+// Both may give anything for bad parameters, but must end. Every law has `unused_draws`: those of
+// the op's draws that no lane needs with these parameters, which a backend may then skip.
 #ifndef DLRAND_KERNEL_REALS_H
 #define DLRAND_KERNEL_REALS_H
 

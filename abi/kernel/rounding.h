@@ -7,9 +7,10 @@
 typedef struct dlrand_rounding_law32 {
   dlrand_vf32 toward_zero, away;
   dlrand_vu32 threshold; // A word below it rounds away.
-  unsigned spared;
+  unsigned unused_draws;
 } dlrand_rounding_law32;
 
+// Finds the two neighbours of x in the output's format, and the chance of the further from 0.
 DLRAND_FN dlrand_rounding_law32 dlrand_prepare_rounding32(const dlrand_vf32 *params,
                                                           dlrand_output out) {
   const dlrand_vf32 x = params[0];

@@ -25,6 +25,7 @@ DLRAND_FN dlrand_pair32 dlrand_cos_sin_pi32(dlrand_vf32 x) {
   return result;
 }
 
+// The cosine, and then the sine, of the angle that the word stands for.
 DLRAND_FN dlrand_pair32 dlrand_cos_sin32(dlrand_vu32 word) {
   const dlrand_vf32 x =
       dlrand_mul32(dlrand_f32_from_i32(word << 2 & 0xfffffc00U), dlrand_splat_f32(0x1p-33F));

@@ -1,5 +1,5 @@
 // Threefry-2x32-20 (Salmon, Moraes, Dror and Shaw, 2011), and the samplers of JAX and Nx on top of
-// it, in lanes. docs/stream-threefry.md specifies them.
+// it, in lanes. The specification's threefry stream defines them.
 #ifndef DLRAND_KERNEL_THREEFRY_H
 #define DLRAND_KERNEL_THREEFRY_H
 
@@ -12,11 +12,13 @@ typedef struct dlrand_words {
 } dlrand_words;
 
 #ifndef DLRAND_LANES_HAVE_ROTATE
+// To the left, by 1 to 31 bits.
 DLRAND_FN dlrand_vu32 dlrand_rotate32(dlrand_vu32 x, int count) {
   return x << count | x >> (32 - count);
 }
 #endif
 
+// One round, with that rotation.
 DLRAND_FN dlrand_words dlrand_threefry_mix(dlrand_words x, int count) {
   x.first += x.second;
   x.second = dlrand_rotate32(x.second, count) ^ x.first;
@@ -32,6 +34,7 @@ DLRAND_FN dlrand_words dlrand_threefry_round(dlrand_words x, dlrand_u32 step, in
   return dlrand_threefry_mix(x, step % 2 ? odd : even);
 }
 
+// The key injection that ends a step.
 DLRAND_FN dlrand_words dlrand_threefry_add_key(dlrand_words key, dlrand_words x, dlrand_u32 step) {
   const dlrand_vu32 third = key.first ^ key.second ^ 0x1bd11bdaU;
   x.first += step % 3 == 0 ? key.first : step % 3 == 1 ? key.second : third;
@@ -48,6 +51,7 @@ DLRAND_FN dlrand_words dlrand_threefry_step(dlrand_words key, dlrand_words x, dl
   return dlrand_threefry_add_key(key, x, step);
 }
 
+// The cipher: the block for counter x.
 DLRAND_FN dlrand_words dlrand_threefry(dlrand_words key, dlrand_words x) {
   x = dlrand_threefry_step(key, dlrand_threefry_step(key, x, 0), 1);
   x = dlrand_threefry_step(key, dlrand_threefry_step(key, x, 2), 3);
@@ -95,6 +99,7 @@ DLRAND_FN dlrand_vf32 dlrand_top_unit32(dlrand_vu32 draw, dlrand_rounding to) {
   return dlrand_as_f32(fraction | 0x3f800000U) - dlrand_splat_f32(1);
 }
 
+// The format's least positive normal value.
 DLRAND_FN dlrand_vf32 dlrand_least_normal32(dlrand_format format) {
   return dlrand_splat_f32(format == DLRAND_FORMAT_F16 ? 0x1p-14F : 0x1p-126F);
 }
@@ -112,6 +117,7 @@ typedef struct dlrand_range {
   dlrand_u64 low, size;
 } dlrand_range;
 
+// JAX's range: the bounds are clipped to the dtype, and an empty range has only `low`.
 DLRAND_FN dlrand_range dlrand_clipped_range(dlrand_integer low, dlrand_integer high, bool inclusive,
                                             int width, bool is_signed) {
   const dlrand_integer least = dlrand_least_integer(width, is_signed),

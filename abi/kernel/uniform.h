@@ -9,6 +9,7 @@ typedef struct dlrand_uniform32 {
   dlrand_vf32 cap; // The largest result, or the marker if the bounds are bad.
 } dlrand_uniform32;
 
+// Rounds the bounds to the format and checks them, once for any number of values.
 DLRAND_FN dlrand_uniform32 dlrand_prepare_uniform32(dlrand_vf32 low, dlrand_vf32 high,
                                                     dlrand_format format) {
   const dlrand_vf32 start = dlrand_round(low, format), end = dlrand_round(high, format);
@@ -57,6 +58,7 @@ DLRAND_FN dlrand_vf64 dlrand_unit64(dlrand_vu64 word) {
   return dlrand_mul64(dlrand_f64_from_u53(word & 0x1fffffffffffffUL), dlrand_splat_f64(0x1p-53));
 }
 
+// From [0, 1) to the bounds.
 DLRAND_FN dlrand_vf64 dlrand_stretch_unit64(dlrand_vf64 unit, dlrand_uniform64 bounds) {
   return dlrand_min64(dlrand_mul64(unit, bounds.span) + bounds.low, bounds.cap);
 }

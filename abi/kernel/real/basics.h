@@ -13,28 +13,34 @@ typedef struct DR_TYPE(outcome) {
   DR_MASK accepted;
 } DR_TYPE(outcome);
 
+// The mask of all lanes.
 DLRAND_FN DR_MASK DR(always)(void) {
   return DR(at_most_u)(DR(splat_u)(0), DR(splat_u)(0));
 }
 
+// An attempt's outcome. The lanes that are not `accepted` are drawn again.
 DLRAND_FN DR_TYPE(outcome) DR(verdict)(DR_REAL value, DR_MASK accepted) {
   const DR_TYPE(outcome) result = {value, accepted};
   return result;
 }
 
+// An outcome that is accepted in every lane.
 DLRAND_FN DR_TYPE(outcome) DR(certain)(DR_REAL value) {
   return DR(verdict)(value, DR(always)());
 }
 
+// `yes` where the mask is set, and `no` elsewhere.
 DLRAND_FN DR_REAL DR(pick)(DR_MASK mask, DR_REAL yes, DR_REAL no) {
   return DR(as_f)(DR(select)(mask, DR(bits)(yes), DR(bits)(no)));
 }
 
+// Likewise of two outcomes.
 DLRAND_FN DR_TYPE(outcome) DR(either)(DR_MASK mask, DR_TYPE(outcome) yes, DR_TYPE(outcome) no) {
   return DR(verdict)(DR(pick)(mask, yes.value, no.value),
                      (mask & yes.accepted) | (DR(invert)(mask) & no.accepted));
 }
 
+// These change only the sign bit.
 DLRAND_FN DR_REAL DR(negate)(DR_REAL x) {
   return DR(as_f)(DR(bits)(x) ^ DR_SIGN);
 }
@@ -53,14 +59,17 @@ DLRAND_FN DR_MASK DR(less)(DR_REAL a, DR_REAL b) {
   return DR(invert)(DR_AT_MOST(b, a));
 }
 
+// Whether least <= x <= most; false for a NaN.
 DLRAND_FN DR_MASK DR(within)(DR_REAL x, DR_REAL least, DR_REAL most) {
   return DR_AT_MOST(least, x) & DR_AT_MOST(x, most);
 }
 
+// False for the infinities and NaN.
 DLRAND_FN DR_MASK DR(is_finite)(DR_REAL x) {
   return DR_AT_MOST(DR(abs)(x), DR(splat_f)(DR_LARGEST));
 }
 
+// The NaN that stands for a bad parameter.
 DLRAND_FN DR_REAL DR(marker)(void) {
   return DR_OF_BITS(DR_EITHER(DLRAND_NAN32, DLRAND_NAN64));
 }
@@ -94,6 +103,7 @@ DLRAND_FN DR_TYPE(reduced) DR(reduce_draw)(DR_WORD word) {
   return x;
 }
 
+// -log of the word's uniform. It is positive and finite.
 DLRAND_FN DR_REAL DR(standard_exponential)(DR_WORD word) {
   return DR(negate)(DR(log_reduced)(DR(reduce_draw)(word)).value);
 }
@@ -103,11 +113,13 @@ typedef struct DR_TYPE(support) {
   DR_REAL least, most;
 } DR_TYPE(support);
 
+// The support with those ends.
 DLRAND_FN DR_TYPE(support) DR(between)(DR_REAL least, DR_REAL most) {
   const DR_TYPE(support) result = {least, most};
   return result;
 }
 
+// Every finite value of the output's format.
 DLRAND_FN DR_TYPE(support) DR(whole_line)(dlrand_output out) {
   const DR_REAL big = DR_OF_BITS(DR(big)(out.format));
   return DR(between)(DR(negate)(big), big);
@@ -120,6 +132,7 @@ DLRAND_FN DR_TYPE(support) DR(half_line)(DR_REAL scale, dlrand_output out) {
   return DR(between)(least, DR_OF_BITS(DR(big)(out.format)));
 }
 
+// Clamps y to the support.
 DLRAND_FN DR_REAL DR(keep)(DR_REAL y, DR_TYPE(support) range) {
   return DR_MIN(DR_MAX(y, range.least), range.most);
 }

@@ -3,9 +3,10 @@
 // -log(1 - p) per trial. For p = 1 it is finite, but beyond every standard exponential.
 typedef struct dlrand_geometric_law64 {
   dlrand_vf64 rate;
-  unsigned spared;
+  unsigned unused_draws;
 } dlrand_geometric_law64;
 
+// log(1 - p), accurate for a small p too.
 DLRAND_FN dlrand_vf64 dlrand_log_of_complement(dlrand_vf64 p) {
   return dlrand_log_near64(DR_K(1.) - p, dlrand_negate64(p)).value;
 }
@@ -17,6 +18,7 @@ DLRAND_FN dlrand_geometric_law64 dlrand_prepare_geometric64(const dlrand_vf64 *p
   return law;
 }
 
+// floor(E / rate) + 1.
 DLRAND_FN dlrand_outcome64 dlrand_try_geometric64(const dlrand_geometric_law64 *law,
                                                   const dlrand_draws64 *from) {
   return dlrand_certain64(dlrand_floor64(DR_DIV(dlrand_as_f64(from->at[0]), law->rate)) + DR_K(1.));
@@ -27,6 +29,8 @@ typedef struct dlrand_search {
   dlrand_vf64 first, top, decay, last;
 } dlrand_search;
 
+// Inverts the distribution by sequential search, in `lanes`. It rejects a search that passes
+// `last`.
 DLRAND_FN dlrand_outcome64 dlrand_try_search(const dlrand_search *law, dlrand_mask64 lanes,
                                              dlrand_vu64 word) {
   dlrand_vf64 u = dlrand_unit64(word), mass = law->first, k = DR_K(0.);
@@ -57,7 +61,7 @@ typedef struct dlrand_count_law {
   dlrand_search search;
   dlrand_hat hat;
   dlrand_mask64 small, flipped;
-  unsigned spared;
+  unsigned unused_draws;
 } dlrand_count_law;
 typedef dlrand_count_law dlrand_poisson_law64, dlrand_binomial_law64;
 
@@ -69,6 +73,7 @@ DLRAND_FN dlrand_vf64 dlrand_count_log_mass(const dlrand_count_law *law, dlrand_
   return hits + dlrand_poisson_log_mass(law->trials - k, law->trials - law->mean, k - law->mean);
 }
 
+// One attempt of that method, from the words of sub-draws 0 and 1.
 DLRAND_FN dlrand_outcome64 dlrand_try_hat(const dlrand_count_law *law, const dlrand_draws64 *from,
                                           bool binomial) {
   const dlrand_hat *hat = &law->hat;
@@ -88,6 +93,7 @@ DLRAND_FN dlrand_outcome64 dlrand_try_hat(const dlrand_count_law *law, const dlr
   return dlrand_verdict64(k, inside & accepted);
 }
 
+// One attempt: by search where the mean is small, and by the hat elsewhere.
 DLRAND_FN dlrand_outcome64 dlrand_try_count(const dlrand_count_law *law, const dlrand_draws64 *from,
                                             bool binomial) {
   dlrand_outcome64 result = dlrand_certain64(DR_K(0.));
@@ -97,6 +103,7 @@ DLRAND_FN dlrand_outcome64 dlrand_try_count(const dlrand_count_law *law, const d
   return result;
 }
 
+// The part of the law that poisson and binomial share.
 DLRAND_FN dlrand_count_law dlrand_start_count_law(dlrand_vf64 mean, dlrand_vf64 trials,
                                                   dlrand_mask64 flipped) {
   const dlrand_vf64 zero = DR_K(0.), whole = dlrand_floor64(mean);
@@ -124,7 +131,7 @@ DLRAND_FN dlrand_count_law dlrand_prepare_poisson64(const dlrand_vf64 *params, d
   dlrand_count_law law =
       dlrand_start_count_law(params[0], DR_K(0x1p51), dlrand_invert64(dlrand_always64()));
   if (dlrand_any64(law.small)) law.search.first = dlrand_exp64(dlrand_negate64(law.mean));
-  if (law.spared) return law;
+  if (law.unused_draws) return law;
   const dlrand_vf64 b = DR_FMA(DR_K(2.53), dlrand_sqrt64(law.mean), DR_K(0.931));
   law.hat.a = DR_FMA(DR_K(0.02483), b, DR_K(-0.059));
   law.hat.b = b;
@@ -138,6 +145,7 @@ DLRAND_FN dlrand_outcome64 dlrand_try_poisson64(const dlrand_count_law *law,
   return dlrand_try_count(law, from, false);
 }
 
+// A p above 1/2 is flipped, so that it counts the failures.
 DLRAND_FN dlrand_count_law dlrand_prepare_binomial64(const dlrand_vf64 *params, dlrand_output out) {
   (void)out;
   const dlrand_mask64 flipped = dlrand_less64(DR_K(0.5), params[1]);
@@ -149,7 +157,7 @@ DLRAND_FN dlrand_count_law dlrand_prepare_binomial64(const dlrand_vf64 *params, 
     law.search.decay = DR_DIV(p, q);
     law.search.top = DR_MUL(n, law.search.decay);
   }
-  if (law.spared) return law;
+  if (law.unused_draws) return law;
   const dlrand_vf64 s = dlrand_sqrt64(DR_MUL(law.mean, q)), b = DR_FMA(DR_K(2.53), s, DR_K(1.15));
   law.hat.a = DR_FMA(DR_K(0.01), p, DR_FMA(DR_K(0.0248), b, DR_K(-0.0873)));
   law.hat.b = b;

@@ -5,6 +5,7 @@ typedef struct DR_TYPE(drawn) {
   unsigned present;
 } DR_TYPE(drawn);
 
+// One attempt's block for each of the sub-draws in `present`. The others are zeros.
 DLRAND_FN DR_TYPE(drawn) DR(draw_blocks)(dlrand_stream stream, dlrand_u64 block, dlrand_u32 attempt,
                                          dlrand_u32 domain, unsigned present) {
   DR_TYPE(drawn) result;
@@ -17,6 +18,7 @@ DLRAND_FN DR_TYPE(drawn) DR(draw_blocks)(dlrand_stream stream, dlrand_u64 block,
   return result;
 }
 
+// The draws of the block's element `lane`.
 DLRAND_FN DR_TYPE(draws) DR(lane_draws)(const DR_TYPE(drawn) *drawn, dlrand_u32 lane) {
   DR_TYPE(draws) result;
   result.present = drawn->present;
@@ -26,6 +28,7 @@ DLRAND_FN DR_TYPE(draws) DR(lane_draws)(const DR_TYPE(drawn) *drawn, dlrand_u32 
   return result;
 }
 
+// The draws of the element at that logical index.
 DLRAND_FN DR_TYPE(draws) DR(draws_at)(dlrand_stream stream, dlrand_u64 index, dlrand_u32 attempt,
                                       dlrand_u32 domain, unsigned present) {
   const DR_TYPE(drawn) drawn =

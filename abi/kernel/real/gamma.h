@@ -5,6 +5,7 @@ typedef struct DR_TYPE(shape) {
   DR_MASK boosted; // It draws for alpha + 1, and a power of a uniform brings that down.
 } DR_TYPE(shape);
 
+// The method's constants for a shape alpha.
 DLRAND_FN DR_TYPE(shape) DR(prepare_shape)(DR_REAL alpha) {
   const DR_MASK boosted = DR(less)(alpha, DR_K(1.));
   const DR_REAL d = DR(pick)(boosted, alpha + DR_K(1.), alpha) - DR_K(0.33333333333333333);
@@ -13,7 +14,8 @@ DLRAND_FN DR_TYPE(shape) DR(prepare_shape)(DR_REAL alpha) {
   return result;
 }
 
-DLRAND_FN unsigned DR(spared_boost)(DR_TYPE(shape) of) {
+// The boost's draw, as a set, if no lane is boosted.
+DLRAND_FN unsigned DR(unused_boost)(DR_TYPE(shape) of) {
   return DR(any)(of.boosted) ? 0 : DLRAND_E2;
 }
 
@@ -50,14 +52,15 @@ typedef struct DR_TYPE(gamma_law) {
   DR_TYPE(shape) shape;
   DR_REAL scale;
   DR_TYPE(support) range;
-  unsigned spared;
+  unsigned unused_draws;
 } DR_TYPE(gamma_law);
 typedef DR_TYPE(gamma_law) DR_TYPE(loggamma_law), DR_TYPE(chisquare_law), DR_TYPE(student_t_law);
 
+// The law of a gamma variate times `scale`, clamped to `range`.
 DLRAND_FN DR_TYPE(gamma_law) DR(make_gamma_law)(DR_REAL alpha, DR_REAL scale,
                                                 DR_TYPE(support) range) {
   const DR_TYPE(shape) shape = DR(prepare_shape)(alpha);
-  const DR_TYPE(gamma_law) law = {shape, scale, range, DR(spared_boost)(shape)};
+  const DR_TYPE(gamma_law) law = {shape, scale, range, DR(unused_boost)(shape)};
   return law;
 }
 
@@ -77,6 +80,7 @@ DLRAND_FN DR_TYPE(outcome) DR(try_gamma)(const DR_TYPE(gamma_law) *law,
   return DR(verdict)(DR(keep)(y, law->range), g.accepted);
 }
 
+// chisquare(df) is gamma(df / 2, 2).
 DLRAND_FN DR_TYPE(gamma_law) DR(prepare_chisquare)(const DR_REAL *params, dlrand_output out) {
   return DR(make_gamma_law)(DR_MUL(params[0], DR_K(0.5)), DR_K(2.), DR(half_line)(DR_K(2.), out));
 }
@@ -90,6 +94,7 @@ DLRAND_FN DR_TYPE(gamma_law) DR(prepare_loggamma)(const DR_REAL *params, dlrand_
   return DR(make_gamma_law)(params[0], DR_K(1.), DR(whole_line)(out));
 }
 
+// The logarithm of a standard gamma variate, finite even where the variate underflows.
 DLRAND_FN DR_TYPE(outcome) DR(try_loggamma)(const DR_TYPE(gamma_law) *law,
                                             const DR_TYPE(draws) *from) {
   const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
@@ -100,6 +105,7 @@ DLRAND_FN DR_TYPE(gamma_law) DR(prepare_student_t)(const DR_REAL *params, dlrand
   return DR(make_gamma_law)(DR_MUL(params[0], DR_K(0.5)), DR_K(1.), DR(whole_line)(out));
 }
 
+// Z * sqrt(alpha / G), for G of shape alpha = df / 2.
 DLRAND_FN DR_TYPE(outcome) DR(try_student_t)(const DR_TYPE(gamma_law) *law,
                                              const DR_TYPE(draws) *from) {
   const DR_TYPE(variate) g = DR(try_shape)(&law->shape, from, 0);
@@ -121,17 +127,18 @@ DLRAND_FN DR_REAL DR(relative_size)(DR_REAL body, DR_REAL boost, DR_REAL top) {
 typedef struct DR_TYPE(beta_law) {
   DR_TYPE(shape) a, b;
   DR_TYPE(support) range;
-  unsigned spared;
+  unsigned unused_draws;
 } DR_TYPE(beta_law);
 
 DLRAND_FN DR_TYPE(beta_law) DR(prepare_beta)(const DR_REAL *params, dlrand_output out) {
   const DR_TYPE(shape) a = DR(prepare_shape)(params[0]), b = DR(prepare_shape)(params[1]);
   const DR_TYPE(support) range = {DR_OF_BITS(DR(tiny)(out.format)),
                                   DR_OF_BITS(DR(under_one)(out.format))};
-  const DR_TYPE(beta_law) law = {a, b, range, DR(spared_boost)(a) | DR(spared_boost)(b) << 3};
+  const DR_TYPE(beta_law) law = {a, b, range, DR(unused_boost)(a) | DR(unused_boost)(b) << 3};
   return law;
 }
 
+// A / (A + B), for two gamma variates.
 DLRAND_FN DR_TYPE(outcome) DR(try_beta)(const DR_TYPE(beta_law) *law, const DR_TYPE(draws) *from) {
   const DR_TYPE(variate) a = DR(try_shape)(&law->a, from, 0), b = DR(try_shape)(&law->b, from, 3);
   DR_REAL p = a.body, q = b.body;
@@ -152,12 +159,14 @@ typedef struct DR_TYPE(total) {
   DR_REAL top, rest, lost;
 } DR_TYPE(total);
 
+// The total with one more size. The order of the sizes is a part of the result.
 DLRAND_FN DR_TYPE(total) DR(add_to_total)(DR_TYPE(total) before, DR_REAL size) {
   const DR_REAL term = DR_MIN(before.top, size) - before.lost, rest = before.rest + term;
   const DR_TYPE(total) after = {DR_MAX(size, before.top), rest, (rest - before.rest) - term};
   return after;
 }
 
+// A component of dirichlet: its size over the total's top + rest.
 DLRAND_FN DR_REAL DR(share)(DR_REAL size, DR_REAL top, DR_REAL rest, dlrand_output out) {
   const DR_MASK dominant = DR_AT_MOST(top, size) & DR(less)(rest, size);
   const DR_REAL part = DR_DIV(DR(pick)(dominant, rest, size), top + rest);

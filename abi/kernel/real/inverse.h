@@ -1,10 +1,9 @@
 // The ops that transform one draw and never reject.
 
-// In every law, `spared` is the set of the op's draws that no lane needs.
 typedef struct DR_TYPE(stretch_law) {
   DR_REAL scale;
   DR_TYPE(support) range;
-  unsigned spared;
+  unsigned unused_draws;
 } DR_TYPE(stretch_law);
 
 DLRAND_FN DR_TYPE(stretch_law) DR(prepare_stretch)(const DR_REAL *params, dlrand_output out) {
@@ -12,6 +11,7 @@ DLRAND_FN DR_TYPE(stretch_law) DR(prepare_stretch)(const DR_REAL *params, dlrand
   return law;
 }
 
+// scale * E.
 DLRAND_FN DR_TYPE(outcome) DR(try_exponential)(const DR_TYPE(stretch_law) *law,
                                                const DR_TYPE(draws) *from) {
   return DR(certain)(DR(keep)(DR_MUL(DR(as_f)(from->at[0]), law->scale), law->range));
@@ -20,7 +20,7 @@ DLRAND_FN DR_TYPE(outcome) DR(try_exponential)(const DR_TYPE(stretch_law) *law,
 typedef struct DR_TYPE(affine_law) {
   DR_REAL location, scale;
   DR_TYPE(support) range, positive;
-  unsigned spared;
+  unsigned unused_draws;
 } DR_TYPE(affine_law);
 
 DLRAND_FN DR_TYPE(affine_law) DR(prepare_affine)(const DR_REAL *params, dlrand_output out) {
@@ -29,10 +29,12 @@ DLRAND_FN DR_TYPE(affine_law) DR(prepare_affine)(const DR_REAL *params, dlrand_o
   return law;
 }
 
+// location + scale * standard, clamped to the finite values.
 DLRAND_FN DR_TYPE(outcome) DR(scale_and_shift)(DR_REAL standard, const DR_TYPE(affine_law) *law) {
   return DR(certain)(DR(keep)(DR_FMA(standard, law->scale, law->location), law->range));
 }
 
+// -log E.
 DLRAND_FN DR_REAL DR(standard_gumbel)(DR_REAL exponential) {
   return DR(negate)(DR(log)(exponential));
 }
@@ -42,6 +44,7 @@ DLRAND_FN DR_TYPE(outcome) DR(try_gumbel)(const DR_TYPE(affine_law) *law,
   return DR(scale_and_shift)(DR(standard_gumbel)(DR(as_f)(from->at[0])), law);
 }
 
+// Here and in the next two, a centered draw gives the side, and its size the tail's probability.
 DLRAND_FN DR_TYPE(outcome) DR(try_laplace)(const DR_TYPE(affine_law) *law,
                                            const DR_TYPE(draws) *from) {
   const DR_REAL v = DR(centered)(from->at[0]), tail = DR(abs)(v);
@@ -64,12 +67,14 @@ DLRAND_FN DR_TYPE(outcome) DR(try_cauchy)(const DR_TYPE(affine_law) *law,
   return DR(scale_and_shift)(DR(times_sign)(cotangent, v), law);
 }
 
+// exp(location + scale * Z).
 DLRAND_FN DR_TYPE(outcome) DR(try_lognormal)(const DR_TYPE(affine_law) *law,
                                              const DR_TYPE(draws) *from) {
   const DR_REAL exponent = DR_FMA(DR(as_f)(from->at[0]), law->scale, law->location);
   return DR(certain)(DR(keep)(DR(exp)(exponent), law->positive));
 }
 
+// x + scale * Z. An x that is not finite passes through, a NaN as the marker.
 DLRAND_FN DR_TYPE(outcome) DR(try_add_noise)(const DR_TYPE(affine_law) *law,
                                              const DR_TYPE(draws) *from) {
   const DR_REAL x = law->location, noisy = DR(scale_and_shift)(DR(as_f)(from->at[0]), law).value;

@@ -5,11 +5,13 @@ DLRAND_FN DR_REAL DR(log1p_reach)(void) {
   return DR_K(0.41421356237309504880);
 }
 
+// log(1 + x) within that reach, given the ratio.
 DLRAND_FN DR_REAL DR(log1p_of_ratio)(DR_REAL x, DR_REAL ratio) {
   const DR_REAL square = DR_MUL(x, x);
   return x + DR_FMA(square, DR_K(-0.5), DR_MUL(DR_MUL(x, square), ratio));
 }
 
+// log(1 + x), with XLA's roundings.
 DLRAND_FN DR_REAL DR(jax_log1p)(DR_REAL x) {
   const DR_REAL near = DR(log1p_of_ratio)(x, DR_DIV(DR(log1p_above)(x), DR(log1p_below)(x)));
   return DR(pick)(DR_AT_MOST(DR(log1p_reach)(), DR(abs)(x)), DR(jax_log)(DR_K(1.) + x), near);
@@ -33,6 +35,7 @@ DLRAND_FN DR_REAL DR(signed_unit)(DR_REAL unit, dlrand_rounding to) {
   return DR(spread_unit)(unit, DR(negate)(DR_OF_BITS(DR(under_one)(to.format))), DR_K(1.), to);
 }
 
+// Rounds both the constant and the product to the format.
 DLRAND_FN DR_REAL DR(times_root_two)(DR_REAL x, dlrand_rounding to) {
   return DR(round_as)(DR_MUL(DR(round_as)(DR_K(1.4142135623730951), to), x), to);
 }
@@ -42,6 +45,7 @@ DLRAND_FN DR_REAL DR(jax_normal)(DR_REAL u, DR_REAL depth, dlrand_rounding to) {
   return DR(times_root_two)(DR(round_as)(DR_MUL(u, DR(giles)(depth)), to), to);
 }
 
+// JAX's standard exponential and Gumbel values, from a unit in [0, 1).
 DLRAND_FN DR_REAL DR(jax_exponential)(DR_REAL unit, dlrand_rounding to) {
   return DR(round_as)(DR_K(0.) - DR(jax_log1p)(DR(negate)(unit)), to);
 }

@@ -1,6 +1,7 @@
 // The logarithms and inverse error functions of JAX on the CPU, and of Nx. The constants are those
 // of Cephes and of Giles (2010). threefry.h includes it.
 
+// log v as XLA's CPU code computes it, for a positive normal v.
 DLRAND_FN dlrand_vf32 dlrand_jax_log32(dlrand_vf32 v) {
   const dlrand_reduced32 parts = dlrand_reduce_moderate32(v); // XLA's has the same result.
   const dlrand_vf32 x = parts.f, square = dlrand_mul32(x, x), cube = dlrand_mul32(square, x);
@@ -16,6 +17,7 @@ DLRAND_FN dlrand_vf32 dlrand_jax_log32(dlrand_vf32 v) {
                       dlrand_fma32(square, dlrand_splat_f32(-0.5F), x) + y);
 }
 
+// The numerator and the denominator of log1p's ratio.
 DLRAND_FN dlrand_vf32 dlrand_log1p_above32(dlrand_vf32 x) {
   dlrand_vf32 s = dlrand_horner32(dlrand_splat_f32(0x1.7bc096p-15F), x, 0x1.fe818ap-2F);
   s = dlrand_horner32(dlrand_horner32(s, x, 0x1.a509f4p2F), x, 0x1.de9738p4F);
@@ -30,6 +32,7 @@ DLRAND_FN dlrand_vf32 dlrand_log1p_below32(dlrand_vf32 x) {
   return dlrand_horner32(s, x, 0x1.e0f304p5F);
 }
 
+// Giles's polynomials: for the middle, and then for the tail.
 DLRAND_FN dlrand_vf32 dlrand_giles_middle32(dlrand_vf32 x) {
   dlrand_vf32 s = dlrand_horner32(dlrand_splat_f32(0x1.e2cb1p-26F), x, 0x1.70966cp-22F);
   s = dlrand_horner32(dlrand_horner32(s, x, -0x1.d8e6aep-19F), x, -0x1.26b582p-18F);
@@ -46,6 +49,7 @@ DLRAND_FN dlrand_vf32 dlrand_giles_tail32(dlrand_vf32 x) {
   return dlrand_horner32(s, x, 0x1.6a9efcp1F);
 }
 
+// erfinv(u) / u, from t = -log(1 - u^2).
 DLRAND_FN dlrand_vf32 dlrand_giles32(dlrand_vf32 t) {
   const dlrand_mask32 in_tail = dlrand_at_most_f32(dlrand_splat_f32(5), t);
   const dlrand_vf32 middle = dlrand_giles_middle32(t - dlrand_splat_f32(2.5F));
@@ -127,10 +131,12 @@ DLRAND_FN dlrand_vf64 dlrand_giles64(dlrand_vf64 t) {
   return dlrand_pick64(in_tail, tail, middle);
 }
 
+// A step of Horner's rule with two roundings.
 DLRAND_FN dlrand_vf64 dlrand_unfused_step(dlrand_vf64 sum, dlrand_vf64 x, double coefficient) {
   return dlrand_splat_f64(coefficient) + dlrand_mul64(sum, x);
 }
 
+// Giles's single-precision polynomials, as Nx evaluates them.
 DLRAND_FN dlrand_vf64 dlrand_nx_middle(dlrand_vf64 x) {
   dlrand_vf64 s = dlrand_unfused_step(dlrand_splat_f64(2.81022636e-08), x, 3.43273939e-07);
   s = dlrand_unfused_step(dlrand_unfused_step(s, x, -3.5233877e-06), x, -4.39150654e-06);

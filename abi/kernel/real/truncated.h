@@ -11,9 +11,10 @@ typedef struct DR_TYPE(truncation_law) {
   DR_REAL peak;             // The log of the density's maximum over its value at `near`.
   DR_TYPE(support) range;
   DR_MASK by_normal, by_exponential;
-  unsigned spared;
+  unsigned unused_draws;
 } DR_TYPE(truncation_law);
 
+// Chooses each lane's proposal: the normal itself, an exponential, or else a uniform.
 DLRAND_FN DR_TYPE(truncation_law) DR(prepare_truncation)(const DR_REAL *params, dlrand_output out) {
   const DR_REAL low = params[0], high = params[1], std = params[3], zero = DR_K(0.);
   DR_TYPE(truncation_law) law;
@@ -39,8 +40,8 @@ DLRAND_FN DR_TYPE(truncation_law) DR(prepare_truncation)(const DR_REAL *params, 
   law.by_normal = DR(invert)(one_sided) & DR_AT_MOST(DR_K(2.5), law.width);
   law.by_exponential = one_sided & DR_AT_MOST(DR_K(1.5), DR_MUL(law.width, rate));
   law.range = DR(inner_bounds)(low, high, out);
-  law.spared = (DR(any)(law.by_normal) ? 0 : DLRAND_Z0) |
-               (DR(any)(DR(invert)(law.by_normal)) ? 0 : DLRAND_X1 | DLRAND_E2);
+  law.unused_draws = (DR(any)(law.by_normal) ? 0 : DLRAND_Z0) |
+                     (DR(any)(DR(invert)(law.by_normal)) ? 0 : DLRAND_X1 | DLRAND_E2);
   return law;
 }
 

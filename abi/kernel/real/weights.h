@@ -11,18 +11,21 @@ DLRAND_FN DR_REAL DR(lowest_top)(void) {
   return DR(negate)(DR_OF_BITS(DR_INFINITY));
 }
 
+// Whether the row whose greatest entry is `top` can be drawn from.
 DLRAND_FN DR_MASK DR(is_good_top)(DR_REAL top, bool logits) {
   return DR(is_finite)(top) & (logits ? DR(always)() : DR(less)(DR_K(0.), top));
 }
 
-DLRAND_FN DR_REAL DR(sharpness)(DR_REAL temperature) {
+// 1 / temperature, finite even for 0.
+DLRAND_FN DR_REAL DR(inverse_temperature)(DR_REAL temperature) {
   return DR_MIN(DR_DIV(DR_K(1.), DR(abs)(temperature)), DR(splat_f)(DR_LARGEST));
 }
 
 // From 0 to 1. Below e^-32 every weight rounds to 0, so the exponent may stop there.
-DLRAND_FN DR_REAL DR(relative_weight)(DR_REAL entry, DR_REAL top, DR_REAL sharpness, bool logits) {
+DLRAND_FN DR_REAL DR(relative_weight)(DR_REAL entry, DR_REAL top, DR_REAL inverse_temperature,
+                                      bool logits) {
   if (!logits) return DR_DIV(entry, top);
-  return DR(moderate_exp)(DR_MAX(DR_MUL(entry - top, sharpness), DR_K(-32.)));
+  return DR(moderate_exp)(DR_MAX(DR_MUL(entry - top, inverse_temperature), DR_K(-32.)));
 }
 
 // The integer nearest to weight * 2^36 is high * 2^18 + low. Each is at most 2^18, and `low` may be
@@ -31,6 +34,7 @@ typedef struct DR_TYPE(limbs) {
   DR_WORD high, low;
 } DR_TYPE(limbs);
 
+// Of a relative weight.
 DLRAND_FN DR_TYPE(limbs) DR(fix_weight)(DR_REAL weight) {
   const DR_REAL coarse = DR(splat_f)(DR_ROUNDER * DR_LITERAL(0x1p-18));
   const DR_REAL fine = DR(splat_f)(DR_ROUNDER * DR_LITERAL(0x1p-36));
@@ -39,6 +43,7 @@ DLRAND_FN DR_TYPE(limbs) DR(fix_weight)(DR_REAL weight) {
   return result;
 }
 
+// The sum of two fixed-point weights.
 DLRAND_FN DR_TYPE(limbs) DR(add_limbs)(DR_TYPE(limbs) a, DR_TYPE(limbs) b) {
   const DR_TYPE(limbs) sum = {a.high + b.high, a.low + b.low};
   return sum;

@@ -20,6 +20,7 @@ DLRAND_FN dlrand_vf64 dlrand_f64_from_u64(dlrand_vu64 x) {
   return DR_FMA(dlrand_f64_from_u53(x >> 32), DR_K(0x1p32), dlrand_f64_from_u53(x & 0xffffffffUL));
 }
 
+// A fine weight, or a sum of them, as a float.
 DLRAND_FN dlrand_vf64 dlrand_fine_value(dlrand_limbs64 x) {
   return DR_FMA(dlrand_f64_from_u64(x.low), DR_K(0x1p-36), dlrand_f64_from_u64(x.high));
 }
@@ -31,6 +32,7 @@ typedef struct dlrand_contest {
   dlrand_mask64 own_is_rarer;
 } dlrand_contest;
 
+// From the fine weight of a class, and the sum of those after it.
 DLRAND_FN dlrand_contest dlrand_class_contest(dlrand_limbs64 weight, dlrand_limbs64 later) {
   const dlrand_vf64 own = dlrand_fine_value(weight), rest = dlrand_fine_value(later);
   const dlrand_contest result = {DR_DIV(DR_MIN(own, rest), DR_MAX(own + rest, DR_K(0x1p-36))),

@@ -44,9 +44,9 @@ void pour_blocks(const tile *piece) {
   const block_span *span = &piece->span;
   char *to = piece->values;
   if (span->is_run)
-    stream_run(span, span_counter_high(span, 0, DLRAND_DOMAIN_PLAIN), pour_group, &to);
+    stream_run(span, span_counter_high(span, 0, DLRAND_DOMAIN_BASE), pour_group, &to);
   else
-    draw_span(span, DLRAND_DOMAIN_PLAIN, to);
+    draw_span(span, DLRAND_DOMAIN_BASE, to);
 }
 
 block_span list_redraws(const block_span *span, const uint16_t *slots, int64_t count,

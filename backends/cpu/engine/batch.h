@@ -13,7 +13,7 @@ enum { SAMPLE_PLACES = AT_PARAM + 2 }; // Only the first two parameters can be t
 typedef struct row_table {
   int64_t number; // -1 before the first.
   void *memory;   // table_bytes of it.
-  double top, sharpness;
+  double top, inverse_temperature;
   uint64_t total; // Of a search's weights; 0 for a bad row.
 } row_table;
 

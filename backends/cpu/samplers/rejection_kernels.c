@@ -27,15 +27,16 @@ enum { CHAINS = 4 };
                                                                                                    \
   static unsigned prepare_##name##width(trial *work) {                                             \
     name##_law##width law;                                                                         \
-    unsigned spared = all_draws;                                                                   \
-    for (int64_t slot = 0; work->varying && spared && slot < work->count; slot += LANES##width) {  \
+    unsigned unused_draws = all_draws;                                                             \
+    for (int64_t slot = 0; work->varying && unused_draws && slot < work->count;                    \
+         slot += LANES##width) {                                                                   \
       read_##name##width(work, slot, &law);                                                        \
-      spared &= law.spared;                                                                        \
+      unused_draws &= law.unused_draws;                                                            \
     }                                                                                              \
-    if (work->varying) return spared;                                                              \
+    if (work->varying) return unused_draws;                                                        \
     work->law_is_good = dlrand_any##width(read_##name##width(work, 0, &law));                      \
     memcpy(work->law, &law, sizeof law);                                                           \
-    return law.spared;                                                                             \
+    return law.unused_draws;                                                                       \
   }                                                                                                \
                                                                                                    \
   static int64_t attempt_usual_##name##width(trial *work) {                                        \
@@ -74,7 +75,8 @@ enum { CHAINS = 4 };
     }                                                                                              \
     for (; slot < work->count; slot += LANES##width) {                                             \
       if (work->varying) good = read_##name##width(work, slot, &law);                              \
-      const dlrand_draws##width from = load_draws##width(work, slot, all_draws & ~law.spared);     \
+      const dlrand_draws##width from =                                                             \
+          load_draws##width(work, slot, all_draws & ~law.unused_draws);                            \
       const dlrand_outcome##width result =                                                         \
           dlrand_either##width(good, dlrand_try_##name##width(&law, &from),                        \
                                dlrand_certain##width(dlrand_marker##width()));                     \

@@ -88,7 +88,8 @@ int kernel_unit_values(int kernel, int vector_blocks) {
   return kernel == KERNEL_dropout_32 || kernel == KERNEL_dropout_64 ? 8 : 16 / kind.bytes;
 }
 
-#define SPARED(width, law, params) DLRAND_JOIN(dlrand_prepare_, law, width)(params, out).spared
+#define SPARED(width, law, params)                                                                 \
+  DLRAND_JOIN(dlrand_prepare_, law, width)(params, out).unused_draws
 #define DRAWS_32(name, code, types, usual, params, sampler)                                        \
   case DLRAND_OP_##code:                                                                           \
     return DLRAND_DRAWS_OF sampler & ~(scalars ? SPARED(32, DLRAND_LAW_OF sampler, floats) : 0);

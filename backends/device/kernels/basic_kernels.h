@@ -25,7 +25,7 @@ DEVICE_FN void write_key(flavour kind, const launch *job, buffers data, launch_p
 
 DEVICE_FN void draw_blocks(flavour kind, const launch *job, dlrand_stream stream, dlrand_u64 first,
                            dlrand_u32 *words) {
-  const dlrand_u32 domain = kind.op == KERNEL_BERNOULLI ? job->domain : DLRAND_DOMAIN_PLAIN;
+  const dlrand_u32 domain = kind.op == KERNEL_BERNOULLI ? job->domain : DLRAND_DOMAIN_BASE;
 #if VECTOR_BLOCKS
   draw_vector(stream, first, domain, words);
 #else

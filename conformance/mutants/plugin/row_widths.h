@@ -49,7 +49,7 @@ static void DR_OWN(sum_weights)(const row_state *row, bool logits) {
   uint64_t sum = 0;
   for (int64_t j = 0; j < row->classes; j++) {
     const DR_TYPE(limbs) weight = DR(fix_weight)(DR(relative_weight)(
-        DR_OWN(row_entry)(row, which, 0, j), top, DR(sharpness)(temperature), logits));
+        DR_OWN(row_entry)(row, which, 0, j), top, DR(inverse_temperature)(temperature), logits));
     sum += good ? DR(join_limbs)(weight.high, weight.low) : 0;
     row->table[j].order = sum;
   }

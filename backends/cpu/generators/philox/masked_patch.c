@@ -117,7 +117,7 @@ DLRAND_FN void run_sweep(const tile *piece, patch_op op, bool by_columns, int64_
         dlrand_prepare_uniform32(dlrand_splat_f32((float)tile_real(piece, 0)),
                                  dlrand_splat_f32((float)tile_real(piece, 1)), DLRAND_FORMAT_F32);
   run_keys keys;
-  schedule_run(piece->span.first, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), &keys);
+  schedule_run(piece->span.first, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_BASE), &keys);
   if (by_columns)
     pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, sink_columns, &job);
   else

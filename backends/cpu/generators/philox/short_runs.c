@@ -152,7 +152,7 @@ bool PATH_SYMBOL(fill_short_run)(const dlrand_request *request, const plain_run 
 
   VECTOR_ALIGNED uint32_t words[SHORT_WORDS];
   const uint64_t counter_high = dlrand_counter_high(
-      0, op == DLRAND_OP_BERNOULLI ? DLRAND_DOMAIN_BERNOULLI : DLRAND_DOMAIN_PLAIN,
+      0, op == DLRAND_OP_BERNOULLI ? DLRAND_DOMAIN_BERNOULLI : DLRAND_DOMAIN_BASE,
       request->counter_xor);
   for (int64_t done = 0; done < count; done += GROUP_WORDS)
     draw_group(first.seed, first.counter + (uint64_t)done / 4, counter_high, words + done);

@@ -3,13 +3,13 @@
 
 static void fill_narrow(const tile *piece) {
   tile_words words;
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
   narrow_words(piece, words.at);
 }
 
 static void fill_longs(const tile *piece) {
   tile_words words;
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
   char *values = piece->values;
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)

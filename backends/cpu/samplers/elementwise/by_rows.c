@@ -66,9 +66,9 @@ void PATH_SYMBOL(fill_by_rows)(const tile *piece) {
   tile_words draws;
   const bool normal = piece->layout->request->op == DLRAND_OP_NORMAL;
   if (normal)
-    draw_normals(&piece->span, DLRAND_DOMAIN_PLAIN, false, draws.at);
+    draw_normals(&piece->span, DLRAND_DOMAIN_BASE, false, draws.at);
   else
-    draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, draws.at);
+    draw_span(&piece->span, DLRAND_DOMAIN_BASE, draws.at);
   switch (piece->layout->out.format) {
     case DLRAND_FORMAT_F16: put_rows(piece, draws.at, normal, DLRAND_FORMAT_F16); break;
     case DLRAND_FORMAT_BF16: put_rows(piece, draws.at, normal, DLRAND_FORMAT_BF16); break;

@@ -24,7 +24,7 @@ static void fill_fold_in(const tile *piece) {
   VECTOR_ALIGNED block_address keys[TILE_BLOCKS];
   const int64_t count = list_keys(piece, keys);
   for (int64_t i = 0; i < count; i++) keys[i].counter += data[i];
-  draw_listed(keys, count, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), piece->values);
+  draw_listed(keys, count, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_BASE), piece->values);
 }
 
 // A block has the layout of an address, so the first fold's results are the second's keys.

@@ -36,7 +36,7 @@ static void scale_each64(const tile *piece, const uint32_t *normals) {
 static void fill_with_any_params(const tile *piece) {
   const dlrand_format format = piece->layout->out.format;
   tile_words normals;
-  draw_normals(&piece->span, DLRAND_DOMAIN_PLAIN, format == DLRAND_FORMAT_F64, normals.at);
+  draw_normals(&piece->span, DLRAND_DOMAIN_BASE, format == DLRAND_FORMAT_F64, normals.at);
   switch (format) {
     case DLRAND_FORMAT_F16: scale_each32(piece, normals.at, DLRAND_FORMAT_F16); break;
     case DLRAND_FORMAT_BF16: scale_each32(piece, normals.at, DLRAND_FORMAT_BF16); break;
@@ -57,7 +57,7 @@ static void fill(const tile *piece) {
   if (piece->params_vary || !is_tame(mean, std, format))
     fill_in_parts(piece, TILE_BLOCKS, fill_with_any_params);
   else
-    scaled_normals(&piece->span, DLRAND_DOMAIN_PLAIN, mean, std, format, piece->values);
+    scaled_normals(&piece->span, DLRAND_DOMAIN_BASE, mean, std, format, piece->values);
 }
 
 sampler PATH_SYMBOL(normal_sampler)(dlrand_type type) {

@@ -129,7 +129,7 @@ DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, co
     const uint16_t *slots = pending->slots + start;
     const int64_t count = at_most(pending->count - start, TILE_BLOCKS);
     const block_span listed = list_redraws(&piece->span, slots, count, 2 - wide, attempt, &list);
-    draw_span(&listed, DLRAND_DOMAIN_PLAIN, words->at);
+    draw_span(&listed, DLRAND_DOMAIN_BASE, words->at);
     // Failures are listed afterwards, or each load would wait for the last store's address.
     for (int64_t base = 0; base < count; base += 64) {
       uint64_t failed = 0;
@@ -148,7 +148,7 @@ DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
   ranges bounds;
   slot_list pending;
   gather_ranges(piece, wide, &bounds);
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
   if (wide || piece->params_vary)
     first_attempt(piece, &words, &bounds, values, &pending, wide);
   else
@@ -195,7 +195,7 @@ static bool stream_integers(const tile *piece) {
   if (last_standing(&bounds) < UINT32_MAX - RARE_WORDS) return false;
   slot_list unfinished;
   unfinished.count = 0;
-  stream_run(&piece->span, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_PLAIN), sink_integers,
+  stream_run(&piece->span, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_BASE), sink_integers,
              &(run_job){fix_range(&bounds), piece->values, &unfinished});
   for (int64_t i = 0; i < unfinished.count; i++) {
     tile part = *piece;

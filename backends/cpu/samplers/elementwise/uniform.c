@@ -29,7 +29,7 @@ DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
   VECTOR_ALIGNED float low[TILE_SLOTS], high[TILE_SLOTS];
   gather_f32(piece, 0, low);
   gather_f32(piece, 1, high);
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
   char *values = piece->values;
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
   for (int64_t slot = 0; slot < slots; slot += 2L * LANES) {
@@ -46,7 +46,7 @@ DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
 }
 
 DLRAND_FN void fill_fixed32(const tile *piece, const fixed32 *to) {
-  feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, to->format == DLRAND_FORMAT_F32, AS_WORDS, sink32,
+  feed_span(&piece->span, DLRAND_DOMAIN_BASE, to->format == DLRAND_FORMAT_F32, AS_WORDS, sink32,
             to);
 }
 
@@ -110,7 +110,7 @@ static void fill_varying64(const tile *piece) {
   VECTOR_ALIGNED double low[TILE_SLOTS / 2], high[TILE_SLOTS / 2];
   gather_f64(piece, 0, low);
   gather_f64(piece, 1, high);
-  draw_span(&piece->span, DLRAND_DOMAIN_PLAIN, words.at);
+  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
   char *values = piece->values;
   const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
@@ -127,10 +127,10 @@ static void fill_float64(const tile *piece) {
   }
   const double low = tile_real(piece, 0), high = tile_real(piece, 1);
   if (low == 0 && high == 1)
-    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, UNIT_FORM, sink64,
+    feed_span(&piece->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, sink64,
               &(fixed64){.values = piece->values, .is_unit = true});
   else
-    feed_span(&piece->span, DLRAND_DOMAIN_PLAIN, true, UNIT_FORM, sink64,
+    feed_span(&piece->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, sink64,
               &(fixed64){dlrand_prepare_uniform64(dlrand_splat_f64(low), dlrand_splat_f64(high)),
                          piece->values, false});
 }

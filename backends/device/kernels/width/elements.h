@@ -97,7 +97,7 @@ DEVICE_FN void DR_OWN(store_unit)(const launch *job, buffers data, const DR_OWN_
             stale = job->params_vary;                                                              \
           }                                                                                        \
           DR_TYPE(draws) from = DR(lane_draws)(&drawn, slot);                                      \
-          from.present &= ~law.spared;                                                             \
+          from.present &= ~law.unused_draws;                                                       \
           const DR_TYPE(outcome) result =                                                          \
               good ? try_function(&law, &from) : DR(certain)(DR(marker)());                        \
           DR_OWN(set_slot)(values, slot, DR(bits)(result.value));                                  \

@@ -38,7 +38,8 @@ DEVICE_FN DR_REAL DR_OWN(greatest_child)(const launch *job, buffers data, launch
 // `stop` to the child that passes it.
 DEVICE_FN dlrand_u64 DR_OWN(sum_children)(const launch *job, buffers data, launch_place row,
                                           dlrand_u32 level, dlrand_i64 parent, DR_REAL top,
-                                          DR_REAL sharpness, dlrand_u64 target, dlrand_i64 *stop) {
+                                          DR_REAL inverse_temperature, dlrand_u64 target,
+                                          dlrand_i64 *stop) {
   const DR_OWN_TYPE(family) all = DR_OWN(children)(job, data, row, level, parent);
   dlrand_u64 sum = 0;
   for (*stop = all.first; *stop < all.end; ++*stop) {
@@ -47,7 +48,7 @@ DEVICE_FN dlrand_u64 DR_OWN(sum_children)(const launch *job, buffers data, launc
       weight = all.nodes[2 * *stop + 1];
     } else {
       const DR_TYPE(limbs) parts = DR(fix_weight)(DR(relative_weight)(
-          DR_OWN(load_class)(job, data, row, *stop), top, sharpness, job->rows.variant));
+          DR_OWN(load_class)(job, data, row, *stop), top, inverse_temperature, job->rows.variant));
       weight = DR(join_limbs)(parts.high, parts.low);
     }
     if (sum + weight > target) break;
@@ -74,11 +75,11 @@ DEVICE_FN void DR_OWN(search_unit)(const launch *job, buffers data, launch_place
     if (!builds) store_component(job, data, row, 0, none);
     return;
   }
-  const DR_REAL sharpness = DR(sharpness)(temperature);
+  const DR_REAL inverse_temperature = DR(inverse_temperature)(temperature);
   dlrand_i64 found = 0;
   const dlrand_u64 sum =
       DR_OWN(sum_children)(job, data, row, builds ? rows->level - 1 : rows->levels, row.unit, top,
-                           sharpness, none, &found);
+                           inverse_temperature, none, &found);
   if (builds) {
     table_entry(job, data, row, node)[1] = sum;
     return;
@@ -88,7 +89,8 @@ DEVICE_FN void DR_OWN(search_unit)(const launch *job, buffers data, launch_place
   dlrand_u64 target = dlrand_scalar_mul_high64(dlrand_block_long(block, row.index & 1), sum);
   found = 0;
   for (dlrand_u32 level = rows->levels + 1; level--;)
-    target -= DR_OWN(sum_children)(job, data, row, level, found, top, sharpness, target, &found);
+    target -= DR_OWN(sum_children)(job, data, row, level, found, top, inverse_temperature, target,
+                                   &found);
   store_component(job, data, row, 0, (dlrand_u64)found);
 }
 

@@ -2,10 +2,10 @@
 // for each of the three sweeps: the greatest boost, the sum, and the shares.
 
 static unsigned DR_OWN(prepare_components)(trial *work) {
-  unsigned spared = DLRAND_E2;
+  unsigned unused_draws = DLRAND_E2;
   for (int64_t slot = 0; slot < work->count; slot += DR_LANES)
-    spared &= DR(spared_boost)(DR(prepare_shape)(DR_LOAD(DR_SLOTS(work->params[0]) + slot)));
-  return spared;
+    unused_draws &= DR(unused_boost)(DR(prepare_shape)(DR_LOAD(DR_SLOTS(work->params[0]) + slot)));
+  return unused_draws;
 }
 
 static void DR_OWN(attempt_components)(trial *work) {

@@ -32,9 +32,9 @@ DLRAND_FN DR_SCALAR DR_OWN(find_top)(const batch *samples, int64_t sample, bool 
 
 DLRAND_FN DR_TYPE(limbs) DR_OWN(weigh)(const row_table *table, const char *entries, int64_t i,
                                        bool logits) {
-  return DR(fix_weight)(DR(relative_weight)(DR_LOAD(entries + i * (DR_BITS / 8)),
-                                            DR(splat_f)((DR_SCALAR)table->top),
-                                            DR(splat_f)((DR_SCALAR)table->sharpness), logits));
+  return DR(fix_weight)(
+      DR(relative_weight)(DR_LOAD(entries + i * (DR_BITS / 8)), DR(splat_f)((DR_SCALAR)table->top),
+                          DR(splat_f)((DR_SCALAR)table->inverse_temperature), logits));
 }
 
 DLRAND_FN uint64_t DR_OWN(sum_weights)(row_table table, const char *entries, int64_t count,
@@ -77,7 +77,7 @@ DLRAND_FN void DR_OWN(build_sums)(const batch *samples, int64_t sample, int64_t 
   const DR_REAL top = DR(splat_f)(DR_OWN(find_top)(samples, sample, logits));
   const DR_REAL temperature = DR(splat_f)(logits ? (DR_SCALAR)sample_real(samples, sample, 1) : 1);
   table->top = DR_OWN(first_lane)(top);
-  table->sharpness = DR_OWN(first_lane)(DR(sharpness)(temperature));
+  table->inverse_temperature = DR_OWN(first_lane)(DR(inverse_temperature)(temperature));
   table->total = 0;
   if (!DR(any)(DR(is_good_top)(top, logits) &
                DR(allows)(DLRAND_KIND_TEMPERATURE, temperature, temperature, layout->out)))
