@@ -1,13 +1,13 @@
 # The folders are layers, from the lowest up. Each uses only those before it.
 add_library(dlrand SHARED
   system/system.c
-  loader/backends.c loader/plugins.c
-  call/capture.c call/lines.c call/scratch.c call/staging.c
-  keys/formats.c
+  loader/backends.c loader/key_form.c loader/plugins.c
+  call/capture.c call/lines.c call/options.c call/scratch.c call/staging.c
+  keys/derive.c keys/formats.c
   checks/determinism.c checks/elements.c checks/extremes.c checks/key_reuse.c checks/key_use.c
   checks/limit_laws.c checks/parameters.c checks/rows.c checks/rules.c checks/streams.c
   checks/tails.c checks/use_tree.c
-  rng/claims.c rng/default.c rng/draw.c rng/rng.c rng/share.c rng/state.c
+  rng/claims.c rng/devices.c rng/draw.c rng/rng.c rng/share.c rng/state.c rng/transaction.c
   api/context.c api/draw.c api/keys.c api/samplers.c)
 add_library(dlrand::dlrand ALIAS dlrand)
 target_include_directories(dlrand PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"

@@ -1,6 +1,5 @@
-// The determinism check, the refusal of inexact ops, and a call's way through all the checks.
-#include "checks/parameters.h"
-#include "rng/rng.h"
+// The determinism check, and the refusal of inexact ops.
+#include "checks.h"
 
 enum { STRICT = CHECK_DETERMINISM, LENIENT = CHECK_DETERMINISM | CHECK_WARN_ONLY };
 
@@ -42,55 +41,45 @@ int dlrand_get_deterministic_debug_mode(const dlrand_context *context) {
   }
 }
 
-static dlrand_status describe_doubt(const draw_call *call, const char *doubt, dlrand_error *error) {
+static dlrand_status describe_cause(const draw_call *call, const char *cause, dlrand_error *error) {
   if (!call)
     return DLRAND_FAIL(error, DLRAND_NONDETERMINISTIC, "the next key is not reproducible: %s",
-                       doubt);
+                       cause);
   const dlrand_request *request = &call->request;
   return DLRAND_FAIL(error, DLRAND_NONDETERMINISTIC,
                      "%.14s %s to %s, on backend %.64s and device %s, is not reproducible: %s",
                      request->key.generator, dlrand_describe_op(request->op)->name,
                      dlrand_dtype_text(request->out->dtype).text, call->backend->plugin->name,
-                     dlrand_device_text(call->backend->info->device).text, doubt);
+                     dlrand_device_text(call->backend->info->device).text, cause);
 }
 
-dlrand_status dlrand_refuse_doubt(uint32_t checks, const draw_call *call, const char *doubt,
-                                  dlrand_error *error) {
-  return doubt && (checks & LENIENT) == STRICT ? describe_doubt(call, doubt, error) : DLRAND_OK;
+dlrand_status dlrand_refuse_nondeterminism(uint32_t checks, const draw_call *call,
+                                           const char *cause, dlrand_error *error) {
+  return cause && (checks & LENIENT) == STRICT ? describe_cause(call, cause, error) : DLRAND_OK;
 }
 
-void dlrand_warn_of_doubt(const dlrand_context *context, uint32_t checks, const draw_call *call,
-                          const char *doubt) {
-  if (!doubt || (checks & LENIENT) != LENIENT || !context->warn) return;
+void dlrand_warn_of_nondeterminism(const dlrand_context *context, uint32_t checks,
+                                   const draw_call *call, const char *cause) {
+  if (!cause || (checks & LENIENT) != LENIENT || !context->warn) return;
   dlrand_error warning = DLRAND_ERROR_INIT;
-  (void)describe_doubt(call, doubt, &warning);
+  (void)describe_cause(call, cause, &warning);
   context->warn(context->warn_user, warning.message);
 }
 
 #define INEXACT "the backend marks it inexact, so other backends give other bits"
 
-static bool is_inexact(const draw_call *call) {
-  return dlrand_traits_of(call->backend)->has_inexact_ops &&
-         call->generator->supports(call->backend->device, call->request.op,
-                                   call->request.out->dtype) == DLRAND_SUPPORT_INEXACT;
+const char *dlrand_inexact_cause(const draw_call *call) {
+  const bool inexact =
+      dlrand_traits_of(call->backend)->has_inexact_ops &&
+      call->generator->supports(call->backend->device, call->request.op,
+                                call->request.out->dtype) == DLRAND_SUPPORT_INEXACT;
+  return inexact ? INEXACT : NULL;
 }
 
 dlrand_status dlrand_refuse_inexact(const draw_call *call, dlrand_error *error) {
-  if (call->options->check_flags & DLRAND_ALLOW_INEXACT || !is_inexact(call)) return DLRAND_OK;
-  return describe_doubt(
+  if (call->options->check_flags & DLRAND_ALLOW_INEXACT || !dlrand_inexact_cause(call))
+    return DLRAND_OK;
+  return describe_cause(
       call, INEXACT ". To draw regardless, pass allow_inexact=True (in C, DLRAND_ALLOW_INEXACT)",
       error);
-}
-
-dlrand_status dlrand_generate_checked(draw_call *call, dlrand_error *error) {
-  const char *doubt = call->checks & CHECK_DETERMINISM && is_inexact(call) ? INEXACT : NULL;
-  DLRAND_TRY(dlrand_refuse_doubt(call->checks, call, doubt, error));
-  if (call->options->rng)
-    DLRAND_TRY(dlrand_generate_from_rng(call, error));
-  else if (call->checks & CHECK_KEY_REUSE && !(call->options->check_flags & DLRAND_REPLAY))
-    DLRAND_TRY(dlrand_generate_once(call, error));
-  else
-    DLRAND_TRY(dlrand_check_and_generate(call, error));
-  dlrand_warn_of_doubt(call->context, call->checks, call, doubt);
-  return DLRAND_OK;
 }

@@ -1,4 +1,5 @@
 // The key-reuse check: a ledger of the latest uses.
+#include "checks.h"
 #include "parameters.h"
 #include "system/system.h"
 #include "use_tree.h"

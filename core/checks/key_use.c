@@ -1,4 +1,5 @@
 #include "key_use.h"
+#include "loader/key_form.h"
 #include "rules.h"
 
 #include <dlrand/validate.h>
@@ -96,7 +97,8 @@ static void find_shared_blocks(const dlrand_request *request, key_use *use) {
   if (dlrand_is_generator(request, "philox")) {
     if (op == DLRAND_OP_SPLIT)
       use->indices_per_fold = 1;
-    else if (op <= DLRAND_OP_RANDINT || op == DLRAND_OP_ADD_NOISE)
+    else if (op == DLRAND_OP_BITS || op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL ||
+             op == DLRAND_OP_RANDINT || op == DLRAND_OP_ADD_NOISE)
       use->indices_per_fold = request->out->dtype.bits == 64 ? 2 : 4;
   } else if (dlrand_is_generator(request, "threefry")) {
     const DLTensor *logits = dlrand_row_param(request);
@@ -184,8 +186,7 @@ void dlrand_select_use(use_list *list, uint64_t number) {
 }
 
 uint64_t dlrand_hash_use(const key_use *use, use_kind kind) {
-  const size_t word_bytes = (size_t)use->key.word_count * use->key.word_bits / 8;
-  uint64_t hash = hash_bytes(HASH_START + kind, &use->key.words, word_bytes);
+  uint64_t hash = hash_bytes(HASH_START + kind, &use->key.words, dlrand_key_word_bytes(&use->key));
   hash =
       hash_bytes(hash, use->key.generator, strnlen(use->key.generator, sizeof use->key.generator));
   return kind == USE_AS_NAME ? hash_bytes(hash, &use->data, sizeof use->data) : hash;

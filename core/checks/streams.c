@@ -1,6 +1,6 @@
 // Refusing calls that would repeat a stream, or take the wrong part of one. The request may be
 // invalid in any way, which is left to the plugin.
-#include "call/call.h"
+#include "checks.h"
 #include "rules.h"
 
 #include <dlrand/validate_tensor.h>
@@ -18,7 +18,7 @@ static int64_t extent_along(const dlrand_request *request, uint32_t param, int a
 // A seed or a fold reads no index, so only its data can set keys apart.
 static dlrand_status refuse_stretched_keys(const dlrand_request *request, dlrand_error *error) {
   const DLTensor *out = request->out, *keys = request->key_batch;
-  const bool folds = request->op < DLRAND_OP_BITS && request->op != DLRAND_OP_SPLIT;
+  const bool folds = dlrand_describe_op(request->op)->writes_keys && request->op != DLRAND_OP_SPLIT;
   const int rank = dlrand_sample_rank(request);
   if (request->batch_rank > rank) return DLRAND_OK;
   for (int axis = 0; axis < rank && (folds || axis < request->batch_rank); axis++) {

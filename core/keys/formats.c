@@ -2,8 +2,9 @@
 #include "loader/key_form.h"
 
 #include <dlrand.h>
-#include <dlrand/mt19937.h>
-#include <dlrand/philox.h>
+#include <dlrand/error.h>
+
+#include <stdlib.h>
 
 #define WHITE_SPACE " \t\r\n\v\f"
 #define QUOTES "\"'`(\xe2" // The last byte starts typographic ones.
@@ -13,42 +14,6 @@
 static const char MAGIC[4] = {'D', 'L', 'R', 'K'};
 enum { FORMAT_VERSION = 1, HEADER_BYTES = 8 };
 enum { VERSION_AT = 4, WORD_BITS_AT = 5, WORD_COUNT_AT = 6, NAME_LENGTH_AT = 7 };
-
-// Knowing these lets a parser refuse a key that has lost a whole word.
-static const dlrand_key KNOWN_FORMS[] = {DLRAND_PHILOX_ZERO_KEY, DLRAND_THREEFRY_ZERO_KEY,
-                                         DLRAND_NX_ZERO_KEY, DLRAND_XLA_ZERO_KEY,
-                                         DLRAND_MT19937_ZERO_KEY};
-
-static size_t word_bytes(const dlrand_key *key) {
-  return (size_t)key->word_count * key->word_bits / 8;
-}
-
-static bool has_valid_name(const dlrand_key *key) {
-  const size_t length = strnlen(key->generator, sizeof key->generator);
-  if (!length || length == sizeof key->generator) return false;
-  for (size_t i = 0; i < sizeof key->generator; i++) {
-    const char c = key->generator[i];
-    const bool allowed = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
-    if (i < length ? !allowed : c != '\0') return false;
-  }
-  return true;
-}
-
-dlrand_status dlrand_check_key_form(const dlrand_key *key, dlrand_error *error) {
-  if (!key) return DLRAND_INVALID(error, "key is NULL");
-  if (!has_valid_name(key))
-    return DLRAND_INVALID(error, "key's generator is not a name of 1 to 13 of a-z, 0-9 and _");
-  if ((key->word_bits != 32 && key->word_bits != 64) || !key->word_count ||
-      word_bytes(key) > sizeof key->words)
-    return DLRAND_INVALID(error,
-                          "key has %d words of %d bits; it can have 1 to 12 of 32, or 1 to "
-                          "6 of 64",
-                          key->word_count, key->word_bits);
-  const dlrand_key *form = key;
-  for (size_t i = 0; i < sizeof KNOWN_FORMS / sizeof *KNOWN_FORMS; i++)
-    if (strcmp(key->generator, KNOWN_FORMS[i].generator) == 0) form = &KNOWN_FORMS[i];
-  return dlrand_check_key(key, form, error);
-}
 
 dlrand_status dlrand_key_to_text(const dlrand_key *key, char *text, size_t capacity,
                                  dlrand_error *error) {
@@ -83,9 +48,9 @@ static const char *parse_text(const char *text, dlrand_key *key) {
     if ((digits != 8 && digits != 16) || (key->word_count && 4 * digits != key->word_bits))
       return "the words must each have 16 hex digits, or each 8";
     key->word_bits = (uint8_t)(4 * digits);
-    if (word_bytes(key) == sizeof key->words) return "it has too many words";
+    if (dlrand_key_word_bytes(key) == sizeof key->words) return "it has too many words";
     const uint64_t word = strtoull(text, NULL, 16);
-    memcpy((char *)&key->words + word_bytes(key), &word, digits / 2);
+    memcpy((char *)&key->words + dlrand_key_word_bytes(key), &word, digits / 2);
     text += digits;
   }
   return text[strspn(text, WHITE_SPACE)] ? "there is more after the last word" : NULL;
@@ -110,7 +75,7 @@ dlrand_status dlrand_key_to_bytes(const dlrand_key *key, void *bytes, size_t cap
   DLRAND_TRY(dlrand_check_key_form(key, error));
   if (!length) return DLRAND_INVALID(error, "length is NULL; it is where the byte count goes");
   const size_t name_length = strlen(key->generator);
-  const size_t total = HEADER_BYTES + name_length + word_bytes(key);
+  const size_t total = HEADER_BYTES + name_length + dlrand_key_word_bytes(key);
   if (!bytes || capacity < total)
     return DLRAND_INVALID(error, "bytes has room for %zu; this key needs %zu", bytes ? capacity : 0,
                           total);
@@ -121,7 +86,7 @@ dlrand_status dlrand_key_to_bytes(const dlrand_key *key, void *bytes, size_t cap
   out[WORD_COUNT_AT] = key->word_count;
   out[NAME_LENGTH_AT] = (uint8_t)name_length;
   memcpy(out + HEADER_BYTES, key->generator, name_length);
-  memcpy(out + HEADER_BYTES + name_length, &key->words, word_bytes(key));
+  memcpy(out + HEADER_BYTES + name_length, &key->words, dlrand_key_word_bytes(key));
   *length = total;
   return DLRAND_OK;
 }
@@ -139,14 +104,15 @@ dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length, dlrand_key
                        in[VERSION_AT], FORMAT_VERSION);
   dlrand_key parsed = {.word_bits = in[WORD_BITS_AT], .word_count = in[WORD_COUNT_AT]};
   const size_t name_length = in[NAME_LENGTH_AT];
-  const size_t total = HEADER_BYTES + name_length + word_bytes(&parsed);
+  const size_t total = HEADER_BYTES + name_length + dlrand_key_word_bytes(&parsed);
   if (length != total)
     return DLRAND_INVALID(error, "the key has %zu bytes, but its header says %zu", length, total);
-  if (name_length >= sizeof parsed.generator || word_bytes(&parsed) > sizeof parsed.words ||
+  if (name_length >= sizeof parsed.generator ||
+      dlrand_key_word_bytes(&parsed) > sizeof parsed.words ||
       memchr(in + HEADER_BYTES, 0, name_length))
     return DLRAND_INVALID(error, "the key is damaged: its name or its words do not fit a key");
   memcpy(parsed.generator, in + HEADER_BYTES, name_length);
-  memcpy(&parsed.words, in + HEADER_BYTES + name_length, word_bytes(&parsed));
+  memcpy(&parsed.words, in + HEADER_BYTES + name_length, dlrand_key_word_bytes(&parsed));
   DLRAND_TRY(dlrand_check_key_form(&parsed, error));
   *key = parsed;
   return DLRAND_OK;

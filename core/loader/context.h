@@ -1,4 +1,4 @@
-// The inside of a context.
+// The inside of a context, and its backends. The upper layers keep what they share in it.
 #ifndef DLRAND_CORE_CONTEXT_H
 #define DLRAND_CORE_CONTEXT_H
 
@@ -65,18 +65,6 @@ static inline dlrand_status dlrand_default_backend(dlrand_context *context, DLDe
 }
 
 void dlrand_close_default_backends(dlrand_context *context);
-
-// Checks that the options can be read.
-dlrand_status dlrand_check_options(const dlrand_options *options, dlrand_error *error);
-
-// The CPU backend's vtable. `name` is NULL for "philox".
-dlrand_status dlrand_host_generator(dlrand_context *context, const char *name,
-                                    const dlrand_generator **generator, dlrand_error *error);
-
-// Runs an op that writes keys, with no parameter or one. A result may overwrite `key`.
-dlrand_status dlrand_derive_keys(dlrand_context *context, uint32_t op, const dlrand_key *key,
-                                 const dlrand_param *param, size_t count, dlrand_key *results,
-                                 const dlrand_options *options, dlrand_error *error);
 
 // Like dlrand_find_generator, but says what the plugin has instead.
 dlrand_status dlrand_require_generator(const dlrand_plugin *plugin, const char *name,

@@ -1,9 +1,17 @@
+// What makes a key well formed, be it a plugin's or a caller's.
 #ifndef DLRAND_CORE_KEY_FORM_H
 #define DLRAND_CORE_KEY_FORM_H
 
 #include <dlrand/abi.h>
 
-// Checks that a key is well formed. A generator that this library has never heard of is fine.
+#include <stddef.h>
+
+// Of all its words together.
+static inline size_t dlrand_key_word_bytes(const dlrand_key *key) {
+  return (size_t)key->word_count * key->word_bits / 8;
+}
+
+// A generator that this library has never heard of is fine.
 dlrand_status dlrand_check_key_form(const dlrand_key *key, dlrand_error *error);
 
 #endif

@@ -94,14 +94,14 @@ static bool post_ticket(ticket_table *table, uint64_t ticket) {
 bool dlrand_take_claim(stream_claim *claim, uint32_t process) {
   const uint64_t era = era_of(process);
   if (claim->lost || claim->held_era == era) return !claim->lost;
-  const uint64_t ticket = mix(claim->stream, claim->turn++) | (uint64_t)1 << 63;
+  const uint64_t ticket = mix(claim->stream, claim->next_ticket++) | (uint64_t)1 << 63;
   claim->lost = !post_ticket(claim->board->table, ticket);
   claim->held_era = era;
   return !claim->lost;
 }
 
 void dlrand_pass_claim(stream_claim *claim, uint32_t process) {
-  claim->turn += claim->held_era != era_of(process);
+  claim->next_ticket += claim->held_era != era_of(process);
 }
 
 dlrand_status dlrand_share_claim(dlrand_context *context, uint32_t process, stream_claim *claim,
@@ -115,9 +115,9 @@ dlrand_status dlrand_share_claim(dlrand_context *context, uint32_t process, stre
     claim->lost = lost;
   }
   claim->seeded_era = claim->held_era = NO_ERA;
-  *shared =
-      (shared_claim){claim->board->table->id, claim->stream, claim->turn, claim->lost, process,
-                     claim->board->file};
+  *shared = (shared_claim){
+      claim->board->table->id, claim->stream, claim->next_ticket, claim->lost, process,
+      claim->board->file};
   return DLRAND_OK;
 }
 
@@ -136,7 +136,7 @@ dlrand_status dlrand_join_claim(dlrand_context *context, const shared_claim *sha
     }
     DLRAND_TRY(add_board(context, table, file, &board, error));
   }
-  *claim = (stream_claim){board, shared->stream, shared->turn, NO_ERA, NO_ERA, shared->lost};
+  *claim = (stream_claim){board, shared->stream, shared->next_ticket, NO_ERA, NO_ERA, shared->lost};
   return DLRAND_OK;
 }
 

@@ -8,7 +8,7 @@
 // An era is a process between two of its forks. No copy can appear within one.
 typedef struct stream_claim {
   claim_board *board;
-  uint64_t stream, turn; // They make the next ticket, and are equal in every copy.
+  uint64_t stream, next_ticket; // They make its ticket, and are equal in every copy.
   uint64_t seeded_era;
   uint64_t held_era; // In which this is the only copy that may draw.
   bool lost;
@@ -29,7 +29,7 @@ void dlrand_pass_claim(stream_claim *claim, uint32_t process);
 
 // A claim as another process of this machine can read it.
 typedef struct shared_claim {
-  uint64_t board, stream, turn, lost;
+  uint64_t board, stream, next_ticket, lost;
   uint32_t process;
   int32_t file;
 } shared_claim;

@@ -1,5 +1,6 @@
 // Drawing from an Rng. It stays locked until the plugin has answered, so that a refusal takes no
 // key from the stream whatever other threads do.
+#include "checks/checks.h"
 #include "checks/parameters.h"
 #include "rng.h"
 
@@ -23,8 +24,8 @@ dlrand_status dlrand_prepare_from_rng(const draw_call *call, dlrand_error *error
   return dlrand_check_and_prepare(&own, call->options->prepare_only, error);
 }
 
-static const char *doubt_position(const rng_turn *turn) {
-  return turn->position->seeded ? NULL : "the Rng was never seeded, so it starts from entropy";
+static const char *unseeded_cause(const rng_transaction *txn) {
+  return txn->position->seeded ? NULL : "the Rng was never seeded, so it starts from entropy";
 }
 
 // Ranks that each draw a shard use the same key on purpose.
@@ -33,20 +34,20 @@ static bool is_for_every_copy(const dlrand_options *options) {
          options->run_length || options->check_flags & DLRAND_REPLAY;
 }
 
-static dlrand_status generate_in_turn(const rng_turn *turn, const draw_call *call,
-                                      dlrand_error *error) {
-  DLRAND_TRY(dlrand_refuse_doubt(call->checks, call, doubt_position(turn), error));
-  DLRAND_TRY(dlrand_ensure_seed(turn, error));
+static dlrand_status generate_in_transaction(const rng_transaction *txn, const draw_call *call,
+                                             dlrand_error *error) {
+  DLRAND_TRY(dlrand_refuse_nondeterminism(call->checks, call, unseeded_cause(txn), error));
+  DLRAND_TRY(dlrand_ensure_seed(txn, error));
   if (is_for_every_copy(call->options))
-    dlrand_pass_claim(&turn->position->claim, turn->process);
+    dlrand_pass_claim(&txn->position->claim, txn->process);
   else
-    DLRAND_TRY(dlrand_claim_draw(turn, error));
-  const DLTensor state = dlrand_state_tensor(turn->rng, turn->position->state);
+    DLRAND_TRY(dlrand_claim_draw(txn, error));
+  const DLTensor state = dlrand_state_tensor(txn->rng, txn->position->state);
   draw_call own = *call;
-  if (turn->rng->state_bytes)
+  if (txn->rng->state_bytes)
     own.request.state = &state;
   else
-    DLRAND_TRY(dlrand_take_draw_key(turn, &own.request.key, error));
+    DLRAND_TRY(dlrand_take_draw_key(txn, &own.request.key, error));
   return dlrand_check_and_generate(&own, error);
 }
 
@@ -56,11 +57,11 @@ dlrand_status dlrand_generate_from_rng(const draw_call *call, dlrand_error *erro
                             "each replay would repeat this draw from an Rng; draw from a key batch "
                             "in device memory instead, and change it between replays",
                             error));
-  const rng_turn turn =
-      dlrand_begin_turn(dlrand_serving_rng(call->options->rng, call->backend->info->device));
-  const char *doubt = doubt_position(&turn);
-  DLRAND_TRY(dlrand_end_turn(&turn, generate_in_turn(&turn, call, error)));
-  dlrand_warn_of_doubt(call->context, call->checks, call, doubt);
+  const rng_transaction txn =
+      dlrand_begin_transaction(dlrand_serving_rng(call->options->rng, call->backend->info->device));
+  const char *cause = unseeded_cause(&txn);
+  DLRAND_TRY(dlrand_end_transaction(&txn, generate_in_transaction(&txn, call, error)));
+  dlrand_warn_of_nondeterminism(call->context, call->checks, call, cause);
   return DLRAND_OK;
 }
 
@@ -68,15 +69,15 @@ dlrand_status dlrand_rng_next_key(dlrand_rng *rng, dlrand_key *key, dlrand_error
   DLRAND_TRY(dlrand_require_keyed(rng, "next key", error));
   if (!key) return DLRAND_INVALID(error, "key is NULL; it is where the result goes");
   const uint32_t checks = atomic_load(&rng->context->checks);
-  const rng_turn turn = dlrand_begin_turn(rng);
-  const char *doubt = doubt_position(&turn);
+  const rng_transaction txn = dlrand_begin_transaction(rng);
+  const char *cause = unseeded_cause(&txn);
   dlrand_key taken;
-  dlrand_status status = dlrand_refuse_doubt(checks, NULL, doubt, error);
-  if (status == DLRAND_OK) status = dlrand_ensure_seed(&turn, error);
-  if (status == DLRAND_OK) status = dlrand_claim_draw(&turn, error);
-  if (status == DLRAND_OK) status = dlrand_take_draw_key(&turn, &taken, error);
-  DLRAND_TRY(dlrand_end_turn(&turn, status));
+  dlrand_status status = dlrand_refuse_nondeterminism(checks, NULL, cause, error);
+  if (status == DLRAND_OK) status = dlrand_ensure_seed(&txn, error);
+  if (status == DLRAND_OK) status = dlrand_claim_draw(&txn, error);
+  if (status == DLRAND_OK) status = dlrand_take_draw_key(&txn, &taken, error);
+  DLRAND_TRY(dlrand_end_transaction(&txn, status));
   *key = taken;
-  dlrand_warn_of_doubt(rng->context, checks, NULL, doubt);
+  dlrand_warn_of_nondeterminism(rng->context, checks, NULL, cause);
   return DLRAND_OK;
 }

@@ -13,18 +13,18 @@ typedef struct stream_record {
 
 static dlrand_status write_stream(dlrand_rng *rng, DLDevice device, uint8_t *out,
                                   dlrand_error *error) {
-  const rng_turn turn = dlrand_begin_turn(rng);
-  stream_record record = {.magic = MAGIC, .seeded = turn.position->seeded, .device = device};
+  const rng_transaction txn = dlrand_begin_transaction(rng);
+  stream_record record = {.magic = MAGIC, .seeded = txn.position->seeded, .device = device};
   memcpy(record.generator, rng->zero_key.generator, sizeof rng->zero_key.generator);
   memset(out + sizeof record, 0, dlrand_stream_state_size(rng));
   dlrand_status status = DLRAND_OK;
   if (record.seeded) {
     status =
-        dlrand_share_claim(rng->context, turn.process, &turn.position->claim, &record.claim, error);
-    dlrand_write_stream_state(rng, turn.position, out + sizeof record);
+        dlrand_share_claim(rng->context, txn.process, &txn.position->claim, &record.claim, error);
+    dlrand_write_stream_state(rng, txn.position, out + sizeof record);
   }
   memcpy(out, &record, sizeof record);
-  return dlrand_end_turn(&turn, status);
+  return dlrand_end_transaction(&txn, status);
 }
 
 dlrand_status dlrand_rng_share(dlrand_rng *rng, void *bytes, size_t capacity, size_t *length,
@@ -54,9 +54,9 @@ static dlrand_status read_stream(dlrand_rng *rng, const stream_record *record, c
                                  dlrand_error *error) {
   if (!record->seeded) return DLRAND_OK;
   DLRAND_TRY(dlrand_rng_set_state(rng, state, dlrand_stream_state_size(rng), error));
-  const rng_turn turn = dlrand_begin_turn(rng);
-  return dlrand_end_turn(
-      &turn, dlrand_join_claim(rng->context, &record->claim, &turn.position->claim, error));
+  const rng_transaction txn = dlrand_begin_transaction(rng);
+  return dlrand_end_transaction(
+      &txn, dlrand_join_claim(rng->context, &record->claim, &txn.position->claim, error));
 }
 
 static dlrand_status read_streams(dlrand_rng *rng, const uint8_t *in, size_t length,

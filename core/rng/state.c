@@ -79,10 +79,10 @@ void dlrand_write_stream_state(const dlrand_rng *rng, const rng_position *positi
 }
 
 static dlrand_status save_stream(dlrand_rng *rng, uint8_t *out, dlrand_error *error) {
-  const rng_turn turn = dlrand_begin_turn(rng);
-  const dlrand_status status = dlrand_ensure_seed(&turn, error);
-  if (status == DLRAND_OK) dlrand_write_stream_state(rng, turn.position, out);
-  return dlrand_end_turn(&turn, status);
+  const rng_transaction txn = dlrand_begin_transaction(rng);
+  const dlrand_status status = dlrand_ensure_seed(&txn, error);
+  if (status == DLRAND_OK) dlrand_write_stream_state(rng, txn.position, out);
+  return dlrand_end_transaction(&txn, status);
 }
 
 static dlrand_status save_with_devices(dlrand_rng *rng, uint8_t *out, size_t length,
@@ -172,16 +172,16 @@ static dlrand_status restore_stream(dlrand_rng *rng, const uint8_t *in, size_t l
   stream_claim claim;
   DLRAND_TRY(read_state_for(rng, in, length, &saved, error));
   DLRAND_TRY(dlrand_start_claim(rng->context, dlrand_process_id(), &claim, error));
-  const rng_turn turn = dlrand_begin_turn(rng);
-  *turn.position = (rng_position){.seed = saved.seed,
-                                  .draws = saved.draws,
-                                  .spawns = saved.spawns,
-                                  .process = turn.process,
-                                  .seeded = true,
-                                  .claim = claim,
-                                  .state = turn.position->state};
-  memcpy(turn.position->state, saved.state, saved.state_bytes);
-  return dlrand_end_turn(&turn, dlrand_set_rng_key(rng, turn.position, &saved.key, error));
+  const rng_transaction txn = dlrand_begin_transaction(rng);
+  *txn.position = (rng_position){.seed = saved.seed,
+                                 .draws = saved.draws,
+                                 .spawns = saved.spawns,
+                                 .process = txn.process,
+                                 .seeded = true,
+                                 .claim = claim,
+                                 .state = txn.position->state};
+  memcpy(txn.position->state, saved.state, saved.state_bytes);
+  return dlrand_end_transaction(&txn, dlrand_set_rng_key(rng, txn.position, &saved.key, error));
 }
 
 static bool has_devices(const uint8_t *in, size_t length) {

@@ -8,20 +8,6 @@ static dlrand_status create_default(dlrand_context *context, dlrand_rng **rng,
   return DLRAND_OK;
 }
 
-static void free_entry(const dlrand_context *context, device_rng *entry) {
-  if (entry->rng) dlrand_host_release(&context->host, entry->rng);
-  dlrand_host_release(&context->host, entry);
-}
-
-void dlrand_destroy_rng(dlrand_rng *rng) {
-  if (!rng) return;
-  for (device_rng *entry = rng->devices, *next = NULL; entry; entry = next) {
-    next = entry->next;
-    free_entry(rng->context, entry);
-  }
-  dlrand_host_release(&rng->context->host, rng);
-}
-
 static device_rng *find_entry(device_rng *list, DLDevice device) {
   while (list && dlrand_device_rank(list->device) != dlrand_device_rank(device)) list = list->next;
   return list;
@@ -42,7 +28,9 @@ dlrand_status dlrand_add_device_rng(dlrand_rng *rng, DLDevice device, device_rng
     const bool pushed = atomic_compare_exchange_strong(&rng->devices, &head, mine);
     *entry = pushed ? mine : find_entry(head, device);
   }
-  if (*entry != mine) free_entry(rng->context, mine);
+  if (*entry == mine) return status;
+  dlrand_destroy_rng(mine->rng);
+  dlrand_host_release(&rng->context->host, mine);
   return status;
 }
 
@@ -62,11 +50,6 @@ const device_rng *dlrand_next_device_rng(const dlrand_rng *rng, const device_rng
       least = entry;
   }
   return least;
-}
-
-void dlrand_serve_every_device(dlrand_rng *rng) {
-  for (device_rng *entry = atomic_load(&rng->devices); entry; entry = entry->next)
-    atomic_store(&entry->serves, false);
 }
 
 dlrand_status dlrand_check_device(DLDevice device, dlrand_error *error) {
