@@ -59,6 +59,8 @@ typedef struct dlrand_key {
 
 // Parameters are listed in order. Code 0 and codes from 65536 up are never assigned.
 enum {
+  // clang-format off
+  // BEGIN GENERATED op codes
   DLRAND_OP_KEY = 1,                  // seed
   DLRAND_OP_SPLIT = 2,                //
   DLRAND_OP_FOLD_IN = 3,              // data
@@ -94,6 +96,8 @@ enum {
   DLRAND_OP_DROPOUT = 33,             // x, p
   DLRAND_OP_ADD_NOISE = 34,           // x, std
   DLRAND_OP_STOCHASTIC_ROUND = 35,    // x
+  // END GENERATED
+  // clang-format on
 };
 
 // Request flags. Bit 31 is never assigned.

@@ -58,10 +58,11 @@ static void list_ops(void) {
   for (uint32_t code = 1; (op = dlrand_describe_op(code)); code++) {
     if (needed_tensor(op)) continue;
     printf("  %-18s%-*s", op->name, op->param_count ? 8 : 0,
-           op->writes_keys ? "keys" : dlrand_type_name(op->usual_type));
+           op->writes_keys ? "keys" : dlrand_type_name(op->default_type));
     for (uint32_t i = 0; i < op->param_count; i++)
       if (is_typed(op, i))
-        printf(" %s=%s", op->params[i].name, op->params[i].usual ? op->params[i].usual : "...");
+        printf(" %s=%s", op->params[i].name,
+               op->params[i].default_value ? op->params[i].default_value : "...");
     printf("\n");
   }
 }

@@ -59,7 +59,7 @@ static bool read_params(const command_line *given, const draw_options *options, 
     const dlrand_kind kind = op->params[i].kind;
     const bool is_bound = kind == DLRAND_KIND_LOWER_BOUND || kind == DLRAND_KIND_UPPER_BOUND;
     if (!is_typed(op, i) || (is_bound && !texts[i])) continue;
-    const char *text = texts[i] ? texts[i] : op->params[i].usual;
+    const char *text = texts[i] ? texts[i] : op->params[i].default_value;
     if (!text) return complain("%s needs %s=VALUE", op->name, op->params[i].name);
     if (!read_param(&op->params[i], text, &what->params[i])) return false;
   }
@@ -108,7 +108,7 @@ static bool has_npy_suffix(const char *path) {
 static bool read_format(const draw_options *options, const dlrand_op_info *op, writer *out) {
   static const char *const names[] = {"text", "raw", "npy", NULL};
   int format = has_npy_suffix(options->output) ? FORMAT_NPY : FORMAT_TEXT;
-  out->type = op->usual_type;
+  out->type = op->default_type;
   if ((options->format && !parse_choice("--format", options->format, names, &format)) ||
       (options->dtype && !parse_type(options->dtype, &out->type)))
     return false;

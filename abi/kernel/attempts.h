@@ -72,18 +72,18 @@ DLRAND_FN dlrand_u64 dlrand_drawn_lane64(dlrand_block drawn, dlrand_u32 lane) {
     return DLRAND_JOIN(dlrand_##name, DR_BITS, _in)(stream, index, dlrand_domain_of(code), params, \
                                                     out);                                          \
   }
-#define DLRAND_AT_ROW(name, code, types, usual, params, sampler)                                   \
-  DLRAND_DEFINE_AT(name, DLRAND_CODE_##code, DLRAND_LAW_OF sampler, params, DLRAND_DRAWS_OF sampler)
+#define DLRAND_AT_ROW(name, code, law_name, kinds, draws_read, common, discrete)                   \
+  DLRAND_DEFINE_AT(name, DLRAND_CODE_##code, law_name, kinds, draws_read)
 
 #define DR_BITS 32
 #include "real/drawing.h"
-DLRAND_EACH_OP(DLRAND_SKIP, DLRAND_AT_ROW, DLRAND_AT_ROW, DLRAND_SKIP, DLRAND_SKIP)
+DLRAND_EACH_ELEMENTWISE32(DLRAND_AT_ROW)
 #undef DR_BITS
 
 #ifndef DLRAND_NO_F64
 #define DR_BITS 64
 #include "real/drawing.h"
-DLRAND_EACH_OP(DLRAND_SKIP, DLRAND_AT_ROW, DLRAND_SKIP, DLRAND_AT_ROW, DLRAND_SKIP)
+DLRAND_EACH_ELEMENTWISE64(DLRAND_AT_ROW)
 #undef DR_BITS
 #endif
 

@@ -4,16 +4,7 @@
 
 #include "threefry.h"
 
-// clang-format off
-#define DLRAND_MT19937_ZERO_KEY {"mt19937", 64, 1, {{0}}}
-// clang-format on
-
-#define DLRAND_MT19937_OPS                                                                         \
-  (DLRAND_OP_BIT(KEY) | DLRAND_OP_BIT(UNIFORM) | DLRAND_OP_BIT(NORMAL) | DLRAND_OP_BIT(RANDINT) |  \
-   DLRAND_OP_BIT(PERMUTATION))
-
 enum {
-  DLRAND_MT19937_STATE_BYTES = 5056,
   DLRAND_MT19937_WORDS = 624,
   DLRAND_MT19937_PERMUTATION_LIMIT = 214748364, // From here on PyTorch has another method.
 };
@@ -30,10 +21,6 @@ typedef struct dlrand_mt19937_state {
   int32_t has_cached;
   uint32_t unused_tail[3];
 } dlrand_mt19937_state;
-
-static inline bool dlrand_mt19937_has(uint32_t op, DLDataType dtype) {
-  return op < 64 && DLRAND_MT19937_OPS >> op & 1 && dlrand_op_writes(op, dtype);
-}
 
 // What `generate` must check besides the request, unless it seeds the state.
 static inline dlrand_status dlrand_mt19937_check_state(const dlrand_mt19937_state *state,
@@ -87,10 +74,8 @@ DLRAND_NOINLINE static dlrand_status dlrand_check_mt19937_params(const dlrand_re
 static inline dlrand_status dlrand_mt19937_validate(const dlrand_request *request, DLDevice device,
                                                     dlrand_error *error) {
   static const dlrand_key zero_key = DLRAND_MT19937_ZERO_KEY;
-  DLRAND_TRY(dlrand_validate(request, &zero_key, device, error));
-  DLRAND_TRY(dlrand_check_state(request, DLRAND_MT19937_STATE_BYTES, device, error));
-  if (!dlrand_mt19937_has(request->op, request->out->dtype))
-    return dlrand_lacks(request, dlrand_describe_op(request->op)->name, error);
+  DLRAND_TRY(dlrand_validate_in_set(request, &zero_key, DLRAND_MT19937_OPS,
+                                    DLRAND_MT19937_STATE_BYTES, device, error));
   if (request->batch_rank || request->key_batch) return dlrand_lacks(request, "key batches", error);
   if (dlrand_param_tensor(request, 0) || dlrand_param_tensor(request, 1))
     return dlrand_lacks(request, "tensor parameters", error);

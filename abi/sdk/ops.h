@@ -6,7 +6,8 @@
 
 #include <dlrand/kernel/op_table.h>
 
-enum { DLRAND_MAX_PARAMS = 4 };
+// Only the first DLRAND_TENSOR_SLOTS of an op's parameters may be tensors.
+enum { DLRAND_MAX_PARAMS = 4, DLRAND_TENSOR_SLOTS = 5 };
 
 typedef enum dlrand_param_class {
   DLRAND_REAL_PARAM,    // Any numeric scalar, or a float tensor.
@@ -24,32 +25,57 @@ typedef struct dlrand_kind_info {
   const char *allowed; // Its values, for a message; NULL if its op says.
 } dlrand_kind_info;
 
+// `kind` is below DLRAND_KIND_COUNT.
 static inline const dlrand_kind_info *dlrand_describe_kind(dlrand_kind kind) {
   // clang-format off
   static const dlrand_kind_info kinds[DLRAND_KIND_COUNT] = {
-    /* NONE */          {DLRAND_REAL_PARAM, 0, 0, NULL},
-    /* NUMBER */        {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, NULL},
-    /* INTEGER */       {DLRAND_INTEGER_PARAM, DLRAND_AS_EITHER, 0, NULL},
-    /* STRING */        {DLRAND_STRING_PARAM, DLRAND_AS_SCALAR, 0, NULL},
-    /* LOCATION */      {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "finite in the output's dtype"},
-    /* SCALE */         {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "at least 0, and finite in the output's dtype"},
-    /* SHAPE */         {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "from 2^-60 to 2^60"},
-    /* LOWER_BOUND */   {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "at most the largest finite value of the output's dtype"},
-    /* UPPER_BOUND */   {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "at least low, with a finite value of the output's dtype from low to high"},
-    /* CENTER */        {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "within 2^100 of 0 (2^960 for float64)"},
-    /* SPREAD */        {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "above 0 and at most 2^100 (2^960 for float64)"},
-    /* PROBABILITY */   {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "from 0 to 1"},
-    /* SUCCESS_RATE */  {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "from 2^-46 to 1"},
-    /* RATE */          {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "from 0 to 2^50, and fit the output's dtype"},
-    /* TRIALS */        {DLRAND_INTEGER_PARAM, DLRAND_AS_EITHER, 0, "from 0 to 2^50, and fit the output's dtype"},
-    /* TEMPERATURE */   {DLRAND_REAL_PARAM, DLRAND_AS_EITHER, 0, "at least 0, and finite"},
-    /* POPULATION */    {DLRAND_INTEGER_PARAM, DLRAND_AS_EITHER, 0, NULL},
-    /* SETTING */       {DLRAND_INTEGER_PARAM, DLRAND_AS_SCALAR, 0, NULL},
-    /* INPUT */         {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 0, NULL},
-    /* FLOAT32_INPUT */ {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 0, NULL},
-    /* ROW */           {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 1, NULL},
-    /* OPTIONAL_ROW */  {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR | DLRAND_AS_NONE, 1, NULL},
-    /* MATRIX */        {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 2, NULL},
+    {DLRAND_REAL_PARAM, 0, 0, NULL}, // none
+    // BEGIN GENERATED kinds
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // number
+     NULL},
+    {DLRAND_INTEGER_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // integer
+     NULL},
+    {DLRAND_STRING_PARAM, DLRAND_AS_SCALAR, 0, // string
+     NULL},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // location
+     "finite in the output's dtype"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // scale
+     "at least 0, and finite in the output's dtype"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // shape
+     "from 2^-60 to 2^60"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // lower_bound
+     "at most the largest finite value of the output's dtype"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // upper_bound
+     "at least low, with a finite value of the output's dtype from low to high"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // center
+     "within 2^100 of 0 (2^960 for float64)"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // spread
+     "above 0 and at most 2^100 (2^960 for float64)"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // probability
+     "from 0 to 1"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // success_rate
+     "from 2^-46 to 1"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // rate
+     "from 0 to 2^50, and fit the output's dtype"},
+    {DLRAND_INTEGER_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // trials
+     "from 0 to 2^50, and fit the output's dtype"},
+    {DLRAND_REAL_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // temperature
+     "at least 0, and finite"},
+    {DLRAND_INTEGER_PARAM, DLRAND_AS_SCALAR | DLRAND_AS_TENSOR, 0, // population
+     NULL},
+    {DLRAND_INTEGER_PARAM, DLRAND_AS_SCALAR, 0, // setting
+     NULL},
+    {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 0, // input
+     NULL},
+    {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 0, // float32_input
+     NULL},
+    {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 1, // row
+     NULL},
+    {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR | DLRAND_AS_NONE, 1, // optional_row
+     NULL},
+    {DLRAND_REAL_PARAM, DLRAND_AS_TENSOR, 2, // matrix
+     NULL},
+    // END GENERATED
   };
   // clang-format on
   return &kinds[kind];
@@ -58,15 +84,14 @@ static inline const dlrand_kind_info *dlrand_describe_kind(dlrand_kind kind) {
 typedef struct dlrand_param_info {
   const char *name;
   dlrand_kind kind;
-  const char *usual; // The default that front ends offer, or NULL. A request states every value.
+  const char *default_value; // What front ends offer, or NULL. A request states every value.
 } dlrand_param_info;
 
-// As in kernel/op_table.h.
 typedef enum dlrand_family {
-  DLRAND_FAMILY_OWN,
-  DLRAND_FAMILY_REAL, // With ROUNDING.
-  DLRAND_FAMILY_COUNT,
-  DLRAND_FAMILY_ROWS,
+  DLRAND_FAMILY_CUSTOM,     // Each backend has a kernel of its own for it.
+  DLRAND_FAMILY_CONTINUOUS, // This and the next have a sampler that every backend builds.
+  DLRAND_FAMILY_DISCRETE,
+  DLRAND_FAMILY_ROW_OP, // It reads rows, or selects.
 } dlrand_family;
 
 typedef struct dlrand_op_info {
@@ -74,7 +99,7 @@ typedef struct dlrand_op_info {
   uint32_t op;
   dlrand_family family;
   uint32_t types; // The set of output types.
-  dlrand_type usual_type;
+  dlrand_type default_type;
   uint32_t flags;   // The request flags that apply.
   bool writes_keys; // Then the output's event axis has key words.
   int event_rank;
@@ -82,30 +107,125 @@ typedef struct dlrand_op_info {
   dlrand_param_info params[DLRAND_MAX_PARAMS];
 } dlrand_op_info;
 
-// clang-format off
-#define DLRAND_PARAM_ROW(name, kind, usual) {#name, DLRAND_KIND_##kind, usual}
-#define DLRAND_PARAM_GIVEN(name, kind, usual) (DLRAND_KIND_##kind != DLRAND_KIND_NONE ? 1U : 0U)
-#define DLRAND_PARAM_ROWS(a, b, c, d) \
-  DLRAND_PARAM_GIVEN a + DLRAND_PARAM_GIVEN b + DLRAND_PARAM_GIVEN c + DLRAND_PARAM_GIVEN d, \
-  {DLRAND_PARAM_ROW a, DLRAND_PARAM_ROW b, DLRAND_PARAM_ROW c, DLRAND_PARAM_ROW d}
-#define DLRAND_OP_ROW(name, op, family, types, usual, params, events) \
-  {name, op, family, types, usual, (op) == DLRAND_OP_RANDINT ? (uint32_t)DLRAND_INCLUSIVE_HIGH : (op) == DLRAND_OP_SHUFFLE ? (uint32_t)DLRAND_INDEPENDENT : 0U, \
-   (op) < DLRAND_OP_BITS, (op) < DLRAND_OP_BITS ? 1 : (events), DLRAND_PARAM_ROWS params},
-#define DLRAND_OWN_ROW(name, code, types, usual, params, sampler) DLRAND_OP_ROW(#name, DLRAND_OP_##code, DLRAND_FAMILY_OWN, DLRAND_##types##_TYPES, DLRAND_##usual, params, 0)
-#define DLRAND_REAL_ROW(name, code, types, usual, params, sampler) DLRAND_OP_ROW(#name, DLRAND_OP_##code, DLRAND_FAMILY_REAL, DLRAND_##types##_TYPES, DLRAND_##usual, params, 0)
-#define DLRAND_COUNT_ROW(name, code, types, usual, params, sampler) DLRAND_OP_ROW(#name, DLRAND_OP_##code, DLRAND_FAMILY_COUNT, DLRAND_##types##_TYPES, DLRAND_##usual, params, 0)
-#define DLRAND_ROWS_ROW(name, code, types, usual, params, events) DLRAND_OP_ROW(#name, DLRAND_OP_##code, DLRAND_FAMILY_ROWS, DLRAND_##types##_TYPES, DLRAND_##usual, params, events)
-// clang-format on
-
 // NULL for an unknown op. Known codes count up from 1 with no gaps.
 static inline const dlrand_op_info *dlrand_describe_op(uint32_t op) {
+  // clang-format off
   static const dlrand_op_info ops[] = {
-    DLRAND_EACH_OP(DLRAND_OWN_ROW, DLRAND_REAL_ROW, DLRAND_REAL_ROW, DLRAND_COUNT_ROW,
-                   DLRAND_ROWS_ROW)
+    // BEGIN GENERATED ops
+    {"key", DLRAND_OP_KEY, DLRAND_FAMILY_CUSTOM,
+     DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true, 1, 1,
+     {{"seed", DLRAND_KIND_INTEGER, NULL}}},
+    {"split", DLRAND_OP_SPLIT, DLRAND_FAMILY_CUSTOM,
+     DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true, 1, 0,
+     {{NULL, DLRAND_KIND_NONE, NULL}}},
+    {"fold_in", DLRAND_OP_FOLD_IN, DLRAND_FAMILY_CUSTOM,
+     DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true, 1, 1,
+     {{"data", DLRAND_KIND_INTEGER, NULL}}},
+    {"fold_in_string", DLRAND_OP_FOLD_IN_STRING, DLRAND_FAMILY_CUSTOM,
+     DLRAND_KEY_TYPES, DLRAND_UINT64, 0, true, 1, 1,
+     {{"text", DLRAND_KIND_STRING, NULL}}},
+    {"bits", DLRAND_OP_BITS, DLRAND_FAMILY_CUSTOM,
+     DLRAND_INTEGER_TYPES, DLRAND_UINT32, 0, false, 0, 0,
+     {{NULL, DLRAND_KIND_NONE, NULL}}},
+    {"uniform", DLRAND_OP_UNIFORM, DLRAND_FAMILY_CUSTOM,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"low", DLRAND_KIND_NUMBER, "0"}, {"high", DLRAND_KIND_NUMBER, "1"}}},
+    {"normal", DLRAND_OP_NORMAL, DLRAND_FAMILY_CUSTOM,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"mean", DLRAND_KIND_NUMBER, "0"}, {"std", DLRAND_KIND_NUMBER, "1"}}},
+    {"randint", DLRAND_OP_RANDINT, DLRAND_FAMILY_CUSTOM,
+     DLRAND_INTEGER_TYPES, DLRAND_INT32, DLRAND_INCLUSIVE_HIGH, false, 0, 2,
+     {{"low", DLRAND_KIND_INTEGER, "0"}, {"high", DLRAND_KIND_INTEGER, NULL}}},
+    {"bernoulli", DLRAND_OP_BERNOULLI, DLRAND_FAMILY_CUSTOM,
+     DLRAND_ALL_TYPES, DLRAND_BOOL, 0, false, 0, 1,
+     {{"p", DLRAND_KIND_PROBABILITY, "0.5"}}},
+    {"truncated_normal", DLRAND_OP_TRUNCATED_NORMAL, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 4,
+     {{"low", DLRAND_KIND_LOWER_BOUND, "-2"}, {"high", DLRAND_KIND_UPPER_BOUND, "2"},
+      {"mean", DLRAND_KIND_CENTER, "0"}, {"std", DLRAND_KIND_SPREAD, "1"}}},
+    {"exponential", DLRAND_OP_EXPONENTIAL, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 1,
+     {{"scale", DLRAND_KIND_SCALE, "1"}}},
+    {"gumbel", DLRAND_OP_GUMBEL, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"loc", DLRAND_KIND_LOCATION, "0"}, {"scale", DLRAND_KIND_SCALE, "1"}}},
+    {"laplace", DLRAND_OP_LAPLACE, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"loc", DLRAND_KIND_LOCATION, "0"}, {"scale", DLRAND_KIND_SCALE, "1"}}},
+    {"logistic", DLRAND_OP_LOGISTIC, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"loc", DLRAND_KIND_LOCATION, "0"}, {"scale", DLRAND_KIND_SCALE, "1"}}},
+    {"cauchy", DLRAND_OP_CAUCHY, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"loc", DLRAND_KIND_LOCATION, "0"}, {"scale", DLRAND_KIND_SCALE, "1"}}},
+    {"lognormal", DLRAND_OP_LOGNORMAL, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"mean", DLRAND_KIND_LOCATION, "0"}, {"std", DLRAND_KIND_SCALE, "1"}}},
+    {"gamma", DLRAND_OP_GAMMA, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"alpha", DLRAND_KIND_SHAPE, NULL}, {"scale", DLRAND_KIND_SCALE, "1"}}},
+    {"loggamma", DLRAND_OP_LOGGAMMA, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 1,
+     {{"alpha", DLRAND_KIND_SHAPE, NULL}}},
+    {"beta", DLRAND_OP_BETA, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"a", DLRAND_KIND_SHAPE, NULL}, {"b", DLRAND_KIND_SHAPE, NULL}}},
+    {"chisquare", DLRAND_OP_CHISQUARE, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 1,
+     {{"df", DLRAND_KIND_SHAPE, NULL}}},
+    {"student_t", DLRAND_OP_STUDENT_T, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 1,
+     {{"df", DLRAND_KIND_SHAPE, NULL}}},
+    {"rademacher", DLRAND_OP_RADEMACHER, DLRAND_FAMILY_CUSTOM,
+     DLRAND_SIGNED_TYPES, DLRAND_INT32, 0, false, 0, 0,
+     {{NULL, DLRAND_KIND_NONE, NULL}}},
+    {"geometric", DLRAND_OP_GEOMETRIC, DLRAND_FAMILY_DISCRETE,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 0, 1,
+     {{"p", DLRAND_KIND_SUCCESS_RATE, NULL}}},
+    {"poisson", DLRAND_OP_POISSON, DLRAND_FAMILY_DISCRETE,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 0, 1,
+     {{"rate", DLRAND_KIND_RATE, "1"}}},
+    {"binomial", DLRAND_OP_BINOMIAL, DLRAND_FAMILY_DISCRETE,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 0, 2,
+     {{"n", DLRAND_KIND_TRIALS, NULL}, {"p", DLRAND_KIND_PROBABILITY, NULL}}},
+    {"dirichlet", DLRAND_OP_DIRICHLET, DLRAND_FAMILY_ROW_OP,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 1, 1,
+     {{"alpha", DLRAND_KIND_ROW, NULL}}},
+    {"multivariate_normal", DLRAND_OP_MULTIVARIATE_NORMAL, DLRAND_FAMILY_ROW_OP,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 1, 2,
+     {{"mean", DLRAND_KIND_ROW, NULL}, {"cholesky", DLRAND_KIND_MATRIX, NULL}}},
+    {"multinomial", DLRAND_OP_MULTINOMIAL, DLRAND_FAMILY_ROW_OP,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 1, 2,
+     {{"n", DLRAND_KIND_TRIALS, NULL}, {"p", DLRAND_KIND_ROW, NULL}}},
+    {"categorical", DLRAND_OP_CATEGORICAL, DLRAND_FAMILY_ROW_OP,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 0, 2,
+     {{"logits", DLRAND_KIND_ROW, NULL}, {"temperature", DLRAND_KIND_TEMPERATURE, "1"}}},
+    {"choice", DLRAND_OP_CHOICE, DLRAND_FAMILY_ROW_OP,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 0, 3,
+     {{"n", DLRAND_KIND_POPULATION, NULL}, {"p", DLRAND_KIND_OPTIONAL_ROW, NULL},
+      {"replace", DLRAND_KIND_SETTING, "1"}}},
+    {"permutation", DLRAND_OP_PERMUTATION, DLRAND_FAMILY_ROW_OP,
+     DLRAND_INTEGER_TYPES, DLRAND_INT64, 0, false, 0, 1,
+     {{"n", DLRAND_KIND_POPULATION, NULL}}},
+    {"shuffle", DLRAND_OP_SHUFFLE, DLRAND_FAMILY_ROW_OP,
+     DLRAND_ALL_TYPES, DLRAND_FLOAT32, DLRAND_INDEPENDENT, false, 0, 2,
+     {{"x", DLRAND_KIND_INPUT, NULL}, {"axis", DLRAND_KIND_SETTING, "0"}}},
+    {"dropout", DLRAND_OP_DROPOUT, DLRAND_FAMILY_CUSTOM,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"x", DLRAND_KIND_INPUT, NULL}, {"p", DLRAND_KIND_PROBABILITY, "0.5"}}},
+    {"add_noise", DLRAND_OP_ADD_NOISE, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"x", DLRAND_KIND_INPUT, NULL}, {"std", DLRAND_KIND_SCALE, "1"}}},
+    {"stochastic_round", DLRAND_OP_STOCHASTIC_ROUND, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_NARROW_TYPES, DLRAND_BFLOAT16, 0, false, 0, 1,
+     {{"x", DLRAND_KIND_FLOAT32_INPUT, NULL}}},
+    // END GENERATED
   };
+  // clang-format on
   return op >= 1 && op <= sizeof ops / sizeof ops[0] ? &ops[op - 1] : NULL;
 }
 
+// `param` is below the op's param_count.
 static inline const dlrand_kind_info *dlrand_param_kind(const dlrand_op_info *op, uint32_t param) {
   return dlrand_describe_kind(op->params[param].kind);
 }

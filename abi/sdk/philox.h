@@ -2,12 +2,10 @@
 #ifndef DLRAND_PHILOX_H
 #define DLRAND_PHILOX_H
 
+#include "generator_keys.h"
 #include "philox_params.h"
 
-// clang-format off
-#define DLRAND_PHILOX_ZERO_KEY {"philox", 64, 2, {{0}}}
-// clang-format on
-
+// The key of a seed, as the op `key` gives it.
 static inline dlrand_key dlrand_philox_key(uint64_t seed) {
   dlrand_key key = DLRAND_PHILOX_ZERO_KEY;
   key.words.u64[0] = seed;

@@ -170,25 +170,39 @@ static inline dlrand_status dlrand_check_choice(const dlrand_request *request,
                                  !chooses || !params[2].value.u64, error);
 }
 
+static inline dlrand_status dlrand_check_shuffle(const dlrand_request *request,
+                                                 dlrand_error *error) {
+  const dlrand_integer extent =
+      dlrand_extent(dlrand_param_tensor(request, 0), dlrand_shuffled_axis(request));
+  return dlrand_check_population(request, "x's extent along axis", extent, true, error);
+}
+
+static inline dlrand_status dlrand_check_categorical(const dlrand_request *request,
+                                                     dlrand_error *error) {
+  const DLTensor *logits = dlrand_param_tensor(request, 0);
+  DLRAND_TRY(dlrand_check_population(request, "the number of logits",
+                                     dlrand_extent(logits, logits->ndim - 1), false, error));
+  return dlrand_check_scalars(request, error);
+}
+
+// For a request that dlrand_validate accepts. An op has a validator of its own, or else the kinds
+// of its parameters judge them all.
 DLRAND_NOINLINE static dlrand_status dlrand_check_philox_params(const dlrand_request *request,
                                                                 dlrand_error *error) {
-  const DLTensor *first = dlrand_param_tensor(request, 0);
   switch (request->op) {
+    // clang-format off
+    // BEGIN GENERATED validators
     case DLRAND_OP_UNIFORM: return dlrand_check_uniform(request, error);
     case DLRAND_OP_NORMAL: return dlrand_check_normal(request, error);
     case DLRAND_OP_RANDINT: return dlrand_check_randint(request, error);
-    case DLRAND_OP_CHOICE:
+    case DLRAND_OP_CATEGORICAL: return dlrand_check_categorical(request, error);
+    case DLRAND_OP_CHOICE: return dlrand_check_choice(request, error);
     case DLRAND_OP_PERMUTATION: return dlrand_check_choice(request, error);
-    case DLRAND_OP_SHUFFLE:
-      return dlrand_check_population(request, "x's extent along axis",
-                                     dlrand_extent(first, dlrand_shuffled_axis(request)), true,
-                                     error);
-    case DLRAND_OP_CATEGORICAL:
-      DLRAND_TRY(dlrand_check_population(request, "the number of logits",
-                                         dlrand_extent(first, first->ndim - 1), false, error));
-      return dlrand_check_scalars(request, error);
-    default: return dlrand_check_scalars(request, error);
+    case DLRAND_OP_SHUFFLE: return dlrand_check_shuffle(request, error);
+    // END GENERATED
+      // clang-format on
   }
+  return dlrand_check_scalars(request, error);
 }
 
 #endif

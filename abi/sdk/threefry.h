@@ -3,45 +3,10 @@
 #ifndef DLRAND_THREEFRY_H
 #define DLRAND_THREEFRY_H
 
+#include "generator_keys.h"
 #include "philox_params.h"
 
 #include <dlrand/kernel/threefry.h>
-
-// clang-format off
-#define DLRAND_THREEFRY_ZERO_KEY {"threefry", 32, 2, {{0}}}
-#define DLRAND_NX_ZERO_KEY {"nx", 32, 2, {{0}}}
-#define DLRAND_XLA_ZERO_KEY {"xla", 32, 4, {{0}}}
-// clang-format on
-
-enum { DLRAND_XLA_STATE_BYTES = 16 };
-
-#define DLRAND_OP_BIT(code) ((uint64_t)1 << DLRAND_OP_##code)
-#define DLRAND_NX_OPS                                                                              \
-  (DLRAND_OP_BIT(KEY) | DLRAND_OP_BIT(SPLIT) | DLRAND_OP_BIT(FOLD_IN) | DLRAND_OP_BIT(UNIFORM) |   \
-   DLRAND_OP_BIT(NORMAL) | DLRAND_OP_BIT(RANDINT) | DLRAND_OP_BIT(GUMBEL) |                        \
-   DLRAND_OP_BIT(CHOICE) | DLRAND_OP_BIT(PERMUTATION) | DLRAND_OP_BIT(SHUFFLE))
-#define DLRAND_THREEFRY_OPS                                                                        \
-  (DLRAND_NX_OPS | DLRAND_OP_BIT(BITS) | DLRAND_OP_BIT(BERNOULLI) | DLRAND_OP_BIT(EXPONENTIAL) |   \
-   DLRAND_OP_BIT(CATEGORICAL))
-#define DLRAND_XLA_OPS (DLRAND_OP_BIT(KEY) | DLRAND_OP_BIT(BITS))
-
-// For a generator with that set of ops, and 32-bit key words.
-static inline bool dlrand_set_has(uint64_t ops, uint32_t op, DLDataType dtype) {
-  return op < 64 && ops >> op & 1 && dlrand_op_writes(op, dtype) &&
-         (!dlrand_describe_op(op)->writes_keys || dtype.bits == 32);
-}
-
-static inline bool dlrand_threefry_has(uint32_t op, DLDataType dtype) {
-  return dlrand_set_has(DLRAND_THREEFRY_OPS, op, dtype);
-}
-
-static inline bool dlrand_nx_has(uint32_t op, DLDataType dtype) {
-  return dlrand_set_has(DLRAND_NX_OPS, op, dtype);
-}
-
-static inline bool dlrand_xla_has(uint32_t op, DLDataType dtype) {
-  return dlrand_set_has(DLRAND_XLA_OPS, op, dtype);
-}
 
 static inline dlrand_status dlrand_lacks(const dlrand_request *request, const char *what,
                                          dlrand_error *error) {
@@ -55,7 +20,7 @@ static inline dlrand_status dlrand_validate_in_set(const dlrand_request *request
                                                    dlrand_error *error) {
   DLRAND_TRY(dlrand_validate(request, zero_key, device, error));
   DLRAND_TRY(dlrand_check_state(request, state_bytes, device, error));
-  if (dlrand_set_has(ops, request->op, request->out->dtype)) return DLRAND_OK;
+  if (dlrand_set_has(ops, zero_key->word_bits, request->op, request->out->dtype)) return DLRAND_OK;
   return dlrand_lacks(request, dlrand_describe_op(request->op)->name, error);
 }
 
@@ -135,7 +100,7 @@ DLRAND_NOINLINE static dlrand_status dlrand_check_threefry_params(const dlrand_r
                                                                   bool nx, dlrand_error *error) {
   const dlrand_op_info *op = dlrand_describe_op(request->op);
   if (op->types == DLRAND_FLOAT_TYPES) return dlrand_check_rounded_params(request, nx, error);
-  if (op->family != DLRAND_FAMILY_ROWS) return dlrand_check_threefry_integers(request, nx, error);
+  if (op->family != DLRAND_FAMILY_ROW_OP) return dlrand_check_threefry_integers(request, nx, error);
   if (op->op != DLRAND_OP_CATEGORICAL) return dlrand_check_sorted(request, nx, error);
   if (dlrand_is_scalar(&request->params[1]) && dlrand_scalar_real(&request->params[1]) == 1)
     return dlrand_check_philox_params(request, error);

@@ -58,7 +58,7 @@ static inline dlrand_status dlrand_check_tensor_param(const dlrand_request *requ
                           events ? " before its event axes" : "",
                           dlrand_list_text(out->shape, rank).text);
   if (dlrand_is_empty(out) || dlrand_is_empty(tensor)) return DLRAND_OK;
-  return dlrand_check_apart(info->name, tensor, out, op->family != DLRAND_FAMILY_ROWS, error);
+  return dlrand_check_apart(info->name, tensor, out, op->family != DLRAND_FAMILY_ROW_OP, error);
 }
 
 // All but a tensor's own checks.

@@ -125,7 +125,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   owned_tensor tensors[3 + DLRAND_MAX_PARAMS];
   dlrand_param params[DLRAND_MAX_PARAMS];
   int64_t index_strides[MOST_AXES];
-  request.out = read_tensor(&input, op ? op->usual_type : DLRAND_BOOL, &tensors[0]);
+  request.out = read_tensor(&input, op ? op->default_type : DLRAND_BOOL, &tensors[0]);
   request.param_count = op && !is_odd(&input) ? op->param_count : read_byte(&input) % 5U;
   request.params = params;
   for (uint32_t i = 0; i < request.param_count; i++)

@@ -38,7 +38,7 @@ static void tables_are_indexed_by_their_codes(void **state) {
   uint32_t op = 1;
   for (; dlrand_describe_op(op); op++) {
     assert_int_equal(dlrand_describe_op(op)->op, op);
-    assert_true(dlrand_op_writes(op, dlrand_dtype(dlrand_describe_op(op)->usual_type)));
+    assert_true(dlrand_op_writes(op, dlrand_dtype(dlrand_describe_op(op)->default_type)));
   }
   assert_true(op > DLRAND_OP_BERNOULLI);
   for (dlrand_type type = 0; type < DLRAND_TYPE_COUNT; type++)

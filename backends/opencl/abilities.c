@@ -70,7 +70,7 @@ dlrand_support support_for(const abilities *can, generator_id id, uint32_t op, D
   // These compute in the dtype of a parameter, which may be float64.
   const bool selects = op == DLRAND_OP_CATEGORICAL || op == DLRAND_OP_CHOICE ||
                        (id == THREEFRY && op == DLRAND_OP_BERNOULLI);
-  const bool counts = info->family == DLRAND_FAMILY_COUNT || op == DLRAND_OP_MULTINOMIAL;
+  const bool counts = info->family == DLRAND_FAMILY_DISCRETE || op == DLRAND_OP_MULTINOMIAL;
   const bool reals = !(info->types & ~(uint32_t)DLRAND_FLOAT_TYPES);
   if ((selects || counts || (reals && dtype.bits == 64)) && !can->float64) return DLRAND_SUPPORT_NO;
   if (!selects && (!reals || dtype.bits == 64)) return DLRAND_SUPPORT_EXACT;

@@ -50,11 +50,11 @@ static dlrand_block key_sample(const dlrand_request *request, dlrand_sample samp
                                       : dlrand_fold_integer(sample.stream, data);
 }
 
-#define DRAW_32(name, code, types, usual, params, sampler)                                         \
+#define DRAW_32(name, code, law_name, kinds, draws_read, common, discrete)                         \
   if (request->op == DLRAND_OP_##code && !wide)                                                    \
     return dlrand_narrow(dlrand_##name##32_at(sample.stream, sample.index, floats, out),           \
                          out.format);
-#define DRAW_64(name, code, types, usual, params, sampler)                                         \
+#define DRAW_64(name, code, law_name, kinds, draws_read, common, discrete)                         \
   if (request->op == DLRAND_OP_##code)                                                             \
     value = dlrand_##name##64_at(sample.stream, sample.index, doubles, out);
 
@@ -67,9 +67,9 @@ static uint64_t tabled_sample(const dlrand_request *request, dlrand_sample sampl
     doubles[i] = dlrand_real_value(&request->params[i], sample.params[i]);
     floats[i] = (float)doubles[i];
   }
-  DLRAND_EACH_OP(DLRAND_SKIP, DRAW_32, DRAW_32, DLRAND_SKIP, DLRAND_SKIP)
-  DLRAND_EACH_OP(DLRAND_SKIP, DRAW_64, DLRAND_SKIP, DRAW_64, DLRAND_SKIP)
-  return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_COUNT
+  DLRAND_EACH_ELEMENTWISE32(DRAW_32)
+  DLRAND_EACH_ELEMENTWISE64(DRAW_64)
+  return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_DISCRETE
              ? dlrand_count_bits(value, out)
              : dlrand_bits64(value);
 }
@@ -125,7 +125,8 @@ typedef uint64_t sample_bits(const dlrand_request *request, dlrand_sample sample
 static sample_bits *find_by_index(const dlrand_op_info *op) {
   if (op->op == DLRAND_OP_BITS || op->op == DLRAND_OP_RANDINT) return integer_sample;
   if (op->op == DLRAND_OP_SHUFFLE) return shuffled_sample;
-  if (op->family == DLRAND_FAMILY_REAL || op->family == DLRAND_FAMILY_COUNT) return tabled_sample;
+  if (op->family == DLRAND_FAMILY_CONTINUOUS || op->family == DLRAND_FAMILY_DISCRETE)
+    return tabled_sample;
   return op->op <= DLRAND_OP_BERNOULLI ? real_sample : NULL;
 }
 

@@ -204,7 +204,7 @@ static void roll_params(dlrand_request *request, int64_t most_classes, dlrand_pa
 
 static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_info *op) {
   const bool is_fast = *zero_key->generator == 'p' && op->op <= DLRAND_OP_BERNOULLI;
-  const bool over_rows = op->family == DLRAND_FAMILY_ROWS, shuffles = op->op == DLRAND_OP_SHUFFLE;
+  const bool over_rows = op->family == DLRAND_FAMILY_ROW_OP, shuffles = op->op == DLRAND_OP_SHUFFLE;
   const bool indices = over_rows && !op->event_rank && !shuffles;
   const dlrand_type type = roll_type((op->writes_keys ? key_types(zero_key) : op->types) &
                                      ~(indices ? 1U << DLRAND_INT8 | 1U << DLRAND_UINT8 : 0));
@@ -246,7 +246,7 @@ static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_inf
 // One sample cannot be requested from a state, nor from a shuffle that has no function by index.
 static bool is_tried(const dlrand_generator *generator, const dlrand_op_info *op) {
   const char *name = generator->zero_key.generator;
-  const DLDataType dtype = dlrand_dtype(op->writes_keys ? DLRAND_UINT32 : op->usual_type);
+  const DLDataType dtype = dlrand_dtype(op->writes_keys ? DLRAND_UINT32 : op->default_type);
   return generator->supports(backend->device, op->op, dtype) && strcmp(name, "mt19937") != 0 &&
          (op->op != DLRAND_OP_SHUFFLE || strcmp(name, "philox") == 0);
 }

@@ -11,14 +11,17 @@ import time
 from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tomllib
 from c_call import bind_typed_call
 from rows import ELEMENTS, Row, Work
 
 import dlrand
 
+OPS = Path(__file__).parents[2] / "abi/ops.toml"
 ROUNDS = 15
 SECONDS_A_TURN = 0.01
 
@@ -74,19 +77,18 @@ def numpy_rows() -> list[Row]:
             name, partial(getattr(dlrand, name.split()[0]), key, out=out, **params), "NumPy", peer
         )
 
+    listed = []
+    for name, op in tomllib.loads(OPS.read_text())["ops"].items():
+        for params in op.get("benchmarks", []):  # NumPy takes them in our order.
+            peer = partial(getattr(rng, params.pop("numpy")), *params.values(), size=n)
+            title = f"{name} {', '.join(map(str, params.values()))}".strip()
+            listed.append(row(title, i64 if op["family"] == "discrete" else f32, peer, **params))
     return [
         row("exponential", f32, lambda: rng.standard_exponential(dtype=np.float32, out=f32)),
         row("exponential float64", f64, lambda: rng.standard_exponential(out=f64)),
         row("gamma 2", f32, lambda: rng.standard_gamma(2, dtype=np.float32, out=f32), alpha=2),
         row("gamma 0.5", f32, lambda: rng.standard_gamma(0.5, dtype="f4", out=f32), alpha=0.5),
-        row("poisson 4", i64, lambda: rng.poisson(4, n), rate=4),
-        row("poisson 100", i64, lambda: rng.poisson(100, n), rate=100),
-        row("binomial 100, 0.3", i64, lambda: rng.binomial(100, 0.3, n), n=100, p=0.3),
-        row("geometric 0.1", i64, lambda: rng.geometric(0.1, n), p=0.1),
-        row("gumbel", f32, lambda: rng.gumbel(size=n)),
-        row("lognormal", f32, lambda: rng.lognormal(size=n)),
-        row("beta 2, 3", f32, lambda: rng.beta(2, 3, n), a=2, b=3),
-        row("student_t 5", f32, lambda: rng.standard_t(5, n), df=5),
+        *listed,
         row("permutation", i64, lambda: rng.permutation(n), n=n),
         row(
             "dirichlet of 8", f32.reshape(-1, 8), lambda: rng.dirichlet(alpha, n // 8), alpha=alpha

@@ -51,7 +51,7 @@ SCOPE = re.compile(
 )
 
 # The list of ops is no sampler.
-UNALTERED_SCOPES = {"DLRAND_EACH_OP", "DLRAND_NO"}
+UNALTERED_SCOPES = {"DLRAND_EACH_ELEMENTWISE32", "DLRAND_EACH_ELEMENTWISE64"}
 
 
 def both_ways(*pairs: str) -> dict[str, str]:

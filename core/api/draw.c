@@ -37,7 +37,7 @@ static void fill_in_default_bounds(dlrand_request *request, dlrand_param *storag
   double mean = 0;
   if (!request->params || request->param_count != 4 ||
       !dlrand_read_exact_scalar(&request->params[2], &mean) ||
-      !dlrand_is_near_zero(mean, DLRAND_DEFAULT_BOUND))
+      !is_near_zero(mean, DLRAND_DEFAULT_BOUND))
     return;
   request->params = memcpy(storage, request->params, 4 * sizeof *storage);
   for (int i = 0; i < 2; i++)

@@ -1,6 +1,9 @@
 // The typed calls that fill tensors with values.
 #include <dlrand.h>
 
+// clang-format off
+// BEGIN GENERATED typed calls
+
 dlrand_status dlrand_bits(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
                           const dlrand_options *options, dlrand_error *error) {
   return dlrand_draw(context, DLRAND_OP_BITS, key, out, NULL, 0, options, error);
@@ -29,7 +32,8 @@ dlrand_status dlrand_randint(dlrand_context *context, const dlrand_key *key, con
 
 dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
                                dlrand_param p, const dlrand_options *options, dlrand_error *error) {
-  return dlrand_draw(context, DLRAND_OP_BERNOULLI, key, out, &p, 1, options, error);
+  const dlrand_param params[] = {p};
+  return dlrand_draw(context, DLRAND_OP_BERNOULLI, key, out, params, 1, options, error);
 }
 
 dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
@@ -213,3 +217,5 @@ dlrand_status dlrand_stochastic_round(dlrand_context *context, const dlrand_key 
   const dlrand_param params[] = {dlrand_tensor(x)};
   return dlrand_draw(context, DLRAND_OP_STOCHASTIC_ROUND, key, out, params, 1, options, error);
 }
+// END GENERATED
+// clang-format on

@@ -29,7 +29,8 @@ dlrand_status dlrand_refuse_capture(const draw_call *call, const char *reason, d
 dlrand_status dlrand_generate_with_scratch(const draw_call *call, dlrand_error *error);
 
 static inline dlrand_status dlrand_generate_request(const draw_call *call, dlrand_error *error) {
-  if (!call->request.scratch && dlrand_describe_op(call->request.op)->family == DLRAND_FAMILY_ROWS)
+  if (!call->request.scratch &&
+      dlrand_describe_op(call->request.op)->family == DLRAND_FAMILY_ROW_OP)
     return dlrand_generate_with_scratch(call, error);
   return call->generator->generate(call->backend->device, &call->request, error);
 }

@@ -104,7 +104,7 @@ static void find_shared_blocks(const dlrand_request *request, key_use *use) {
     const DLTensor *logits = dlrand_row_param(request);
     if (logits)
       use->folds_per_index = (uint32_t)logits->shape[logits->ndim - 1];
-    else if (op == DLRAND_OP_RANDINT || dlrand_describe_op(op)->family == DLRAND_FAMILY_ROWS)
+    else if (op == DLRAND_OP_RANDINT || dlrand_describe_op(op)->family == DLRAND_FAMILY_ROW_OP)
       use->splits_in_two = true;
     else
       use->indices_per_fold = 1;

@@ -20,21 +20,30 @@ static double normal_tail(double z) {
   return erfc(z * M_SQRT1_2) / 2;
 }
 
-// The standard law's share above z, or with `lower` below -z.
-static double standard_tail(uint32_t op, double z, bool lower) {
-  switch (op) {
-    case DLRAND_OP_GUMBEL: return lower ? exp(-exp(z)) : -expm1(-exp(-z));
-    case DLRAND_OP_LAPLACE: return exp(-z) / 2;
-    case DLRAND_OP_LOGISTIC: return 1 / (1 + exp(z));
-    case DLRAND_OP_CAUCHY: return atan2(1, z) / M_PI;
-    default: return normal_tail(z);
-  }
+static double gumbel_lower_tail(double z) {
+  return exp(-exp(z));
 }
 
-static double shifted_tails(uint32_t op, double loc, double scale, double range) {
-  if (scale == 0) return 0;
-  return standard_tail(op, (range - loc) / scale, false) +
-         standard_tail(op, (range + loc) / scale, true);
+static double gumbel_upper_tail(double z) {
+  return -expm1(-exp(-z));
+}
+
+static double laplace_tail(double z) {
+  return exp(-z) / 2;
+}
+
+static double logistic_tail(double z) {
+  return 1 / (1 + exp(z));
+}
+
+static double cauchy_tail(double z) {
+  return atan2(1, z) / M_PI;
+}
+
+// `lower` is the standard law's share below -z, and `upper` its share above z.
+static double shifted_tails(double lower(double z), double upper(double z), double loc,
+                            double scale, double range) {
+  return scale == 0 ? 0 : upper((range - loc) / scale) + lower((range + loc) / scale);
 }
 
 // Of the values from `low` up, the share above `range`.
@@ -71,26 +80,45 @@ static double student_tails(double df, double range) {
   return tgamma((df + 1) / 2) / (sqrt(M_PI) * tgamma(df / 2 + 1)) * pow(sqrt(df) / range, df);
 }
 
-double dlrand_overflow_share(uint32_t op, const double *params, DLDataType dtype) {
-  const double a = params[0], b = params[1], range = range_of(dtype);
+double dlrand_overflow_share(uint32_t op, const double *values, DLDataType dtype) {
+  const double range = range_of(dtype);
   switch (op) {
+    // clang-format off
+    // BEGIN GENERATED overflow
     case DLRAND_OP_NORMAL:
-    case DLRAND_OP_GUMBEL:
-    case DLRAND_OP_LAPLACE:
-    case DLRAND_OP_LOGISTIC:
-    case DLRAND_OP_CAUCHY: return shifted_tails(op, a, b, range);
-    case DLRAND_OP_ADD_NOISE: return shifted_tails(op, 0, b, range);
+      return shifted_tails(normal_tail, normal_tail, values[0], values[1], range);
     case DLRAND_OP_TRUNCATED_NORMAL:
-      return truncated_tail(a, b, params[2], params[3], range) +
-             truncated_tail(-b, -a, -params[2], params[3], range);
-    case DLRAND_OP_EXPONENTIAL: return exp(-range / fabs(a));
-    case DLRAND_OP_LOGNORMAL: return b == 0 ? a > log(range) : normal_tail((log(range) - a) / b);
-    case DLRAND_OP_GAMMA: return gamma_tail(a, range / fabs(b));
-    case DLRAND_OP_CHISQUARE: return gamma_tail(a / 2, range / 2);
-    case DLRAND_OP_LOGGAMMA: return exp(-a * range);
-    case DLRAND_OP_STUDENT_T: return student_tails(a, range);
-    case DLRAND_OP_GEOMETRIC: return exp(range * log1p(-a));
-    case DLRAND_OP_POISSON: return poisson_tail(a, range);
-    default: return 0;
+      return truncated_tail(values[0], values[1], values[2], values[3], range) +
+             truncated_tail(-values[1], -values[0], -values[2], values[3], range);
+    case DLRAND_OP_EXPONENTIAL:
+      return exp(-range / fabs(values[0]));
+    case DLRAND_OP_GUMBEL:
+      return shifted_tails(gumbel_lower_tail, gumbel_upper_tail, values[0], values[1], range);
+    case DLRAND_OP_LAPLACE:
+      return shifted_tails(laplace_tail, laplace_tail, values[0], values[1], range);
+    case DLRAND_OP_LOGISTIC:
+      return shifted_tails(logistic_tail, logistic_tail, values[0], values[1], range);
+    case DLRAND_OP_CAUCHY:
+      return shifted_tails(cauchy_tail, cauchy_tail, values[0], values[1], range);
+    case DLRAND_OP_LOGNORMAL:
+      return values[1] == 0 ? values[0] > log(range) : normal_tail((log(range) - values[0]) /
+             values[1]);
+    case DLRAND_OP_GAMMA:
+      return gamma_tail(values[0], range / fabs(values[1]));
+    case DLRAND_OP_LOGGAMMA:
+      return exp(-values[0] * range);
+    case DLRAND_OP_CHISQUARE:
+      return gamma_tail(values[0] / 2, range / 2);
+    case DLRAND_OP_STUDENT_T:
+      return student_tails(values[0], range);
+    case DLRAND_OP_GEOMETRIC:
+      return exp(range * log1p(-values[0]));
+    case DLRAND_OP_POISSON:
+      return poisson_tail(values[0], range);
+    case DLRAND_OP_ADD_NOISE:
+      return shifted_tails(normal_tail, normal_tail, 0, values[1], range);
+    // END GENERATED
+      // clang-format on
   }
+  return 0;
 }

@@ -9,6 +9,6 @@
 
 // For parameters that the specification allows. It is exact for the laws with a closed form, and
 // otherwise an upper bound that is tight near DLRAND_MOST_OVERFLOW.
-double dlrand_overflow_share(uint32_t op, const double *params, DLDataType dtype);
+double dlrand_overflow_share(uint32_t op, const double *values, DLDataType dtype);
 
 #endif

@@ -8,34 +8,45 @@
 #include <math.h>
 
 // An integer with the order of the float. A NaN lies beyond the infinity of its sign.
-DLRAND_FN int64_t dlrand_order_of(double value) {
+DLRAND_FN int64_t order_of(double value) {
   const int64_t bits = (int64_t)dlrand_bits64(value);
   return bits < 0 ? bits ^ INT64_MAX : bits;
 }
 
 // `least` is not negative.
-DLRAND_FN bool dlrand_is_within(double value, double least, double most) {
+DLRAND_FN bool is_within(double value, double least, double most) {
   return dlrand_bits64(value) - dlrand_bits64(least) <= dlrand_bits64(most) - dlrand_bits64(least);
 }
 
-DLRAND_FN bool dlrand_is_near_zero(double value, double most) {
+DLRAND_FN bool is_near_zero(double value, double most) {
   return dlrand_bits64(value) << 1 <= dlrand_bits64(most) << 1;
 }
 
 // Whether several values of the dtype lie between the bounds.
-DLRAND_FN bool dlrand_are_apart(double low, double high, DLDataType dtype) {
-  if ((int64_t)dlrand_bits64(low) <= 0 && dlrand_is_within(high, 0x1p-13, HUGE_VAL)) return true;
-  const int64_t start = dlrand_order_of(low), end = dlrand_order_of(high);
+DLRAND_FN bool are_apart(double low, double high, DLDataType dtype) {
+  if ((int64_t)dlrand_bits64(low) <= 0 && is_within(high, 0x1p-13, HUGE_VAL)) return true;
+  const int64_t start = order_of(low), end = order_of(high);
   const int spare_bits = dtype.bits == 16 ? 48 : dtype.bits == 32 ? 32 : 3;
   const double normal = dtype.bits == 16 ? 0x1p-13 : 0x1p-125;
   return start < end && ((uint64_t)end - (uint64_t)start) >> spare_bits &&
-         !(dlrand_is_near_zero(low, normal) && dlrand_is_near_zero(high, normal));
+         !(is_near_zero(low, normal) && is_near_zero(high, normal));
 }
 
 // The dtype's largest value or a bound below it, as an exact float64.
-DLRAND_FN double dlrand_most_count(DLDataType dtype) {
+DLRAND_FN double most_count(DLDataType dtype) {
   if (dtype.bits > 32) return 0x1p50;
   return (double)((((int64_t)1 << dtype.bits) - 1) >> (dtype.code == kDLInt));
+}
+
+DLRAND_FN bool is_same(double a, double b) {
+  return dlrand_bits64(a) == dlrand_bits64(b);
+}
+
+// Whether randint's bounds are in order, and within the dtype.
+DLRAND_FN bool is_integer_range(double low, double high, DLDataType dtype, uint32_t flags) {
+  const double most = most_count(dtype);
+  return (dtype.code == kDLInt ? is_near_zero(low, most) : is_within(low, 0, most)) &&
+         is_near_zero(high, flags ? most : most + 1) && order_of(low) < order_of(high);
 }
 
 // `values` has the op's parameters, of which rows and inputs are not read. False proves nothing.
@@ -43,49 +54,62 @@ DLRAND_FN bool dlrand_are_trivially_valid(uint32_t op, const double *values, DLD
                                           uint32_t flags) {
   const bool half = dtype.bits == 16 && dtype.code == kDLFloat;
   const double big = half ? 0x1p11 : 0x1p60; // 24 times this fits the dtype.
-  const double a = values[0], b = values[1];
+  // NOLINTBEGIN(bugprone-branch-clone): ops may share a rule.
   switch (op) {
+    // clang-format off
+    // BEGIN GENERATED rules
     case DLRAND_OP_UNIFORM:
-      return dlrand_is_near_zero(a, big) && dlrand_is_near_zero(b, big) &&
-             dlrand_are_apart(a, b, dtype);
+      return is_near_zero(values[0], big) && is_near_zero(values[1], big) && are_apart(values[0],
+             values[1], dtype);
     case DLRAND_OP_NORMAL:
-    case DLRAND_OP_GUMBEL:
-    case DLRAND_OP_LAPLACE:
-    case DLRAND_OP_LOGISTIC: return dlrand_is_near_zero(a, big) && dlrand_is_within(b, 0, big);
-    case DLRAND_OP_RANDINT: {
-      const double most = dlrand_most_count(dtype);
-      return (dtype.code == kDLInt ? dlrand_is_near_zero(a, most) : dlrand_is_within(a, 0, most)) &&
-             dlrand_is_near_zero(b, flags ? most : most + 1) &&
-             dlrand_order_of(a) < dlrand_order_of(b);
-    }
-    case DLRAND_OP_BERNOULLI: return dlrand_is_within(a, 0, 1);
-    case DLRAND_OP_DROPOUT: return dlrand_is_within(b, 0, 1);
+      return is_near_zero(values[0], big) && is_within(values[1], 0, big);
+    case DLRAND_OP_RANDINT:
+      return is_integer_range(values[0], values[1], dtype, flags);
+    case DLRAND_OP_BERNOULLI:
+      return is_within(values[0], 0, 1);
     case DLRAND_OP_TRUNCATED_NORMAL:
-      return (dlrand_is_near_zero(a, big) || dlrand_bits64(a) == dlrand_bits64(-HUGE_VAL)) &&
-             (dlrand_is_near_zero(b, big) || dlrand_bits64(b) == dlrand_bits64(HUGE_VAL)) &&
-             dlrand_are_apart(a, b, dtype) && dlrand_is_near_zero(values[2], big) &&
-             dlrand_is_within(values[3], 0x1p-100, big);
-    case DLRAND_OP_EXPONENTIAL: return dlrand_is_within(a, 0, big);
-    case DLRAND_OP_ADD_NOISE: return dlrand_is_within(b, 0, big);
+      return (is_near_zero(values[0], big) || is_same(values[0], -HUGE_VAL)) &&
+             (is_near_zero(values[1], big) || is_same(values[1], HUGE_VAL)) && are_apart(values[0],
+             values[1], dtype) && is_near_zero(values[2], big) && is_within(values[3], 0x1p-100,
+             big);
+    case DLRAND_OP_EXPONENTIAL:
+      return is_within(values[0], 0, big);
+    case DLRAND_OP_GUMBEL:
+      return is_near_zero(values[0], big) && is_within(values[1], 0, big);
+    case DLRAND_OP_LAPLACE:
+      return is_near_zero(values[0], big) && is_within(values[1], 0, big);
+    case DLRAND_OP_LOGISTIC:
+      return is_near_zero(values[0], big) && is_within(values[1], 0, big);
     case DLRAND_OP_CAUCHY:
-      return !half && dlrand_is_near_zero(a, big) && dlrand_is_within(b, 0, big);
+      return !half && is_near_zero(values[0], big) && is_within(values[1], 0, big);
     case DLRAND_OP_LOGNORMAL:
-      return dlrand_is_near_zero(a, half ? 4 : 20) && dlrand_is_within(b, 0, half ? 1 : 10);
+      return is_near_zero(values[0], half ? 4 : 20) && is_within(values[1], 0, half ? 1 : 10);
     case DLRAND_OP_GAMMA:
-      return dlrand_is_within(a, 0x1p-60, half ? 128 : big) &&
-             dlrand_is_within(b, 0, half ? 128 : big);
-    case DLRAND_OP_CHISQUARE: return dlrand_is_within(a, 0x1p-60, big);
-    case DLRAND_OP_LOGGAMMA: return dlrand_is_within(a, half ? 0x1p-11 : 0x1p-60, 0x1p60);
+      return is_within(values[0], 0x1p-60, half ? 128 : big) && is_within(values[1], 0, half ? 128 :
+             big);
+    case DLRAND_OP_LOGGAMMA:
+      return is_within(values[0], half ? 0x1p-11 : 0x1p-60, 0x1p60);
     case DLRAND_OP_BETA:
-      return dlrand_is_within(a, 0x1p-60, 0x1p60) && dlrand_is_within(b, 0x1p-60, 0x1p60);
-    case DLRAND_OP_STUDENT_T: return dlrand_is_within(a, half ? 3 : 0.5, 0x1p60);
+      return is_within(values[0], 0x1p-60, 0x1p60) && is_within(values[1], 0x1p-60, 0x1p60);
+    case DLRAND_OP_CHISQUARE:
+      return is_within(values[0], 0x1p-60, big);
+    case DLRAND_OP_STUDENT_T:
+      return is_within(values[0], half ? 3 : 0.5, 0x1p60);
     case DLRAND_OP_GEOMETRIC:
-      return dlrand_is_within(a, dtype.bits < 32 ? 0.25 : dtype.bits == 32 ? 0x1p-26 : 0x1p-46, 1);
-    case DLRAND_OP_POISSON: return dlrand_is_within(a, 0, dlrand_most_count(dtype) / 2);
+      return is_within(values[0], dtype.bits < 32 ? 0.25 : dtype.bits == 32 ? 0x1p-26 : 0x1p-46, 1);
+    case DLRAND_OP_POISSON:
+      return is_within(values[0], 0, most_count(dtype) / 2);
     case DLRAND_OP_BINOMIAL:
-      return dlrand_is_within(a, 0, dlrand_most_count(dtype)) && dlrand_is_within(b, 0, 1);
-    default: return false;
+      return is_within(values[0], 0, most_count(dtype)) && is_within(values[1], 0, 1);
+    case DLRAND_OP_DROPOUT:
+      return is_within(values[1], 0, 1);
+    case DLRAND_OP_ADD_NOISE:
+      return is_within(values[1], 0, big);
+    // END GENERATED
+      // clang-format on
   }
+  // NOLINTEND(bugprone-branch-clone)
+  return false;
 }
 
 // False for a tensor, and for an integer that a float64 may not hold.
@@ -135,8 +159,8 @@ DLRAND_FN bool dlrand_is_trivially_valid(const dlrand_request *request) {
     case DLRAND_OP_CHOICE:
       return request->param_count < 2 ||
              (params->kind != DLRAND_PARAM_TENSOR && params[1].kind != DLRAND_PARAM_TENSOR);
-    default: return dlrand_has_trivial_scalars(request->op, request);
   }
+  return dlrand_has_trivial_scalars(request->op, request);
 }
 
 #endif

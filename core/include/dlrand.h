@@ -170,150 +170,197 @@ DLRAND_API dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const
                                      uint32_t param_count, const dlrand_options *options,
                                      dlrand_error *error);
 
+// Each of these fills `out`, whose dtype picks the type and whose device picks the backend.
+// `options` may be NULL. docs/reference/ops.md has each op's formula and limits.
+// clang-format off
+// BEGIN GENERATED typed calls
+
+// Random integers over the dtype's whole range.
 DLRAND_API dlrand_status dlrand_bits(dlrand_context *context, const dlrand_key *key,
                                      const DLTensor *out, const dlrand_options *options,
                                      dlrand_error *error);
 
+// Floats from `low` up to, but never at, `high`.
 DLRAND_API dlrand_status dlrand_uniform(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, dlrand_param low, dlrand_param high,
                                         const dlrand_options *options, dlrand_error *error);
 
+// Normal floats.
 DLRAND_API dlrand_status dlrand_normal(dlrand_context *context, const dlrand_key *key,
                                        const DLTensor *out, dlrand_param mean, dlrand_param std,
                                        const dlrand_options *options, dlrand_error *error);
 
+// Unbiased integers from `low` up to, but not including, `high`.
 DLRAND_API dlrand_status dlrand_randint(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, dlrand_param low, dlrand_param high,
                                         const dlrand_options *options, dlrand_error *error);
 
+// True, or 1 in a numeric dtype, with probability `p`. `p` must be from 0 to 1.
 DLRAND_API dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param p,
                                           const dlrand_options *options, dlrand_error *error);
 
-// docs/distributions.md has each op's law and ranges.
-
-// The bounds are in output units, and may be infinite. dlrand_none() stands for -2 or 2, and a mean
-// beyond a bound that is left out so is refused.
+// Normal floats within bounds, which are in the output's units and may be infinite. A mean beyond a
+// bound that is left out is refused. `low` must be at most the largest finite value of the output's
+// dtype. `high` must be at least low, with a finite value of the output's dtype from low to high.
+// `mean` must be within 2^100 of 0 (2^960 for float64). `std` must be above 0 and at most 2^100
+// (2^960 for float64). dlrand_none() leaves a bound out, which then stands for -2 or 2.
 DLRAND_API dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
                                                  const DLTensor *out, dlrand_param low,
                                                  dlrand_param high, dlrand_param mean,
                                                  dlrand_param std, const dlrand_options *options,
                                                  dlrand_error *error);
 
+// Exponential floats with the mean `scale`. `scale` must be at least 0, and finite in the output's
+// dtype.
 DLRAND_API dlrand_status dlrand_exponential(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, dlrand_param scale,
                                             const dlrand_options *options, dlrand_error *error);
 
+// Gumbel floats, always finite. `loc` must be finite in the output's dtype. `scale` must be at
+// least 0, and finite in the output's dtype.
 DLRAND_API dlrand_status dlrand_gumbel(dlrand_context *context, const dlrand_key *key,
                                        const DLTensor *out, dlrand_param loc, dlrand_param scale,
                                        const dlrand_options *options, dlrand_error *error);
 
+// Laplace floats. `loc` must be finite in the output's dtype. `scale` must be at least 0, and
+// finite in the output's dtype.
 DLRAND_API dlrand_status dlrand_laplace(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, dlrand_param loc, dlrand_param scale,
                                         const dlrand_options *options, dlrand_error *error);
 
+// Logistic floats. `loc` must be finite in the output's dtype. `scale` must be at least 0, and
+// finite in the output's dtype.
 DLRAND_API dlrand_status dlrand_logistic(dlrand_context *context, const dlrand_key *key,
                                          const DLTensor *out, dlrand_param loc, dlrand_param scale,
                                          const dlrand_options *options, dlrand_error *error);
 
+// Cauchy floats. `loc` must be finite in the output's dtype. `scale` must be at least 0, and finite
+// in the output's dtype.
 DLRAND_API dlrand_status dlrand_cauchy(dlrand_context *context, const dlrand_key *key,
                                        const DLTensor *out, dlrand_param loc, dlrand_param scale,
                                        const dlrand_options *options, dlrand_error *error);
 
+// Floats whose logarithm is normal, with that `mean` and `std`. `mean` must be finite in the
+// output's dtype. `std` must be at least 0, and finite in the output's dtype.
 DLRAND_API dlrand_status dlrand_lognormal(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param mean, dlrand_param std,
                                           const dlrand_options *options, dlrand_error *error);
 
+// Gamma floats with the shape parameter `alpha`. `alpha` must be from 2^-60 to 2^60. `scale` must
+// be at least 0, and finite in the output's dtype.
 DLRAND_API dlrand_status dlrand_gamma(dlrand_context *context, const dlrand_key *key,
                                       const DLTensor *out, dlrand_param alpha, dlrand_param scale,
                                       const dlrand_options *options, dlrand_error *error);
 
+// The logarithm of a gamma float, which does not underflow for a tiny `alpha`. `alpha` must be from
+// 2^-60 to 2^60.
 DLRAND_API dlrand_status dlrand_loggamma(dlrand_context *context, const dlrand_key *key,
                                          const DLTensor *out, dlrand_param alpha,
                                          const dlrand_options *options, dlrand_error *error);
 
+// Beta floats, strictly between 0 and 1. `a` must be from 2^-60 to 2^60. `b` must be from 2^-60 to
+// 2^60.
 DLRAND_API dlrand_status dlrand_beta(dlrand_context *context, const dlrand_key *key,
                                      const DLTensor *out, dlrand_param a, dlrand_param b,
                                      const dlrand_options *options, dlrand_error *error);
 
+// Chi-square floats with `df` degrees of freedom. `df` must be from 2^-60 to 2^60.
 DLRAND_API dlrand_status dlrand_chisquare(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param df,
                                           const dlrand_options *options, dlrand_error *error);
 
+// Student's t floats with `df` degrees of freedom. `df` must be from 2^-60 to 2^60.
 DLRAND_API dlrand_status dlrand_student_t(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param df,
                                           const dlrand_options *options, dlrand_error *error);
 
+// -1 or 1, evenly.
 DLRAND_API dlrand_status dlrand_rademacher(dlrand_context *context, const dlrand_key *key,
                                            const DLTensor *out, const dlrand_options *options,
                                            dlrand_error *error);
 
+// The number of trials up to the first success, from 1. `p` must be from 2^-46 to 1.
 DLRAND_API dlrand_status dlrand_geometric(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param p,
                                           const dlrand_options *options, dlrand_error *error);
 
+// Poisson counts. `rate` must be from 0 to 2^50, and fit the output's dtype.
 DLRAND_API dlrand_status dlrand_poisson(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, dlrand_param rate,
                                         const dlrand_options *options, dlrand_error *error);
 
+// The number of successes in `n` trials. `n` must be from 0 to 2^50, and fit the output's dtype.
+// `p` must be from 0 to 1.
 DLRAND_API dlrand_status dlrand_binomial(dlrand_context *context, const dlrand_key *key,
                                          const DLTensor *out, dlrand_param n, dlrand_param p,
                                          const dlrand_options *options, dlrand_error *error);
 
-// In these three, the output's last axis holds each sample's components.
-
+// Shares that add up to 1. The last axis of `alpha`, and of the output, has the components.
 DLRAND_API dlrand_status dlrand_dirichlet(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, const DLTensor *alpha,
                                           const dlrand_options *options, dlrand_error *error);
 
+// Normal vectors on the last axis, from the lower Cholesky factor of their covariance.
 DLRAND_API dlrand_status dlrand_multivariate_normal(dlrand_context *context, const dlrand_key *key,
                                                     const DLTensor *out, const DLTensor *mean,
                                                     const DLTensor *cholesky,
                                                     const dlrand_options *options,
                                                     dlrand_error *error);
 
+// How `n` trials fall into classes, whose weights `p` are on the last axis. `n` must be from 0 to
+// 2^50, and fit the output's dtype.
 DLRAND_API dlrand_status dlrand_multinomial(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, dlrand_param n, const DLTensor *p,
                                             const dlrand_options *options, dlrand_error *error);
 
-// These three write indices. The last axis of `logits` and of `p` has the classes.
-
+// A class for each row of `logits`, whose last axis has the classes. A row with a NaN or +inf, or
+// with only -inf, is refused; with checks off it gives -1. `temperature` must be at least 0, and
+// finite.
 DLRAND_API dlrand_status dlrand_categorical(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, const DLTensor *logits,
                                             dlrand_param temperature, const dlrand_options *options,
                                             dlrand_error *error);
 
-// `p` is NULL for equal weights.
+// Indices below `n`: evenly, or by the weights on the last axis of `p`. `p` is NULL for equal
+// weights.
 DLRAND_API dlrand_status dlrand_choice(dlrand_context *context, const dlrand_key *key,
                                        const DLTensor *out, dlrand_param n, const DLTensor *p,
                                        bool replace, const dlrand_options *options,
                                        dlrand_error *error);
 
-// Element i is the permutation's value at its logical index, so an output may be any window.
+// An order of the integers below `n`. With philox, a window of it costs only its own length.
+// Element i is the permutation's value at its logical index.
 DLRAND_API dlrand_status dlrand_permutation(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, dlrand_param n,
                                             const dlrand_options *options, dlrand_error *error);
 
-// Along `axis`, `x` is whole, and the output may be a window of it.
+// A copy of `x` in `permutation`'s order along `axis`. Along `axis`, `x` is whole, and the output
+// may be a window of it. They may not overlap.
 DLRAND_API dlrand_status dlrand_shuffle(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, const DLTensor *x, int axis,
                                         const dlrand_options *options, dlrand_error *error);
 
-// In these two, `x` may be the output. `p` is the share that is dropped.
-
+// 0 with probability `p`, and otherwise x / (1 - p). No mask is stored: the same call on the
+// gradient is its backward pass. `p` must be from 0 to 1. `x` may be the output.
 DLRAND_API dlrand_status dlrand_dropout(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, const DLTensor *x, dlrand_param p,
                                         const dlrand_options *options, dlrand_error *error);
 
+// Adds `normal`'s very noise to `x`, in one pass. `std` must be at least 0, and finite in the
+// output's dtype. `x` may be the output.
 DLRAND_API dlrand_status dlrand_add_noise(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, const DLTensor *x, dlrand_param std,
                                           const dlrand_options *options, dlrand_error *error);
 
-// From float32 to the output's bfloat16 or float16.
+// Rounds float32 up or down without bias, to bfloat16 or float16.
 DLRAND_API dlrand_status dlrand_stochastic_round(dlrand_context *context, const dlrand_key *key,
                                                  const DLTensor *out, const DLTensor *x,
                                                  const dlrand_options *options,
                                                  dlrand_error *error);
+
+// END GENERATED
+// clang-format on
 
 // These write key batches: the output's last axis holds each key's words.
 

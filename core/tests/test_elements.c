@@ -117,15 +117,20 @@ static void finds_what_is_not_finite_among_any_signs(void **state) {
   }
 }
 
+// An op that writes floats, whose parameters are all real numbers.
+static bool is_continuous(const dlrand_op_info *op) {
+  return op->types == DLRAND_FLOAT_TYPES && dlrand_param_kind(op, 0)->forms == DLRAND_AS_EITHER;
+}
+
 // None of these values is a limit of a law, and none leaves a law too wide for float64.
 static void agrees_with_the_markers(void **state) {
   (void)state;
   static const double odd[] = {-1, -1e-30, -INFINITY, NAN, -NAN};
   dice luck = {7, 0};
   int refusals = 0, draws = 0;
-  for (uint32_t code = DLRAND_OP_UNIFORM; code <= DLRAND_OP_STUDENT_T; code++) {
+  for (uint32_t code = DLRAND_OP_UNIFORM; code < DLRAND_CODE_END; code++) {
     const dlrand_op_info *op = dlrand_describe_op(code);
-    for (int round = 0; op->types == DLRAND_FLOAT_TYPES && round < 300; round++, draws++) {
+    for (int round = 0; is_continuous(op) && round < 300; round++, draws++) {
       double given[DLRAND_MAX_PARAMS][3];
       DLTensor tensors[DLRAND_MAX_PARAMS];
       dlrand_param params[DLRAND_MAX_PARAMS];
@@ -159,8 +164,9 @@ static void no_marker_passes_at_the_ends_of_a_range(void **state) {
   dice luck = {8, 0};
   int passes = 0;
   for (int round = 0; round < 6000; round++) {
-    const dlrand_op_info *op =
-        dlrand_describe_op((uint32_t)roll(&luck, DLRAND_OP_UNIFORM, DLRAND_OP_STUDENT_T));
+    const dlrand_op_info *op = NULL;
+    do op = dlrand_describe_op((uint32_t)roll(&luck, 1, DLRAND_CODE_END - 1));
+    while (!is_continuous(op) && op->op != DLRAND_OP_RANDINT && op->op != DLRAND_OP_BERNOULLI);
     double given[DLRAND_MAX_PARAMS];
     DLTensor tensors[DLRAND_MAX_PARAMS];
     dlrand_param params[DLRAND_MAX_PARAMS], scalars[DLRAND_MAX_PARAMS];

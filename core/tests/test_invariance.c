@@ -14,55 +14,83 @@ typedef struct draw_kind {
   size_t bytes;
 } draw_kind;
 
+// A valid number for each parameter that may be one.
+static const double EXAMPLES[][DLRAND_MAX_PARAMS] = {
+    // clang-format off
+    // BEGIN GENERATED examples
+    [DLRAND_OP_BITS] = {0},
+    [DLRAND_OP_UNIFORM] = {-3.3, 7.1},
+    [DLRAND_OP_NORMAL] = {0.1, 0.02},
+    [DLRAND_OP_RANDINT] = {3, 100},
+    [DLRAND_OP_BERNOULLI] = {0.4},
+    [DLRAND_OP_TRUNCATED_NORMAL] = {0.4, 7.1, 0, 1},
+    [DLRAND_OP_EXPONENTIAL] = {7.1},
+    [DLRAND_OP_GUMBEL] = {0.4, 7.1},
+    [DLRAND_OP_LAPLACE] = {0.4, 7.1},
+    [DLRAND_OP_LOGISTIC] = {0.4, 7.1},
+    [DLRAND_OP_CAUCHY] = {0.4, 7.1},
+    [DLRAND_OP_LOGNORMAL] = {7.1, 0.4},
+    [DLRAND_OP_GAMMA] = {7.1, 0.4},
+    [DLRAND_OP_LOGGAMMA] = {0.4},
+    [DLRAND_OP_BETA] = {0.4, 7.1},
+    [DLRAND_OP_CHISQUARE] = {0.4},
+    [DLRAND_OP_STUDENT_T] = {7.1},
+    [DLRAND_OP_RADEMACHER] = {0},
+    [DLRAND_OP_GEOMETRIC] = {0.4},
+    [DLRAND_OP_POISSON] = {7.1},
+    [DLRAND_OP_BINOMIAL] = {100, 0.4},
+    [DLRAND_OP_DIRICHLET] = {0},
+    [DLRAND_OP_MULTIVARIATE_NORMAL] = {0, 0},
+    [DLRAND_OP_MULTINOMIAL] = {20, 0},
+    [DLRAND_OP_CATEGORICAL] = {0, 2},
+    [DLRAND_OP_CHOICE] = {6, 0, 1},
+    [DLRAND_OP_PERMUTATION] = {100},
+    [DLRAND_OP_SHUFFLE] = {0, 0},
+    [DLRAND_OP_DROPOUT] = {0, 0.4},
+    [DLRAND_OP_ADD_NOISE] = {0, 0.4},
+    [DLRAND_OP_STOCHASTIC_ROUND] = {0},
+    // END GENERATED
+    // clang-format on
+};
+
+static void for_each_type(draw_kind kind, void (*check)(const draw_kind *kind)) {
+  uint64_t one = 0;
+  DLTensor x = TENSOR(&one, DLRAND_FLOAT32, 1);
+  const dlrand_op_info *op = dlrand_describe_op(kind.op);
+  if (op->params[0].kind == DLRAND_KIND_INPUT) kind.params[0] = dlrand_tensor(&x);
+  for (kind.type = 0; kind.type < DLRAND_TYPE_COUNT; kind.type++) {
+    x.dtype = dlrand_dtype(kind.type);
+    one = dlrand_bits_of_one(kind.type);
+    kind.bytes = x.dtype.bits / 8U;
+    if (dlrand_op_writes(kind.op, x.dtype) && (kind.op != DLRAND_OP_PERMUTATION || kind.bytes == 8))
+      check(&kind);
+  }
+}
+
 // Calls `check` for every op that writes one value a sample, in every dtype.
 static void for_each_kind(void (*check)(const draw_kind *kind)) {
   float weights[100], between = 0.3F;
   for (int i = 0; i < 100; i++) weights[i] = (float)(i % 7);
-  uint64_t one = 0;
   const DLTensor row = TENSOR(weights, DLRAND_FLOAT32, 100),
                  source = TENSOR(&between, DLRAND_FLOAT32, 1);
-  DLTensor x = TENSOR(&one, DLRAND_FLOAT32, 1);
-  const dlrand_param small = dlrand_real(0.4), large = dlrand_real(7.1), count = dlrand_int(100);
-  const draw_kind kinds[] = {
-      {.op = DLRAND_OP_BITS},
-      {.op = DLRAND_OP_UNIFORM, .params = {dlrand_real(-3.3), large}},
-      {.op = DLRAND_OP_NORMAL, .params = {dlrand_real(0.1), dlrand_real(0.02)}},
-      {.op = DLRAND_OP_RANDINT, .params = {dlrand_int(3), count}},
-      {.op = DLRAND_OP_BERNOULLI, .params = {small}},
-      {.op = DLRAND_OP_TRUNCATED_NORMAL, .params = {small, large, dlrand_real(0), dlrand_real(1)}},
-      {.op = DLRAND_OP_EXPONENTIAL, .params = {large}},
-      {.op = DLRAND_OP_GUMBEL, .params = {small, large}},
-      {.op = DLRAND_OP_LAPLACE, .params = {small, large}},
-      {.op = DLRAND_OP_LOGISTIC, .params = {small, large}},
-      {.op = DLRAND_OP_CAUCHY, .params = {small, large}},
-      {.op = DLRAND_OP_LOGNORMAL, .params = {large, small}},
-      {.op = DLRAND_OP_GAMMA, .params = {large, small}},
-      {.op = DLRAND_OP_LOGGAMMA, .params = {small}},
-      {.op = DLRAND_OP_BETA, .params = {small, large}},
-      {.op = DLRAND_OP_CHISQUARE, .params = {small}},
-      {.op = DLRAND_OP_STUDENT_T, .params = {large}},
-      {.op = DLRAND_OP_RADEMACHER},
-      {.op = DLRAND_OP_GEOMETRIC, .params = {small}},
-      {.op = DLRAND_OP_POISSON, .params = {large}},
-      {.op = DLRAND_OP_BINOMIAL, .params = {count, small}},
-      {.op = DLRAND_OP_CATEGORICAL, .params = {dlrand_tensor(&row), large}},
+  for (const dlrand_op_info *op = dlrand_describe_op(1); op; op = dlrand_describe_op(op->op + 1)) {
+    if (op->writes_keys || op->family == DLRAND_FAMILY_ROW_OP) continue;
+    draw_kind kind = {.op = op->op};
+    for (uint32_t i = 0; i < op->param_count; i++) {
+      const double value = EXAMPLES[op->op][i];
+      const bool is_real = dlrand_param_kind(op, i)->accepts == DLRAND_REAL_PARAM;
+      kind.params[i] = is_real ? dlrand_real(value) : dlrand_int((int64_t)value);
+      if (op->params[i].kind == DLRAND_KIND_FLOAT32_INPUT) kind.params[i] = dlrand_tensor(&source);
+    }
+    for_each_type(kind, check);
+  }
+  const dlrand_param count = dlrand_int(100);
+  const draw_kind selections[] = {
+      {.op = DLRAND_OP_CATEGORICAL, .params = {dlrand_tensor(&row), dlrand_real(7.1)}},
       {.op = DLRAND_OP_CHOICE, .params = {count, dlrand_none(), dlrand_int(1)}},
       {.op = DLRAND_OP_CHOICE, .params = {count, dlrand_tensor(&row), dlrand_int(1)}},
-      {.op = DLRAND_OP_PERMUTATION, .params = {dlrand_int(1000000000000)}},
-      {.op = DLRAND_OP_DROPOUT, .params = {dlrand_tensor(&x), small}},
-      {.op = DLRAND_OP_ADD_NOISE, .params = {dlrand_tensor(&x), small}},
-      {.op = DLRAND_OP_STOCHASTIC_ROUND, .params = {dlrand_tensor(&source)}}};
-  for (size_t i = 0; i < COUNT(kinds); i++) {
-    draw_kind kind = kinds[i];
-    for (kind.type = 0; kind.type < DLRAND_TYPE_COUNT; kind.type++) {
-      x.dtype = dlrand_dtype(kind.type);
-      one = dlrand_bits_of_one(kind.type);
-      kind.bytes = x.dtype.bits / 8U;
-      if (dlrand_op_writes(kind.op, x.dtype) &&
-          (kind.op != DLRAND_OP_PERMUTATION || kind.bytes == 8))
-        check(&kind);
-    }
-  }
+      {.op = DLRAND_OP_PERMUTATION, .params = {dlrand_int(1000000000000)}}};
+  for (size_t i = 0; i < COUNT(selections); i++) for_each_type(selections[i], check);
 }
 
 static void draw(const draw_kind *kind, const dlrand_key *key, DLTensor out,
@@ -81,7 +109,7 @@ static void check_paths(const draw_kind *kind) {
   static uint8_t first[LENGTH * 8], other[LENGTH * 8];
   // The later ops are slow on the scalar path.
   const int64_t length =
-      kind->op > DLRAND_OP_BERNOULLI && kind->type != dlrand_describe_op(kind->op)->usual_type
+      kind->op > DLRAND_OP_BERNOULLI && kind->type != dlrand_describe_op(kind->op)->default_type
           ? LENGTH / 20
           : LENGTH;
   for (size_t i = 0; i < path_count; i++) {

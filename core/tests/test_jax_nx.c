@@ -103,7 +103,7 @@ static void read_params(recording *made) {
   params[0] = read_scalar(json_object_get(given, bounded ? "minval" : "mean"),
                           made->op->op == DLRAND_OP_EXPONENTIAL);
   params[1] = read_scalar(json_object_get(given, bounded ? "maxval" : "stddev"), 1);
-  if (made->op->family == DLRAND_FAMILY_ROWS) read_selection(made);
+  if (made->op->family == DLRAND_FAMILY_ROW_OP) read_selection(made);
   if (made->op->op == DLRAND_OP_KEY) {
     params[0] = read_scalar(json_object_get(given, "seed"), 0);
     if (made->key.generator[0] == 't' && !json_is_true(json_object_get(given, "x64")))
@@ -177,7 +177,7 @@ static void check_recording(const json_t *source, tally *counts) {
   static recording made;
   read_recording(source, &made);
   const uint32_t op = made.op->op;
-  if (json_object_get(made.given, "next_key") && made.op->family != DLRAND_FAMILY_ROWS)
+  if (json_object_get(made.given, "next_key") && made.op->family != DLRAND_FAMILY_ROW_OP)
     split_as_nx_does(&made);
   const json_t *next_state = json_object_get(made.given, "next_state");
   const DLTensor words = TENSOR(made.key_words, DLRAND_UINT8, DLRAND_XLA_STATE_BYTES);

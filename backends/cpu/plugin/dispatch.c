@@ -31,7 +31,7 @@ static void serve_elements(dlrand_device *device, const dlrand_request *request,
                                           dlrand_type_of(request->out->dtype));
   plan_request(request, run, job.method.lane_shift, &job.layout);
   const int64_t weight =
-      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_OWN ? 1 : TABLED_COST;
+      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : TABLED_COST;
   const uint32_t threads = count_threads(device, job.layout.block_count * weight);
   if (threads < 2) {
     if (!job.method.fill_whole || !job.method.fill_whole(&job.layout))
@@ -47,7 +47,7 @@ static void serve_elements(dlrand_device *device, const dlrand_request *request,
 // With replacement and no weights, the choice of threefry and nx is their randint. That of
 // philox is as simple, unless the population varies.
 static bool is_over_rows(generator_id id, const dlrand_request *request) {
-  return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS &&
+  return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROW_OP &&
          (find_row_method(request) != ROWS_EVEN ||
           (id == PHILOX && dlrand_param_tensor(request, 0)));
 }

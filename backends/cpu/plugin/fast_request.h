@@ -59,7 +59,7 @@ DLRAND_FN int64_t plain_key_step(const DLTensor *out) {
 DLRAND_FN bool is_plain_as(uint32_t code, const dlrand_request *request, plain_run *run) {
   const dlrand_op_info *op = dlrand_describe_op(code);
   const DLTensor *out = request->out;
-  if (!op || op->family == DLRAND_FAMILY_ROWS || !has_plain_params(request, op) || !out ||
+  if (!op || op->family == DLRAND_FAMILY_ROW_OP || !has_plain_params(request, op) || !out ||
       !out->data || out->device.device_type != kDLCPU || out->byte_offset > PLAIN_LIMIT ||
       (uint32_t)out->ndim > PLAIN_RANK || (out->ndim && !out->shape))
     return false;

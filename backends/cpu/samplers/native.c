@@ -21,7 +21,7 @@ sampler PATH_SYMBOL(find_sampler)(generator_id id, uint32_t op, dlrand_type type
     case DLRAND_OP_DROPOUT: return PATH_SYMBOL(dropout_sampler)();
     default:
       if (info->writes_keys) return PATH_SYMBOL(key_sampler)(op);
-      return PATH_SYMBOL(tabled_sampler)(info->family == DLRAND_FAMILY_COUNT ||
+      return PATH_SYMBOL(tabled_sampler)(info->family == DLRAND_FAMILY_DISCRETE ||
                                          type == DLRAND_FLOAT64);
   }
 }

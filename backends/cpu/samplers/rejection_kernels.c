@@ -86,25 +86,23 @@ enum { CHAINS = 4 };
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define DEFINE_32(name, code, types, usual, params, sampler)                                       \
-  DEFINE_METHOD(name, 32, DLRAND_LAW_OF sampler, params, DLRAND_DRAWS_OF sampler,                  \
-                DLRAND_USUAL_DRAWS_OF sampler)
-#define DEFINE_64(name, code, types, usual, params, sampler)                                       \
-  DEFINE_METHOD(name, 64, DLRAND_LAW_OF sampler, params, DLRAND_DRAWS_OF sampler,                  \
-                DLRAND_USUAL_DRAWS_OF sampler)
-DLRAND_EACH_OP(DLRAND_SKIP, DEFINE_32, DEFINE_32, DLRAND_SKIP, DLRAND_SKIP)
-DLRAND_EACH_OP(DLRAND_SKIP, DEFINE_64, DLRAND_SKIP, DEFINE_64, DLRAND_SKIP)
+#define DEFINE_32(name, code, law_name, kinds, draws_read, common, discrete)                       \
+  DEFINE_METHOD(name, 32, law_name, kinds, draws_read, common)
+#define DEFINE_64(name, code, law_name, kinds, draws_read, common, discrete)                       \
+  DEFINE_METHOD(name, 64, law_name, kinds, draws_read, common)
+DLRAND_EACH_ELEMENTWISE32(DEFINE_32)
+DLRAND_EACH_ELEMENTWISE64(DEFINE_64)
 
-#define LIST_32(name, code, types, usual, params, sampler)                                         \
-  [DLRAND_OP_##code][0] = {prepare_##name##32, attempt_##name##32, DLRAND_DRAWS_OF sampler, false},
-#define LIST_64(name, code, types, usual, params, sampler)                                         \
-  [DLRAND_OP_##code][1] = {prepare_##name##64, attempt_##name##64, DLRAND_DRAWS_OF sampler, true},
+#define LIST_32(name, code, law_name, kinds, draws_read, common, discrete)                         \
+  [DLRAND_OP_##code][0] = {prepare_##name##32, attempt_##name##32, draws_read, false},
+#define LIST_64(name, code, law_name, kinds, draws_read, common, discrete)                         \
+  [DLRAND_OP_##code][1] = {prepare_##name##64, attempt_##name##64, draws_read, true},
 
 method find_method(uint32_t op, bool wide) {
   // clang-format off
   static const method methods[DLRAND_CODE_END][2] = {
-    DLRAND_EACH_OP(DLRAND_SKIP, LIST_32, LIST_32, DLRAND_SKIP, DLRAND_SKIP)
-    DLRAND_EACH_OP(DLRAND_SKIP, LIST_64, DLRAND_SKIP, LIST_64, DLRAND_SKIP)
+    DLRAND_EACH_ELEMENTWISE32(LIST_32)
+    DLRAND_EACH_ELEMENTWISE64(LIST_64)
   };
   // clang-format on
   return methods[op][wide];

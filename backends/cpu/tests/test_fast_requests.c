@@ -21,7 +21,7 @@ typedef struct call {
 static void roll_call(call *made) {
   const dlrand_op_info *op = dlrand_describe_op((uint32_t)roll(&die, 1, DLRAND_CODE_END - 1));
   const dlrand_type type =
-      roll(&die, 0, 3) ? op->usual_type : (dlrand_type)roll(&die, 0, DLRAND_TYPE_COUNT);
+      roll(&die, 0, 3) ? op->default_type : (dlrand_type)roll(&die, 0, DLRAND_TYPE_COUNT);
   const int rank = (int)roll(&die, 0, 3);
   *made = (call){.request = {.size = sizeof made->request,
                              .op = op->op,

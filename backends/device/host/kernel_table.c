@@ -19,7 +19,7 @@ const kernel_info *describe_kernel(int kernel) {
 }
 
 bool has_kernel(generator_id id, uint32_t op) {
-  return id == PHILOX || dlrand_describe_op(op)->family != DLRAND_FAMILY_ROWS ||
+  return id == PHILOX || dlrand_describe_op(op)->family != DLRAND_FAMILY_ROW_OP ||
          op == DLRAND_OP_CATEGORICAL;
 }
 
@@ -52,16 +52,16 @@ static int row_kernel(row_method method, bool wide) {
   }
 }
 
-#define LIST_32(name, code, types, usual, params, sampler)                                         \
+#define LIST_32(name, code, law_name, kinds, draws_read, common, discrete)                         \
   [DLRAND_OP_##code][0] = KERNEL_##name##_32,
-#define LIST_64(name, code, types, usual, params, sampler)                                         \
+#define LIST_64(name, code, law_name, kinds, draws_read, common, discrete)                         \
   [DLRAND_OP_##code][1] = KERNEL_##name##_64,
 
 int find_kernel(const dlrand_request *request) {
   // clang-format off
   static const int tabled[DLRAND_CODE_END][2] = {
-    DLRAND_EACH_OP(DLRAND_SKIP, LIST_32, LIST_32, DLRAND_SKIP, DLRAND_SKIP)
-    DLRAND_EACH_OP(DLRAND_SKIP, LIST_64, DLRAND_SKIP, LIST_64, DLRAND_SKIP)
+    DLRAND_EACH_ELEMENTWISE32(LIST_32)
+    DLRAND_EACH_ELEMENTWISE64(LIST_64)
   };
   // clang-format on
   const uint32_t op = request->op;
@@ -71,8 +71,8 @@ int find_kernel(const dlrand_request *request) {
   }
   const bool wide = dlrand_is_wide(request);
   switch (dlrand_describe_op(op)->family) {
-    case DLRAND_FAMILY_ROWS: return row_kernel(find_row_method(request), wide);
-    case DLRAND_FAMILY_OWN:
+    case DLRAND_FAMILY_ROW_OP: return row_kernel(find_row_method(request), wide);
+    case DLRAND_FAMILY_CUSTOM:
       if (op == DLRAND_OP_DROPOUT) return KERNEL_dropout_32 + wide;
       return basic_kernel(op == DLRAND_OP_RADEMACHER ? DLRAND_OP_BERNOULLI : op,
                           request->out->dtype);
@@ -90,12 +90,11 @@ int kernel_unit_values(int kernel, int vector_blocks) {
 
 #define SPARED(width, law, params)                                                                 \
   DLRAND_JOIN(dlrand_prepare_, law, width)(params, out).unused_draws
-#define DRAWS_32(name, code, types, usual, params, sampler)                                        \
+#define DRAWS_32(name, code, law_name, kinds, draws_read, common, discrete)                        \
   case DLRAND_OP_##code:                                                                           \
-    return DLRAND_DRAWS_OF sampler & ~(scalars ? SPARED(32, DLRAND_LAW_OF sampler, floats) : 0);
-#define DRAWS_64(name, code, types, usual, params, sampler)                                        \
-  case DLRAND_OP_##code:                                                                           \
-    return DLRAND_DRAWS_OF sampler & ~(scalars ? SPARED(64, DLRAND_LAW_OF sampler, doubles) : 0);
+    return draws_read & ~(scalars ? SPARED(32, law_name, floats) : 0);
+#define DRAWS_64(name, code, law_name, kinds, draws_read, common, discrete)                        \
+  case DLRAND_OP_##code: return draws_read & ~(scalars ? SPARED(64, law_name, doubles) : 0);
 
 unsigned needed_draws(const dlrand_request *request) {
   const dlrand_output out = dlrand_output_of(request->out->dtype);
@@ -110,8 +109,8 @@ unsigned needed_draws(const dlrand_request *request) {
   // NOLINTBEGIN(bugprone-branch-clone): ops may share a law.
   // clang-format off
   if (dlrand_is_wide(request))
-    switch (request->op) { DLRAND_EACH_OP(DLRAND_SKIP, DRAWS_64, DLRAND_SKIP, DRAWS_64, DLRAND_SKIP) default: return 0; }
-  switch (request->op) { DLRAND_EACH_OP(DLRAND_SKIP, DRAWS_32, DRAWS_32, DLRAND_SKIP, DLRAND_SKIP) default: return 0; }
+    switch (request->op) { DLRAND_EACH_ELEMENTWISE64(DRAWS_64) default: return 0; }
+  switch (request->op) { DLRAND_EACH_ELEMENTWISE32(DRAWS_32) default: return 0; }
   // clang-format on
   // NOLINTEND(bugprone-branch-clone)
 }

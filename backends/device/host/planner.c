@@ -34,7 +34,8 @@ static launch_param encode_param(const dlrand_request *request, uint32_t which) 
     return (launch_param){param->value.u64, false, 8, param->kind == DLRAND_PARAM_INT64, 0};
   const double value = param->kind == DLRAND_PARAM_NONE ? 0 : dlrand_scalar_real(param);
   // Rounded here, so that a thread beside a tensor parameter need not do it for each element.
-  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_REAL && !dlrand_is_wide(request))
+  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CONTINUOUS &&
+      !dlrand_is_wide(request))
     return (launch_param){dlrand_bits32((float)value), false, 4, false, DLRAND_FORMAT_F32};
   return (launch_param){dlrand_bits64(value), false, 8, false, 0};
 }
@@ -194,7 +195,7 @@ dlrand_status plan_launches(const dlrand_request *request, int vector_blocks, DL
   result->pass = 0;
   result->pass_count = 1;
   uint64_t needed = 0;
-  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROWS)
+  if (dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROW_OP)
     needed = plan_over_rows(request, result);
   else
     plan_elements(request, vector_blocks, result);

@@ -37,11 +37,11 @@ enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 4, LAUNCH_AXES = 6 };
 
 // The other ops have one kernel for each width that they compute in, the function run_NAME_WIDTH.
 // Define NAMED_KERNEL(name, width) to expand the list.
-#define KERNEL_32(name, code, types, usual, params, sampler) NAMED_KERNEL(name, 32)
-#define KERNEL_64(name, code, types, usual, params, sampler) NAMED_KERNEL(name, 64)
+#define KERNEL_32(name, code, law_name, kinds, draws_read, common, discrete) NAMED_KERNEL(name, 32)
+#define KERNEL_64(name, code, law_name, kinds, draws_read, common, discrete) NAMED_KERNEL(name, 64)
 #define EACH_NAMED_KERNEL                                                                          \
-  DLRAND_EACH_OP(DLRAND_SKIP, KERNEL_32, KERNEL_32, DLRAND_SKIP, DLRAND_SKIP)                      \
-  DLRAND_EACH_OP(DLRAND_SKIP, KERNEL_64, DLRAND_SKIP, KERNEL_64, DLRAND_SKIP)                      \
+  DLRAND_EACH_ELEMENTWISE32(KERNEL_32)                      \
+  DLRAND_EACH_ELEMENTWISE64(KERNEL_64)                      \
   NAMED_KERNEL(dropout, 32) NAMED_KERNEL(dropout, 64)                                              \
   NAMED_KERNEL(dirichlet, 32) NAMED_KERNEL(dirichlet, 64)                                          \
   NAMED_KERNEL(correlate, 32) NAMED_KERNEL(correlate, 64)                                          \

@@ -27,15 +27,15 @@ static ERL_NIF_TERM describe_param(ErlNifEnv *env, const dlrand_param_info *para
                                         [DLRAND_INTEGER_PARAM] = "integer",
                                         [DLRAND_STRING_PARAM] = "string"};
   const dlrand_kind_info *kind = dlrand_describe_kind(param->kind);
-  const field fields[] = {
-      {"name", enif_make_atom(env, param->name)},
-      {"class", enif_make_atom(env, classes[kind->accepts])},
-      {"dtype", enif_make_atom(env, required_dtype(param->kind))},
-      {"scalar", make_bool(env, kind->forms & DLRAND_AS_SCALAR)},
-      {"tensor", make_bool(env, kind->forms & DLRAND_AS_TENSOR)},
-      {"optional", make_bool(env, kind->forms & DLRAND_AS_NONE)},
-      {"event_rank", enif_make_int(env, kind->event_rank)},
-      {"default", param->usual ? make_text(env, param->usual) : enif_make_atom(env, "nil")}};
+  const field fields[] = {{"name", enif_make_atom(env, param->name)},
+                          {"class", enif_make_atom(env, classes[kind->accepts])},
+                          {"dtype", enif_make_atom(env, required_dtype(param->kind))},
+                          {"scalar", make_bool(env, kind->forms & DLRAND_AS_SCALAR)},
+                          {"tensor", make_bool(env, kind->forms & DLRAND_AS_TENSOR)},
+                          {"optional", make_bool(env, kind->forms & DLRAND_AS_NONE)},
+                          {"event_rank", enif_make_int(env, kind->event_rank)},
+                          {"default", param->default_value ? make_text(env, param->default_value)
+                                                           : enif_make_atom(env, "nil")}};
   return make_map(env, fields, COUNT(fields));
 }
 
@@ -47,7 +47,7 @@ static ERL_NIF_TERM describe_op(ErlNifEnv *env, const dlrand_op_info *op) {
   if (op->flags & DLRAND_INDEPENDENT) flags[flag_count++] = enif_make_atom(env, "independent");
   const field fields[] = {{"name", enif_make_atom(env, op->name)},
                           {"code", enif_make_uint(env, op->op)},
-                          {"dtype", enif_make_atom(env, dlrand_type_name(op->usual_type))},
+                          {"dtype", enif_make_atom(env, dlrand_type_name(op->default_type))},
                           {"writes_keys", make_bool(env, op->writes_keys)},
                           {"event_rank", enif_make_int(env, op->event_rank)},
                           {"flags", enif_make_list_from_array(env, flags, flag_count)},

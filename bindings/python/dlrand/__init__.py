@@ -58,7 +58,7 @@ from ._core import (
     NondeterminismWarning,
     UnsupportedError,
 )
-from ._draw import samplers as _on_arrays
+from ._draw import samplers as _samplers
 from ._key_batch import KeyBatch, key_data, wrap_key
 from ._keys import fold_in, key, split
 from ._rng import Rng, default_rng, manual_seed
@@ -77,38 +77,6 @@ else:
 
 __version__ = _core.version
 
-bits = _on_arrays.bits
-uniform = _on_arrays.uniform
-normal = _on_arrays.normal
-randint = _on_arrays.randint
-bernoulli = _on_arrays.bernoulli
-truncated_normal = _on_arrays.truncated_normal
-exponential = _on_arrays.exponential
-gumbel = _on_arrays.gumbel
-laplace = _on_arrays.laplace
-logistic = _on_arrays.logistic
-cauchy = _on_arrays.cauchy
-lognormal = _on_arrays.lognormal
-gamma = _on_arrays.gamma
-loggamma = _on_arrays.loggamma
-beta = _on_arrays.beta
-chisquare = _on_arrays.chisquare
-student_t = _on_arrays.student_t
-rademacher = _on_arrays.rademacher
-geometric = _on_arrays.geometric
-poisson = _on_arrays.poisson
-binomial = _on_arrays.binomial
-dirichlet = _on_arrays.dirichlet
-multivariate_normal = _on_arrays.multivariate_normal
-multinomial = _on_arrays.multinomial
-categorical = _on_arrays.categorical
-choice = _on_arrays.choice
-permutation = _on_arrays.permutation
-shuffle = _on_arrays.shuffle
-dropout = _on_arrays.dropout
-add_noise = _on_arrays.add_noise
-stochastic_round = _on_arrays.stochastic_round
-
 
 def get_include() -> str:
     """The folder with `dlrand.h`, the ABI's headers and DLPack's. `lib` beside it has libdlrand."""
@@ -122,10 +90,73 @@ __all__ = [
     "are_deterministic_algorithms_enabled", "check_key_reuse", "default_rng", "fold_in",
     "get_deterministic_debug_mode", "get_include", "is_deterministic_algorithms_warn_only_enabled",
     "is_key_reuse_check_enabled", "key", "key_data", "manual_seed", "set_deterministic_debug_mode",
-    "split", "use_deterministic_algorithms", "wrap_key", "bits", "uniform", "normal", "randint",
-    "bernoulli", "truncated_normal", "exponential", "gumbel", "laplace", "logistic", "cauchy",
-    "lognormal", "gamma", "loggamma", "beta", "chisquare", "student_t", "rademacher", "geometric",
-    "poisson", "binomial", "dirichlet", "multivariate_normal", "multinomial", "categorical",
-    "choice", "permutation", "shuffle", "dropout", "add_noise", "stochastic_round",
+    "split", "use_deterministic_algorithms", "wrap_key",
 ]
 # fmt: on
+
+# BEGIN GENERATED samplers
+bits = _samplers.bits
+uniform = _samplers.uniform
+normal = _samplers.normal
+randint = _samplers.randint
+bernoulli = _samplers.bernoulli
+truncated_normal = _samplers.truncated_normal
+exponential = _samplers.exponential
+gumbel = _samplers.gumbel
+laplace = _samplers.laplace
+logistic = _samplers.logistic
+cauchy = _samplers.cauchy
+lognormal = _samplers.lognormal
+gamma = _samplers.gamma
+loggamma = _samplers.loggamma
+beta = _samplers.beta
+chisquare = _samplers.chisquare
+student_t = _samplers.student_t
+rademacher = _samplers.rademacher
+geometric = _samplers.geometric
+poisson = _samplers.poisson
+binomial = _samplers.binomial
+dirichlet = _samplers.dirichlet
+multivariate_normal = _samplers.multivariate_normal
+multinomial = _samplers.multinomial
+categorical = _samplers.categorical
+choice = _samplers.choice
+permutation = _samplers.permutation
+shuffle = _samplers.shuffle
+dropout = _samplers.dropout
+add_noise = _samplers.add_noise
+stochastic_round = _samplers.stochastic_round
+__all__ += [
+    "bits",
+    "uniform",
+    "normal",
+    "randint",
+    "bernoulli",
+    "truncated_normal",
+    "exponential",
+    "gumbel",
+    "laplace",
+    "logistic",
+    "cauchy",
+    "lognormal",
+    "gamma",
+    "loggamma",
+    "beta",
+    "chisquare",
+    "student_t",
+    "rademacher",
+    "geometric",
+    "poisson",
+    "binomial",
+    "dirichlet",
+    "multivariate_normal",
+    "multinomial",
+    "categorical",
+    "choice",
+    "permutation",
+    "shuffle",
+    "dropout",
+    "add_noise",
+    "stochastic_round",
+]
+# END GENERATED

@@ -149,7 +149,7 @@ def student_t_slope(xp: Any, t: Array, df: Array) -> Array:
     return xp.where(is_normal, if_normal, t * (1 / df - by_half / 2) / 2)
 
 
-def truncation_slopes(xp: Any, z: Array, below: Array, above: Array) -> tuple[Array, Array]:
+def _bound_slopes(xp: Any, z: Array, below: Array, above: Array) -> tuple[Array, Array]:
     """The slopes of a truncated standard normal z by its bounds, which lie that far from it."""
 
     def mass(slope: Array, room: Array) -> Array:
@@ -173,3 +173,26 @@ def truncation_slopes(xp: Any, z: Array, below: Array, above: Array) -> tuple[Ar
 def safe_log(xp: Any, x: Array) -> Array:
     """Finite for a value that has underflowed."""
     return xp.log(xp.clip(x, float(xp.finfo(x.dtype).tiny), None))
+
+
+def gamma_slope(xp: Any, standard: Array, alpha: Array) -> Array:
+    """The slope by alpha of a value from Gamma(alpha)."""
+    return standard * log_gamma_slope(xp, safe_log(xp, standard), alpha)
+
+
+def beta_slope(xp: Any, x: Array, own: Array, other: Array, sign: int) -> Array:
+    """The slope by the shape `own`, which is a if `sign` is 1, and b if it is -1."""
+    logit = safe_log(xp, x) - safe_log(xp, 1 - x)
+    return sign * x * (1 - x) * logit_beta_slope(xp, sign * logit, own, other)
+
+
+def truncated_slopes(
+    xp: Any, x: Array, low: Array, high: Array, mean: Array, std: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The slopes of a truncated normal value by its four parameters."""
+    z = xp.clip((x - mean) / std, -1e18, 1e18)
+    far = 2 * xp.abs(z) + 40  # No density is left at that distance, so it stands for infinity.
+    below, above = (xp.minimum(room, far * std) / std for room in (x - low, high - x))
+    by_low, by_high = _bound_slopes(xp, z, below, above)
+    by_mean = 1 - by_low - by_high
+    return by_low, by_high, by_mean, z * by_mean + below * by_low - above * by_high

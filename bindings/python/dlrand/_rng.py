@@ -82,6 +82,7 @@ class Rng(_core.Rng):
     def __repr__(self) -> str:
         return f"<dlrand.Rng of {self.generator}>"
 
+    # BEGIN GENERATED samplers
     bits = _method(samplers.bits)
     uniform = _method(samplers.uniform)
     normal = _method(samplers.normal)
@@ -113,6 +114,7 @@ class Rng(_core.Rng):
     dropout = _method(samplers.dropout)
     add_noise = _method(samplers.add_noise)
     stochastic_round = _method(samplers.stochastic_round)
+    # END GENERATED
 
 
 ForkingPickler.register(Rng, Rng._reduce_for_a_worker)

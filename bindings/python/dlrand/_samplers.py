@@ -68,8 +68,15 @@ class Samplers(Generic[K, R]):
     ) -> None:
         self._draw, self._pick = draw, pick
 
-    def bits(self, key: K, shape: Extents | None = None, **options: Unpack[Options]) -> R:
-        """Random integers over the dtype's whole range; uint32 by default.
+    # fmt: off
+    # BEGIN GENERATED methods
+    def bits(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        **options: Unpack[Options],
+    ) -> R:
+        """Random integers over the dtype's whole range. The default dtype is uint32.
 
         >>> dlrand.bits(key, 3)
         array([2632642643, 2012563771,  314527917], dtype=uint32)
@@ -86,6 +93,9 @@ class Samplers(Generic[K, R]):
         **options: Unpack[Options],
     ) -> R:
         """Floats from `low` up to, but never at, `high`.
+
+        The bounds are first rounded to the dtype. A value that would round up to `high` becomes the
+        one below it, so bfloat16 [100, 101) is 25% 100 and 75% 100.5. Equal bounds give that value.
 
         >>> dlrand.uniform(key, 3, low=-1, high=1)
         array([0.8354591 , 0.9162973 , 0.49464953], dtype=float32)
@@ -108,61 +118,22 @@ class Samplers(Generic[K, R]):
         """
         return self._draw("normal", key, shape, (mean, std), options)
 
-    def randint(
+    def bernoulli(
         self,
         key: K,
         shape: Extents | None = None,
         *,
-        low: Values = 0,
-        high: Values,
-        inclusive: bool = False,
+        p: Values = 0.5,
         **options: Unpack[Options],
     ) -> R:
-        """Unbiased integers from `low` up to `high`, which is left out unless `inclusive`.
+        """True, or 1 in a numeric dtype, with probability `p`. The default dtype is bool.
 
-        They are int32 by default. A 64-bit dtype gives other values than the narrower ones.
-
-        >>> dlrand.randint(key, 4, low=1, high=6, inclusive=True)
-        array([6, 2, 4, 2], dtype=int32)
-        """
-        inclusive = inclusive is not False and read_flag("inclusive", inclusive)
-        if type(high) is int and high == 2**64 and not inclusive:
-            high, inclusive = high - 1, True
-        flagged = {**options, "_flags": INCLUSIVE_HIGH} if inclusive else options
-        return self._draw("randint", key, shape, (low, high), flagged)
-
-    def bernoulli(
-        self, key: K, shape: Extents | None = None, *, p: Values = 0.5, **options: Unpack[Options]
-    ) -> R:
-        """True with probability `p`, exactly; bool by default.
+        The probability is exact for every float64 `p`.
 
         >>> dlrand.bernoulli(key, 4, p=0.25)
         array([ True, False, False, False])
         """
         return self._draw("bernoulli", key, shape, (p,), options)
-
-    def truncated_normal(
-        self,
-        key: K,
-        shape: Extents | None = None,
-        *,
-        low: Values = _LOW,
-        high: Values = _HIGH,
-        mean: Values = 0.0,
-        std: Values = 1.0,
-        **options: Unpack[Options],
-    ) -> R:
-        """Normal floats within bounds, which are in the output's units and may be infinite.
-
-        A mean beyond a bound that is left out is refused.
-
-        >>> dlrand.truncated_normal(key, 3, low=5.5, high=np.inf)
-        array([5.7000666, 5.6869283, 5.580194 ], dtype=float32)
-        """
-        if low is None or high is None:
-            raise TypeError("low or high is None; for no bound, give an infinity")
-        params = (None if low is _LOW else low, None if high is _HIGH else high, mean, std)
-        return self._draw("truncated_normal", key, shape, params, options)
 
     def exponential(
         self,
@@ -276,9 +247,18 @@ class Samplers(Generic[K, R]):
         return self._draw("gamma", key, shape, (alpha, scale), options)
 
     def loggamma(
-        self, key: K, shape: Extents | None = None, *, alpha: Values, **options: Unpack[Options]
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        alpha: Values,
+        **options: Unpack[Options],
     ) -> R:
         """The logarithm of a gamma float, which does not underflow for a tiny `alpha`.
+
+        From shapes of about 1e9, a float32 `loggamma`, `beta` or `dirichlet` spans only hundreds of
+        float32 values. Each is then within about 2 ulp of an exact variate, but neighbours get
+        uneven shares. float64 does not show this.
 
         >>> dlrand.loggamma(key, 3, alpha=0.01)
         array([  -2.7576368, -118.12294  ,  -57.579365 ], dtype=float32)
@@ -302,7 +282,12 @@ class Samplers(Generic[K, R]):
         return self._draw("beta", key, shape, (a, b), options)
 
     def chisquare(
-        self, key: K, shape: Extents | None = None, *, df: Values, **options: Unpack[Options]
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        df: Values,
+        **options: Unpack[Options],
     ) -> R:
         """Chi-square floats with `df` degrees of freedom.
 
@@ -312,7 +297,12 @@ class Samplers(Generic[K, R]):
         return self._draw("chisquare", key, shape, (df,), options)
 
     def student_t(
-        self, key: K, shape: Extents | None = None, *, df: Values, **options: Unpack[Options]
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        df: Values,
+        **options: Unpack[Options],
     ) -> R:
         """Student's t floats with `df` degrees of freedom.
 
@@ -321,8 +311,13 @@ class Samplers(Generic[K, R]):
         """
         return self._draw("student_t", key, shape, (df,), options)
 
-    def rademacher(self, key: K, shape: Extents | None = None, **options: Unpack[Options]) -> R:
-        """-1 or 1; int32 by default.
+    def rademacher(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        **options: Unpack[Options],
+    ) -> R:
+        """-1 or 1, evenly. The default dtype is int32.
 
         >>> dlrand.rademacher(key, 4)
         array([-1,  1,  1,  1], dtype=int32)
@@ -330,14 +325,193 @@ class Samplers(Generic[K, R]):
         return self._draw("rademacher", key, shape, (), options)
 
     def geometric(
-        self, key: K, shape: Extents | None = None, *, p: Values, **options: Unpack[Options]
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        p: Values,
+        **options: Unpack[Options],
     ) -> R:
-        """The number of trials up to the first success, from 1.
+        """The number of trials up to the first success, from 1. The default dtype is int64.
+
+        Values go up to 45.1 / `p`. The rarest has a probability of 3e-20.
 
         >>> dlrand.geometric(key, 4, p=0.1)
         array([8, 1, 9, 6])
         """
         return self._draw("geometric", key, shape, (p,), options)
+
+    def binomial(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        n: Values,
+        p: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """The number of successes in `n` trials. The default dtype is int64.
+
+        Its tails reach as far as `poisson`'s do at a rate of n · min(p, 1 − p).
+
+        >>> dlrand.binomial(key, 4, n=100, p=0.3)
+        array([29, 31, 32, 33])
+        """
+        return self._draw("binomial", key, shape, (n, p), options)
+
+    def dirichlet(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        alpha: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """Shares that add up to 1. The last axis of `alpha`, and of the output, has the components.
+
+        Components are above 0, and add up to 1 within rounding. The tails are `gamma`'s.
+
+        >>> dlrand.dirichlet(key, alpha=[1, 2, 3])
+        array([0.05267804, 0.22435689, 0.7229651 ], dtype=float32)
+        """
+        return self._draw("dirichlet", key, shape, (alpha,), options)
+
+    def multivariate_normal(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        mean: Values,
+        cholesky: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """Normal vectors on the last axis, from the lower Cholesky factor of their covariance.
+
+        The tails are `normal`'s. With checks off, a bad entry marks the components that it enters.
+
+        >>> dlrand.multivariate_normal(key, mean=[0, 10], cholesky=[[1, 0], [1, 0.1]])
+        array([-0.4249523,  9.62849  ], dtype=float32)
+        """
+        return self._draw("multivariate_normal", key, shape, (mean, cholesky), options)
+
+    def multinomial(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        n: Values,
+        p: Values,
+        **options: Unpack[Options],
+    ) -> R:
+        """How `n` trials fall into classes, whose weights `p` are on the last axis. The default
+        dtype is int64.
+
+        The counts add up to `n`. A weight below 2^-72 of the greatest counts as 0.
+
+        >>> dlrand.multinomial(key, n=100, p=[1, 2, 7])
+        array([ 8, 22, 70])
+        """
+        return self._draw("multinomial", key, shape, (n, p), options)
+
+    def dropout(
+        self,
+        key: K,
+        x: Array,
+        p: Values = 0.5,
+        **options: Unpack[Options],
+    ) -> R:
+        """0 with probability `p`, and otherwise x / (1 - p). No mask is stored: the same call on
+        the gradient is its backward pass.
+
+        The output may be `x`. Infinities pass through, and so does NaN. `p` counts at the precision
+        that it comes in, so one that `jax.jit` has traced as float32 may give another mask.
+
+        >>> dlrand.dropout(key, np.ones(4), p=0.2)
+        array([0.  , 1.25, 1.25, 1.25])
+        """
+        return self._draw("dropout", key, None, (x, p), options)
+
+    def add_noise(
+        self,
+        key: K,
+        x: Array,
+        std: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Adds `normal`'s very noise to `x`, in one pass.
+
+        The output may be `x`. Infinities pass through, and so does NaN.
+
+        >>> dlrand.add_noise(key, np.float32([0, 10, 20]), std=0.5)
+        array([-0.48509488, 10.09701   , 19.38219   ], dtype=float32)
+        """
+        return self._draw("add_noise", key, None, (x, std), options)
+
+    def stochastic_round(
+        self,
+        key: K,
+        x: Array,
+        **options: Unpack[Options],
+    ) -> R:
+        """Rounds float32 up or down without bias, to bfloat16 or float16. The default dtype is
+        bfloat16.
+
+        It rounds up with the probability of the fraction that is cut off, to 2^-32. A finite value
+        beyond the dtype's largest becomes that.
+
+        >>> dlrand.stochastic_round(key, np.full(4, 1024.5, np.float32), dtype="float16")
+        array([1.025e+03, 1.025e+03, 1.024e+03, 1.024e+03], dtype=float16)
+        """
+        return self._draw("stochastic_round", key, None, (x,), options)
+
+    # END GENERATED
+    # fmt: on
+
+    def randint(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        low: Values = 0,
+        high: Values,
+        inclusive: bool = False,
+        **options: Unpack[Options],
+    ) -> R:
+        """Unbiased integers from `low` up to `high`, which is left out unless `inclusive`.
+
+        They are int32 by default. A 64-bit dtype gives other values than the narrower ones.
+
+        >>> dlrand.randint(key, 4, low=1, high=6, inclusive=True)
+        array([6, 2, 4, 2], dtype=int32)
+        """
+        inclusive = inclusive is not False and read_flag("inclusive", inclusive)
+        if type(high) is int and high == 2**64 and not inclusive:
+            high, inclusive = high - 1, True
+        flagged = {**options, "_flags": INCLUSIVE_HIGH} if inclusive else options
+        return self._draw("randint", key, shape, (low, high), flagged)
+
+    def truncated_normal(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        low: Values = _LOW,
+        high: Values = _HIGH,
+        mean: Values = 0.0,
+        std: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Normal floats within bounds, which are in the output's units and may be infinite.
+
+        A mean beyond a bound that is left out is refused.
+
+        >>> dlrand.truncated_normal(key, 3, low=5.5, high=np.inf)
+        array([5.7000666, 5.6869283, 5.580194 ], dtype=float32)
+        """
+        if low is None or high is None:
+            raise TypeError("low or high is None; for no bound, give an infinity")
+        params = (None if low is _LOW else low, None if high is _HIGH else high, mean, std)
+        return self._draw("truncated_normal", key, shape, params, options)
 
     def poisson(
         self,
@@ -357,64 +531,6 @@ class Samplers(Generic[K, R]):
                 raise TypeError("poisson takes a shape after the key; give an array as rate=")
             rate = 1.0
         return self._draw("poisson", key, shape, (rate,), options)
-
-    def binomial(
-        self,
-        key: K,
-        shape: Extents | None = None,
-        *,
-        n: Values,
-        p: Values,
-        **options: Unpack[Options],
-    ) -> R:
-        """The number of successes in `n` trials.
-
-        >>> dlrand.binomial(key, 4, n=100, p=0.3)
-        array([29, 31, 32, 33])
-        """
-        return self._draw("binomial", key, shape, (n, p), options)
-
-    def dirichlet(
-        self, key: K, shape: Extents | None = None, *, alpha: Values, **options: Unpack[Options]
-    ) -> R:
-        """Shares that add up to 1. The last axis of `alpha`, and of `shape`, has the components.
-
-        >>> dlrand.dirichlet(key, alpha=[1, 2, 3])
-        array([0.05267804, 0.22435689, 0.7229651 ], dtype=float32)
-        """
-        return self._draw("dirichlet", key, shape, (alpha,), options)
-
-    def multivariate_normal(
-        self,
-        key: K,
-        shape: Extents | None = None,
-        *,
-        mean: Values,
-        cholesky: Values,
-        **options: Unpack[Options],
-    ) -> R:
-        """Normal vectors on the last axis, from the lower Cholesky factor of their covariance.
-
-        >>> dlrand.multivariate_normal(key, mean=[0, 10], cholesky=[[1, 0], [1, 0.1]])
-        array([-0.4249523,  9.62849  ], dtype=float32)
-        """
-        return self._draw("multivariate_normal", key, shape, (mean, cholesky), options)
-
-    def multinomial(
-        self,
-        key: K,
-        shape: Extents | None = None,
-        *,
-        n: Values,
-        p: Values,
-        **options: Unpack[Options],
-    ) -> R:
-        """How `n` trials fall into classes, whose weights `p` are on the last axis.
-
-        >>> dlrand.multinomial(key, n=100, p=[1, 2, 7])
-        array([ 8, 22, 70])
-        """
-        return self._draw("multinomial", key, shape, (n, p), options)
 
     def categorical(
         self,
@@ -507,30 +623,3 @@ class Samplers(Generic[K, R]):
             {**options, "_flags": INDEPENDENT} if read_flag("independent", independent) else options
         )
         return self._draw("shuffle", key, shape, (x, axis), flagged)
-
-    def dropout(self, key: K, x: Array, p: Values = 0.5, **options: Unpack[Options]) -> R:
-        """0 with probability `p`, and otherwise x / (1 - p). `out` may be `x`.
-
-        No mask is stored: the same call on the gradient is its backward pass. `p` counts at the
-        precision that it comes in, so one that jax.jit has traced as float32 may give another mask.
-
-        >>> dlrand.dropout(key, np.ones(4), p=0.2)
-        array([0.  , 1.25, 1.25, 1.25])
-        """
-        return self._draw("dropout", key, None, (x, p), options)
-
-    def add_noise(self, key: K, x: Array, std: Values = 1.0, **options: Unpack[Options]) -> R:
-        """x + std * `normal`, in one pass. `out` may be `x`.
-
-        >>> dlrand.add_noise(key, np.float32([0, 10, 20]), std=0.5)
-        array([-0.48509488, 10.09701   , 19.38219   ], dtype=float32)
-        """
-        return self._draw("add_noise", key, None, (x, std), options)
-
-    def stochastic_round(self, key: K, x: Array, **options: Unpack[Options]) -> R:
-        """Rounds float32 up or down without bias: to bfloat16 by default, or to float16.
-
-        >>> dlrand.stochastic_round(key, np.full(4, 1024.5, np.float32), dtype="float16")
-        array([1.025e+03, 1.025e+03, 1.024e+03, 1.024e+03], dtype=float16)
-        """
-        return self._draw("stochastic_round", key, None, (x,), options)

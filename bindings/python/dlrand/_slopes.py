@@ -14,8 +14,6 @@ from ._arrays import Array
 from ._implicit import safe_log
 from ._ops import Op
 
-_TRUNCATION_DEFAULTS = (-2.0, 2.0, 0.0, 1.0)
-
 
 class Draw(NamedTuple):
     """A call, as its framework lends it."""
@@ -34,6 +32,9 @@ class Draw(NamedTuple):
 
     def value(self) -> Array:
         return self.redraw(self.op.name, self.params)
+
+    def param(self, place: int, default: float) -> Array:
+        return self.real(default if self.params[place] is None else self.params[place])
 
     def shape_param(self, place: int) -> Array:
         """As the library takes it, at the nearest value in its range."""
@@ -109,36 +110,11 @@ def _sum_of_others(xp: Any, values: Array, weights: Array) -> Array:
     return xp.where(outweighs, minor, values.sum(-1)[..., None] - values)
 
 
-def _gamma_slope(xp: Any, standard: Array, alpha: Array) -> Array:
-    return standard * _implicit.log_gamma_slope(xp, safe_log(xp, standard), alpha)
-
-
-def _beta_slope(draw: Draw, place: int) -> Array:
-    xp, x = draw.xp, draw.value()
-    sign, logit = (-1 if place else 1), safe_log(xp, x) - safe_log(xp, 1 - x)
-    own, other = draw.shape_param(place), draw.shape_param(1 - place)
-    return sign * x * (1 - x) * _implicit.logit_beta_slope(xp, sign * logit, own, other)
-
-
 def _dirichlet_slope(draw: Draw) -> OnSimplex:
     xp, shares, alpha = draw.xp, draw.value(), draw.shape_param(0)
     logit = safe_log(xp, shares) - safe_log(xp, _sum_of_others(xp, shares, shares))
     others = _in_range(xp, _sum_of_others(xp, alpha, alpha))
     return OnSimplex(xp, shares, _implicit.logit_beta_slope(xp, logit, alpha, others))
-
-
-def _truncated_slope(draw: Draw, place: int) -> Array:
-    xp, x = draw.xp, draw.value()
-    low, high, mean, std = (
-        draw.real(default if given is None else given)
-        for given, default in zip(draw.params, _TRUNCATION_DEFAULTS, strict=True)
-    )
-    z = xp.clip((x - mean) / std, -1e18, 1e18)
-    far = 2 * xp.abs(z) + 40  # No density is left at that distance, so it stands for infinity.
-    below, above = (xp.minimum(room, far * std) / std for room in (x - low, high - x))
-    by_low, by_high = _implicit.truncation_slopes(xp, z, below, above)
-    by_mean = 1 - by_low - by_high
-    return (by_low, by_high, by_mean, z * by_mean + below * by_low - above * by_high)[place]
 
 
 def _standard_components(draw: Draw) -> Array:
@@ -147,34 +123,118 @@ def _standard_components(draw: Draw) -> Array:
 
 
 def _elementwise_slope(draw: Draw, place: int) -> Array:
-    op, params, xp, redraw = draw.op, draw.params, draw.xp, draw.redraw
+    op = draw.op
     match op.name, op.params[place].name:
-        case "normal" | "gumbel" | "laplace" | "logistic" | "cauchy", _:
-            return redraw(op.name, (0.0, 1.0)) if place else 1
-        case "uniform", _:
-            unit = redraw("uniform", (0.0, 1.0))
-            return unit if place else 1 - unit
-        case "exponential" | "gamma", "scale":
-            return redraw(op.name, (*params[:-1], 1.0))
-        case "lognormal", _:
-            return draw.value() * (xp.log(redraw("lognormal", (0.0, 1.0))) if place else 1)
-        case "add_noise", "std":
-            return redraw("normal", (0.0, 1.0))
-        case ("add_noise" | "stochastic_round", "x") | ("multivariate_normal", "mean"):
+        # BEGIN GENERATED slopes
+        case "uniform", "low":
+            redrawn = draw.redraw("uniform", (0.0, 1.0))
+            return 1 - redrawn
+        case "uniform", "high":
+            redrawn = draw.redraw("uniform", (0.0, 1.0))
+            return redrawn
+        case "normal", "mean":
             return 1
-        case "gamma", _:
-            standard = redraw("gamma", (params[0], 1.0))
-            return draw.real(params[1]) * _gamma_slope(xp, standard, draw.shape_param(0))
-        case "chisquare", _:
-            return _gamma_slope(xp, draw.value() / 2, draw.shape_param(0) / 2)
-        case "loggamma", _:
-            return _implicit.log_gamma_slope(xp, draw.value(), draw.shape_param(0))
-        case "beta", _:
-            return _beta_slope(draw, place)
-        case "student_t", _:
-            return _implicit.student_t_slope(xp, draw.value(), draw.shape_param(0))
-        case "truncated_normal", _:
-            return _truncated_slope(draw, place)
+        case "normal", "std":
+            redrawn = draw.redraw("normal", (0.0, 1.0))
+            return redrawn
+        case "truncated_normal", "low":
+            value = draw.value()
+            low = draw.param(0, -2.0)
+            high = draw.param(1, 2.0)
+            mean = draw.param(2, 0.0)
+            std = draw.param(3, 1.0)
+            return _implicit.truncated_slopes(draw.xp, value, low, high, mean, std)[0]
+        case "truncated_normal", "high":
+            value = draw.value()
+            low = draw.param(0, -2.0)
+            high = draw.param(1, 2.0)
+            mean = draw.param(2, 0.0)
+            std = draw.param(3, 1.0)
+            return _implicit.truncated_slopes(draw.xp, value, low, high, mean, std)[1]
+        case "truncated_normal", "mean":
+            value = draw.value()
+            low = draw.param(0, -2.0)
+            high = draw.param(1, 2.0)
+            mean = draw.param(2, 0.0)
+            std = draw.param(3, 1.0)
+            return _implicit.truncated_slopes(draw.xp, value, low, high, mean, std)[2]
+        case "truncated_normal", "std":
+            value = draw.value()
+            low = draw.param(0, -2.0)
+            high = draw.param(1, 2.0)
+            mean = draw.param(2, 0.0)
+            std = draw.param(3, 1.0)
+            return _implicit.truncated_slopes(draw.xp, value, low, high, mean, std)[3]
+        case "exponential", "scale":
+            redrawn = draw.redraw("exponential", (1.0,))
+            return redrawn
+        case "gumbel", "loc":
+            return 1
+        case "gumbel", "scale":
+            redrawn = draw.redraw("gumbel", (0.0, 1.0))
+            return redrawn
+        case "laplace", "loc":
+            return 1
+        case "laplace", "scale":
+            redrawn = draw.redraw("laplace", (0.0, 1.0))
+            return redrawn
+        case "logistic", "loc":
+            return 1
+        case "logistic", "scale":
+            redrawn = draw.redraw("logistic", (0.0, 1.0))
+            return redrawn
+        case "cauchy", "loc":
+            return 1
+        case "cauchy", "scale":
+            redrawn = draw.redraw("cauchy", (0.0, 1.0))
+            return redrawn
+        case "lognormal", "mean":
+            value = draw.value()
+            return value
+        case "lognormal", "std":
+            value = draw.value()
+            redrawn = draw.redraw("lognormal", (0.0, 1.0))
+            return value * draw.xp.log(redrawn)
+        case "gamma", "alpha":
+            scale = draw.param(1, 1.0)
+            redrawn = draw.redraw("gamma", (draw.params[0], 1.0))
+            alpha = draw.shape_param(0)
+            return scale * _implicit.gamma_slope(draw.xp, redrawn, alpha)
+        case "gamma", "scale":
+            redrawn = draw.redraw("gamma", (draw.params[0], 1.0))
+            return redrawn
+        case "loggamma", "alpha":
+            value = draw.value()
+            alpha = draw.shape_param(0)
+            return _implicit.log_gamma_slope(draw.xp, value, alpha)
+        case "beta", "a":
+            value = draw.value()
+            a = draw.shape_param(0)
+            b = draw.shape_param(1)
+            return _implicit.beta_slope(draw.xp, value, a, b, 1)
+        case "beta", "b":
+            value = draw.value()
+            b = draw.shape_param(1)
+            a = draw.shape_param(0)
+            return _implicit.beta_slope(draw.xp, value, b, a, -1)
+        case "chisquare", "df":
+            value = draw.value()
+            df = draw.shape_param(0)
+            return _implicit.gamma_slope(draw.xp, value / 2, df / 2)
+        case "student_t", "df":
+            value = draw.value()
+            df = draw.shape_param(0)
+            return _implicit.student_t_slope(draw.xp, value, df)
+        case "multivariate_normal", "mean":
+            return 1
+        case "add_noise", "x":
+            return 1
+        case "add_noise", "std":
+            redrawn = draw.redraw("normal", (0.0, 1.0))
+            return redrawn
+        case "stochastic_round", "x":
+            return 1
+        # END GENERATED
     raise NotImplementedError(f"dlrand's {op.name} has no gradient for {op.params[place].name}")
 
 

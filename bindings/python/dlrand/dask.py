@@ -199,6 +199,7 @@ def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> da.Arra
 
 _samplers: Samplers[Source, da.Array] = Samplers(_draw, _pick)
 
+# BEGIN GENERATED samplers
 bits = _samplers.bits
 uniform = _samplers.uniform
 normal = _samplers.normal
@@ -230,3 +231,4 @@ shuffle = _samplers.shuffle
 dropout = _samplers.dropout
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round
+# END GENERATED

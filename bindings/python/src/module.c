@@ -25,8 +25,8 @@ static PyObject *describe_op(PyObject *module, PyObject *argument) {
     if (!param || PyTuple_SetItem(params, i, param) < 0) Py_CLEAR(params);
   }
   return Py_BuildValue("sssiNN", op->name, dlrand_types_text(op->types).text,
-                       dlrand_type_name(op->usual_type), op->event_rank,
-                       PyBool_FromLong(op->family == DLRAND_FAMILY_ROWS), params);
+                       dlrand_type_name(op->default_type), op->event_rank,
+                       PyBool_FromLong(op->family == DLRAND_FAMILY_ROW_OP), params);
 }
 
 static PyMethodDef functions[] = {{"describe_op", describe_op, METH_O, NULL}, {0}};

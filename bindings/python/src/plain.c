@@ -133,7 +133,8 @@ static PyObject *find_output(const plain_call *plain, PyObject *shape, PyObject 
   if (out) return shape == Py_None && !dtype ? Py_NewRef(out) : NULL;
   if (plain->input)
     return shape == Py_None && !dtype ? PyObject_CallOneArg(make_array_like, plain->input) : NULL;
-  if (!is_plain_shape(shape) || (shape == Py_None && plain->draw.op->family == DLRAND_FAMILY_ROWS))
+  if (!is_plain_shape(shape) ||
+      (shape == Py_None && plain->draw.op->family == DLRAND_FAMILY_ROW_OP))
     return NULL;
   return PyObject_Vectorcall(
       make_array, (PyObject *[]){shape == Py_None ? no_axes : shape, dtype ? dtype : usual_dtype},
@@ -180,7 +181,7 @@ static uint32_t output_types(const plain_call *plain) {
 }
 
 static bool run_plain(const call *draw) {
-  return run(draw, draw->key && draw->op->family != DLRAND_FAMILY_ROWS &&
+  return run(draw, draw->key && draw->op->family != DLRAND_FAMILY_ROW_OP &&
                        dlrand_element_count(draw->out) < FEW_ELEMENTS);
 }
 
@@ -243,9 +244,9 @@ static PyObject *fill_exchanged(PyObject *module, PyObject *const *arguments, Py
 }
 
 static int list_sampler(PyObject *numpy, const dlrand_op_info *op) {
-  if (op->usual_type == DLRAND_BFLOAT16) return 0;
+  if (op->default_type == DLRAND_BFLOAT16) return 0;
   PyObject *entry = Py_BuildValue(
-      "IN", op->op, PyObject_CallMethod(numpy, "dtype", "s", dlrand_type_name(op->usual_type)));
+      "IN", op->op, PyObject_CallMethod(numpy, "dtype", "s", dlrand_type_name(op->default_type)));
   const int status = entry ? PyDict_SetItemString(usual_calls, op->name, entry) : -1;
   Py_XDECREF(entry);
   return status;

@@ -6,35 +6,45 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import tomllib
 
 ROOT = Path(__file__).parents[3]
 SHAPE = (4, 6)
 X = np.linspace(-3, 3, 24, dtype=np.float32).reshape(SHAPE)
 ROW = np.float32([1, 2, 3, 4, 5, 6])
 
+TABLE = tomllib.loads((ROOT / "abi/ops.toml").read_text())["ops"]
+
+
+def example(op):
+    """The table's, with x for an input, and a tensor for the last of several real numbers."""
+    params = op.get("params", [])
+    given = {each["name"]: each["example"] for each in params if "example" in each}
+    given = {n: np.float32(each) if np.ndim(each) else each for n, each in given.items()}
+    if op["family"] in ("continuous", "discrete") and len(params) > 1:
+        given[params[-1]["name"]] *= ROW / 6
+    return given | {each["name"]: X for each in params if each["kind"].endswith("input")}
+
+
 # fmt: off
-ELEMENTWISE = {
-    "bits": {}, "uniform": {"low": -ROW, "high": 2}, "normal": {"mean": 1, "std": ROW},
+VARIATIONS = {
+    "uniform": {"low": -ROW, "high": 2}, "normal": {"mean": 1, "std": ROW},
     "randint": {"low": -3, "high": np.int32(ROW)}, "bernoulli": {"p": ROW / 8},
     "truncated_normal": {"low": 0, "high": ROW, "mean": 0.5, "std": 2},
-    "exponential": {"scale": ROW}, "gumbel": {"loc": X, "scale": 2},
-    "laplace": {"loc": 1, "scale": ROW}, "logistic": {"loc": X, "scale": ROW},
-    "cauchy": {"loc": 1, "scale": 3}, "lognormal": {"mean": X / 3, "std": ROW / 8},
-    "gamma": {"alpha": 2, "scale": ROW}, "loggamma": {"alpha": 0.1}, "beta": {"a": ROW, "b": 2},
-    "chisquare": {"df": 3}, "student_t": {"df": ROW}, "rademacher": {}, "geometric": {"p": 0.2},
-    "poisson": {"rate": 5 * ROW}, "binomial": {"n": 50, "p": ROW / 8},
-}
-FUSED = {
-    "dropout": {"x": X, "p": 0.3}, "add_noise": {"x": X, "std": ROW},
-    "stochastic_round": {"x": X, "dtype": "float16"},
-}
-OVER_ROWS = {
-    "dirichlet": {"alpha": ROW}, "multinomial": {"n": 20, "p": ROW},
-    "multivariate_normal": {"mean": ROW, "cholesky": np.tril(np.outer(ROW, ROW))},
-    "categorical": {"logits": ROW, "temperature": 2}, "choice": {"n": 6, "p": ROW},
-    "permutation": {"n": 100}, "shuffle": {"x": X, "axis": 1},
+    "exponential": {"scale": ROW}, "gumbel": {"loc": X, "scale": 2}, "logistic": {"loc": X},
+    "cauchy": {"scale": 3}, "lognormal": {"mean": X / 3}, "beta": {"a": ROW, "b": 2},
+    "student_t": {"df": ROW}, "poisson": {"rate": 5 * ROW}, "shuffle": {"axis": 1},
+    "stochastic_round": {"dtype": "float16"},
 }
 # fmt: on
+EXAMPLES = {
+    name: example(op) | VARIATIONS.get(name, {})
+    for name, op in TABLE.items()
+    if op.get("writes") != "key"
+}
+OVER_ROWS = {name: each for name, each in EXAMPLES.items() if TABLE[name]["family"] == "row_op"}
+FUSED = {name: each for name, each in EXAMPLES.items() if "x" in each and name not in OVER_ROWS}
+ELEMENTWISE = {name: each for name, each in EXAMPLES.items() if name not in OVER_ROWS | FUSED}
 CALLS = FUSED | {name: {"shape": SHAPE, **rest} for name, rest in (ELEMENTWISE | OVER_ROWS).items()}
 
 

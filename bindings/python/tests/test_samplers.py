@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from common import CALLS, ELEMENTWISE, ROOT, ROW, SHAPE, X, assert_same
+from common import CALLS, ELEMENTWISE, ROW, SHAPE, TABLE, X, assert_same
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -15,13 +15,11 @@ from dlrand._ops import OPS
 
 def test_every_op_has_a_function_with_the_tables_parameters():
     assert set(OPS) - set(CALLS) == {"key", "split", "fold_in", "fold_in_string"}
-    table = (ROOT / "abi/kernel/op_table.h").read_text()
     for name in CALLS:
         signature = inspect.signature(getattr(dlrand, name)).parameters
-        row = re.search(rf"\({name}, [A-Z_]+, .*?(?=\\\n  [A-Z]|\n\n)", table, re.DOTALL)[0]
         assert {param.name for param in OPS[name].params} <= set(signature)
-        for param, default in re.findall(r'\((\w+), [A-Z_]+, "(.*?)"\)', row):
-            assert signature[param].default == float(default)
+        for param in TABLE[name].get("params", []):
+            assert "default" not in param or signature[param["name"]].default == param["default"]
         assert name in dlrand.__all__
         assert hasattr(dlrand.Rng, name)
 

@@ -44,7 +44,7 @@ dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t o
                         DLDataType dtype) {
   static const char *const names[] = {[PHILOX] = "philox", [THREEFRY] = "threefry", [NX] = "nx"};
   const dlrand_op_info *info = dlrand_describe_op(op);
-  if (id != PHILOX && info->family == DLRAND_FAMILY_ROWS) return DLRAND_SUPPORT_NO;
+  if (id != PHILOX && info->family == DLRAND_FAMILY_ROW_OP) return DLRAND_SUPPORT_NO;
   char name[64];
   (void)snprintf(name, sizeof name, "%s/%s/%s", names[id], info->name,
                  dlrand_type_name(dlrand_type_of(dtype)));
@@ -60,7 +60,7 @@ dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request
   if (scratch_bytes || dlrand_is_empty(request->out)) return DLRAND_OK;
   if (id != PHILOX)
     fill_threefry(request);
-  else if (dlrand_describe_op(request->op)->family != DLRAND_FAMILY_ROWS)
+  else if (dlrand_describe_op(request->op)->family != DLRAND_FAMILY_ROW_OP)
     fill_elements(request);
   else if (!fill_rows(request))
     return DLRAND_FAIL(error, DLRAND_OUT_OF_MEMORY, "cannot allocate a row's table");

@@ -5,7 +5,7 @@
 #include <dlrand/kernel/dropout.h>
 #include <dlrand/kernel/elements.h>
 
-#define SAMPLE(name, code, types, usual, kinds, sampler)                                           \
+#define SAMPLE(name, code, law_name, kinds, draws_read, common, discrete)                          \
   case DLRAND_OP_##code:                                                                           \
     return DLRAND_JOIN(dlrand_##name, DR_BITS, _at)(at->stream, at->index, params, out);
 
@@ -22,7 +22,7 @@ static float sample_32(const dlrand_request *request, const dlrand_sample *at, d
     params[i] = narrowed_32(real_param(request, at, i, 0));
   switch (request->op) {
 #define DR_BITS 32
-    DLRAND_EACH_OP(DLRAND_SKIP, SAMPLE, SAMPLE, DLRAND_SKIP, DLRAND_SKIP)
+    DLRAND_EACH_ELEMENTWISE32(SAMPLE)
 #undef DR_BITS
     case DLRAND_OP_UNIFORM:
       return dlrand_uniform32_at(at->stream, at->index, params[0], params[1], out.format);
@@ -40,7 +40,7 @@ static double sample_64(const dlrand_request *request, const dlrand_sample *at, 
   for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++) params[i] = real_param(request, at, i, 0);
   switch (request->op) {
 #define DR_BITS 64
-    DLRAND_EACH_OP(DLRAND_SKIP, SAMPLE, DLRAND_SKIP, SAMPLE, DLRAND_SKIP)
+    DLRAND_EACH_ELEMENTWISE64(SAMPLE)
 #undef DR_BITS
     case DLRAND_OP_UNIFORM: return dlrand_uniform64_at(at->stream, at->index, params[0], params[1]);
     case DLRAND_OP_NORMAL: return dlrand_normal64_at(at->stream, at->index, params[0], params[1]);

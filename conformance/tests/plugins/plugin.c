@@ -46,8 +46,8 @@ static dlrand_support base_support(uint32_t op, dlrand_type type) {
   if (op == DLRAND_OP_NORMAL && type == DLRAND_FLOAT64) return DLRAND_SUPPORT_INEXACT;
   const bool in_base = op == DLRAND_OP_SPLIT || op == DLRAND_OP_FOLD_IN || op == DLRAND_OP_BITS ||
                        op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL;
-  return in_base && type == dlrand_describe_op(op)->usual_type ? DLRAND_SUPPORT_EXACT
-                                                               : DLRAND_SUPPORT_NO;
+  return in_base && type == dlrand_describe_op(op)->default_type ? DLRAND_SUPPORT_EXACT
+                                                                 : DLRAND_SUPPORT_NO;
 }
 
 static dlrand_support supports(dlrand_device *device, uint32_t op, DLDataType dtype) {

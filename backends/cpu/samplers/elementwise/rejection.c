@@ -18,7 +18,7 @@ static void read_params(const tile *piece, bool wide, trial *work) {
 static void fill(const tile *piece) {
   const dlrand_request *request = piece->layout->request;
   const bool wide = piece->layout->lane_shift == 1;
-  const bool counts = dlrand_describe_op(request->op)->family == DLRAND_FAMILY_COUNT;
+  const bool counts = dlrand_describe_op(request->op)->family == DLRAND_FAMILY_DISCRETE;
   const bool narrows = counts || request->out->dtype.bits == 16;
   const method how = find_method(request->op, wide);
   trial work;

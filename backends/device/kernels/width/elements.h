@@ -108,16 +108,12 @@ DEVICE_FN void DR_OWN(store_unit)(const launch *job, buffers data, const DR_OWN_
     }                                                                                              \
   }
 
-#define REAL_KERNEL(name, code, types, usual, params, sampler)                                     \
-  DEFINE_TABLED(DR_OWN(run_##name), DR(try_##name), DLRAND_LAW_OF sampler, params,                 \
-                DLRAND_DRAWS_OF sampler, false)
-#define COUNTS_KERNEL(name, code, types, usual, params, sampler)                                   \
-  DEFINE_TABLED(DR_OWN(run_##name), DR(try_##name), DLRAND_LAW_OF sampler, params,                 \
-                DLRAND_DRAWS_OF sampler, true)
+#define ELEMENTWISE_KERNEL(name, code, law_name, kinds, draws_read, common, discrete)              \
+  DEFINE_TABLED(DR_OWN(run_##name), DR(try_##name), law_name, kinds, draws_read, discrete)
 #if DR_BITS == 32
-DLRAND_EACH_OP(DLRAND_SKIP, REAL_KERNEL, REAL_KERNEL, DLRAND_SKIP, DLRAND_SKIP)
+DLRAND_EACH_ELEMENTWISE32(ELEMENTWISE_KERNEL)
 #else
-DLRAND_EACH_OP(DLRAND_SKIP, REAL_KERNEL, DLRAND_SKIP, COUNTS_KERNEL, DLRAND_SKIP)
+DLRAND_EACH_ELEMENTWISE64(ELEMENTWISE_KERNEL)
 #endif
 
 DEVICE_FN void DR_OWN(drop_unit)(const launch *job, buffers data, launch_place row) {

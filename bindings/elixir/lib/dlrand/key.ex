@@ -27,8 +27,12 @@ defmodule Dlrand.Key do
 
   @type t :: %__MODULE__{generator: generator, words: Tensor.t()}
 
-  @typedoc "One of these, or the name of a third party's generator."
-  @type generator :: :philox | :threefry | :nx | :xla | :mt19937 | atom
+  # BEGIN GENERATED generators
+  @generators ~w(philox threefry nx xla mt19937)a
+  # END GENERATED
+
+  @typedoc "One of `#{inspect(@generators)}`, or the name of a third party's generator."
+  @type generator :: atom
 
   @doc """
   The shape of a batch, or `{}` for one key.
@@ -145,7 +149,7 @@ defmodule Dlrand.Key do
 
   @doc false
   @spec generator_named(String.t()) :: generator
-  for generator <- [:philox, :threefry, :nx, :xla, :mt19937] do
+  for generator <- @generators do
     def generator_named(unquote(Atom.to_string(generator))), do: unquote(generator)
   end
 

@@ -4,45 +4,6 @@ defmodule Dlrand.OpDocs do
 
   alias Dlrand.Op
 
-  @summaries %{
-    bits: "Random bits, in any integer dtype.",
-    uniform: "Floats from `low` up to, but not including, `high`.",
-    normal: "Normally distributed floats.",
-    randint: "Integers from `low` up to, but not including, `high`.",
-    bernoulli: "True, or 1 in another dtype, with probability `p`.",
-    truncated_normal:
-      "Normal values between `low` and `high`, which are in output units and may be infinite. A mean beyond a bound that is left out is refused.",
-    exponential: "Exponentially distributed floats, with mean `scale`.",
-    gumbel: "Floats from the Gumbel distribution.",
-    laplace: "Floats from the Laplace distribution.",
-    logistic: "Floats from the logistic distribution.",
-    cauchy: "Floats from the Cauchy distribution.",
-    lognormal: "Floats whose logarithm is normal, with that `mean` and `std`.",
-    gamma: "Floats from the gamma distribution of shape `alpha`.",
-    loggamma: "The logarithms of gamma values, which do not underflow for a tiny `alpha`.",
-    beta: "Floats from the beta distribution.",
-    chisquare: "Floats from the chi-squared distribution with `df` degrees of freedom.",
-    student_t: "Floats from Student's t distribution with `df` degrees of freedom.",
-    rademacher: "-1 or 1, evenly.",
-    geometric: "The number of trials up to the first success, from 1.",
-    poisson: "Counts from the Poisson distribution.",
-    binomial: "The number of successes in `n` trials.",
-    dirichlet: "Shares that add up to 1 along the last axis.",
-    multivariate_normal:
-      "Normal vectors along the last axis. `cholesky` is the lower factor of their covariance.",
-    multinomial: "How `n` trials fall among classes with the weights `p`, along the last axis.",
-    categorical:
-      "Indices into the last axis of `logits`, by their softmax. A row with a NaN, or with no finite logit, is refused; with `check: false` it gives -1.",
-    choice: "Indices below `n`, evenly or by the weights `p`. With weights, `n` may be left out.",
-    permutation:
-      "The integers below `n` in a random order. With `:shape` and `:offset` it is a window of that order, which for philox costs only its own length.",
-    shuffle: "`x` in a random order along an axis.",
-    dropout: "Sets a share `p` of `x` to 0, and divides the rest by 1 - `p`.",
-    add_noise: "Adds normal noise to `x`.",
-    stochastic_round:
-      "Rounds float32 `x` to bfloat16 or float16, up or down so that the mean is kept."
-  }
-
   @flags %{
     inclusive:
       "whether `high` may be drawn, as the full range of a dtype needs. Defaults to `false`.",
@@ -64,13 +25,204 @@ defmodule Dlrand.OpDocs do
         [{dtype_option, "defaults to #{dtype(op, dtype_option)}."}]
 
     """
-    #{Map.fetch!(@summaries, op.name)}
-
+    #{summary(op.name)}
     ## Options
 
     #{Enum.map_join(items, "\n", fn {name, text} -> "  * `#{inspect(name)}` - #{text}" end)}
     """
   end
+
+  # BEGIN GENERATED summaries
+  defp summary(:bits) do
+    """
+    Random integers over the dtype's whole range.
+    """
+  end
+
+  defp summary(:uniform) do
+    """
+    Floats from `low` up to, but never at, `high`.
+    """
+  end
+
+  defp summary(:normal) do
+    """
+    Normal floats.
+    """
+  end
+
+  defp summary(:randint) do
+    """
+    Unbiased integers from `low` up to, but not including, `high`.
+    """
+  end
+
+  defp summary(:bernoulli) do
+    """
+    True, or 1 in a numeric dtype, with probability `p`.
+    """
+  end
+
+  defp summary(:truncated_normal) do
+    """
+    Normal floats within bounds, which are in the output's units and may be infinite. A mean
+    beyond a bound that is left out is refused.
+    """
+  end
+
+  defp summary(:exponential) do
+    """
+    Exponential floats with the mean `scale`.
+    """
+  end
+
+  defp summary(:gumbel) do
+    """
+    Gumbel floats, always finite.
+    """
+  end
+
+  defp summary(:laplace) do
+    """
+    Laplace floats.
+    """
+  end
+
+  defp summary(:logistic) do
+    """
+    Logistic floats.
+    """
+  end
+
+  defp summary(:cauchy) do
+    """
+    Cauchy floats.
+    """
+  end
+
+  defp summary(:lognormal) do
+    """
+    Floats whose logarithm is normal, with that `mean` and `std`.
+    """
+  end
+
+  defp summary(:gamma) do
+    """
+    Gamma floats with the shape parameter `alpha`.
+    """
+  end
+
+  defp summary(:loggamma) do
+    """
+    The logarithm of a gamma float, which does not underflow for a tiny `alpha`.
+    """
+  end
+
+  defp summary(:beta) do
+    """
+    Beta floats, strictly between 0 and 1.
+    """
+  end
+
+  defp summary(:chisquare) do
+    """
+    Chi-square floats with `df` degrees of freedom.
+    """
+  end
+
+  defp summary(:student_t) do
+    """
+    Student's t floats with `df` degrees of freedom.
+    """
+  end
+
+  defp summary(:rademacher) do
+    """
+    -1 or 1, evenly.
+    """
+  end
+
+  defp summary(:geometric) do
+    """
+    The number of trials up to the first success, from 1.
+    """
+  end
+
+  defp summary(:poisson) do
+    """
+    Poisson counts.
+    """
+  end
+
+  defp summary(:binomial) do
+    """
+    The number of successes in `n` trials.
+    """
+  end
+
+  defp summary(:dirichlet) do
+    """
+    Shares that add up to 1. The last axis of `alpha`, and of the output, has the components.
+    """
+  end
+
+  defp summary(:multivariate_normal) do
+    """
+    Normal vectors on the last axis, from the lower Cholesky factor of their covariance.
+    """
+  end
+
+  defp summary(:multinomial) do
+    """
+    How `n` trials fall into classes, whose weights `p` are on the last axis.
+    """
+  end
+
+  defp summary(:categorical) do
+    """
+    A class for each row of `logits`, whose last axis has the classes. A row with a NaN or +inf,
+    or with only -inf, is refused; with checks off it gives -1.
+    """
+  end
+
+  defp summary(:choice) do
+    """
+    Indices below `n`: evenly, or by the weights on the last axis of `p`.
+    """
+  end
+
+  defp summary(:permutation) do
+    """
+    An order of the integers below `n`. With philox, a window of it costs only its own length.
+    """
+  end
+
+  defp summary(:shuffle) do
+    """
+    A copy of `x` in `permutation`'s order along `axis`.
+    """
+  end
+
+  defp summary(:dropout) do
+    """
+    0 with probability `p`, and otherwise x / (1 - p). No mask is stored: the same call on the
+    gradient is its backward pass.
+    """
+  end
+
+  defp summary(:add_noise) do
+    """
+    Adds `normal`'s very noise to `x`, in one pass.
+    """
+  end
+
+  defp summary(:stochastic_round) do
+    """
+    Rounds float32 up or down without bias, to bfloat16 or float16.
+    """
+  end
+
+  # END GENERATED
 
   defp forms(%{name: :replace}), do: "a boolean"
   defp forms(%{tensor: false}), do: "an integer"

@@ -2,40 +2,156 @@ defmodule Dlrand.Test.Samples do
   @moduledoc false
   # A valid request for each op.
 
-  @classes 5
-
   @doc "Options for `Dlrand.draw/3` that give an output with that many samples."
   def options(op, count) do
-    events = if op in [:dirichlet, :multivariate_normal, :multinomial], do: [@classes], else: []
-    [shape: List.to_tuple([count | events])] ++ params(op, count)
+    events = List.duplicate(6, Dlrand.Op.fetch!(op).event_rank)
+    Keyword.merge([shape: List.to_tuple([count | events])] ++ example(op), sized(op, count))
   end
 
-  defp params(:randint, _), do: [high: 100]
-  defp params(op, _) when op in [:gamma, :loggamma], do: [alpha: 0.7]
-  defp params(:beta, _), do: [a: 2, b: 0.5]
-  defp params(op, _) when op in [:chisquare, :student_t], do: [df: 3]
-  defp params(:geometric, _), do: [p: 0.2]
-  defp params(:binomial, _), do: [n: 100, p: 0.3]
-  defp params(:dirichlet, _), do: [alpha: row()]
+  defp sized(op, count) do
+    case Dlrand.Op.subject(Dlrand.Op.fetch!(op)) do
+      :n -> [n: count]
+      :x -> [x: Dlrand.normal(Dlrand.key(0), {count}, replay: true)]
+      nil -> []
+    end
+  end
 
-  defp params(:multivariate_normal, _),
-    do: [
-      mean: row(),
-      cholesky:
-        for(i <- 1..@classes, do: for(j <- 1..@classes, do: if(j > i, do: 0, else: j / 2)))
+  # BEGIN GENERATED examples
+  def example(:bits) do
+    []
+  end
+
+  def example(:uniform) do
+    [low: -3.3, high: 7.1]
+  end
+
+  def example(:normal) do
+    [mean: 0.1, std: 0.02]
+  end
+
+  def example(:randint) do
+    [low: 3, high: 100]
+  end
+
+  def example(:bernoulli) do
+    [p: 0.4]
+  end
+
+  def example(:truncated_normal) do
+    [low: 0.4, high: 7.1, mean: 0, std: 1]
+  end
+
+  def example(:exponential) do
+    [scale: 7.1]
+  end
+
+  def example(:gumbel) do
+    [loc: 0.4, scale: 7.1]
+  end
+
+  def example(:laplace) do
+    [loc: 0.4, scale: 7.1]
+  end
+
+  def example(:logistic) do
+    [loc: 0.4, scale: 7.1]
+  end
+
+  def example(:cauchy) do
+    [loc: 0.4, scale: 7.1]
+  end
+
+  def example(:lognormal) do
+    [mean: 7.1, std: 0.4]
+  end
+
+  def example(:gamma) do
+    [alpha: 7.1, scale: 0.4]
+  end
+
+  def example(:loggamma) do
+    [alpha: 0.4]
+  end
+
+  def example(:beta) do
+    [a: 0.4, b: 7.1]
+  end
+
+  def example(:chisquare) do
+    [df: 0.4]
+  end
+
+  def example(:student_t) do
+    [df: 7.1]
+  end
+
+  def example(:rademacher) do
+    []
+  end
+
+  def example(:geometric) do
+    [p: 0.4]
+  end
+
+  def example(:poisson) do
+    [rate: 7.1]
+  end
+
+  def example(:binomial) do
+    [n: 100, p: 0.4]
+  end
+
+  def example(:dirichlet) do
+    [alpha: [1, 2, 3, 4, 5, 6]]
+  end
+
+  def example(:multivariate_normal) do
+    [
+      mean: [1, 2, 3, 4, 5, 6],
+      cholesky: [
+        [1, 0, 0, 0, 0, 0],
+        [2, 4, 0, 0, 0, 0],
+        [3, 6, 9, 0, 0, 0],
+        [4, 8, 12, 16, 0, 0],
+        [5, 10, 15, 20, 25, 0],
+        [6, 12, 18, 24, 30, 36]
+      ]
     ]
+  end
 
-  defp params(:multinomial, _), do: [n: 20, p: row()]
-  defp params(:categorical, _), do: [logits: row()]
-  defp params(:choice, _), do: [p: row()]
-  defp params(:permutation, count), do: [n: count]
+  def example(:multinomial) do
+    [n: 20, p: [1, 2, 3, 4, 5, 6]]
+  end
 
-  defp params(op, count) when op in [:shuffle, :dropout, :add_noise, :stochastic_round],
-    do: [x: Dlrand.normal(Dlrand.key(0), {count}, replay: true)]
+  def example(:categorical) do
+    [logits: [1, 2, 3, 4, 5, 6], temperature: 2]
+  end
 
-  defp params(_op, _), do: []
+  def example(:choice) do
+    [n: 6, p: [1, 2, 3, 4, 5, 6]]
+  end
 
-  defp row, do: Enum.map(1..@classes, &(&1 / 2))
+  def example(:permutation) do
+    [n: 100]
+  end
+
+  def example(:shuffle) do
+    []
+  end
+
+  def example(:dropout) do
+    [p: 0.4]
+  end
+
+  def example(:add_noise) do
+    [std: 0.4]
+  end
+
+  def example(:stochastic_round) do
+    []
+  end
+
+  # END GENERATED
 
   @doc "Draws each op in each dtype that it has. Returns how many draws there were."
   def draw_everything(generator, count) do

@@ -17,6 +17,7 @@ from ._keys import from_jax_key as from_jax_key
 from ._keys import key as key
 from ._keys import split as split
 
+# BEGIN GENERATED samplers
 bits = _samplers.bits
 uniform = _samplers.uniform
 normal = _samplers.normal
@@ -48,3 +49,4 @@ shuffle = _samplers.shuffle
 dropout = _samplers.dropout
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round
+# END GENERATED

@@ -24,6 +24,7 @@ from ._stateless import split as split
 from ._stateless import uniform as uniform
 from ._stateless import uniform_ as uniform_
 
+# BEGIN GENERATED samplers
 bits = _samplers.bits
 randint = _samplers.randint
 bernoulli = _samplers.bernoulli
@@ -52,3 +53,4 @@ permutation = _samplers.permutation
 shuffle = _samplers.shuffle
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round
+# END GENERATED

@@ -14,8 +14,8 @@ defmodule Dlrand.Nx.Implicit do
   @digamma_terms [1 / 12, -1 / 120, 1 / 252, -1 / 240, 1 / 132, -691 / 32_760]
 
   @doc "The slope of log x by alpha, for x from Gamma(alpha)."
-  @spec log_gamma(Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
-  defn log_gamma(log_x, alpha) do
+  @spec log_gamma_slope(Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
+  defn log_gamma_slope(log_x, alpha) do
     alpha = in_range(alpha)
     normal? = alpha > limit(alpha, :shape)
     if_normal = (1 - (log_x - Nx.log(alpha)) / 2) / alpha
@@ -42,8 +42,8 @@ defmodule Dlrand.Nx.Implicit do
   end
 
   @doc "The slope of log(x / (1 - x)) by a, for x from Beta(a, b)."
-  @spec logit_beta(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
-  defn logit_beta(logit, a, b) do
+  @spec logit_beta_slope(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
+  defn logit_beta_slope(logit, a, b) do
     {a, b} = {in_range(a), in_range(b)}
     normal? = min(a, b) > limit(a, :shape)
     if_normal = (1 - (logit - Nx.log(a) + Nx.log(b)) * (b / (a + b)) / 2) / a
@@ -74,21 +74,46 @@ defmodule Dlrand.Nx.Implicit do
   end
 
   @doc "The slope of t by df. df / (df + t^2) is from Beta(df / 2, 1 / 2)."
-  @spec student_t(Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
-  defn student_t(t, df) do
+  @spec student_t_slope(Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
+  defn student_t_slope(t, df) do
     df = in_range(df)
     normal? = df > limit(df, :df)
     # From the Cornish-Fisher series of the quantile.
     z = Nx.select(normal?, t, 0)
     if_normal = (z * z * z * (z * z - 1) / (12 * df) - z * (z * z + 1) / 4) / df / df
     logit = Nx.log(df) - 2 * safe_log(Nx.abs(t))
-    by_half = logit_beta(logit, df / 2, Nx.broadcast(exact(df, 0.5), df))
+    by_half = logit_beta_slope(logit, df / 2, Nx.broadcast(exact(df, 0.5), df))
     Nx.select(normal?, if_normal, t * (1 / df - by_half / 2) / 2)
   end
 
-  @doc "The slopes of a truncated standard normal z by its bounds, which lie that far from it."
-  @spec truncation(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t()) :: {Nx.Tensor.t(), Nx.Tensor.t()}
-  defn truncation(z, below, above) do
+  @doc "The slope by alpha of a value from Gamma(alpha)."
+  @spec gamma_slope(Nx.Tensor.t(), Nx.Tensor.t()) :: Nx.Tensor.t()
+  defn gamma_slope(standard, alpha) do
+    standard * log_gamma_slope(safe_log(standard), alpha)
+  end
+
+  @doc "The slope by the shape `own`, which is a if `sign` is 1, and b if it is -1."
+  @spec beta_slope(Nx.Tensor.t(), Nx.Tensor.t(), Nx.Tensor.t(), number) :: Nx.Tensor.t()
+  defn beta_slope(x, own, other, sign) do
+    logit = safe_log(x) - safe_log(1 - x)
+    sign * x * (1 - x) * logit_beta_slope(sign * logit, own, other)
+  end
+
+  @doc "The slopes of a truncated normal value by its four parameters."
+  @spec truncated_slopes(t, t, t, t, t) :: {t, t, t, t} when t: Nx.Tensor.t()
+  defn truncated_slopes(x, low, high, mean, std) do
+    z = clip((x - mean) / std, -1.0e18, 1.0e18)
+    # No density is left at that distance, so it stands for infinity.
+    far = (2 * Nx.abs(z) + 40) * std
+    below = min(x - low, far) / std
+    above = min(high - x, far) / std
+    {by_low, by_high} = bound_slopes(z, below, above)
+    by_mean = 1 - by_low - by_high
+    {by_low, by_high, by_mean, z * by_mean + below * by_low - above * by_high}
+  end
+
+  # The slopes of a truncated standard normal z by its bounds, which lie that far from it.
+  defnp bound_slopes(z, below, above) do
     # Equal bounds share the slope.
     lower = mass(-z, below) + tiny(z)
     upper = mass(z, above) + tiny(z)
@@ -101,8 +126,7 @@ defmodule Dlrand.Nx.Implicit do
   @spec safe_log(Nx.Tensor.t()) :: Nx.Tensor.t()
   defn(safe_log(x), do: Nx.log(max(x, tiny(x))))
 
-  @spec clip(Nx.Tensor.t(), number, number) :: Nx.Tensor.t()
-  defn(clip(x, least, most), do: min(max(x, least), most))
+  defnp(clip(x, least, most), do: min(max(x, least), most))
 
   # From z outwards, relative to the density at z. It may rise to the mode first.
   defnp mass(slope, room) do

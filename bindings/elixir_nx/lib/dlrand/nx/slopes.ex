@@ -25,8 +25,6 @@ defmodule Dlrand.Nx.Slopes do
           redraw: (atom, keyword -> Nx.Tensor.t())
         }
 
-  @shifted [:normal, :gumbel, :laplace, :logistic, :cauchy]
-
   @spec has?(atom, atom) :: boolean
   def has?(:shuffle, _name), do: false
   def has?(:dropout, name), do: name == :x
@@ -45,68 +43,227 @@ defmodule Dlrand.Nx.Slopes do
 
   def pull(draw, name, gradient), do: Nx.multiply(gradient, slope(draw.op, name, draw))
 
-  defp slope(op, name, draw) when op in @shifted and name in [:std, :scale],
-    do: draw.redraw.(op, [])
-
-  defp slope(:uniform, :low, draw), do: Nx.subtract(1, draw.redraw.(:uniform, []))
-  defp slope(:uniform, :high, draw), do: draw.redraw.(:uniform, [])
-  defp slope(:exponential, :scale, draw), do: draw.redraw.(:exponential, [])
-  defp slope(:gamma, :scale, draw), do: standard_gamma(draw)
-  defp slope(:lognormal, :mean, draw), do: value(draw)
-  defp slope(:add_noise, :std, draw), do: draw.redraw.(:normal, [])
-  defp slope(:beta, :a, draw), do: beta(value(draw), draw.param.(:a), draw.param.(:b), 1)
-  defp slope(:beta, :b, draw), do: beta(value(draw), draw.param.(:b), draw.param.(:a), -1)
-  defp slope(:loggamma, :alpha, draw), do: Implicit.log_gamma(value(draw), draw.param.(:alpha))
-  defp slope(:student_t, :df, draw), do: Implicit.student_t(value(draw), draw.param.(:df))
-
-  defp slope(:lognormal, :std, draw),
-    do: Nx.multiply(value(draw), Nx.log(draw.redraw.(:lognormal, [])))
-
-  defp slope(:gamma, :alpha, draw),
-    do: Nx.multiply(draw.param.(:scale), gamma(standard_gamma(draw), draw.param.(:alpha)))
-
-  defp slope(:chisquare, :df, draw),
-    do: gamma(Nx.divide(value(draw), 2), Nx.divide(draw.param.(:df), 2))
-
-  defp slope(:truncated_normal, name, draw) do
-    names = [:low, :high, :mean, :std]
-    [low, high, mean, std] = Enum.map(names, draw.param)
-    elem(truncated(value(draw), low, high, mean, std), Enum.find_index(names, &(&1 == name)))
-  end
-
   defp slope(:dropout, :x, draw) do
     ones = Nx.broadcast(Nx.tensor(1, type: draw.type), draw.shape)
     draw.redraw.(:dropout, [x: ones] ++ Keyword.take(draw.opts, [:p]))
   end
 
-  defp slope(_op, name, draw) when name in [:mean, :loc, :x],
-    do: Nx.fill(draw.param.(name), 1, type: draw.param.(name).type)
-
-  defp value(draw) do
-    names = Enum.map(Op.fetch!(draw.op).params, & &1.name)
-    draw.redraw.(draw.op, Keyword.take(draw.opts, names))
+  # BEGIN GENERATED slopes
+  defp slope(:uniform, :low, draw) do
+    redrawn = redraw(draw, :uniform, low: 0.0, high: 1.0)
+    uniform_by_low(redrawn)
   end
 
-  defp standard_gamma(draw), do: draw.redraw.(:gamma, Keyword.take(draw.opts, [:alpha]))
-
-  defnp gamma(standard, alpha) do
-    standard * Implicit.log_gamma(Implicit.safe_log(standard), alpha)
+  defp slope(:uniform, :high, draw) do
+    redraw(draw, :uniform, low: 0.0, high: 1.0)
   end
 
-  defnp beta(x, own, other, sign) do
-    logit = Implicit.safe_log(x) - Implicit.safe_log(1 - x)
-    sign * x * (1 - x) * Implicit.logit_beta(sign * logit, own, other)
+  defp slope(:normal, :mean, draw) do
+    ones(draw.param.(:mean))
   end
 
-  defnp truncated(x, low, high, mean, std) do
-    z = Implicit.clip((x - mean) / std, -1.0e18, 1.0e18)
-    # No density is left at that distance, so it stands for infinity.
-    far = (2 * Nx.abs(z) + 40) * std
-    below = min(x - low, far) / std
-    above = min(high - x, far) / std
-    {by_low, by_high} = Implicit.truncation(z, below, above)
-    by_mean = 1 - by_low - by_high
-    {by_low, by_high, by_mean, z * by_mean + below * by_low - above * by_high}
+  defp slope(:normal, :std, draw) do
+    redraw(draw, :normal, mean: 0.0, std: 1.0)
+  end
+
+  defp slope(:truncated_normal, :low, draw) do
+    value = value(draw)
+    low = draw.param.(:low)
+    high = draw.param.(:high)
+    mean = draw.param.(:mean)
+    std = draw.param.(:std)
+    truncated_normal_by_low(value, low, high, mean, std)
+  end
+
+  defp slope(:truncated_normal, :high, draw) do
+    value = value(draw)
+    low = draw.param.(:low)
+    high = draw.param.(:high)
+    mean = draw.param.(:mean)
+    std = draw.param.(:std)
+    truncated_normal_by_high(value, low, high, mean, std)
+  end
+
+  defp slope(:truncated_normal, :mean, draw) do
+    value = value(draw)
+    low = draw.param.(:low)
+    high = draw.param.(:high)
+    mean = draw.param.(:mean)
+    std = draw.param.(:std)
+    truncated_normal_by_mean(value, low, high, mean, std)
+  end
+
+  defp slope(:truncated_normal, :std, draw) do
+    value = value(draw)
+    low = draw.param.(:low)
+    high = draw.param.(:high)
+    mean = draw.param.(:mean)
+    std = draw.param.(:std)
+    truncated_normal_by_std(value, low, high, mean, std)
+  end
+
+  defp slope(:exponential, :scale, draw) do
+    redraw(draw, :exponential, scale: 1.0)
+  end
+
+  defp slope(:gumbel, :loc, draw) do
+    ones(draw.param.(:loc))
+  end
+
+  defp slope(:gumbel, :scale, draw) do
+    redraw(draw, :gumbel, loc: 0.0, scale: 1.0)
+  end
+
+  defp slope(:laplace, :loc, draw) do
+    ones(draw.param.(:loc))
+  end
+
+  defp slope(:laplace, :scale, draw) do
+    redraw(draw, :laplace, loc: 0.0, scale: 1.0)
+  end
+
+  defp slope(:logistic, :loc, draw) do
+    ones(draw.param.(:loc))
+  end
+
+  defp slope(:logistic, :scale, draw) do
+    redraw(draw, :logistic, loc: 0.0, scale: 1.0)
+  end
+
+  defp slope(:cauchy, :loc, draw) do
+    ones(draw.param.(:loc))
+  end
+
+  defp slope(:cauchy, :scale, draw) do
+    redraw(draw, :cauchy, loc: 0.0, scale: 1.0)
+  end
+
+  defp slope(:lognormal, :mean, draw) do
+    value(draw)
+  end
+
+  defp slope(:lognormal, :std, draw) do
+    value = value(draw)
+    redrawn = redraw(draw, :lognormal, mean: 0.0, std: 1.0)
+    lognormal_by_std(value, redrawn)
+  end
+
+  defp slope(:gamma, :alpha, draw) do
+    scale = draw.param.(:scale)
+    redrawn = redraw(draw, :gamma, scale: 1.0)
+    alpha = draw.param.(:alpha)
+    gamma_by_alpha(scale, redrawn, alpha)
+  end
+
+  defp slope(:gamma, :scale, draw) do
+    redraw(draw, :gamma, scale: 1.0)
+  end
+
+  defp slope(:loggamma, :alpha, draw) do
+    value = value(draw)
+    alpha = draw.param.(:alpha)
+    loggamma_by_alpha(value, alpha)
+  end
+
+  defp slope(:beta, :a, draw) do
+    value = value(draw)
+    a = draw.param.(:a)
+    b = draw.param.(:b)
+    beta_by_a(value, a, b)
+  end
+
+  defp slope(:beta, :b, draw) do
+    value = value(draw)
+    b = draw.param.(:b)
+    a = draw.param.(:a)
+    beta_by_b(value, b, a)
+  end
+
+  defp slope(:chisquare, :df, draw) do
+    value = value(draw)
+    df = draw.param.(:df)
+    chisquare_by_df(value, df)
+  end
+
+  defp slope(:student_t, :df, draw) do
+    value = value(draw)
+    df = draw.param.(:df)
+    student_t_by_df(value, df)
+  end
+
+  defp slope(:multivariate_normal, :mean, draw) do
+    ones(draw.param.(:mean))
+  end
+
+  defp slope(:add_noise, :x, draw) do
+    ones(draw.param.(:x))
+  end
+
+  defp slope(:add_noise, :std, draw) do
+    redraw(draw, :normal, mean: 0.0, std: 1.0)
+  end
+
+  defp slope(:stochastic_round, :x, draw) do
+    ones(draw.param.(:x))
+  end
+
+  defnp uniform_by_low(redrawn) do
+    1 - redrawn
+  end
+
+  defnp truncated_normal_by_low(value, low, high, mean, std) do
+    elem(Implicit.truncated_slopes(value, low, high, mean, std), 0)
+  end
+
+  defnp truncated_normal_by_high(value, low, high, mean, std) do
+    elem(Implicit.truncated_slopes(value, low, high, mean, std), 1)
+  end
+
+  defnp truncated_normal_by_mean(value, low, high, mean, std) do
+    elem(Implicit.truncated_slopes(value, low, high, mean, std), 2)
+  end
+
+  defnp truncated_normal_by_std(value, low, high, mean, std) do
+    elem(Implicit.truncated_slopes(value, low, high, mean, std), 3)
+  end
+
+  defnp lognormal_by_std(value, redrawn) do
+    value * Nx.log(redrawn)
+  end
+
+  defnp gamma_by_alpha(scale, redrawn, alpha) do
+    scale * Implicit.gamma_slope(redrawn, alpha)
+  end
+
+  defnp loggamma_by_alpha(value, alpha) do
+    Implicit.log_gamma_slope(value, alpha)
+  end
+
+  defnp beta_by_a(value, a, b) do
+    Implicit.beta_slope(value, a, b, 1)
+  end
+
+  defnp beta_by_b(value, b, a) do
+    Implicit.beta_slope(value, b, a, -1)
+  end
+
+  defnp chisquare_by_df(value, df) do
+    Implicit.gamma_slope(value / 2, df / 2)
+  end
+
+  defnp student_t_by_df(value, df) do
+    Implicit.student_t_slope(value, df)
+  end
+
+  # END GENERATED
+
+  defp ones(like), do: Nx.fill(like, 1, type: like.type)
+
+  defp value(draw), do: redraw(draw, draw.op, [])
+
+  defp redraw(draw, op, replaced) do
+    names = Enum.map(Op.fetch!(op).params, & &1.name)
+    draw.redraw.(op, Keyword.merge(Keyword.take(draw.opts, names), replaced))
   end
 
   # Each share moves by its own beta law, and the others give way in proportion. See Jankowiak and
@@ -115,7 +272,7 @@ defmodule Dlrand.Nx.Slopes do
     rest = others(shares, shares)
     logit = Implicit.safe_log(shares) - Implicit.safe_log(rest)
     lead = gradient * rest - others(gradient * shares, shares)
-    lead * Implicit.logit_beta(logit, alpha, others(alpha, alpha)) * shares
+    lead * Implicit.logit_beta_slope(logit, alpha, others(alpha, alpha)) * shares
   end
 
   # The sum of the others on the last axis. It is summed afresh for the one that outweighs them, or

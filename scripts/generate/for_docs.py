@@ -1,0 +1,71 @@
+"""The op reference, the support matrix, and the changelog's list of new ops."""
+
+from collections.abc import Iterator
+
+from regions import Region, wrap
+from tables import FIRST_RELEASE, Generator, Op, Param, Tables
+
+WIDTH = 120
+DTYPES = {
+    "key": "keys",
+    "float": "any float dtype",
+    "integer": "any integer dtype that holds its values",
+    "signed": "any signed integer or float dtype",
+    "narrow": "bfloat16 or float16",
+    "all": "any dtype",
+}
+INPUTS = {"input": "a tensor of the output's dtype", "float32_input": "a float32 tensor"}
+
+
+def param_row(param: Param) -> str:
+    values = param.means or param.kind.allowed or INPUTS[param.kind.name]
+    if param.default is not None:
+        default = str(param.default).lower()
+    else:
+        default = "optional" if "none" in param.kind.forms else "required"
+    return f"| `{param.name}` | {values} | {default} | {'yes' if param.slope else 'no'} |"
+
+
+def reference(op: Op) -> Iterator[str]:
+    yield from ("", f"## `{op.name}`", "")
+    dtype = "" if op.writes_keys or op.has_input else f", by default {op.dtype}"
+    since = "" if op.since == FIRST_RELEASE else f" New in {op.since}."
+    yield from wrap(f"{op.summary} It writes {DTYPES[op.writes]}{dtype}.{since}", width=WIDTH)
+    if op.formula:
+        yield from ("", f"> {op.formula}")
+    yield from ("", "```pycon", op.usage, "```")
+    if op.params:
+        yield from ("", "| Parameter | Must be | Default | Gradient |", "|---|---|---|---|")
+        yield from map(param_row, op.params)
+    for paragraph in op.notes, op.reach and f"**Reach:** {op.reach}.":
+        yield from ["", *wrap(paragraph, width=WIDTH)] if paragraph else []
+
+
+def support_cell(generator: Generator, op: Op) -> str:
+    if op.name not in generator.ops:
+        return ""
+    return "cpu" if op.name in generator.cpu_only else ", ".join(generator.backends)
+
+
+def support(tables: Tables) -> Iterator[str]:
+    yield from ("", "| Generator | Is | Key | State |", "|---|---|---|---|")
+    for each in tables.generators:
+        state = f"{each.state_bytes:,} bytes" if each.state_bytes else "none"
+        key = f"{each.word_count} × uint{each.word_bits}"
+        yield f"| `{each.name}` | {each.summary} | {key} | {state} |"
+    yield ""
+    yield "| Op | " + " | ".join(f"`{each.name}`" for each in tables.generators) + " |"
+    yield "|---" * (1 + len(tables.generators)) + "|"
+    for op in tables.ops:
+        cells = " | ".join(support_cell(each, op) for each in tables.generators)
+        yield f"| [`{op.name}`](ops.md#{op.name}) | {cells} |"
+    yield ""
+
+
+def regions(tables: Tables) -> Iterator[Region]:
+    sections = [line for op in tables.ops for line in reference(op)]
+    yield Region("docs/reference/ops.md", "ops", [*sections, ""])
+    yield Region("docs/reference/support.md", "support", support(tables))
+    for release in {op.since for op in tables.ops} - {FIRST_RELEASE}:
+        new = [f"- `{op.name}`: {op.summary}" for op in tables.ops if op.since == release]
+        yield Region("CHANGELOG.md", f"ops of {release}", ["", *new, ""])
