@@ -1,11 +1,11 @@
-// Which method serves an op of docs/stream-rows.md, and what it shares between samples.
+// Which method serves an op of docs/spec/rows.md, and what it shares between samples.
 #ifndef DLRAND_COMMON_ROW_PLAN_H
 #define DLRAND_COMMON_ROW_PLAN_H
 
 #include "axes.h"
 #include "generators.h"
 
-typedef enum row_method {
+typedef enum row_algorithm {
   ROWS_DIRICHLET,
   ROWS_CORRELATED,
   ROWS_MULTINOMIAL,
@@ -14,16 +14,16 @@ typedef enum row_method {
   ROWS_EVEN,
   ROWS_PERMUTED,
   ROWS_SHUFFLED,
-} row_method;
+} row_algorithm;
 
-row_method find_row_method(const dlrand_request *request);
+row_algorithm find_row_algorithm(const dlrand_request *request);
 
 // Samples that differ only along `inner` axes have one *table*: the sums of a row of weights, its
 // ranking, a permutation or a Cholesky factor. Each `outer` axis leads to another.
 typedef struct row_plan {
   const dlrand_request *request;
   generator_id generator;
-  row_method method;
+  row_algorithm algorithm;
   bool wide;
   uint64_t run_length;
   dlrand_output out;
@@ -34,7 +34,7 @@ typedef struct row_plan {
   int64_t class_step, out_step;
   position start;
   axis_set inner, outer;
-  axis_set slab; // shuffle's axes along which both the key and the index stay the same.
+  axis_set copy_axes; // shuffle's axes along which both the key and the index stay the same.
   int64_t tables, samples_per_table;
 } row_plan;
 

@@ -16,14 +16,14 @@
       (dlrand_u64)gridDim.x *BLOCK_THREADS
 
 // Asking for only 2 resident blocks lets the compiler keep round keys in registers, and not spill.
-// The named float64 kernels may need the registers of both.
+// The float64 op kernels may need the registers of both.
 #define KERNEL(name, resident)                                                                     \
   extern "C" __global__ void __launch_bounds__(BLOCK_THREADS, resident)                            \
       name(const __grid_constant__ launch job, const buffers data)
 
 #define DEFINE_KERNEL(name, op, bytes, format, dense)                                              \
   KERNEL(name, 2) {                                                                                \
-    run_units(flavour{KERNEL_##op, bytes, DLRAND_FORMAT_##format, dense, 0}, &job, data,           \
+    run_units(kernel_variant{KERNEL_##op, bytes, DLRAND_FORMAT_##format, dense, 0}, &job, data,    \
               THREAD_UNITS);                                                                       \
   }
 
@@ -31,11 +31,11 @@
   DEFINE_KERNEL(general_##op##_##bytes##_##format, op, bytes, format, false)                       \
   DEFINE_KERNEL(dense_##op##_##bytes##_##format, op, bytes, format, true)
 
-EACH_KERNEL(DEFINE_KERNELS)
+EACH_BASIC_KERNEL(DEFINE_KERNELS)
 
-#define NAMED_KERNEL(name, width)                                                                  \
+#define OP_KERNEL(name, width)                                                                     \
   KERNEL(name##_##width, (width) == 32 ? 2 : 1) {                                                  \
     run_##name##_##width(&job, data, THREAD_UNITS);                                                \
   }
-EACH_NAMED_KERNEL
-#undef NAMED_KERNEL
+EACH_OP_KERNEL
+#undef OP_KERNEL

@@ -1,4 +1,4 @@
-// One kernel a program. The host defines VECTOR_BLOCKS, and either RUN as a named kernel's
+// One kernel a program. The host defines VECTOR_BLOCKS, and either RUN as a op kernel's
 // function, or OP, BYTES, FORMAT and DENSE.
 
 #ifdef SPOIL_SQRT // Stands in for a device whose sqrt is as far off as OpenCL allows.
@@ -25,8 +25,8 @@
 #include "device/kernels/basic_kernels.h"
 #define RUN run_basic
 DEVICE_FN void run_basic(const launch *job, buffers data, ulong number, ulong end, ulong step) {
-  const flavour kind = {(kernel_op)OP, BYTES, (dlrand_format)FORMAT, DENSE, VECTOR_BLOCKS};
-  run_units(kind, job, data, number, end, step);
+  const kernel_variant variant = {(basic_op)OP, BYTES, (dlrand_format)FORMAT, DENSE, VECTOR_BLOCKS};
+  run_units(variant, job, data, number, end, step);
 }
 #endif
 

@@ -7,7 +7,7 @@ extern const unsigned char kernel_source[]; // kernel.cl with all that it includ
 enum {
   CPU_VECTOR_BLOCKS = 16,
   CPU_STRETCH_VALUES = 1 << 16, // The least that repays a work-group on a CPU.
-  CPU_STRETCH_NAMED_UNITS = 256,
+  CPU_STRETCH_OP_UNITS = 256,
   CPU_ITEMS_PER_CORE = 8,
   GPU_GROUP_SIZE = 256,
   GPU_ITEMS_PER_CORE = 2048,
@@ -36,16 +36,16 @@ static dlrand_status fail_build(const dlrand_device *device, cl_program program,
 
 static dlrand_status compile(const dlrand_device *device, cl_program program, int kernel,
                              cl_kernel *result, dlrand_error *error) {
-  const flavour kind = describe_kernel(kernel)->kind;
+  const kernel_variant variant = describe_kernel(kernel)->variant;
   const abilities *can = &device->can;
   char which[96], options[256];
   if (kernel > LAST_BASIC_KERNEL)
     (void)snprintf(which, sizeof which, "-DRUN=run_%s", describe_kernel(kernel)->name);
   else
-    (void)snprintf(which, sizeof which, "-DOP=%d -DBYTES=%d -DFORMAT=%d -DDENSE=%d", (int)kind.op,
-                   kind.bytes, (int)kind.format, kind.dense);
+    (void)snprintf(which, sizeof which, "-DOP=%d -DBYTES=%d -DFORMAT=%d -DDENSE=%d",
+                   (int)variant.op, variant.bytes, (int)variant.format, variant.dense);
   (void)snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s -DVECTOR_BLOCKS=%d%s%s%s%s", which,
-                 kind.dense ? vector_blocks(device) : 0, can->float64 ? "" : " -DDLRAND_NO_F64",
+                 variant.dense ? vector_blocks(device) : 0, can->float64 ? "" : " -DDLRAND_NO_F64",
                  can->denormals ? "" : " -cl-denorms-are-zero",
                  can->rounded_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt -DDLRAND_ROUNDED_SQRT"
                                    : "",
@@ -90,7 +90,7 @@ dlrand_status build_kernel(dlrand_device *device, int kernel, dlrand_error *erro
 static uint64_t cpu_stretch(const dlrand_device *device, const launch_plan *plan) {
   const uint64_t values = (uint64_t)kernel_unit_values(plan->kernel, CPU_VECTOR_BLOCKS);
   const uint64_t least =
-      plan->kernel > LAST_BASIC_KERNEL ? CPU_STRETCH_NAMED_UNITS : CPU_STRETCH_VALUES / values;
+      plan->kernel > LAST_BASIC_KERNEL ? CPU_STRETCH_OP_UNITS : CPU_STRETCH_VALUES / values;
   const uint64_t share =
       plan->job.units / ((uint64_t)device->can.compute_units * CPU_ITEMS_PER_CORE) + 1;
   return share > least ? share : least;

@@ -6,7 +6,7 @@ DLRAND_FN void store_group(const void *context, int64_t block, const uint32_t wo
   for (size_t i = 0; i < GROUP_WORDS; i += LANES) store32(to + 4 * i, load32(words + i));
 }
 
-DLRAND_FN void pour_group(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+DLRAND_FN void write_group(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   prefetch_ahead(*(char *const *)context + block * (int64_t)sizeof(dlrand_block), GROUP_BYTES);
   store_group(context, block, words);
 }
@@ -40,11 +40,11 @@ void draw_span(const block_span *span, uint32_t domain, void *words) {
     draw_listed(span->addresses, span->blocks, counter_high, words);
 }
 
-void pour_blocks(const tile *piece) {
-  const block_span *span = &piece->span;
-  char *to = piece->values;
+void write_blocks(const struct tile *tile) {
+  const block_span *span = &tile->span;
+  char *to = tile->values;
   if (span->is_run)
-    stream_run(span, span_counter_high(span, 0, DLRAND_DOMAIN_BASE), pour_group, &to);
+    stream_run(span, span_counter_high(span, 0, DLRAND_DOMAIN_BASE), write_group, &to);
   else
     draw_span(span, DLRAND_DOMAIN_BASE, to);
 }

@@ -4,10 +4,10 @@
 
 #include "simd/simd.h"
 
-#define draw_listed PATH_SYMBOL(draw_listed)
-#define list_redraws PATH_SYMBOL(list_redraws)
-#define draw_span PATH_SYMBOL(draw_span)
-#define pour_blocks PATH_SYMBOL(pour_blocks)
+#define draw_listed ISA_SYMBOL(draw_listed)
+#define list_redraws ISA_SYMBOL(list_redraws)
+#define draw_span ISA_SYMBOL(draw_span)
+#define write_blocks ISA_SYMBOL(write_blocks)
 
 typedef struct tile_words {
   VECTOR_ALIGNED uint32_t at[4 * TILE_BLOCKS];
@@ -20,7 +20,7 @@ void draw_listed(const block_address *addresses, int64_t count, uint64_t counter
 void draw_span(const block_span *span, uint32_t domain, void *words);
 
 // The sampler whose values are the plain blocks themselves.
-void pour_blocks(const tile *piece);
+void write_blocks(const struct tile *tile);
 
 // Storage for a list of blocks in either form.
 typedef union block_list {

@@ -13,10 +13,10 @@ DLRAND_FN void compute_now(dlrand_vu32 x) {
 
 // Takes a group's words, in memory order. `block` is the tile's block that it starts at.
 // Pass a sink by its name: under -Og, GCC fails on one that an expression picks.
-typedef void group_sink(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
+typedef void block_consumer(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
 
-DLRAND_FN void finish_groups(const group *done, int count, group_sink *sink, const void *context,
-                             int64_t block) {
+DLRAND_FN void finish_groups(const group *done, int count, block_consumer *consume,
+                             const void *context, int64_t block) {
   // Or a sink's branch would draw the later groups' rounds after it, where nothing overlaps them.
   UNROLL
   for (int i = 0; i < 4 * count; i++) compute_now(done[i / 4].x[i % 4]);
@@ -25,13 +25,14 @@ DLRAND_FN void finish_groups(const group *done, int count, group_sink *sink, con
     uint32_t words[GROUP_WORDS];
     UNROLL
     for (size_t v = 0; v < 4; v++) store32(words + v * LANES, done[i].x[v]);
-    sink(context, block + (int64_t)i * LANES, words);
+    consume(context, block + (int64_t)i * LANES, words);
   }
 }
 
 // The groups from `block` on have consecutive counters, unless `listed` gives those of all blocks.
 DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, run_keys *keys, int count,
-                          block_form form, group_sink *sink, const void *context, int64_t block) {
+                          block_form form, block_consumer *consume, const void *context,
+                          int64_t block) {
   group state[IN_FLIGHT];
   KEEP_IN_MEMORY(*keys);
   UNROLL
@@ -46,7 +47,7 @@ DLRAND_FN void run_groups(dlrand_vu32 counters, const uint32_t *listed, run_keys
   UNROLL
   for (int i = 0; i < count; i++)
     state[i] = last_round(state[i], keys->round[LAST_ROUND][0], keys->round[LAST_ROUND][1], form);
-  finish_groups(state, count, sink, context, block);
+  finish_groups(state, count, consume, context, block);
 }
 
 // Five groups fit AVX-512's registers. Filling and draining the pipeline wastes four groups' work.
@@ -64,7 +65,7 @@ DLRAND_FN dlrand_vu32 next_in_run(void *progress) {
 // The groups follow each other two rounds apart. So the stores come evenly, and the first rounds,
 // which have half the work for the same latency, always overlap later ones.
 DLRAND_FN void pipeline_groups(counter_source *next, void *progress, run_keys *keys, int64_t end,
-                               block_form form, group_sink *sink, const void *context) {
+                               block_form form, block_consumer *consume, const void *context) {
   group stages[STAGES] = {0};
   for (int64_t block = (1L - STAGES) * LANES; block < end; block += LANES) {
     KEEP_IN_MEMORY(*keys);
@@ -77,14 +78,14 @@ DLRAND_FN void pipeline_groups(counter_source *next, void *progress, run_keys *k
     UNROLL
     for (int round = LAST_ROUND - 2; round > 0; round -= 2)
       stages[round / 2 + 1] = run_round(stages[round / 2], keys, round);
-    if (__builtin_expect(block >= 0, 1)) finish_groups(&done, 1, sink, context, block);
+    if (__builtin_expect(block >= 0, 1)) finish_groups(&done, 1, consume, context, block);
   }
 }
 
-// Feeds the groups of a run, or of `listed` low words, to `sink`. It is inlined, so that the words
-// never leave the registers.
+// Feeds the groups of a run, or of `listed` low words, to `consume`. It is inlined, so that the
+// words never leave the registers.
 DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool listed,
-                             block_form form, group_sink *sink, const void *context) {
+                             block_form form, block_consumer *consume, const void *context) {
   run_keys keys;
   schedule_run(span->first, counter_high, &keys);
   const uint32_t *list = listed ? span->low_words : NULL;
@@ -92,29 +93,30 @@ DLRAND_FN void stream_groups(const block_span *span, uint64_t counter_high, bool
   const int64_t end = span_groups(span) * LANES, step = (int64_t)IN_FLIGHT * LANES;
   dlrand_vu32 counters = lane_blocks() + (uint32_t)span->first.counter;
   if (HAS_PIPELINE && !listed && end >= PIPELINED_BLOCKS) {
-    pipeline_groups(next_in_run, &counters, &keys, end, form, sink, context);
+    pipeline_groups(next_in_run, &counters, &keys, end, form, consume, context);
     return;
   }
   int64_t block = 0;
   // A group alone is bound by latency, so a longer span ends in pairs instead.
   const int64_t paired = IN_FLIGHT == 3 && end % step == LANES && end > step ? 4L * LANES : 0;
   for (; block + step + paired <= end; block += step, counters += (uint32_t)step)
-    run_groups(counters, list, &keys, IN_FLIGHT, form, sink, context, block);
+    run_groups(counters, list, &keys, IN_FLIGHT, form, consume, context, block);
   for (; IN_FLIGHT > 2 && block + LANES < end; block += 2L * LANES, counters += 2U * LANES)
-    run_groups(counters, list, &keys, 2, form, sink, context, block);
-  if (block < end) run_groups(counters, list, &keys, 1, form, sink, context, block);
+    run_groups(counters, list, &keys, 2, form, consume, context, block);
+  if (block < end) run_groups(counters, list, &keys, 1, form, consume, context, block);
 }
 
-DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, group_sink *sink,
+DLRAND_FN void stream_run(const block_span *span, uint64_t counter_high, block_consumer *consume,
                           const void *context) {
-  stream_groups(span, counter_high, false, AS_WORDS, sink, context);
+  stream_groups(span, counter_high, false, AS_WORDS, consume, context);
 }
 
 // Each group has keys of its own, so fewer fit the registers.
 enum { KEYED_IN_FLIGHT = IN_FLIGHT > 3 ? 3 : 2 };
 
 DLRAND_FN void keyed_groups(const block_address *addresses, uint64_t counter_high, int count,
-                            block_form form, group_sink *sink, const void *context, int64_t block) {
+                            block_form form, block_consumer *consume, const void *context,
+                            int64_t block) {
   group state[KEYED_IN_FLIGHT];
   dlrand_vu32 seeds[KEYED_IN_FLIGHT][2][2]; // Both halves, for even rounds and for odd ones.
   UNROLL
@@ -145,30 +147,30 @@ DLRAND_FN void keyed_groups(const block_address *addresses, uint64_t counter_hig
                      : last_round((group){{x[0], x[1] ^ k0, x[2], x[3] ^ k1}}, zero, zero, form);
     }
   }
-  finish_groups(state, count, sink, context, block);
+  finish_groups(state, count, consume, context, block);
 }
 
 // As stream_groups, for `count` blocks at any addresses.
 DLRAND_FN void stream_addresses(const block_address *addresses, int64_t count,
-                                uint64_t counter_high, block_form form, group_sink *sink,
+                                uint64_t counter_high, block_form form, block_consumer *consume,
                                 const void *context) {
   int64_t block = 0;
   for (; block + (KEYED_IN_FLIGHT - 1L) * LANES < count; block += (int64_t)KEYED_IN_FLIGHT * LANES)
-    keyed_groups(addresses, counter_high, KEYED_IN_FLIGHT, form, sink, context, block);
+    keyed_groups(addresses, counter_high, KEYED_IN_FLIGHT, form, consume, context, block);
   for (; block < count; block += LANES)
-    keyed_groups(addresses, counter_high, 1, form, sink, context, block);
+    keyed_groups(addresses, counter_high, 1, form, consume, context, block);
 }
 
-// Feeds attempt 0 of any span to `sink`. Only a run that `fuses` may be longer than a tile.
+// Feeds attempt 0 of any span to `consume`. Only a run that `fuses` may be longer than a tile.
 DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, block_form form,
-                         group_sink *sink, const void *context) {
+                         block_consumer *consume, const void *context) {
   if (fuses && span->is_run) {
-    stream_groups(span, span_counter_high(span, 0, domain), false, form, sink, context);
+    stream_groups(span, span_counter_high(span, 0, domain), false, form, consume, context);
     return;
   }
   if (fuses && KEYED_IN_FLIGHT > 2 && !span->low_words) {
-    stream_addresses(span->addresses, span->blocks, span_counter_high(span, 0, domain), form, sink,
-                     context);
+    stream_addresses(span->addresses, span->blocks, span_counter_high(span, 0, domain), form,
+                     consume, context);
     return;
   }
   // Addresses need no set-up, so a few go at a time, and the sink's stores drain behind the next.
@@ -183,7 +185,7 @@ DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, bl
       UNROLL
       for (int i = 0; i < GROUP_WORDS; i += 2 * LONG_LANES)
         store64(longs + i, load_longs(drawn + i));
-      sink(context, first + block, form == AS_LONGS ? longs : drawn);
+      consume(context, first + block, form == AS_LONGS ? longs : drawn);
     }
   }
 }

@@ -17,7 +17,7 @@ void slice_span(const block_span *span, bool nx, slice *result) {
   result->counter_xor = span->counter_xor;
   result->run = *span;
   result->run.blocks = padded;
-  result->run.is_run = is_plain_run(span) && !nx && !run_carries(span->first, count);
+  result->run.is_run = has_consecutive_counters(span) && !nx && !run_carries(span->first, count);
   if (span->is_run) {
     const dlrand_vu32 high = dlrand_splat_u32((uint32_t)(span->first.counter >> 32));
     const dlrand_vu32 start = dlrand_splat_u32((uint32_t)span->first.counter),

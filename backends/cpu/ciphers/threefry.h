@@ -8,13 +8,13 @@
 
 #include <dlrand/kernel/threefry.h>
 
-#define slice_span PATH_SYMBOL(slice_span)
-#define encrypt_slice PATH_SYMBOL(encrypt_slice)
-#define encrypt_nx_slice PATH_SYMBOL(encrypt_nx_slice)
-#define slice_words PATH_SYMBOL(slice_words)
-#define slice_longs PATH_SYMBOL(slice_longs)
-#define split_slice PATH_SYMBOL(split_slice)
-#define take_child PATH_SYMBOL(take_child)
+#define slice_span ISA_SYMBOL(slice_span)
+#define encrypt_slice ISA_SYMBOL(encrypt_slice)
+#define encrypt_nx_slice ISA_SYMBOL(encrypt_nx_slice)
+#define slice_words ISA_SYMBOL(slice_words)
+#define slice_longs ISA_SYMBOL(slice_longs)
+#define split_slice ISA_SYMBOL(split_slice)
+#define take_child ISA_SYMBOL(take_child)
 
 enum {
   SLICE_SLOTS = TILE_BLOCKS,

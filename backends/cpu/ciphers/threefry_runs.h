@@ -6,14 +6,14 @@
 
 #include "threefry.h"
 
-#define stream_words PATH_SYMBOL(stream_words)
-#define stream_units PATH_SYMBOL(stream_units)
-#define stream_normals PATH_SYMBOL(stream_normals)
+#define stream_words ISA_SYMBOL(stream_words)
+#define stream_units ISA_SYMBOL(stream_units)
+#define stream_normals ISA_SYMBOL(stream_normals)
 
 #define JAX_FLOAT32 ((dlrand_rounding){DLRAND_FORMAT_F32, false})
 
 // Whether the span is a run whose counters' low words are consecutive.
-static inline bool is_plain_run(const block_span *span) {
+static inline bool has_consecutive_counters(const block_span *span) {
   return span->is_run && !(uint32_t)span->counter_xor;
 }
 

@@ -13,17 +13,17 @@ typedef struct cursor {
   int64_t coordinates[DLRAND_MAX_RANK];
 } cursor;
 
-static void seek(const row_plan *layout, int64_t sample, cursor *walk) {
+static void seek(const row_plan *plan, int64_t sample, cursor *walk) {
   static const plan_axis lone = {.extent = 1};
-  walk->place = layout->start;
-  walk->table_number = sample / layout->samples_per_table;
-  walk->inner_rank = layout->inner.count;
-  walk->rank = layout->inner.count + layout->outer.count;
+  walk->place = plan->start;
+  walk->table_number = sample / plan->samples_per_table;
+  walk->inner_rank = plan->inner.count;
+  walk->rank = plan->inner.count + plan->outer.count;
   walk->axes[0] = &lone;
   walk->coordinates[0] = 0;
   for (int i = 0; i < walk->rank; i++) {
     walk->axes[i] =
-        i < walk->inner_rank ? &layout->inner.at[i] : &layout->outer.at[i - walk->inner_rank];
+        i < walk->inner_rank ? &plan->inner.at[i] : &plan->outer.at[i - walk->inner_rank];
     walk->coordinates[i] = sample % walk->axes[i]->extent;
     sample /= walk->axes[i]->extent;
     advance(&walk->place, walk->axes[i], walk->coordinates[i]);
@@ -42,107 +42,103 @@ static void move_on(cursor *walk, int64_t steps) {
   }
 }
 
-static bool is_read(const row_plan *layout, int slot) {
-  if (layout->request->flags & DLRAND_INDEPENDENT) return true;
-  return slot < AT_PARAM
-             ? slot != AT_KEY
-             : dlrand_param_tensor(layout->request, (uint32_t)(slot - AT_PARAM)) != NULL;
+static bool is_read(const row_plan *plan, int slot) {
+  if (plan->request->flags & DLRAND_INDEPENDENT) return true;
+  return slot < AT_PARAM ? slot != AT_KEY
+                         : dlrand_param_tensor(plan->request, (uint32_t)(slot - AT_PARAM)) != NULL;
 }
 
 // Adds `count` samples along the first axis.
-static void add_samples(const cursor *walk, key_source keys, int64_t count, batch *samples) {
+static void add_samples(const cursor *walk, key_source keys, int64_t count, struct batch *batch) {
   const position place = walk->place, step = walk->axes[0]->step;
-  const int64_t first = samples->count, table = walk->table_number, table_step = !walk->inner_rank;
+  const int64_t first = batch->count, table = walk->table_number, table_step = !walk->inner_rank;
   for (int slot = 0; slot < SAMPLE_PLACES; slot++)
-    for (int64_t i = 0, end = is_read(samples->layout, slot) ? count : 0; i < end; i++)
-      samples->at[slot][first + i] = place.at[slot] + i * step.at[slot];
-  for (int64_t i = 0; i < count; i++) samples->table_numbers[first + i] = table + i * table_step;
+    for (int64_t i = 0, end = is_read(batch->plan, slot) ? count : 0; i < end; i++)
+      batch->at[slot][first + i] = place.at[slot] + i * step.at[slot];
+  for (int64_t i = 0; i < count; i++) batch->table_numbers[first + i] = table + i * table_step;
   block_address key = load_address(keys, place.at[AT_KEY], 0);
   for (int64_t i = 0; i < count; i++) {
     if (step.at[AT_KEY]) key = load_address(keys, place.at[AT_KEY] + i * step.at[AT_KEY], 0);
-    samples->keys[first + i] = key;
+    batch->keys[first + i] = key;
   }
-  samples->count += count;
+  batch->count += count;
 }
 
-DLRAND_FN void copy_indices(const batch *samples, size_t bytes) {
-  char *out = dlrand_first_element(samples->layout->request->out);
-  for (int64_t i = 0, count = samples->count; i < count; i++)
-    memcpy(out + samples->at[AT_OUT][i], &samples->indices[i], bytes);
+DLRAND_FN void copy_indices(const struct batch *batch, size_t bytes) {
+  char *out = dlrand_first_element(batch->plan->request->out);
+  for (int64_t i = 0, count = batch->count; i < count; i++)
+    memcpy(out + batch->at[AT_OUT][i], &batch->indices[i], bytes);
 }
 
-static void store_indices(const batch *samples) {
-  switch (dlrand_element_bytes(samples->layout->request->out)) {
-    case 1: copy_indices(samples, 1); break;
-    case 2: copy_indices(samples, 2); break;
-    case 4: copy_indices(samples, 4); break;
-    default: copy_indices(samples, 8); break;
+static void store_indices(const struct batch *batch) {
+  switch (dlrand_element_bytes(batch->plan->request->out)) {
+    case 1: copy_indices(batch, 1); break;
+    case 2: copy_indices(batch, 2); break;
+    case 4: copy_indices(batch, 4); break;
+    default: copy_indices(batch, 8); break;
   }
 }
 
-void fill_samples(const row_plan *layout, row_sampler *method, int64_t first, int64_t end,
+void fill_samples(const row_plan *plan, row_sampler *sampler, int64_t first, int64_t end,
                   row_table *table) {
-  const key_source keys = find_keys(layout->request);
+  const key_source keys = find_keys(plan->request);
   cursor walk;
-  seek(layout, first, &walk);
-  batch samples;
-  samples.layout = layout;
-  samples.table = table;
-  for (; first < end; first += samples.count) {
+  seek(plan, first, &walk);
+  struct batch batch;
+  batch.plan = plan;
+  batch.table = table;
+  for (; first < end; first += batch.count) {
     const int64_t wanted = end - first < BATCH_SAMPLES ? end - first : BATCH_SAMPLES;
-    for (samples.count = 0; samples.count < wanted;) {
-      const int64_t room = wanted - samples.count,
-                    left = walk.axes[0]->extent - walk.coordinates[0];
-      add_samples(&walk, keys, room < left ? room : left, &samples);
+    for (batch.count = 0; batch.count < wanted;) {
+      const int64_t room = wanted - batch.count, left = walk.axes[0]->extent - walk.coordinates[0];
+      add_samples(&walk, keys, room < left ? room : left, &batch);
       move_on(&walk, room < left ? room : left);
     }
-    memset(samples.keys + samples.count, 0, (size_t)(-samples.count & 15) * sizeof *samples.keys);
-    method(&samples);
-    if (layout->method == ROWS_SHUFFLED)
-      copy_shuffled(&samples);
-    else if (!dlrand_describe_op(layout->request->op)->event_rank)
-      store_indices(&samples);
+    memset(batch.keys + batch.count, 0, (size_t)(-batch.count & 15) * sizeof *batch.keys);
+    sampler(&batch);
+    if (plan->algorithm == ROWS_SHUFFLED)
+      copy_shuffled(&batch);
+    else if (!dlrand_describe_op(plan->request->op)->event_rank)
+      store_indices(&batch);
   }
 }
 
 // A draw recomputes its chunk, and a sum costs about as much as 64 weights do.
-int64_t search_chunk(const row_plan *layout) {
-  if (layout->samples_per_table < layout->classes / 64) return 256;
-  return layout->classes > 65536 ? 32 : 1;
+int64_t search_chunk(const row_plan *plan) {
+  if (plan->samples_per_table < plan->classes / 64) return 256;
+  return plan->classes > 65536 ? 32 : 1;
 }
 
-static uint64_t foreign_table_bytes(const row_plan *layout) {
-  const uint64_t classes = (uint64_t)layout->classes;
-  if (layout->method == ROWS_SEARCHED)
-    return layout->generator == NX ? classes * sizeof(double) : 0;
+static uint64_t threefry_table_bytes(const row_plan *plan) {
+  const uint64_t classes = (uint64_t)plan->classes;
+  if (plan->algorithm == ROWS_SEARCHED) return plan->generator == NX ? classes * sizeof(double) : 0;
   return 2 * sizeof(uint64_t) *
-         (layout->method == ROWS_PERMUTED ? layout->request->params[0].value.u64 : classes);
+         (plan->algorithm == ROWS_PERMUTED ? plan->request->params[0].value.u64 : classes);
 }
 
-uint64_t table_bytes(const row_plan *layout) {
-  if (layout->generator != PHILOX) return foreign_table_bytes(layout);
-  if (layout->method == ROWS_RANKED) return (uint64_t)ranks_kept(layout) * sizeof(ranked_class);
-  if (layout->method != ROWS_SEARCHED) return 0;
-  return (uint64_t)((layout->classes - 1) / search_chunk(layout) + 1) * sizeof(uint64_t);
+uint64_t table_bytes(const row_plan *plan) {
+  if (plan->generator != PHILOX) return threefry_table_bytes(plan);
+  if (plan->algorithm == ROWS_RANKED) return (uint64_t)ranks_kept(plan) * sizeof(ranked_class);
+  if (plan->algorithm != ROWS_SEARCHED) return 0;
+  return (uint64_t)((plan->classes - 1) / search_chunk(plan) + 1) * sizeof(uint64_t);
 }
 
-static const char *param_element(const batch *samples, int64_t sample, int param) {
-  return dlrand_param_tensor(samples->layout->request, (uint32_t)param)
-             ? sample_address(samples, sample, param)
+static const char *param_element(const struct batch *batch, int64_t sample, int param) {
+  return dlrand_param_tensor(batch->plan->request, (uint32_t)param)
+             ? sample_address(batch, sample, param)
              : NULL;
 }
 
-double sample_real(const batch *samples, int64_t sample, int param) {
-  return dlrand_real_value(&samples->layout->request->params[param],
-                           param_element(samples, sample, param));
+double sample_real(const struct batch *batch, int64_t sample, int param) {
+  return dlrand_real_value(&batch->plan->request->params[param],
+                           param_element(batch, sample, param));
 }
 
-uint64_t sample_population(const batch *samples, int64_t sample) {
-  const row_plan *layout = samples->layout;
-  if (layout->method == ROWS_SHUFFLED) return (uint64_t)layout->classes;
+uint64_t sample_population(const struct batch *batch, int64_t sample) {
+  const row_plan *plan = batch->plan;
+  if (plan->algorithm == ROWS_SHUFFLED) return (uint64_t)plan->classes;
   return dlrand_population(
-      dlrand_integer_value(layout->request->params, param_element(samples, sample, 0)),
-      layout->out.most);
+      dlrand_integer_value(plan->request->params, param_element(batch, sample, 0)), plan->out.most);
 }
 
 DLRAND_FN void copy_components(char *to, int64_t step, const char *values, int64_t count,
@@ -150,11 +146,11 @@ DLRAND_FN void copy_components(char *to, int64_t step, const char *values, int64
   for (int64_t i = 0; i < count; i++) memcpy(to + i * step, values + i * bytes, (size_t)bytes);
 }
 
-void store_components(const batch *samples, int64_t sample, int64_t first, int64_t count,
+void store_components(const struct batch *batch, int64_t sample, int64_t first, int64_t count,
                       const char *values) {
-  const DLTensor *out = samples->layout->request->out;
-  const int64_t step = samples->layout->out_step, bytes = dlrand_element_bytes(out);
-  char *to = dlrand_first_element(out) + samples->at[AT_OUT][sample] + first * step;
+  const DLTensor *out = batch->plan->request->out;
+  const int64_t step = batch->plan->out_step, bytes = dlrand_element_bytes(out);
+  char *to = dlrand_first_element(out) + batch->at[AT_OUT][sample] + first * step;
   if (step == bytes && count > 16) {
     memcpy(to, values, (size_t)(count * bytes));
     return;

@@ -4,24 +4,23 @@
 #include <dlrand/kernel/threefry.h>
 #include <dlrand/values.h>
 
-source find_source(const tile *piece, int param) {
-  const plan *layout = piece->layout;
-  const dlrand_param *given = &layout->request->params[param];
+source find_source(const struct tile *tile, int param) {
+  const struct plan *plan = tile->plan;
+  const dlrand_param *given = &plan->request->params[param];
   const char *base = given->kind == DLRAND_PARAM_TENSOR ? dlrand_first_element(given->value.tensor)
                                                         : (const char *)given;
-  return (source){given, base + piece->area.start.at[AT_PARAM + param],
-                  layout->along.step.at[AT_PARAM + param],
-                  layout->across.step.at[AT_PARAM + param]};
+  return (source){given, base + tile->patch.start.at[AT_PARAM + param],
+                  plan->along.step.at[AT_PARAM + param], plan->across.step.at[AT_PARAM + param]};
 }
 
-double tile_real(const tile *piece, int param) {
-  const source from = find_source(piece, param);
+double tile_real(const struct tile *tile, int param) {
+  const source from = find_source(tile, param);
   return dlrand_real_value(from.param, from.first);
 }
 
-void clear_gaps(const tile *piece, void *slots, size_t bytes) {
-  const int64_t padded = tile_padded_slots(piece);
-  if (piece->area.rows * piece->area.length != padded) memset(slots, 0, (size_t)padded * bytes);
+void clear_gaps(const struct tile *tile, void *slots, size_t bytes) {
+  const int64_t padded = tile_padded_slots(tile);
+  if (tile->patch.rows * tile->patch.length != padded) memset(slots, 0, (size_t)padded * bytes);
 }
 
 DLRAND_FN void put_real(void *slots, int64_t slot, double value, bool wide) {
@@ -45,12 +44,12 @@ DLRAND_FN void convert_row(const char *first, int64_t step, DLDataType dtype, in
   }
 }
 
-DLRAND_FN void convert_reals(const tile *piece, source from, DLDataType dtype, void *slots,
+DLRAND_FN void convert_reals(const struct tile *tile, source from, DLDataType dtype, void *slots,
                              bool wide) {
-  const int64_t length = piece->area.length;
-  for (int64_t row = 0; row < piece->area.rows; row++)
+  const int64_t length = tile->patch.length;
+  for (int64_t row = 0; row < tile->patch.rows; row++)
     convert_row(from.first + row * from.across, from.along, dtype, length, wide, slots,
-                tile_row_slot(piece, row));
+                tile_row_slot(tile, row));
 }
 
 DLRAND_FN void read_either(const char *from, int64_t step, DLDataType dtype, int64_t count,
@@ -70,54 +69,54 @@ void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t coun
     read_either(from, step, dtype, count, false, to);
 }
 
-DLRAND_FN void gather_either(const tile *piece, int param, void *slots, bool wide) {
-  const source from = find_source(piece, param);
+DLRAND_FN void gather_either(const struct tile *tile, int param, void *slots, bool wide) {
+  const source from = find_source(tile, param);
   if (!from.along && !from.across) {
-    const double value = tile_real(piece, param);
-    const int64_t padded = tile_padded_slots(piece);
+    const double value = tile_real(tile, param);
+    const int64_t padded = tile_padded_slots(tile);
     for (int64_t slot = 0; slot < padded; slot++) put_real(slots, slot, value, wide);
     return;
   }
-  clear_gaps(piece, slots, wide ? sizeof(double) : sizeof(float));
+  clear_gaps(tile, slots, wide ? sizeof(double) : sizeof(float));
   switch (dlrand_type_of(from.param->value.tensor->dtype)) {
     case DLRAND_FLOAT16:
-      convert_reals(piece, from, dlrand_dtype(DLRAND_FLOAT16), slots, wide);
+      convert_reals(tile, from, dlrand_dtype(DLRAND_FLOAT16), slots, wide);
       break;
     case DLRAND_BFLOAT16:
-      convert_reals(piece, from, dlrand_dtype(DLRAND_BFLOAT16), slots, wide);
+      convert_reals(tile, from, dlrand_dtype(DLRAND_BFLOAT16), slots, wide);
       break;
     case DLRAND_FLOAT32:
-      convert_reals(piece, from, dlrand_dtype(DLRAND_FLOAT32), slots, wide);
+      convert_reals(tile, from, dlrand_dtype(DLRAND_FLOAT32), slots, wide);
       break;
     case DLRAND_FLOAT64:
-      convert_reals(piece, from, dlrand_dtype(DLRAND_FLOAT64), slots, wide);
+      convert_reals(tile, from, dlrand_dtype(DLRAND_FLOAT64), slots, wide);
       break;
-    default: convert_reals(piece, from, from.param->value.tensor->dtype, slots, wide); break;
+    default: convert_reals(tile, from, from.param->value.tensor->dtype, slots, wide); break;
   }
 }
 
-void gather_f32(const tile *piece, int param, float *slots) {
-  gather_either(piece, param, slots, false);
+void gather_f32(const struct tile *tile, int param, float *slots) {
+  gather_either(tile, param, slots, false);
 }
 
-void gather_f64(const tile *piece, int param, double *slots) {
-  gather_either(piece, param, slots, true);
+void gather_f64(const struct tile *tile, int param, double *slots) {
+  gather_either(tile, param, slots, true);
 }
 
-void gather_by_row(const tile *piece, int param, float *rows) {
-  const source from = find_source(piece, param);
+void gather_by_row(const struct tile *tile, int param, float *rows) {
+  const source from = find_source(tile, param);
   if (from.across) {
-    read_strided(from.first, from.across, from.param->value.tensor->dtype, piece->area.rows, false,
+    read_strided(from.first, from.across, from.param->value.tensor->dtype, tile->patch.rows, false,
                  rows);
     return;
   }
-  const float value = (float)tile_real(piece, param);
-  for (int64_t row = 0; row < piece->area.rows; row++) rows[row] = value;
+  const float value = (float)tile_real(tile, param);
+  for (int64_t row = 0; row < tile->patch.rows; row++) rows[row] = value;
 }
 
-void gather_integers(const tile *piece, int param, uint64_t *slots) {
-  const source from = find_source(piece, param);
-  for (int64_t row = 0; row < piece->area.rows; row++)
+void gather_integers(const struct tile *tile, int param, uint64_t *slots) {
+  const source from = find_source(tile, param);
+  for (int64_t row = 0; row < tile->patch.rows; row++)
     slots[row] = dlrand_integer_value(from.param, from.first + row * from.across).bits;
 }
 
@@ -163,21 +162,21 @@ DLRAND_FN void put_range(ranges *slots, int64_t slot, range value, bool wide) {
   }
 }
 
-void gather_ranges(const tile *piece, bool wide, ranges *slots) {
-  const dlrand_request *request = piece->layout->request;
-  const source low = find_source(piece, 0), high = find_source(piece, 1);
+void gather_ranges(const struct tile *tile, bool wide, ranges *slots) {
+  const dlrand_request *request = tile->plan->request;
+  const source low = find_source(tile, 0), high = find_source(tile, 1);
   range value = read_range(request, low.first, high.first, (range){0}, wide);
-  if (!piece->params_vary) {
+  if (!tile->params_vary) {
     for (int slot = 0; slot < TILE_GRAIN; slot++) put_range(slots, slot, value, wide);
     return;
   }
   const size_t bytes = wide ? sizeof(uint64_t) : sizeof(uint32_t);
-  clear_gaps(piece, &slots->low, bytes);
-  clear_gaps(piece, &slots->size, bytes);
-  clear_gaps(piece, &slots->reciprocal, bytes);
-  for (int64_t row = 0; row < piece->area.rows; row++) {
-    const int64_t slot = tile_row_slot(piece, row);
-    for (int64_t i = 0; i < piece->area.length; i++) {
+  clear_gaps(tile, &slots->low, bytes);
+  clear_gaps(tile, &slots->size, bytes);
+  clear_gaps(tile, &slots->reciprocal, bytes);
+  for (int64_t row = 0; row < tile->patch.rows; row++) {
+    const int64_t slot = tile_row_slot(tile, row);
+    for (int64_t i = 0; i < tile->patch.length; i++) {
       if (!i || low.along || high.along)
         value = read_range(request, low.first + row * low.across + i * low.along,
                            high.first + row * high.across + i * high.along, value, wide);

@@ -11,25 +11,25 @@ typedef struct source {
   int64_t along, across;
 } source;
 
-source find_source(const tile *piece, int param);
+source find_source(const struct tile *tile, int param);
 
-void clear_gaps(const tile *piece, void *slots, size_t bytes);
+void clear_gaps(const struct tile *tile, void *slots, size_t bytes);
 
 // The first element's value.
-double tile_real(const tile *piece, int param);
+double tile_real(const struct tile *tile, int param);
 
-void gather_f32(const tile *piece, int param, float *slots);
-void gather_f64(const tile *piece, int param, double *slots);
+void gather_f32(const struct tile *tile, int param, float *slots);
+void gather_f64(const struct tile *tile, int param, double *slots);
 
 // One entry for each row, of a parameter that does not vary within rows.
-void gather_by_row(const tile *piece, int param, float *rows);
+void gather_by_row(const struct tile *tile, int param, float *rows);
 
 // `count` numbers that lie `step` bytes apart, as floats, or as doubles if `wide`.
 void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
                   void *to);
 
 // An integer parameter mod 2^64, of an op that has one slot a row.
-void gather_integers(const tile *piece, int param, uint64_t *slots);
+void gather_integers(const struct tile *tile, int param, uint64_t *slots);
 
 // randint's bounds as its kernel takes them, in the width of its words. If they do not vary, only
 // the first TILE_GRAIN entries are filled.
@@ -42,6 +42,6 @@ typedef struct ranges {
   word_array low, size, reciprocal;
 } ranges;
 
-void gather_ranges(const tile *piece, bool wide, ranges *slots);
+void gather_ranges(const struct tile *tile, bool wide, ranges *slots);
 
 #endif

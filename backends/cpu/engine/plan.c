@@ -16,35 +16,33 @@ static int64_t divide_up(int64_t dividend, int64_t divisor) {
 }
 
 // The closest axis in memory that makes a patch worth a vector, or else the longest.
-static plan_axis take_across(plan *layout) {
-  if (!layout->outer.count) return (plan_axis){.extent = 1};
-  const int64_t row_blocks = divide_up(layout->along.extent, 1 << layout->lane_shift);
+static plan_axis take_across(struct plan *plan) {
+  if (!plan->outer.count) return (plan_axis){.extent = 1};
+  const int64_t row_blocks = divide_up(plan->along.extent, 1 << plan->lane_shift);
   int best = 0;
-  for (int place = 1; place < layout->outer.count; place++)
-    if (layout->outer.at[best].extent * row_blocks < FEW_BLOCKS &&
-        layout->outer.at[place].extent > layout->outer.at[best].extent)
+  for (int place = 1; place < plan->outer.count; place++)
+    if (plan->outer.at[best].extent * row_blocks < FEW_BLOCKS &&
+        plan->outer.at[place].extent > plan->outer.at[best].extent)
       best = place;
-  return take_axis(&layout->outer, best);
+  return take_axis(&plan->outer, best);
 }
 
-static void size_patches(plan *layout) {
-  const plan_axis *along = &layout->along, *across = &layout->across;
-  const int64_t longest =
-      is_transposed(layout) ? TRANSPOSED_ROW : PATCH_BLOCKS << layout->lane_shift;
-  layout->patch_length = along->extent < longest ? along->extent : longest;
-  const int64_t row_blocks = plan_row_blocks(layout, 0, layout->patch_length);
-  layout->patch_rows = across->extent == 1 ? 1 : divide_up(PATCH_BLOCKS, row_blocks);
-  layout->patches_along = divide_up(along->extent, layout->patch_length);
-  layout->patches_across = divide_up(across->extent, layout->patch_rows);
+static void size_patches(struct plan *plan) {
+  const plan_axis *along = &plan->along, *across = &plan->across;
+  const int64_t longest = is_transposed(plan) ? TRANSPOSED_ROW : PATCH_BLOCKS << plan->lane_shift;
+  plan->patch_length = along->extent < longest ? along->extent : longest;
+  const int64_t row_blocks = plan_row_blocks(plan, 0, plan->patch_length);
+  plan->patch_rows = across->extent == 1 ? 1 : divide_up(PATCH_BLOCKS, row_blocks);
+  plan->patches_along = divide_up(along->extent, plan->patch_length);
+  plan->patches_across = divide_up(across->extent, plan->patch_rows);
   int64_t planes = 1;
-  for (int place = 0; place < layout->outer.count; place++)
-    planes *= layout->outer.at[place].extent;
-  layout->patch_count = planes * layout->patches_across * layout->patches_along;
-  layout->block_count = planes * across->extent * plan_row_blocks(layout, 0, along->extent);
+  for (int place = 0; place < plan->outer.count; place++) planes *= plan->outer.at[place].extent;
+  plan->patch_count = planes * plan->patches_across * plan->patches_along;
+  plan->block_count = planes * across->extent * plan_row_blocks(plan, 0, along->extent);
 }
 
-void plan_request(const dlrand_request *request, const plain_run *run, int lane_shift,
-                  plan *result) {
+void plan_request(const dlrand_request *request, const contiguous_run *run, int lane_shift,
+                  struct plan *result) {
   result->request = request;
   result->out = dlrand_output_of(request->out->dtype);
   result->run_length = generator_of(request) == NX ? dlrand_run_length(request) : 0;
@@ -70,16 +68,16 @@ static int64_t next_digit(int64_t *number, int64_t radix) {
   return whole - *number * radix;
 }
 
-patch plan_patch(const plan *layout, int64_t number) {
-  const int64_t column = next_digit(&number, layout->patches_along) * layout->patch_length;
-  const int64_t row = next_digit(&number, layout->patches_across) * layout->patch_rows;
-  patch result = {layout->start, layout->across.extent - row, layout->along.extent - column};
-  if (result.rows > layout->patch_rows) result.rows = layout->patch_rows;
-  if (result.length > layout->patch_length) result.length = layout->patch_length;
-  if (column) advance(&result.start, &layout->along, column);
-  if (row) advance(&result.start, &layout->across, row);
+struct patch plan_patch(const struct plan *plan, int64_t number) {
+  const int64_t column = next_digit(&number, plan->patches_along) * plan->patch_length;
+  const int64_t row = next_digit(&number, plan->patches_across) * plan->patch_rows;
+  struct patch result = {plan->start, plan->across.extent - row, plan->along.extent - column};
+  if (result.rows > plan->patch_rows) result.rows = plan->patch_rows;
+  if (result.length > plan->patch_length) result.length = plan->patch_length;
+  if (column) advance(&result.start, &plan->along, column);
+  if (row) advance(&result.start, &plan->across, row);
   for (int place = 0; number; place++)
-    advance(&result.start, &layout->outer.at[place],
-            next_digit(&number, layout->outer.at[place].extent));
+    advance(&result.start, &plan->outer.at[place],
+            next_digit(&number, plan->outer.at[place].extent));
   return result;
 }

@@ -8,19 +8,19 @@
 #include <dlrand/kernel/output.h>
 #include <dlrand/kernel/philox.h>
 
-typedef struct patch {
+struct patch {
   position start;
   int64_t rows, length;
-} patch;
+};
 
 // The output of a request that plain.h accepts: one row, from logical index 0.
-typedef struct plain_run {
+typedef struct contiguous_run {
   char *out;
   int64_t count; // Of samples; at least 1.
   int64_t pitch; // The bytes from one to the next. Only keys may have gaps between them.
-} plain_run;
+} contiguous_run;
 
-typedef struct plan {
+struct plan {
   const dlrand_request *request;
   dlrand_output out;
   uint64_t run_length; // Only for nx.
@@ -32,24 +32,24 @@ typedef struct plan {
   int64_t patch_rows, patch_length;
   int64_t patches_along, patches_across, patch_count;
   int64_t block_count; // Roughly, in the whole request.
-} plan;
+};
 
 // The request is valid and not empty. `run` is NULL unless it is plain.
-void plan_request(const dlrand_request *request, const plain_run *run, int lane_shift,
-                  plan *result);
+void plan_request(const dlrand_request *request, const contiguous_run *run, int lane_shift,
+                  struct plan *result);
 
-patch plan_patch(const plan *layout, int64_t number);
+struct patch plan_patch(const struct plan *plan, int64_t number);
 
 // The most blocks that a row of `length` elements spans, where the first row starts at `index`.
-static inline int64_t plan_row_blocks(const plan *layout, int64_t index, int64_t length) {
-  const int64_t last_lane = (1 << layout->lane_shift) - 1;
-  const int64_t skip = layout->across.step.at[AT_INDEX] & last_lane ? last_lane : index & last_lane;
-  return (skip + length + last_lane) >> layout->lane_shift;
+static inline int64_t plan_row_blocks(const struct plan *plan, int64_t index, int64_t length) {
+  const int64_t last_lane = (1 << plan->lane_shift) - 1;
+  const int64_t skip = plan->across.step.at[AT_INDEX] & last_lane ? last_lane : index & last_lane;
+  return (skip + length + last_lane) >> plan->lane_shift;
 }
 
 // Whether neighbours in memory lie in different rows.
-static inline bool is_transposed(const plan *layout) {
-  return layout->across.extent > 1 && memory_step(&layout->across) < memory_step(&layout->along);
+static inline bool is_transposed(const struct plan *plan) {
+  return plan->across.extent > 1 && memory_step(&plan->across) < memory_step(&plan->along);
 }
 
 #endif

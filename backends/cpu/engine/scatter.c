@@ -18,10 +18,10 @@ DLRAND_FN void transpose_square(const char *const rows[4], int64_t offset, char 
 
 // For 4-byte values whose rows are adjacent in the output. The last square along each axis may
 // overlap the one before.
-static void transpose_words(const tile *piece, const int32_t *slots, char *out,
+static void transpose_words(const struct tile *tile, const int32_t *slots, char *out,
                             const char *values) {
-  const int64_t rows = piece->area.rows, length = piece->area.length;
-  const int64_t along = piece->layout->along.step.at[AT_OUT];
+  const int64_t rows = tile->patch.rows, length = tile->patch.length;
+  const int64_t along = tile->plan->along.step.at[AT_OUT];
   for (int64_t next_column = 0; next_column < length; next_column += 4) {
     const int64_t column = next_column + 4 <= length ? next_column : length - 4;
     for (int64_t next_row = 0; next_row < rows; next_row += 4) {
@@ -35,12 +35,12 @@ static void transpose_words(const tile *piece, const int32_t *slots, char *out,
 
 // `slots` has each row's first slot. Values lie `pitch` bytes apart, and `bytes` of each are
 // copied.
-DLRAND_FN void copy_values(const tile *piece, const int32_t *slots, char *out, const char *values,
-                           int64_t pitch, size_t bytes) {
-  const int64_t rows = piece->area.rows, length = piece->area.length;
-  const int64_t along = piece->layout->along.step.at[AT_OUT];
-  const int64_t across = piece->layout->across.step.at[AT_OUT];
-  if (rows > 1 && is_transposed(piece->layout)) {
+DLRAND_FN void copy_values(const struct tile *tile, const int32_t *slots, char *out,
+                           const char *values, int64_t pitch, size_t bytes) {
+  const int64_t rows = tile->patch.rows, length = tile->patch.length;
+  const int64_t along = tile->plan->along.step.at[AT_OUT];
+  const int64_t across = tile->plan->across.step.at[AT_OUT];
+  if (rows > 1 && is_transposed(tile->plan)) {
     for (int64_t column = 0; column < length; column++)
       for (int64_t row = 0; row < rows; row++)
         memcpy(out + column * along + row * across, values + (slots[row] + column) * pitch, bytes);
@@ -53,42 +53,42 @@ DLRAND_FN void copy_values(const tile *piece, const int32_t *slots, char *out, c
   }
 }
 
-static void copy_strided(const tile *piece, char *out, const char *values, int64_t pitch,
+static void copy_strided(const struct tile *tile, char *out, const char *values, int64_t pitch,
                          int64_t bytes) {
   int32_t slots[TILE_BLOCKS];
-  for (int64_t row = 0; row < piece->area.rows; row++)
-    slots[row] = (int32_t)tile_row_slot(piece, row);
-  if (pitch == 4 && piece->layout->across.step.at[AT_OUT] == 4 && piece->area.rows >= 4 &&
-      piece->area.length >= 4) {
-    transpose_words(piece, slots, out, values);
+  for (int64_t row = 0; row < tile->patch.rows; row++)
+    slots[row] = (int32_t)tile_row_slot(tile, row);
+  if (pitch == 4 && tile->plan->across.step.at[AT_OUT] == 4 && tile->patch.rows >= 4 &&
+      tile->patch.length >= 4) {
+    transpose_words(tile, slots, out, values);
     return;
   }
   switch (bytes) {
-    case 1: copy_values(piece, slots, out, values, 1, 1); break;
-    case 2: copy_values(piece, slots, out, values, 2, 2); break;
-    case 4: copy_values(piece, slots, out, values, pitch, 4); break;
-    case 8: copy_values(piece, slots, out, values, pitch, 8); break;
-    default: copy_values(piece, slots, out, values, 16, 16); break;
+    case 1: copy_values(tile, slots, out, values, 1, 1); break;
+    case 2: copy_values(tile, slots, out, values, 2, 2); break;
+    case 4: copy_values(tile, slots, out, values, pitch, 4); break;
+    case 8: copy_values(tile, slots, out, values, pitch, 8); break;
+    default: copy_values(tile, slots, out, values, 16, 16); break;
   }
 }
 
-void scatter(const tile *piece) {
+void scatter(const struct tile *tile) {
   // Local copies: the compiler must assume that a store through `out` changes anything else.
-  const tile local = *piece;
-  const dlrand_request *request = local.layout->request;
-  char *out = dlrand_first_element(request->out) + local.area.start.at[AT_OUT];
-  const int64_t bytes = value_bytes(request), across = local.layout->across.step.at[AT_OUT];
+  const struct tile local = *tile;
+  const dlrand_request *request = local.plan->request;
+  char *out = dlrand_first_element(request->out) + local.patch.start.at[AT_OUT];
+  const int64_t bytes = value_bytes(request), across = local.plan->across.step.at[AT_OUT];
   if (!has_packed_values(request)) {
     const int64_t word_bytes = dlrand_element_bytes(request->out);
     const int64_t word_step = dlrand_byte_stride(request->out, request->out->ndim - 1);
     for (int64_t word = 0; word * word_bytes < bytes; word++)
-      copy_strided(piece, out + word * word_step, local.values + word * word_bytes, bytes,
+      copy_strided(tile, out + word * word_step, local.values + word * word_bytes, bytes,
                    word_bytes);
-  } else if (local.layout->along.step.at[AT_OUT] == bytes) {
-    for (int64_t row = 0; row < local.area.rows; row++)
+  } else if (local.plan->along.step.at[AT_OUT] == bytes) {
+    for (int64_t row = 0; row < local.patch.rows; row++)
       copy_row(out + row * across, local.values + tile_row_slot(&local, row) * bytes,
-               (size_t)(local.area.length * bytes));
+               (size_t)(local.patch.length * bytes));
   } else {
-    copy_strided(piece, out, local.values, bytes, bytes);
+    copy_strided(tile, out, local.values, bytes, bytes);
   }
 }

@@ -4,7 +4,7 @@
 
 #include "tile.h"
 
-void scatter(const tile *piece);
+void scatter(const struct tile *tile);
 
 // Whether a value's bytes are adjacent in the output, which a key's words need not be.
 static inline bool has_packed_values(const dlrand_request *request) {

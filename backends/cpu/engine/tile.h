@@ -19,55 +19,56 @@ enum {
 // A vector that every processor has, for the code outside path/.
 typedef uint32_t word_quad __attribute__((vector_size(16)));
 
-typedef struct tile {
-  const plan *layout;
-  patch area;
+struct tile {
+  const struct plan *plan;
+  struct patch patch;
   block_span span;
   int64_t row_slots;
   bool params_vary; // If not, the first element's parameters hold for all.
   char *values;     // A value for each slot, in the output's dtype, at any alignment.
-} tile;
+};
 
-typedef struct sampler {
-  void (*fill)(const tile *piece);
+struct sampler {
+  void (*fill)(const struct tile *tile);
   int lane_shift;
   // It needs no buffer for a run with fixed parameters, so such a tile may be any length.
   bool streams;
   int64_t most_blocks; // In any other tile.
   // NULL, or what fills a tile of long rows, each dense in the output and with one set of
   // parameters. `values` is then the output's first element, and it writes only the elements.
-  void (*fill_by_rows)(const tile *piece);
+  void (*fill_by_rows)(const struct tile *tile);
   // NULL, or what may fill a whole patch with fixed parameters, whose counters differ from
   // `span.first` only in the low word. `values` is the output's first element. It says whether it
   // did.
-  bool (*fill_whole_patch)(const tile *piece);
+  bool (*fill_masked_patch)(const struct tile *tile);
   // NULL, or what may fill a whole request on one thread, with no tiles. It says whether it did.
-  bool (*fill_whole)(const plan *layout);
-} sampler;
+  bool (*fill_request)(const struct plan *plan);
+};
 
-static inline sampler make_sampler(void (*fill)(const tile *piece), int lane_shift, bool streams) {
+static inline struct sampler make_sampler(void (*fill)(const struct tile *tile), int lane_shift,
+                                          bool streams) {
   const int64_t most = TILE_SLOTS >> lane_shift;
-  return (sampler){.fill = fill,
-                   .lane_shift = lane_shift,
-                   .streams = streams,
-                   .most_blocks = most < TILE_BLOCKS ? most : TILE_BLOCKS};
+  return (struct sampler){.fill = fill,
+                          .lane_shift = lane_shift,
+                          .streams = streams,
+                          .most_blocks = most < TILE_BLOCKS ? most : TILE_BLOCKS};
 }
 
-void fill_patch(const plan *layout, const sampler *method, patch area);
+void fill_patch(const struct plan *plan, const struct sampler *sampler, struct patch patch);
 
 // For a sampler that streams only some parameters: fills any tile with `fill`, which takes at most
 // `most_blocks`. The sampler's other tiles must be no longer.
-void fill_in_parts(const tile *piece, int64_t most_blocks, void (*fill)(const tile *piece));
+void fill_in_parts(const struct tile *tile, int64_t most_blocks,
+                   void (*fill)(const struct tile *tile));
 
 // The slot of a row's first element.
-static inline int64_t tile_row_slot(const tile *piece, int64_t row) {
-  const int64_t index =
-      piece->area.start.at[AT_INDEX] + row * piece->layout->across.step.at[AT_INDEX];
-  return row * piece->row_slots + (index & ((1 << piece->layout->lane_shift) - 1));
+static inline int64_t tile_row_slot(const struct tile *tile, int64_t row) {
+  const int64_t index = tile->patch.start.at[AT_INDEX] + row * tile->plan->across.step.at[AT_INDEX];
+  return row * tile->row_slots + (index & ((1 << tile->plan->lane_shift) - 1));
 }
 
-static inline int64_t tile_padded_slots(const tile *piece) {
-  return ((piece->span.blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << piece->layout->lane_shift;
+static inline int64_t tile_padded_slots(const struct tile *tile) {
+  return ((tile->span.blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << tile->plan->lane_shift;
 }
 
 // The bytes of one slot's value.

@@ -8,19 +8,19 @@ const dlrand_memory *const DEVICE_MEMORY = NULL;
 
 enum { MOST_THREADS = 1024 };
 
-static dlrand_status find_device(uint32_t index, const isa **path, dlrand_error *error) {
-  if (index == 0) return choose_isa(path, error);
+static dlrand_status find_device(uint32_t index, const struct isa **isa, dlrand_error *error) {
+  if (index == 0) return choose_isa(isa, error);
   return DLRAND_FAIL(error, DLRAND_NO_DEVICE, "there is no cpu device %" PRIu32 "; it has only 0",
                      index);
 }
 
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
   DLRAND_TRY(dlrand_validate_info(info, error));
-  const isa *path = NULL;
-  DLRAND_TRY(find_device(index, &path, error));
-  info->flags = path->device_flags;
+  const struct isa *isa = NULL;
+  DLRAND_TRY(find_device(index, &isa, error));
+  info->flags = isa->device_flags;
   info->device = (DLDevice){kDLCPU, 0};
-  (void)snprintf(info->name, sizeof info->name, "%s (%s)", processor_name().text, path->name);
+  (void)snprintf(info->name, sizeof info->name, "%s (%s)", processor_name().text, isa->name);
   return DLRAND_OK;
 }
 
@@ -41,8 +41,8 @@ dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand
                           dlrand_error *error) {
   if (args->native_context)
     return DLRAND_INVALID(error, "native_context is set, but the cpu backend has no such thing");
-  const isa *path = NULL;
-  DLRAND_TRY(find_device(args->device_index, &path, error));
+  const struct isa *isa = NULL;
+  DLRAND_TRY(find_device(args->device_index, &isa, error));
 
   const uint32_t most =
       host.parallel_for && host.thread_count < MOST_THREADS ? host.thread_count : MOST_THREADS;
@@ -54,7 +54,7 @@ dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand
   DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
   dlrand_device *opened = memory;
   *opened = (dlrand_device){
-      path, host, {.host = &opened->host, .max_threads = threads < most ? threads : most}};
+      isa, host, {.host = &opened->host, .max_threads = threads < most ? threads : most}};
   *device = opened;
   return DLRAND_OK;
 }

@@ -7,7 +7,7 @@
 #include "pool.h"
 
 struct dlrand_device {
-  const isa *path;
+  const struct isa *isa;
   dlrand_host host;
   pool workers; // Its thread limit holds for the host's pool too.
 };

@@ -7,48 +7,50 @@
 #include <dlrand/validate.h>
 
 typedef struct patch_job {
-  turns shared; // First, so that its pointer converts back.
-  plan layout;
-  sampler method;
+  work_queue queue; // First, so that its pointer converts back.
+  struct plan plan;
+  struct sampler sampler;
 } patch_job;
 
 static void fill_patches(const patch_job *job, int64_t first, int64_t end) {
   for (int64_t number = first; number < end; number++)
-    fill_patch(&job->layout, &job->method, plan_patch(&job->layout, number));
+    fill_patch(&job->plan, &job->sampler, plan_patch(&job->plan, number));
 }
 
-static void work_on_patches(turns *shared, uint32_t thread) {
+static void work_on_patches(work_queue *queue, uint32_t thread) {
   (void)thread;
-  for (int64_t first = 0, end = 0; take_turn(shared, &first, &end);)
-    fill_patches((const patch_job *)shared, first, end);
+  for (int64_t first = 0, end = 0; take_work(queue, &first, &end);)
+    fill_patches((const patch_job *)queue, first, end);
 }
 
 static void serve_elements(dlrand_device *device, const dlrand_request *request,
-                           const plain_run *run) {
-  enum { TABLED_COST = 4 }; // Such an op's block takes at least this many times a plain one's time.
+                           const contiguous_run *run) {
+  enum {
+    REJECTION_COST = 4
+  }; // Such an op's block takes at least this many times a plain one's time.
   patch_job job;
-  job.method = device->path->find_sampler(generator_of(request), request->op,
+  job.sampler = device->isa->find_sampler(generator_of(request), request->op,
                                           dlrand_type_of(request->out->dtype));
-  plan_request(request, run, job.method.lane_shift, &job.layout);
+  plan_request(request, run, job.sampler.lane_shift, &job.plan);
   const int64_t weight =
-      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : TABLED_COST;
-  const uint32_t threads = count_threads(device, job.layout.block_count * weight);
+      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : REJECTION_COST;
+  const uint32_t threads = count_threads(device, job.plan.block_count * weight);
   if (threads < 2) {
-    if (!job.method.fill_whole || !job.method.fill_whole(&job.layout))
-      fill_patches(&job, 0, job.layout.patch_count);
+    if (!job.sampler.fill_request || !job.sampler.fill_request(&job.plan))
+      fill_patches(&job, 0, job.plan.patch_count);
     return;
   }
-  job.shared.items = job.layout.patch_count;
-  job.shared.grain = 1;
-  job.shared.work = work_on_patches;
-  share_turns(device, threads, &job.shared);
+  job.queue.items = job.plan.patch_count;
+  job.queue.grain = 1;
+  job.queue.work = work_on_patches;
+  run_queue(device, threads, &job.queue);
 }
 
 // With replacement and no weights, the choice of threefry and nx is their randint. That of
 // philox is as simple, unless the population varies.
 static bool is_over_rows(generator_id id, const dlrand_request *request) {
   return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROW_OP &&
-         (find_row_method(request) != ROWS_EVEN ||
+         (find_row_algorithm(request) != ROWS_EVEN ||
           (id == PHILOX && dlrand_param_tensor(request, 0)));
 }
 
@@ -81,7 +83,7 @@ DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, generator_
   }
   if (id == MT19937)
     return scratch_bytes ? DLRAND_OK
-                         : serve_mt19937(request, strcmp(device->path->name, "scalar") != 0, error);
+                         : serve_mt19937(request, strcmp(device->isa->name, "scalar") != 0, error);
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
   if (is_over_rows(id, request)) return serve_rows(device, request, scratch_bytes, error);
   if (!scratch_bytes) serve_elements(device, request, NULL);
@@ -90,10 +92,10 @@ DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, generator_
 
 dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
-  plain_run run;
-  if (id != PHILOX || scratch_bytes || !read_plain_run(request, &run))
+  contiguous_run run;
+  if (id != PHILOX || scratch_bytes || !is_fast_request(request, &run))
     return serve_any(device, id, request, scratch_bytes, error);
-  if (!has_tame_values(request)) DLRAND_TRY(dlrand_check_philox_params(request, error));
-  if (!device->path->fill_short_run(request, &run)) serve_elements(device, request, &run);
+  if (!is_trivially_valid(request)) DLRAND_TRY(dlrand_check_philox_params(request, error));
+  if (!device->isa->fill_short_run(request, &run)) serve_elements(device, request, &run);
   return DLRAND_OK;
 }

@@ -8,9 +8,9 @@
 #include <dlrand/philox.h>
 
 // So small that no product or offset can overflow.
-enum { PLAIN_RANK = 8, PLAIN_LIMIT = 1 << 28 };
+enum { FAST_RANK = 8, FAST_LIMIT = 1 << 28 };
 
-DLRAND_FN bool has_plain_fields(const dlrand_request *request) {
+DLRAND_FN bool has_default_fields(const dlrand_request *request) {
   static const dlrand_key form = DLRAND_PHILOX_ZERO_KEY;
   const uint64_t *words = request->key.words.u64;
   return memcmp(&request->key, &form, offsetof(dlrand_key, words)) == 0 &&
@@ -19,7 +19,7 @@ DLRAND_FN bool has_plain_fields(const dlrand_request *request) {
            (uintptr_t)request->index_strides | request->run_length | (uintptr_t)request->state);
 }
 
-DLRAND_FN bool has_plain_params(const dlrand_request *request, const dlrand_op_info *op) {
+DLRAND_FN bool has_scalar_params(const dlrand_request *request, const dlrand_op_info *op) {
   if (request->param_count != op->param_count || (op->param_count && !request->params))
     return false;
   for (uint32_t i = 0; i < op->param_count; i++) {
@@ -35,56 +35,56 @@ DLRAND_FN bool has_plain_params(const dlrand_request *request, const dlrand_op_i
 }
 
 // How many samples the first `rank` axes have, if they lie `step` elements apart; otherwise 0.
-DLRAND_FN int64_t count_plain_samples(const DLTensor *out, int rank, int64_t step) {
+DLRAND_FN int64_t count_contiguous_samples(const DLTensor *out, int rank, int64_t step) {
   int64_t count = 1;
   for (int axis = rank - 1; axis >= 0; axis--) {
     const int64_t extent = out->shape[axis];
-    if ((uint64_t)extent - 1 >= PLAIN_LIMIT) return 0;
+    if ((uint64_t)extent - 1 >= FAST_LIMIT) return 0;
     if (out->strides && extent > 1 && out->strides[axis] != count * step) return 0;
     count *= extent;
-    if (count > PLAIN_LIMIT) return 0;
+    if (count > FAST_LIMIT) return 0;
   }
   return count;
 }
 
 // The elements from one key to the next, or 0 unless each key's words are adjacent.
-DLRAND_FN int64_t plain_key_step(const DLTensor *out) {
+DLRAND_FN int64_t key_step(const DLTensor *out) {
   const int64_t words = out->dtype.bits == 64 ? 2 : 4;
   const int last = out->ndim - 1;
   if (last < 0 || out->shape[last] != words || (out->strides && out->strides[last] != 1)) return 0;
   const int64_t step = out->strides && last ? out->strides[last - 1] : words;
-  return step >= words && step <= PLAIN_LIMIT ? step : 0;
+  return step >= words && step <= FAST_LIMIT ? step : 0;
 }
 
-DLRAND_FN bool is_plain_as(uint32_t code, const dlrand_request *request, plain_run *run) {
+DLRAND_FN bool is_fast_as(uint32_t code, const dlrand_request *request, contiguous_run *run) {
   const dlrand_op_info *op = dlrand_describe_op(code);
   const DLTensor *out = request->out;
-  if (!op || op->family == DLRAND_FAMILY_ROW_OP || !has_plain_params(request, op) || !out ||
-      !out->data || out->device.device_type != kDLCPU || out->byte_offset > PLAIN_LIMIT ||
-      (uint32_t)out->ndim > PLAIN_RANK || (out->ndim && !out->shape))
+  if (!op || op->family == DLRAND_FAMILY_ROW_OP || !has_scalar_params(request, op) || !out ||
+      !out->data || out->device.device_type != kDLCPU || out->byte_offset > FAST_LIMIT ||
+      (uint32_t)out->ndim > FAST_RANK || (out->ndim && !out->shape))
     return false;
   if (!dlrand_type_in(dlrand_type_of(out->dtype), op->types)) return false;
-  const int64_t step = op->writes_keys ? plain_key_step(out) : 1;
+  const int64_t step = op->writes_keys ? key_step(out) : 1;
   run->out = dlrand_first_element(out);
-  run->count = step ? count_plain_samples(out, out->ndim - op->event_rank, step) : 0;
+  run->count = step ? count_contiguous_samples(out, out->ndim - op->event_rank, step) : 0;
   run->pitch = step * dlrand_element_bytes(out);
   return op->writes_keys && op->op != DLRAND_OP_SPLIT ? run->count == 1 : run->count > 0;
 }
 
 // It takes any request, and accepts only some that the validator would: all that is then left to
 // check is dlrand_check_philox_params. Refusing is the validator's job.
-DLRAND_FN bool read_plain_run(const dlrand_request *request, plain_run *run) {
-  if (!request || request->size != sizeof *request || !has_plain_fields(request)) return false;
+DLRAND_FN bool is_fast_request(const dlrand_request *request, contiguous_run *run) {
+  if (!request || request->size != sizeof *request || !has_default_fields(request)) return false;
   switch (request->op) { // With a constant, the op table is read as this is compiled.
-    case DLRAND_OP_UNIFORM: return is_plain_as(DLRAND_OP_UNIFORM, request, run);
-    case DLRAND_OP_NORMAL: return is_plain_as(DLRAND_OP_NORMAL, request, run);
-    case DLRAND_OP_FOLD_IN: return is_plain_as(DLRAND_OP_FOLD_IN, request, run);
-    default: return is_plain_as(request->op, request, run);
+    case DLRAND_OP_UNIFORM: return is_fast_as(DLRAND_OP_UNIFORM, request, run);
+    case DLRAND_OP_NORMAL: return is_fast_as(DLRAND_OP_NORMAL, request, run);
+    case DLRAND_OP_FOLD_IN: return is_fast_as(DLRAND_OP_FOLD_IN, request, run);
+    default: return is_fast_as(request->op, request, run);
   }
 }
 
 // Whether a plain request's values are so clearly allowed that they need no check either.
-DLRAND_FN bool has_tame_values(const dlrand_request *request) {
+DLRAND_FN bool is_trivially_valid(const dlrand_request *request) {
   if (request->op <= DLRAND_OP_BITS) return true;
   if (request->op > DLRAND_OP_NORMAL)
     return request->op == DLRAND_OP_BERNOULLI && dlrand_scalar_real(request->params) >= 0 &&

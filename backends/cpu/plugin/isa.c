@@ -43,29 +43,29 @@ static bool always(void) {
   return true;
 }
 
-#define PATH_ROW(name, runs_here, flags)                                                           \
+#define ISA_ROW(name, runs_here, flags)                                                            \
   { #name, runs_here, flags, name##_find_sampler, name##_find_row_sampler, name##_fill_short_run }
 
 // Best first.
-static const isa ISAS[] = {
+static const struct isa ISAS[] = {
 #ifdef EMULATED_AVX512
-    PATH_ROW(avx512, has_avx2, DLRAND_DEVICE_EMULATED),
+    ISA_ROW(avx512, has_avx2, DLRAND_DEVICE_EMULATED),
 #elif defined(__x86_64__)
-    PATH_ROW(avx512, has_avx512, 0),
+    ISA_ROW(avx512, has_avx512, 0),
 #endif
 #ifdef __x86_64__
-    PATH_ROW(avx2, has_avx2, 0),
+    ISA_ROW(avx2, has_avx2, 0),
 #else
-    PATH_ROW(neon, always, 0),
+    ISA_ROW(neon, always, 0),
 #endif
-    PATH_ROW(scalar, always, 0),
+    ISA_ROW(scalar, always, 0),
 };
 
-dlrand_status choose_isa(const isa **chosen, dlrand_error *error) {
+dlrand_status choose_isa(const struct isa **chosen, dlrand_error *error) {
   const char *wanted = secure_getenv("DLRAND_CPU_ISA");
   char available[64] = "";
   size_t used = 0;
-  for (const isa *each = ISAS; each < ISAS + sizeof ISAS / sizeof *ISAS; each++) {
+  for (const struct isa *each = ISAS; each < ISAS + sizeof ISAS / sizeof *ISAS; each++) {
     if (!each->runs_here()) continue;
     if (!wanted || !*wanted || strcasecmp(wanted, each->name) == 0) {
       *chosen = each;

@@ -14,7 +14,7 @@ enum { LEAST_STACK_BYTES = 512 * 1024 };
 // so it leaves the crew alone and makes its own.
 struct crew {
   pid_t process;
-  crew *inherited;
+  struct crew *inherited;
   pthread_mutex_t lock;
   pthread_cond_t job_posted, job_done;
   void (*job)(void *argument); // NULL when no call is using the crew.
@@ -33,28 +33,28 @@ uint32_t usable_cpus(void) {
 }
 
 static void *serve(void *argument) {
-  crew *team = argument;
-  pthread_mutex_lock(&team->lock);
-  while (!team->stopping) {
-    if (!team->vacancies) {
-      pthread_cond_wait(&team->job_posted, &team->lock);
+  struct crew *crew = argument;
+  pthread_mutex_lock(&crew->lock);
+  while (!crew->stopping) {
+    if (!crew->vacancies) {
+      pthread_cond_wait(&crew->job_posted, &crew->lock);
       continue;
     }
-    team->vacancies--;
-    team->running++;
-    pthread_mutex_unlock(&team->lock);
-    team->job(team->argument);
-    pthread_mutex_lock(&team->lock);
-    if (!--team->running) pthread_cond_signal(&team->job_done);
+    crew->vacancies--;
+    crew->running++;
+    pthread_mutex_unlock(&crew->lock);
+    crew->job(crew->argument);
+    pthread_mutex_lock(&crew->lock);
+    if (!--crew->running) pthread_cond_signal(&crew->job_done);
   }
-  pthread_mutex_unlock(&team->lock);
+  pthread_mutex_unlock(&crew->lock);
   return NULL;
 }
 
 // Workers block signals, so that the host's handlers run on the host's threads.
-static void start_threads(crew *team, uint32_t wanted) {
+static void start_threads(struct crew *crew, uint32_t wanted) {
   pthread_attr_t attributes;
-  if (team->started >= wanted || pthread_attr_init(&attributes) != 0) return;
+  if (crew->started >= wanted || pthread_attr_init(&attributes) != 0) return;
   size_t stack_bytes = 0;
   pthread_attr_getstacksize(&attributes, &stack_bytes);
   if (stack_bytes < LEAST_STACK_BYTES) pthread_attr_setstacksize(&attributes, LEAST_STACK_BYTES);
@@ -63,76 +63,77 @@ static void start_threads(crew *team, uint32_t wanted) {
   sigdelset(&blocked, SIGSEGV);
   sigdelset(&blocked, SIGBUS);
   pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-  while (team->started < wanted &&
-         pthread_create(&team->threads[team->started], &attributes, serve, team) == 0)
-    pthread_setname_np(team->threads[team->started++], "dlrand");
+  while (crew->started < wanted &&
+         pthread_create(&crew->threads[crew->started], &attributes, serve, crew) == 0)
+    pthread_setname_np(crew->threads[crew->started++], "dlrand");
   pthread_sigmask(SIG_SETMASK, &saved, NULL);
   pthread_attr_destroy(&attributes);
 }
 
 // NULL if there is no memory for one.
-static crew *current_crew(pool *workers) {
+static struct crew *current_crew(pool *workers) {
   const pid_t process = getpid();
-  crew *known = atomic_load(&workers->crew);
+  struct crew *known = atomic_load(&workers->crew);
   if (known && known->process == process) return known;
   void *memory = NULL;
-  const size_t bytes = sizeof(crew) + workers->max_threads * sizeof(pthread_t);
+  const size_t bytes = sizeof(struct crew) + workers->max_threads * sizeof(pthread_t);
   if (dlrand_host_allocate(workers->host, bytes, &memory, NULL) != DLRAND_OK) return NULL;
-  crew *made = memory;
-  *made = (crew){.process = process,
-                 .inherited = known,
-                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                 .job_posted = PTHREAD_COND_INITIALIZER,
-                 .job_done = PTHREAD_COND_INITIALIZER};
+  struct crew *made = memory;
+  *made = (struct crew){.process = process,
+                        .inherited = known,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .job_posted = PTHREAD_COND_INITIALIZER,
+                        .job_done = PTHREAD_COND_INITIALIZER};
   if (atomic_compare_exchange_strong(&workers->crew, &known, made)) return made;
   dlrand_host_release(workers->host, made); // Another thread was first.
   return known;
 }
 
-static bool post_job(crew *team, uint32_t helpers, void (*job)(void *argument), void *argument) {
-  pthread_mutex_lock(&team->lock);
-  const bool is_free = !team->job;
+static bool post_job(struct crew *crew, uint32_t helpers, void (*job)(void *argument),
+                     void *argument) {
+  pthread_mutex_lock(&crew->lock);
+  const bool is_free = !crew->job;
   if (is_free) {
-    start_threads(team, helpers);
-    team->job = job;
-    team->argument = argument;
-    team->vacancies = helpers;
+    start_threads(crew, helpers);
+    crew->job = job;
+    crew->argument = argument;
+    crew->vacancies = helpers;
   }
-  pthread_mutex_unlock(&team->lock);
-  for (uint32_t i = 0; is_free && i < helpers; i++) pthread_cond_signal(&team->job_posted);
+  pthread_mutex_unlock(&crew->lock);
+  for (uint32_t i = 0; is_free && i < helpers; i++) pthread_cond_signal(&crew->job_posted);
   return is_free;
 }
 
 // Workers that have not woken yet are not waited for: the work is already done.
-static void end_job(crew *team) {
+static void end_job(struct crew *crew) {
   int cancel_state = 0; // Cancelled in the wait, this thread would leave its stack to the workers.
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  pthread_mutex_lock(&team->lock);
-  team->vacancies = 0;
-  while (team->running) pthread_cond_wait(&team->job_done, &team->lock);
-  team->job = NULL;
-  pthread_mutex_unlock(&team->lock);
+  pthread_mutex_lock(&crew->lock);
+  crew->vacancies = 0;
+  while (crew->running) pthread_cond_wait(&crew->job_done, &crew->lock);
+  crew->job = NULL;
+  pthread_mutex_unlock(&crew->lock);
   pthread_setcancelstate(cancel_state, NULL);
 }
 
 void pool_run(pool *workers, uint32_t threads, void (*job)(void *argument), void *argument) {
-  crew *team = current_crew(workers);
-  const bool shared = team && post_job(team, threads - 1, job, argument);
+  struct crew *crew = current_crew(workers);
+  const bool shared = crew && post_job(crew, threads - 1, job, argument);
   job(argument);
-  if (shared) end_job(team);
+  if (shared) end_job(crew);
 }
 
 void pool_stop(pool *workers) {
-  crew *team = atomic_load(&workers->crew);
-  if (team && team->process == getpid()) {
-    pthread_mutex_lock(&team->lock);
-    team->stopping = true;
-    pthread_cond_broadcast(&team->job_posted);
-    pthread_mutex_unlock(&team->lock);
-    for (uint32_t i = 0; i < team->started; i++) pthread_join(team->threads[i], NULL);
+  struct crew *crew = atomic_load(&workers->crew);
+  if (crew && crew->process == getpid()) {
+    pthread_mutex_lock(&crew->lock);
+    crew->stopping = true;
+    pthread_cond_broadcast(&crew->job_posted);
+    pthread_mutex_unlock(&crew->lock);
+    for (uint32_t i = 0; i < crew->started; i++) pthread_join(crew->threads[i], NULL);
   }
-  for (crew *older = NULL; team; team = older) {
-    older = team->inherited;
-    dlrand_host_release(workers->host, team);
+  for (struct crew *older = NULL; crew; crew = older) {
+    older = crew->inherited;
+    dlrand_host_release(workers->host, crew);
   }
 }

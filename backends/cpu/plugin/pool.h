@@ -6,13 +6,11 @@
 
 #include <stdatomic.h>
 
-typedef struct crew crew;
-
 // It starts with `crew` NULL. Threads start when a job first wants them, and again after a fork.
 typedef struct pool {
   const dlrand_host *host;
   uint32_t max_threads; // Counting the caller.
-  _Atomic(crew *) crew;
+  _Atomic(struct crew *) crew;
 } pool;
 
 // How many CPUs this thread may run on.

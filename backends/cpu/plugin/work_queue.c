@@ -4,7 +4,7 @@
 
 enum {
   BLOCKS_PER_THREAD = 65536, // With less to do, waking a thread costs more than it saves.
-  TURNS_PER_THREAD = 16,     // Enough that a slow thread does not hold up the rest.
+  CHUNKS_PER_THREAD = 16,    // Enough that a slow thread does not hold up the rest.
 };
 
 uint32_t count_threads(const dlrand_device *device, int64_t cost) {
@@ -16,9 +16,9 @@ uint32_t count_threads(const dlrand_device *device, int64_t cost) {
 // It may run on any of the host's threads. The work is behind a pointer, so its arithmetic cannot
 // move across the mode changes.
 static void join(void *argument) {
-  turns *shared = argument;
+  work_queue *queue = argument;
   const dlrand_float_mode mode = dlrand_enter_float_mode();
-  shared->work(shared, atomic_fetch_add(&shared->next_thread, 1));
+  queue->work(queue, atomic_fetch_add(&queue->next_thread, 1));
   dlrand_leave_float_mode(mode);
 }
 
@@ -27,27 +27,25 @@ static void host_task(void *argument, uint32_t task) {
   join(argument);
 }
 
-void share_turns(dlrand_device *device, uint32_t threads, turns *shared) {
-  atomic_init(&shared->next_item, 0);
-  atomic_init(&shared->next_thread, 0);
-  shared->items_per_turn = shared->items;
+void run_queue(dlrand_device *device, uint32_t threads, work_queue *queue) {
+  atomic_init(&queue->next_item, 0);
+  atomic_init(&queue->next_thread, 0);
+  queue->chunk_items = queue->items;
   if (threads < 2) {
-    shared->work(shared, 0);
+    queue->work(queue, 0);
     return;
   }
-  shared->items_per_turn = shared->items / ((int64_t)threads * TURNS_PER_THREAD) + 1;
-  if (shared->items / shared->grain >= threads)
-    shared->items_per_turn =
-        (shared->items_per_turn + shared->grain - 1) / shared->grain * shared->grain;
+  queue->chunk_items = queue->items / ((int64_t)threads * CHUNKS_PER_THREAD) + 1;
+  if (queue->items / queue->grain >= threads)
+    queue->chunk_items = (queue->chunk_items + queue->grain - 1) / queue->grain * queue->grain;
   if (device->host.parallel_for)
-    device->host.parallel_for(device->host.user, threads, host_task, shared);
+    device->host.parallel_for(device->host.user, threads, host_task, queue);
   else
-    pool_run(&device->workers, threads, join, shared);
+    pool_run(&device->workers, threads, join, queue);
 }
 
-bool take_turn(turns *shared, int64_t *first, int64_t *end) {
-  *first = atomic_fetch_add(&shared->next_item, shared->items_per_turn);
-  *end = shared->items - *first < shared->items_per_turn ? shared->items
-                                                         : *first + shared->items_per_turn;
-  return *first < shared->items;
+bool take_work(work_queue *queue, int64_t *first, int64_t *end) {
+  *first = atomic_fetch_add(&queue->next_item, queue->chunk_items);
+  *end = queue->items - *first < queue->chunk_items ? queue->items : *first + queue->chunk_items;
+  return *first < queue->items;
 }

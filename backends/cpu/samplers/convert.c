@@ -25,31 +25,31 @@ void read_reals(const char *from, int64_t step, DLDataType dtype, int64_t count,
     read_strided(from + done * step, step, dtype, count - done, wide, (char *)to + done * bytes);
 }
 
-void gather_reals(const tile *piece, int param, bool wide, void *slots) {
+void gather_reals(const struct tile *tile, int param, bool wide, void *slots) {
   enum { SHORT_ROW = 16 }; // Below this, a call for each row costs more than it saves.
-  const source from = find_source(piece, param);
-  if (!from.along || piece->area.length < SHORT_ROW) {
+  const source from = find_source(tile, param);
+  if (!from.along || tile->patch.length < SHORT_ROW) {
     if (wide)
-      gather_f64(piece, param, slots);
+      gather_f64(tile, param, slots);
     else
-      gather_f32(piece, param, slots);
+      gather_f32(tile, param, slots);
     return;
   }
   const int64_t bytes = wide ? 8 : 4;
-  clear_gaps(piece, slots, (size_t)bytes);
-  for (int64_t row = 0; row < piece->area.rows; row++)
+  clear_gaps(tile, slots, (size_t)bytes);
+  for (int64_t row = 0; row < tile->patch.rows; row++)
     read_reals(from.first + row * from.across, from.along, from.param->value.tensor->dtype,
-               piece->area.length, wide, (char *)slots + tile_row_slot(piece, row) * bytes);
+               tile->patch.length, wide, (char *)slots + tile_row_slot(tile, row) * bytes);
 }
 
-const char *view_reals(const tile *piece, int param, bool wide, void *slots) {
-  const source from = find_source(piece, param);
-  const int64_t bytes = wide ? 8 : 4, rows = piece->area.rows, length = piece->area.length;
-  if (from.along == bytes && rows * length == tile_padded_slots(piece) &&
+const char *view_reals(const struct tile *tile, int param, bool wide, void *slots) {
+  const source from = find_source(tile, param);
+  const int64_t bytes = wide ? 8 : 4, rows = tile->patch.rows, length = tile->patch.length;
+  if (from.along == bytes && rows * length == tile_padded_slots(tile) &&
       (rows == 1 || from.across == length * bytes) &&
       dlrand_type_of(from.param->value.tensor->dtype) == (wide ? DLRAND_FLOAT64 : DLRAND_FLOAT32))
     return from.first;
-  gather_reals(piece, param, wide, slots);
+  gather_reals(tile, param, wide, slots);
   return slots;
 }
 

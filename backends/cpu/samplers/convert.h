@@ -5,20 +5,20 @@
 #include "engine/gather.h"
 #include "simd/simd.h"
 
-#define read_reals PATH_SYMBOL(read_reals)
-#define gather_reals PATH_SYMBOL(gather_reals)
-#define view_reals PATH_SYMBOL(view_reals)
-#define narrow_reals PATH_SYMBOL(narrow_reals)
-#define narrow_counts PATH_SYMBOL(narrow_counts)
+#define read_reals ISA_SYMBOL(read_reals)
+#define gather_reals ISA_SYMBOL(gather_reals)
+#define view_reals ISA_SYMBOL(view_reals)
+#define narrow_reals ISA_SYMBOL(narrow_reals)
+#define narrow_counts ISA_SYMBOL(narrow_counts)
 
 // As gather.h's read_strided and gather_f32 or gather_f64, but in vectors where they can be.
 void read_reals(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
                 void *to);
-void gather_reals(const tile *piece, int param, bool wide, void *slots);
+void gather_reals(const struct tile *tile, int param, bool wide, void *slots);
 
 // The parameter's own memory, at any alignment, if it is what gather_reals would give. Otherwise it
 // gathers into `slots`, and returns that.
-const char *view_reals(const tile *piece, int param, bool wide, void *slots);
+const char *view_reals(const struct tile *tile, int param, bool wide, void *slots);
 
 // To a 16-bit format, in whole pairs of vectors. `to` may be `values`.
 void narrow_reals(const float *values, int64_t count, dlrand_format format, char *to);

@@ -5,10 +5,10 @@
 #include "simd/simd.h"
 
 // Writes the low bits of each slot's word to the tile's values.
-static inline void narrow_words(const tile *piece, const uint32_t *words) {
-  char *values = piece->values;
-  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
-  if (piece->layout->request->out->dtype.bits == 16) {
+static inline void narrow_words(const struct tile *tile, const uint32_t *words) {
+  char *values = tile->values;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
+  if (tile->plan->request->out->dtype.bits == 16) {
     for (int64_t slot = 0; slot < slots; slot += 2L * LANES)
       store_low16(values + 2 * slot, load32(words + slot) & 0xffffU,
                   load32(words + slot + LANES) & 0xffffU);

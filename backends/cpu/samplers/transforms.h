@@ -8,8 +8,8 @@
 
 #include "ciphers/philox.h"
 
-#define scaled_normals PATH_SYMBOL(scaled_normals)
-#define scaled_exponentials PATH_SYMBOL(scaled_exponentials)
+#define scaled_normals ISA_SYMBOL(scaled_normals)
+#define scaled_exponentials ISA_SYMBOL(scaled_exponentials)
 
 void scaled_normals(const block_span *span, uint32_t domain, double mean, double std,
                     dlrand_format format, char *values);

@@ -1,19 +1,19 @@
-// The files in this folder are compiled once for each instruction set. PATH is its name, and
-// PATH_LANES its header, which supplies the kernel's lane operations and a few of our own.
+// The files in this folder are compiled once for each instruction set. ISA is its name, and
+// ISA_HEADER its header, which supplies the kernel's lane operations and a few of our own.
 #ifndef DLRAND_CPU_SIMD_SIMD_H
 #define DLRAND_CPU_SIMD_SIMD_H
 
-#include PATH_LANES
+#include ISA_HEADER
 
 #include "engine/tile.h"
 
 #include <dlrand/kernel/narrow.h>
 #include <dlrand/kernel/width.h>
 
-#define PATH_PASTE(path, name) path##_##name
-#define PATH_EXPAND(path, name) PATH_PASTE(path, name)
+#define ISA_PASTE(path, name) path##_##name
+#define ISA_EXPAND(path, name) ISA_PASTE(path, name)
 // Keeps the copies of an external function apart.
-#define PATH_SYMBOL(name) PATH_EXPAND(PATH, name)
+#define ISA_SYMBOL(name) ISA_EXPAND(ISA, name)
 
 // Unrolled, the rounds take minutes to compile when emulated, or under Clang's sanitizers.
 #ifdef EMULATED_AVX512
@@ -100,35 +100,35 @@ DLRAND_FN void store_floats(char *values, int64_t slot, dlrand_vf32 first, dlran
 }
 
 // For uniform and normal, in any format that is computed in float32.
-void PATH_SYMBOL(fill_by_rows)(const tile *piece);
+void ISA_SYMBOL(fill_by_rows)(const struct tile *tile);
 
-static inline sampler with_rows(sampler method) {
-  method.fill_by_rows = PATH_SYMBOL(fill_by_rows);
-  return method;
+static inline struct sampler with_rows(struct sampler sampler) {
+  sampler.fill_by_rows = ISA_SYMBOL(fill_by_rows);
+  return sampler;
 }
 
 // For bits and uniform, in 32 bits.
-bool PATH_SYMBOL(fill_whole_patch)(const tile *piece);
+bool ISA_SYMBOL(fill_masked_patch)(const struct tile *tile);
 
-static inline sampler with_whole_patches(sampler method) {
+static inline struct sampler with_masked_patches(struct sampler sampler) {
 #ifdef LANES_HAVE_MASKED_STORES
-  method.fill_whole_patch = PATH_SYMBOL(fill_whole_patch);
+  sampler.fill_masked_patch = ISA_SYMBOL(fill_masked_patch);
 #endif
-  return method;
+  return sampler;
 }
 
 // Each op's sampler for an output type that it can write.
-sampler PATH_SYMBOL(key_sampler)(uint32_t op);
-sampler PATH_SYMBOL(bits_sampler)(dlrand_type type);
-sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type);
-sampler PATH_SYMBOL(normal_sampler)(dlrand_type type);
-sampler PATH_SYMBOL(randint_sampler)(dlrand_type type);
-sampler PATH_SYMBOL(bernoulli_sampler)(dlrand_type type);
-sampler PATH_SYMBOL(exponential_sampler)(dlrand_type type);
-sampler PATH_SYMBOL(choice_sampler)(void);
-sampler PATH_SYMBOL(dropout_sampler)(void);
-sampler PATH_SYMBOL(tabled_sampler)(bool wide);
-sampler PATH_SYMBOL(foreign_sampler)(bool streams); // threefry's and nx's.
-sampler PATH_SYMBOL(xla_sampler)(uint32_t op, dlrand_type type);
+struct sampler ISA_SYMBOL(key_sampler)(uint32_t op);
+struct sampler ISA_SYMBOL(bits_sampler)(dlrand_type type);
+struct sampler ISA_SYMBOL(uniform_sampler)(dlrand_type type);
+struct sampler ISA_SYMBOL(normal_sampler)(dlrand_type type);
+struct sampler ISA_SYMBOL(randint_sampler)(dlrand_type type);
+struct sampler ISA_SYMBOL(bernoulli_sampler)(dlrand_type type);
+struct sampler ISA_SYMBOL(exponential_sampler)(dlrand_type type);
+struct sampler ISA_SYMBOL(choice_sampler)(void);
+struct sampler ISA_SYMBOL(dropout_sampler)(void);
+struct sampler ISA_SYMBOL(rejection_sampler)(bool wide);
+struct sampler ISA_SYMBOL(threefry_sampler)(bool streams); // threefry's and nx's.
+struct sampler ISA_SYMBOL(xla_sampler)(uint32_t op, dlrand_type type);
 
 #endif

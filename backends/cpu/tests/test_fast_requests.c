@@ -85,7 +85,7 @@ static void spoil(call *made) {
   }
 }
 
-static void assert_describes(const dlrand_request *request, const plain_run *run) {
+static void assert_describes(const dlrand_request *request, const contiguous_run *run) {
   const DLTensor *out = request->out;
   const int rank = dlrand_sample_rank(request);
   assert_ptr_equal(run->out, dlrand_first_element(out));
@@ -106,14 +106,14 @@ static void plain_requests_are_valid(void **state) {
     call made;
     roll_call(&made);
     for (int64_t faults = roll(&die, 0, 2); faults; faults--) spoil(&made);
-    plain_run run;
-    if (!read_plain_run(&made.request, &run)) continue;
+    contiguous_run run;
+    if (!is_fast_request(&made.request, &run)) continue;
     accepted++;
     dlrand_error error = DLRAND_ERROR_INIT;
     if (dlrand_validate(&made.request, &form, cpu, &error) ||
         dlrand_check_state(&made.request, 0, cpu, &error))
       fail_msg("trial %d: %s", trial, error.message);
-    if (has_tame_values(&made.request) && dlrand_check_philox_params(&made.request, &error))
+    if (is_trivially_valid(&made.request) && dlrand_check_philox_params(&made.request, &error))
       fail_msg("trial %d: %s", trial, error.message);
     assert_describes(&made.request, &run);
   }

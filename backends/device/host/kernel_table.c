@@ -8,11 +8,11 @@
   {"general_" #op "_" #bytes "_" #format, {KERNEL_##op, bytes, DLRAND_FORMAT_##format, false, 0}}, \
       {"dense_" #op "_" #bytes "_" #format,                                                        \
        {KERNEL_##op, bytes, DLRAND_FORMAT_##format, true, 0}},
-#define NAMED_KERNEL(op, width) {#op "_" #width, {.bytes = (width) / 8}},
-static const kernel_info KERNELS[KERNEL_COUNT] = {EACH_KERNEL(DESCRIBE) EACH_NAMED_KERNEL};
+#define OP_KERNEL(op, width) {#op "_" #width, {.bytes = (width) / 8}},
+static const kernel_info KERNELS[KERNEL_COUNT] = {EACH_BASIC_KERNEL(DESCRIBE) EACH_OP_KERNEL};
 
 #define OP_CODE(op, bytes, format) DLRAND_OP_##op,
-static const uint32_t ROW_OPS[KERNEL_ROWS] = {EACH_KERNEL(OP_CODE)};
+static const uint32_t ROW_OPS[KERNEL_ROWS] = {EACH_BASIC_KERNEL(OP_CODE)};
 
 const kernel_info *describe_kernel(int kernel) {
   return &KERNELS[kernel];
@@ -35,14 +35,14 @@ static int basic_kernel(uint32_t op, DLDataType dtype) {
   const dlrand_format format =
       info->types == DLRAND_FLOAT_TYPES && bytes == 2 ? dlrand_format_of(dtype) : DLRAND_FORMAT_F32;
   int kernel = 0;
-  while (ROW_OPS[kernel / 2] != op || KERNELS[kernel].kind.bytes != bytes ||
-         KERNELS[kernel].kind.format != format)
+  while (ROW_OPS[kernel / 2] != op || KERNELS[kernel].variant.bytes != bytes ||
+         KERNELS[kernel].variant.format != format)
     kernel += 2;
   return kernel;
 }
 
-static int row_kernel(row_method method, bool wide) {
-  switch (method) {
+static int row_kernel(row_algorithm algorithm, bool wide) {
+  switch (algorithm) {
     case ROWS_DIRICHLET: return KERNEL_dirichlet_32 + wide;
     case ROWS_CORRELATED: return KERNEL_correlate_32 + wide;
     case ROWS_MULTINOMIAL: return KERNEL_multinomial_64;
@@ -59,7 +59,7 @@ static int row_kernel(row_method method, bool wide) {
 
 int find_kernel(const dlrand_request *request) {
   // clang-format off
-  static const int tabled[DLRAND_CODE_END][2] = {
+  static const int elementwise[DLRAND_CODE_END][2] = {
     DLRAND_EACH_ELEMENTWISE32(LIST_32)
     DLRAND_EACH_ELEMENTWISE64(LIST_64)
   };
@@ -71,21 +71,21 @@ int find_kernel(const dlrand_request *request) {
   }
   const bool wide = dlrand_is_wide(request);
   switch (dlrand_describe_op(op)->family) {
-    case DLRAND_FAMILY_ROW_OP: return row_kernel(find_row_method(request), wide);
+    case DLRAND_FAMILY_ROW_OP: return row_kernel(find_row_algorithm(request), wide);
     case DLRAND_FAMILY_CUSTOM:
       if (op == DLRAND_OP_DROPOUT) return KERNEL_dropout_32 + wide;
       return basic_kernel(op == DLRAND_OP_RADEMACHER ? DLRAND_OP_BERNOULLI : op,
                           request->out->dtype);
-    default: return tabled[op][wide];
+    default: return elementwise[op][wide];
   }
 }
 
 int kernel_unit_values(int kernel, int vector_blocks) {
-  flavour kind = KERNELS[kernel].kind;
-  kind.vector_blocks = vector_blocks;
-  if (kernel <= LAST_BASIC_KERNEL) return unit_values(kind);
+  kernel_variant variant = KERNELS[kernel].variant;
+  variant.vector_blocks = vector_blocks;
+  if (kernel <= LAST_BASIC_KERNEL) return unit_values(variant);
   if (kernel >= KERNEL_threefry_integers_32) return 1;
-  return kernel == KERNEL_dropout_32 || kernel == KERNEL_dropout_64 ? 8 : 16 / kind.bytes;
+  return kernel == KERNEL_dropout_32 || kernel == KERNEL_dropout_64 ? 8 : 16 / variant.bytes;
 }
 
 #define SPARED(width, law, params)                                                                 \

@@ -6,19 +6,19 @@
 #include "common/row_plan.h"
 #include "device/kernels/launch.h"
 
-// Kernels are numbered in EACH_KERNEL's order, each row's general kernel and then its dense one.
-// The named kernels follow.
+// Kernels are numbered in EACH_BASIC_KERNEL's order, each row's general kernel and then its dense
+// one. The op kernels follow.
 #define COUNT_KERNEL(op, bytes, format) KERNEL_ROW_##op##_##bytes##_##format,
-enum { EACH_KERNEL(COUNT_KERNEL) KERNEL_ROWS };
+enum { EACH_BASIC_KERNEL(COUNT_KERNEL) KERNEL_ROWS };
 #undef COUNT_KERNEL
 
-#define NAMED_KERNEL(name, width) KERNEL_##name##_##width,
-enum { LAST_BASIC_KERNEL = 2 * KERNEL_ROWS - 1, EACH_NAMED_KERNEL KERNEL_COUNT };
-#undef NAMED_KERNEL
+#define OP_KERNEL(name, width) KERNEL_##name##_##width,
+enum { LAST_BASIC_KERNEL = 2 * KERNEL_ROWS - 1, EACH_OP_KERNEL KERNEL_COUNT };
+#undef OP_KERNEL
 
 typedef struct kernel_info {
   const char *name;
-  flavour kind; // Of a basic kernel, with no vector blocks.
+  kernel_variant variant; // Of a basic kernel, with no vector blocks.
 } kernel_info;
 
 const kernel_info *describe_kernel(int kernel);

@@ -2,12 +2,12 @@
 
 enum { LINE_ELEMENTS_PER_THREAD = 32 }; // They repay finding a shuffle's place on its axis.
 
-int plan_passes(const row_plan *layout, launch_rows *rows) {
-  const dlrand_request *request = layout->request;
-  const int64_t classes = layout->classes;
-  *rows = (launch_rows){.classes = classes, .class_step = layout->class_step};
-  if (layout->generator == THREEFRY) return 1;
-  switch (layout->method) {
+int plan_passes(const row_plan *plan, launch_rows *rows) {
+  const dlrand_request *request = plan->request;
+  const int64_t classes = plan->classes;
+  *rows = (launch_rows){.classes = classes, .class_step = plan->class_step};
+  if (plan->generator == THREEFRY) return 1;
+  switch (plan->algorithm) {
     case ROWS_CORRELATED: {
       const DLTensor *cholesky = dlrand_param_tensor(request, 1);
       for (int i = 0; i < 2; i++)
@@ -30,9 +30,9 @@ int plan_passes(const row_plan *layout, launch_rows *rows) {
   }
 }
 
-uint64_t table_scratch_bytes(const row_plan *layout, const launch_rows *rows) {
+uint64_t table_scratch_bytes(const row_plan *plan, const launch_rows *rows) {
   uint64_t bytes = 0;
-  if (__builtin_mul_overflow((uint64_t)layout->tables,
+  if (__builtin_mul_overflow((uint64_t)plan->tables,
                              (uint64_t)rows->table_entries * TABLE_ENTRY_BYTES, &bytes) ||
       bytes >> 60)
     return UINT64_MAX;
@@ -44,40 +44,40 @@ static void append_axes(const axis_set *more, axis_set *axes) {
 }
 
 // The slab's longest axis is the line.
-static void shape_shuffle(const row_plan *layout, launch_rows *rows, pass_shape *shape) {
-  axis_set slab = layout->slab;
+static void shape_shuffle(const row_plan *plan, launch_rows *rows, pass_shape *shape) {
+  axis_set copy_axes = plan->copy_axes;
   int longest = 0;
-  for (int i = 1; i < slab.count; i++)
-    if (slab.at[i].extent > slab.at[longest].extent) longest = i;
-  if (slab.count) shape->along = take_axis(&slab, longest);
-  append_axes(&slab, &shape->axes);
+  for (int i = 1; i < copy_axes.count; i++)
+    if (copy_axes.at[i].extent > copy_axes.at[longest].extent) longest = i;
+  if (copy_axes.count) shape->along = take_axis(&copy_axes, longest);
+  append_axes(&copy_axes, &shape->axes);
   shape->units = rows->count = (shape->along.extent - 1) / LINE_ELEMENTS_PER_THREAD + 1;
 }
 
-void shape_pass(const row_plan *layout, int number, launch_rows *rows, pass_shape *shape) {
+void shape_pass(const row_plan *plan, int number, launch_rows *rows, pass_shape *shape) {
   const int levels = (int)rows->levels;
   *shape = (pass_shape){.units = 1, .along = {.extent = 1}};
   int64_t table_step = 1;
-  for (int i = 0; i < layout->outer.count; table_step *= layout->outer.at[i++].extent) {
-    plan_axis next = layout->outer.at[i];
+  for (int i = 0; i < plan->outer.count; table_step *= plan->outer.at[i++].extent) {
+    plan_axis next = plan->outer.at[i];
     next.step.at[AT_PARAM + TABLE_PLACE] = table_step;
     insert_axis(&shape->axes, next);
   }
-  if (layout->method == ROWS_SEARCHED && number < 2 * levels) {
+  if (plan->algorithm == ROWS_SEARCHED && number < 2 * levels) {
     rows->pass = number < levels ? PASS_TOPS : PASS_SUMS;
     rows->level = (uint32_t)(number % levels) + 1;
-    shape->units = level_nodes(layout->classes, rows->level);
+    shape->units = level_nodes(plan->classes, rows->level);
     return;
   }
-  if (layout->method == ROWS_RANKED && number <= levels) {
+  if (plan->algorithm == ROWS_RANKED && number <= levels) {
     rows->pass = number ? PASS_MERGE : PASS_RANKS;
     rows->level = (uint32_t)number;
-    shape->units = layout->classes;
+    shape->units = plan->classes;
     return;
   }
   rows->pass = PASS_SAMPLES;
-  append_axes(&layout->inner, &shape->axes);
-  if (layout->method == ROWS_CORRELATED)
-    shape->units = (layout->classes - 1) / (layout->wide ? 2 : 4) + 1;
-  if (layout->method == ROWS_SHUFFLED) shape_shuffle(layout, rows, shape);
+  append_axes(&plan->inner, &shape->axes);
+  if (plan->algorithm == ROWS_CORRELATED)
+    shape->units = (plan->classes - 1) / (plan->wide ? 2 : 4) + 1;
+  if (plan->algorithm == ROWS_SHUFFLED) shape_shuffle(plan, rows, shape);
 }

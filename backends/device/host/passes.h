@@ -13,12 +13,12 @@ typedef struct pass_shape {
 } pass_shape;
 
 // Sets all of `rows` but its pass and level, and returns the number of passes.
-int plan_passes(const row_plan *layout, launch_rows *rows);
+int plan_passes(const row_plan *plan, launch_rows *rows);
 
 // Sets those two.
-void shape_pass(const row_plan *layout, int number, launch_rows *rows, pass_shape *shape);
+void shape_pass(const row_plan *plan, int number, launch_rows *rows, pass_shape *shape);
 
 // 0 if there are no tables, and UINT64_MAX if they overflow.
-uint64_t table_scratch_bytes(const row_plan *layout, const launch_rows *rows);
+uint64_t table_scratch_bytes(const row_plan *plan, const launch_rows *rows);
 
 #endif

@@ -146,11 +146,11 @@ static void plan_elements(const dlrand_request *request, int vector_blocks, laun
   for (int i = 0; i < LAUNCH_PARAMS; i++) job->params_vary |= along.step.at[AT_PARAM + i] != 0;
   const int64_t lanes = kernel_unit_values(plan->kernel, 0);
   if (plan->kernel <= LAST_BASIC_KERNEL) {
-    const flavour kind = describe_kernel(plan->kernel)->kind;
-    if (!job->has_tensors && kind.op >= KERNEL_UNIFORM)
-      job->scalar_law = prepare_law(kind, job, job->params[0].bits, job->params[1].bits);
+    const kernel_variant variant = describe_kernel(plan->kernel)->variant;
+    if (!job->has_tensors && variant.op >= KERNEL_UNIFORM)
+      job->scalar_law = prepare_law(variant, job, job->params[0].bits, job->params[1].bits);
     plan->kernel += !job->has_tensors && !others.count &&
-                    (along.extent == 1 || along.step.at[AT_OUT] == kind.bytes);
+                    (along.extent == 1 || along.step.at[AT_OUT] == variant.bytes);
   } else if (request->op == DLRAND_OP_DROPOUT) {
     job->scalar_law =
         (dlrand_is_wide(request) ? dropout_law_64 : dropout_law_32)(job->params[1].bits);

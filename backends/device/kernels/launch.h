@@ -10,7 +10,7 @@
 #include <dlrand/kernel/op_table.h>
 #include <dlrand/kernel/philox.h>
 
-typedef enum kernel_op {
+typedef enum basic_op {
   KERNEL_KEY,
   KERNEL_SPLIT,
   KERNEL_FOLD_IN,
@@ -20,14 +20,14 @@ typedef enum kernel_op {
   KERNEL_NORMAL,
   KERNEL_RANDINT,
   KERNEL_BERNOULLI
-} kernel_op;
+} basic_op;
 
 enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 4, LAUNCH_AXES = 6 };
 
 // X(op, bytes of a value, format if it is computed in float32). Each row is built twice: *dense*,
 // for one contiguous row with scalar parameters, and *general*.
 // clang-format off
-#define EACH_KERNEL(X)                                                                             \
+#define EACH_BASIC_KERNEL(X)                                                                             \
   X(KEY, 16, F32) X(SPLIT, 16, F32) X(FOLD_IN, 16, F32) X(FOLD_IN_STRING, 16, F32)                 \
   X(BITS, 1, F32) X(BITS, 2, F32) X(BITS, 4, F32) X(BITS, 8, F32)                                  \
   X(UNIFORM, 2, F16) X(UNIFORM, 2, BF16) X(UNIFORM, 4, F32) X(UNIFORM, 8, F32)                     \
@@ -36,47 +36,47 @@ enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 4, LAUNCH_AXES = 6 };
   X(BERNOULLI, 1, F32) X(BERNOULLI, 2, F32) X(BERNOULLI, 4, F32) X(BERNOULLI, 8, F32)
 
 // The other ops have one kernel for each width that they compute in, the function run_NAME_WIDTH.
-// Define NAMED_KERNEL(name, width) to expand the list.
-#define KERNEL_32(name, code, law_name, kinds, draws_read, common, discrete) NAMED_KERNEL(name, 32)
-#define KERNEL_64(name, code, law_name, kinds, draws_read, common, discrete) NAMED_KERNEL(name, 64)
-#define EACH_NAMED_KERNEL                                                                          \
+// Define OP_KERNEL(name, width) to expand the list.
+#define KERNEL_32(name, code, law_name, kinds, draws_read, common, discrete) OP_KERNEL(name, 32)
+#define KERNEL_64(name, code, law_name, kinds, draws_read, common, discrete) OP_KERNEL(name, 64)
+#define EACH_OP_KERNEL                                                                          \
   DLRAND_EACH_ELEMENTWISE32(KERNEL_32)                      \
   DLRAND_EACH_ELEMENTWISE64(KERNEL_64)                      \
-  NAMED_KERNEL(dropout, 32) NAMED_KERNEL(dropout, 64)                                              \
-  NAMED_KERNEL(dirichlet, 32) NAMED_KERNEL(dirichlet, 64)                                          \
-  NAMED_KERNEL(correlate, 32) NAMED_KERNEL(correlate, 64)                                          \
-  NAMED_KERNEL(search, 32) NAMED_KERNEL(search, 64)                                                \
-  NAMED_KERNEL(multinomial, 64) NAMED_KERNEL(rank, 64) NAMED_KERNEL(pick, 32)                      \
-  NAMED_KERNEL(threefry_integers, 32) NAMED_KERNEL(threefry_reals, 32) NAMED_KERNEL(threefry_reals, 64)
+  OP_KERNEL(dropout, 32) OP_KERNEL(dropout, 64)                                              \
+  OP_KERNEL(dirichlet, 32) OP_KERNEL(dirichlet, 64)                                          \
+  OP_KERNEL(correlate, 32) OP_KERNEL(correlate, 64)                                          \
+  OP_KERNEL(search, 32) OP_KERNEL(search, 64)                                                \
+  OP_KERNEL(multinomial, 64) OP_KERNEL(rank, 64) OP_KERNEL(pick, 32)                      \
+  OP_KERNEL(threefry_integers, 32) OP_KERNEL(threefry_reals, 32) OP_KERNEL(threefry_reals, 64)
 // clang-format on
 
 // A constant in each kernel, so that all the branches on it fold away.
-typedef struct flavour {
-  kernel_op op;
+typedef struct kernel_variant {
+  basic_op op;
   int bytes;
   dlrand_format format;
   bool dense;
   int vector_blocks; // On a CPU device, how many blocks a dense kernel computes as one vector; else
                      // 0.
-} flavour;
+} kernel_variant;
 
 // The values that a block gives.
-DLRAND_FN int block_values(flavour kind) {
-  if (kind.bytes == KEY_BYTES) return 1;
-  if (kind.op == KERNEL_BERNOULLI) return 8;
-  return kind.bytes == 8 ? 2 : 4;
+DLRAND_FN int block_values(kernel_variant variant) {
+  if (variant.bytes == KEY_BYTES) return 1;
+  if (variant.op == KERNEL_BERNOULLI) return 8;
+  return variant.bytes == 8 ? 2 : 4;
 }
 
 // A dense unit fills at least one whole store.
-DLRAND_FN int unit_blocks(flavour kind) {
-  const int block_bytes = block_values(kind) * kind.bytes;
-  if (!kind.dense || kind.bytes == KEY_BYTES) return 1;
-  if (kind.vector_blocks) return kind.vector_blocks;
+DLRAND_FN int unit_blocks(kernel_variant variant) {
+  const int block_bytes = block_values(variant) * variant.bytes;
+  if (!variant.dense || variant.bytes == KEY_BYTES) return 1;
+  if (variant.vector_blocks) return variant.vector_blocks;
   return block_bytes < STORE_BYTES ? STORE_BYTES / block_bytes : 1;
 }
 
-DLRAND_FN int unit_values(flavour kind) {
-  return block_values(kind) * unit_blocks(kind);
+DLRAND_FN int unit_values(kernel_variant variant) {
+  return block_values(variant) * unit_blocks(variant);
 }
 
 // The logical index, the unit within its row, and byte offsets into each buffer.

@@ -26,29 +26,29 @@ DLRAND_FN sample_law make_law(dlrand_u64 first, dlrand_u64 second, dlrand_u64 th
   return result;
 }
 
-DLRAND_FN sample_law randint_law(flavour kind, const launch *job, dlrand_integer low,
+DLRAND_FN sample_law randint_law(kernel_variant variant, const launch *job, dlrand_integer low,
                                  dlrand_integer high) {
   const dlrand_u64 size =
-      dlrand_range_size(low, high, job->inclusive, 8 * kind.bytes, job->is_signed);
+      dlrand_range_size(low, high, job->inclusive, 8 * variant.bytes, job->is_signed);
   return make_law(low.bits, size,
-                  kind.bytes == 8 ? dlrand_reciprocal64(size)
-                                  : dlrand_reciprocal32((dlrand_u32)size));
+                  variant.bytes == 8 ? dlrand_reciprocal64(size)
+                                     : dlrand_reciprocal32((dlrand_u32)size));
 }
 
-DLRAND_FN sample_law real_law32(flavour kind, float first, float second) {
-  const dlrand_uniform32 uniform = dlrand_prepare_uniform32(first, second, kind.format);
-  const dlrand_normal32 normal = dlrand_prepare_normal32(first, second, kind.format);
-  if (kind.op == KERNEL_UNIFORM)
+DLRAND_FN sample_law real_law32(kernel_variant variant, float first, float second) {
+  const dlrand_uniform32 uniform = dlrand_prepare_uniform32(first, second, variant.format);
+  const dlrand_normal32 normal = dlrand_prepare_normal32(first, second, variant.format);
+  if (variant.op == KERNEL_UNIFORM)
     return make_law(dlrand_bits32(uniform.low), dlrand_bits32(uniform.span),
                     dlrand_bits32(uniform.cap));
   return make_law(dlrand_bits32(normal.mean), dlrand_bits32(normal.std), dlrand_bits32(normal.cap));
 }
 
 #ifndef DLRAND_NO_F64
-DLRAND_FN sample_law real_law64(flavour kind, double first, double second) {
+DLRAND_FN sample_law real_law64(kernel_variant variant, double first, double second) {
   const dlrand_uniform64 uniform = dlrand_prepare_uniform64(first, second);
   const dlrand_normal64 normal = dlrand_prepare_normal64(first, second);
-  if (kind.op == KERNEL_UNIFORM)
+  if (variant.op == KERNEL_UNIFORM)
     return make_law(dlrand_bits64(uniform.low), dlrand_bits64(uniform.span),
                     dlrand_bits64(uniform.cap));
   return make_law(dlrand_bits64(normal.mean), dlrand_bits64(normal.std), dlrand_bits64(normal.cap));
@@ -71,19 +71,19 @@ DLRAND_FN sample_law dropout_law_64(dlrand_u64 p_bits) {
 #endif
 
 // For a basic op that writes values and has parameters, given as their bits.
-DLRAND_FN sample_law prepare_law(flavour kind, const launch *job, dlrand_u64 first,
+DLRAND_FN sample_law prepare_law(kernel_variant variant, const launch *job, dlrand_u64 first,
                                  dlrand_u64 second) {
   const launch_param a = job->params[0], b = job->params[1];
-  if (kind.op == KERNEL_RANDINT)
-    return randint_law(kind, job, param_integer(a, first), param_integer(b, second));
-  if (kind.op == KERNEL_BERNOULLI)
+  if (variant.op == KERNEL_RANDINT)
+    return randint_law(variant, job, param_integer(a, first), param_integer(b, second));
+  if (variant.op == KERNEL_BERNOULLI)
     return chance_law(param_f64_bits(a, first), job->one ^ job->zero);
 #ifndef DLRAND_NO_F64
-  if (kind.bytes == 8)
-    return real_law64(kind, dlrand_as_f64(param_f64_bits(a, first)),
+  if (variant.bytes == 8)
+    return real_law64(variant, dlrand_as_f64(param_f64_bits(a, first)),
                       dlrand_as_f64(param_f64_bits(b, second)));
 #endif
-  return real_law32(kind, param_f32(a, first), param_f32(b, second));
+  return real_law32(variant, param_f32(a, first), param_f32(b, second));
 }
 
 #endif

@@ -1,4 +1,4 @@
-// The bodies of the named kernels. Each does the units from `number` up to `end`, `step` apart. The
+// The bodies of the op kernels. Each does the units from `number` up to `end`, `step` apart. The
 // including file defines GLOBAL and DEVICE_FN, and VECTOR_BLOCKS as 0.
 #ifndef DLRAND_DEVICE_KERNELS_OP_KERNELS_H
 #define DLRAND_DEVICE_KERNELS_OP_KERNELS_H

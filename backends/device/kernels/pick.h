@@ -1,4 +1,5 @@
-// permutation, shuffle and choice without weights, which need no floats. It is a part of named.h.
+// permutation, shuffle and choice without weights, which need no floats. It is a part of
+// op_kernels.h.
 #ifndef DLRAND_DEVICE_KERNELS_PICK_H
 #define DLRAND_DEVICE_KERNELS_PICK_H
 
@@ -13,16 +14,16 @@ DEVICE_FN void copy_line(const launch *job, buffers data, launch_place row, dlra
 DEVICE_FN void pick_unit(const launch *job, buffers data, launch_place row) {
   const dlrand_stream stream = load_stream(job, data, row.key);
   const dlrand_u64 index = (dlrand_u64)row.index;
-  const dlrand_u32 method = job->rows.variant;
+  const dlrand_u32 algorithm = job->rows.variant;
   dlrand_u64 n = (dlrand_u64)job->rows.classes, value = ~(dlrand_u64)0;
-  if (method != PICK_SHUFFLED)
+  if (algorithm != PICK_SHUFFLED)
     n = dlrand_population(param_integer(job->params[0], load_param(job, data, row, 0, 0)),
                           job->most);
-  if (method == PICK_EVEN && n)
+  if (algorithm == PICK_EVEN && n)
     value = dlrand_even_choice(dlrand_stream_block(stream, index, 0, job->domain), n);
-  if (method != PICK_EVEN && index < n)
+  if (algorithm != PICK_EVEN && index < n)
     value = dlrand_permutation_at(stream, index, n, job->domain);
-  if (method == PICK_SHUFFLED)
+  if (algorithm == PICK_SHUFFLED)
     copy_line(job, data, row, (dlrand_i64)value);
   else
     store_component(job, data, row, 0, value);

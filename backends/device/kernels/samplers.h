@@ -23,8 +23,8 @@ RARE_FN dlrand_u64 redraw64(dlrand_stream stream, dlrand_u64 index, dlrand_u64 s
   return dlrand_draw_remainder64(stream, index, 1, size, reciprocal);
 }
 
-RARE_FN bool settle_tie(dlrand_stream stream, dlrand_u64 index, dlrand_u32 digit,
-                        dlrand_u64 p_bits) {
+RARE_FN bool break_tie(dlrand_stream stream, dlrand_u64 index, dlrand_u32 digit,
+                       dlrand_u64 p_bits) {
   return dlrand_sample_bernoulli(stream, index, digit, p_bits);
 }
 
@@ -40,9 +40,9 @@ DEVICE_FN dlrand_u64 long_word(draws unit, int slot) {
   return (dlrand_u64)unit.words[word] << 32 | unit.words[word + 1];
 }
 
-DEVICE_FN dlrand_u64 sample_randint(flavour kind, draws unit, int slot, sample_law of) {
+DEVICE_FN dlrand_u64 sample_randint(kernel_variant variant, draws unit, int slot, sample_law of) {
   const dlrand_u64 index = unit.first_index + (dlrand_u64)slot, low = of.terms[0];
-  if (kind.bytes == 8) {
+  if (variant.bytes == 8) {
     const dlrand_u64 word = long_word(unit, slot), size = of.terms[1], reciprocal = of.terms[2];
     const dlrand_u64 rest = dlrand_remainder64(word, size, reciprocal);
     return low + (dlrand_whole_cycle64(word, rest, size)
@@ -60,7 +60,7 @@ DEVICE_FN dlrand_u64 sample_randint(flavour kind, draws unit, int slot, sample_l
 // Whether an element's random fraction, whose first digit is given, is below a chance law's p.
 DEVICE_FN bool is_below(dlrand_stream stream, dlrand_u64 index, dlrand_u32 digit, sample_law of) {
   const dlrand_u32 limit = (dlrand_u32)of.terms[1];
-  return digit != limit ? digit < limit : settle_tie(stream, index, digit, of.terms[0]);
+  return digit != limit ? digit < limit : break_tie(stream, index, digit, of.terms[0]);
 }
 
 // The caller XORs in the false value.
@@ -70,27 +70,30 @@ DEVICE_FN dlrand_u64 sample_bernoulli(draws unit, int slot, sample_law of) {
 }
 
 // Both normals of a pair compute the whole pair, and the compiler shares that work between them.
-DEVICE_FN dlrand_u32 sample_real32(flavour kind, draws unit, int first, int member, sample_law of) {
+DEVICE_FN dlrand_u32 sample_real32(kernel_variant variant, draws unit, int first, int member,
+                                   sample_law of) {
   const float a = dlrand_as_f32((dlrand_u32)of.terms[0]),
               b = dlrand_as_f32((dlrand_u32)of.terms[1]);
   const float cap = dlrand_as_f32((dlrand_u32)of.terms[2]);
-  if (kind.op == KERNEL_UNIFORM) {
+  if (variant.op == KERNEL_UNIFORM) {
     const dlrand_uniform32 bounds = {a, b, cap};
-    return dlrand_narrow(dlrand_sample_uniform32(unit.words[first + member], bounds, kind.format),
-                         kind.format);
+    return dlrand_narrow(
+        dlrand_sample_uniform32(unit.words[first + member], bounds, variant.format),
+        variant.format);
   }
   const dlrand_normal32 normal = {a, b, cap};
   const dlrand_pair32 z =
       dlrand_box_muller32(dlrand_radius32(unit.words[first]), unit.words[first + 1]);
-  return dlrand_narrow(dlrand_scale_normal32(member ? z.second : z.first, normal, kind.format),
-                       kind.format);
+  return dlrand_narrow(dlrand_scale_normal32(member ? z.second : z.first, normal, variant.format),
+                       variant.format);
 }
 
 #ifndef DLRAND_NO_F64
-DEVICE_FN dlrand_u64 sample_real64(flavour kind, draws unit, int first, int member, sample_law of) {
+DEVICE_FN dlrand_u64 sample_real64(kernel_variant variant, draws unit, int first, int member,
+                                   sample_law of) {
   const double a = dlrand_as_f64(of.terms[0]), b = dlrand_as_f64(of.terms[1]),
                cap = dlrand_as_f64(of.terms[2]);
-  if (kind.op == KERNEL_UNIFORM) {
+  if (variant.op == KERNEL_UNIFORM) {
     const dlrand_uniform64 bounds = {a, b, cap};
     return dlrand_bits64(dlrand_sample_uniform64(long_word(unit, first + member), bounds));
   }
@@ -103,15 +106,17 @@ DEVICE_FN dlrand_u64 sample_real64(flavour kind, draws unit, int first, int memb
 
 // The bits of the value in slot `first` + `member`. Normals come in pairs, of which `member` is 0
 // or 1; for other ops it is 0.
-DEVICE_FN dlrand_u64 sample(flavour kind, draws unit, int first, int member, sample_law of) {
+DEVICE_FN dlrand_u64 sample(kernel_variant variant, draws unit, int first, int member,
+                            sample_law of) {
   const int slot = first + member;
-  if (kind.op == KERNEL_BITS) return kind.bytes == 8 ? long_word(unit, slot) : unit.words[slot];
-  if (kind.op == KERNEL_RANDINT) return sample_randint(kind, unit, slot, of);
-  if (kind.op == KERNEL_BERNOULLI) return sample_bernoulli(unit, slot, of);
+  if (variant.op == KERNEL_BITS)
+    return variant.bytes == 8 ? long_word(unit, slot) : unit.words[slot];
+  if (variant.op == KERNEL_RANDINT) return sample_randint(variant, unit, slot, of);
+  if (variant.op == KERNEL_BERNOULLI) return sample_bernoulli(unit, slot, of);
 #ifndef DLRAND_NO_F64
-  if (kind.bytes == 8) return sample_real64(kind, unit, first, member, of);
+  if (variant.bytes == 8) return sample_real64(variant, unit, first, member, of);
 #endif
-  return sample_real32(kind, unit, first, member, of);
+  return sample_real32(variant, unit, first, member, of);
 }
 
 #endif

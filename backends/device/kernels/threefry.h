@@ -1,4 +1,5 @@
-// threefry's draws, and its ops that need no floats. A unit is an element. It is a part of named.h.
+// threefry's draws, and its ops that need no floats. A unit is an element. It is a part of
+// op_kernels.h.
 #ifndef DLRAND_DEVICE_KERNELS_THREEFRY_H
 #define DLRAND_DEVICE_KERNELS_THREEFRY_H
 

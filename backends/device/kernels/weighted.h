@@ -1,4 +1,4 @@
-// multinomial, and weighted choice without replacement. It is a part of named.h.
+// multinomial, and weighted choice without replacement. It is a part of op_kernels.h.
 #ifndef DLRAND_DEVICE_KERNELS_WEIGHTED_H
 #define DLRAND_DEVICE_KERNELS_WEIGHTED_H
 

@@ -1,4 +1,4 @@
-// philox's ops of docs/stream-rows.md.
+// philox's ops of docs/spec/rows.md.
 #include "samplers.h"
 
 #include <dlrand/kernel/attempts.h>

@@ -10,18 +10,18 @@
 enum { STEP_BLOCKS = 2 * LANES, STEP_WORDS = 2 * GROUP_WORDS, PARTS = DLRAND_PHILOX_ROUNDS };
 
 // A step's blocks, while they are computed.
-typedef struct loom {
+typedef struct step_blocks {
   group groups[2];
   const run_keys *keys;
   block_form form;
-} loom;
+} step_blocks;
 
 // Transforms the words of the step that starts at `block`. Before each of its PARTS it calls
-// weave_round, with `next` as it was given.
+// interleave_round, with `next` as it was given.
 typedef void step_transform(const void *context, int64_t block, const uint32_t words[STEP_WORDS],
-                            loom *next);
+                            step_blocks *next);
 
-DLRAND_FN void weave_round(loom *next, int round) {
+DLRAND_FN void interleave_round(step_blocks *next, int round) {
   if (!next) return;
   const dlrand_vu32 *key = next->keys->round[round];
   UNROLL
@@ -30,39 +30,39 @@ DLRAND_FN void weave_round(loom *next, int round) {
                                          : last_round(next->groups[i], key[0], key[1], next->form);
 }
 
-DLRAND_FN loom start_step(const block_span *span, const run_keys *keys, block_form form,
-                          int64_t block) {
+DLRAND_FN step_blocks start_step(const block_span *span, const run_keys *keys, block_form form,
+                                 int64_t block) {
   const dlrand_vu32 run = lane_blocks() + (uint32_t)(span->first.counter + (uint64_t)block);
-  loom next = {{{{run}}, {{run + (uint32_t)LANES}}}, keys, form};
+  step_blocks next = {{{{run}}, {{run + (uint32_t)LANES}}}, keys, form};
   if (span->is_run) return next;
   next.groups[0].x[0] = in_lane_order(load32(span->low_words + block));
   next.groups[1].x[0] = in_lane_order(load32(span->low_words + block + LANES));
   return next;
 }
 
-DLRAND_FN void finish_step(const loom *done, uint32_t words[STEP_WORDS]) {
+DLRAND_FN void finish_step(const step_blocks *done, uint32_t words[STEP_WORDS]) {
   UNROLL
   for (int64_t i = 0; i < 8; i++) store32(words + i * LANES, done->groups[i / 4].x[i % 4]);
 }
 
 // Transforms attempt 0 of the span, in whole steps. Only a run may be longer than a tile.
-DLRAND_FN void weave_span(const block_span *given, uint32_t domain, block_form form,
-                          step_transform *transform, const void *context) {
+DLRAND_FN void interleave_span(const block_span *given, uint32_t domain, block_form form,
+                               step_transform *transform, const void *context) {
   const block_span span = *given;
   tile_words words;
   int64_t done = 0;
   if (span.blocks > STEP_BLOCKS && (span.is_run || span.low_words)) {
     run_keys keys;
     schedule_run(span.first, span_counter_high(&span, 0, domain), &keys);
-    loom first = start_step(&span, &keys, form, 0);
+    step_blocks first = start_step(&span, &keys, form, 0);
     UNROLL
-    for (int round = 0; round < PARTS; round++) weave_round(&first, round);
+    for (int round = 0; round < PARTS; round++) interleave_round(&first, round);
     finish_step(&first, words.at);
     for (; done + STEP_BLOCKS < span.blocks; done += STEP_BLOCKS) {
       KEEP_IN_MEMORY(words);
       KEEP_IN_MEMORY(keys);
       if (span.destination) prefetch_at(span.destination, 16 * done, 2UL * GROUP_BYTES);
-      loom next = start_step(&span, &keys, form, done + STEP_BLOCKS);
+      step_blocks next = start_step(&span, &keys, form, done + STEP_BLOCKS);
       transform(context, done, words.at, &next);
       finish_step(&next, words.at);
     }

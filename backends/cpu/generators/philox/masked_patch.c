@@ -54,7 +54,7 @@ DLRAND_FN uint64_t lowest_bits(int64_t count) {
   return count >= 64 ? UINT64_MAX : (UINT64_C(1) << (count > 0 ? count : 0)) - 1;
 }
 
-DLRAND_FN void sink_row(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+DLRAND_FN void consume_row(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   (void)block;
   const sweep *job = context;
   const cursor at = take_group(job, job->leaving);
@@ -75,7 +75,8 @@ DLRAND_FN void sink_row(const void *context, int64_t block, const uint32_t words
     store_lanes(job->out, offset + 4 * i * LANES, (uint32_t)(kept >> i * LANES), x[i]);
 }
 
-DLRAND_FN void sink_columns(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+DLRAND_FN void consume_columns(const void *context, int64_t block,
+                               const uint32_t words[GROUP_WORDS]) {
   (void)block;
   const sweep *job = context;
   const cursor at = take_group(job, job->leaving);
@@ -92,57 +93,57 @@ DLRAND_FN void sink_columns(const void *context, int64_t block, const uint32_t w
   }
 }
 
-DLRAND_FN void run_sweep(const tile *piece, patch_op op, bool by_columns, int64_t blocks) {
-  const plan *layout = piece->layout;
-  const int64_t index_step = layout->across.step.at[AT_INDEX];
+DLRAND_FN void run_sweep(const struct tile *tile, patch_op op, bool by_columns, int64_t blocks) {
+  const struct plan *plan = tile->plan;
+  const int64_t index_step = plan->across.step.at[AT_INDEX];
   // The lane order is its own inverse, so this numbers the lanes.
   const dlrand_vu32 numbers = in_lane_order(lane_blocks());
   const dlrand_vu32 lanes = by_columns ? numbers * (uint32_t)(index_step / 4) : lane_blocks();
   sweep job = {.op = op,
                .by_columns = by_columns,
-               .counters = lanes + (uint32_t)piece->span.first.counter,
-               .out = piece->values,
-               .rows = piece->area.rows,
-               .length = piece->area.length,
-               .skip = piece->area.start.at[AT_INDEX] % 4,
+               .counters = lanes + (uint32_t)tile->span.first.counter,
+               .out = tile->values,
+               .rows = tile->patch.rows,
+               .length = tile->patch.length,
+               .skip = tile->patch.start.at[AT_INDEX] % 4,
                .index_step = index_step,
-               .pitch = (by_columns ? layout->along : layout->across).step.at[AT_OUT],
-               .ahead = 4 * piece->area.length < PREFETCH_BYTES ? 2 * layout->across.step.at[AT_OUT]
+               .pitch = (by_columns ? plan->along : plan->across).step.at[AT_OUT],
+               .ahead = 4 * tile->patch.length < PREFETCH_BYTES ? 2 * plan->across.step.at[AT_OUT]
                                                                 : PREFETCH_BYTES,
-               .line_end = by_columns ? piece->area.rows : piece->row_slots,
+               .line_end = by_columns ? tile->patch.rows : tile->row_slots,
                .entering = &(cursor){0, 0},
                .leaving = &(cursor){0, 0}};
   if (op == UNIFORM)
     job.bounds =
-        dlrand_prepare_uniform32(dlrand_splat_f32((float)tile_real(piece, 0)),
-                                 dlrand_splat_f32((float)tile_real(piece, 1)), DLRAND_FORMAT_F32);
+        dlrand_prepare_uniform32(dlrand_splat_f32((float)tile_real(tile, 0)),
+                                 dlrand_splat_f32((float)tile_real(tile, 1)), DLRAND_FORMAT_F32);
   run_keys keys;
-  schedule_run(piece->span.first, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_BASE), &keys);
+  schedule_run(tile->span.first, span_counter_high(&tile->span, 0, DLRAND_DOMAIN_BASE), &keys);
   if (by_columns)
-    pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, sink_columns, &job);
+    pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, consume_columns, &job);
   else
-    pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, sink_row, &job);
+    pipeline_groups(next_counters, &job, &keys, blocks, AS_WORDS, consume_row, &job);
 }
 
 // Whether the patch repays the pipeline, with at most a fifth of the lanes idle.
-DLRAND_FN bool try_sweep(const tile *piece, bool by_columns) {
-  const int64_t rows = piece->area.rows, row_blocks = piece->row_slots / 4;
+DLRAND_FN bool try_sweep(const struct tile *tile, bool by_columns) {
+  const int64_t rows = tile->patch.rows, row_blocks = tile->row_slots / 4;
   const int64_t blocks =
       by_columns ? round_up(rows, LANES) * row_blocks : rows * round_up(row_blocks, LANES);
   if (blocks < PIPELINED_BLOCKS || 4 * blocks > 5 * rows * row_blocks) return false;
-  if (piece->layout->request->op == DLRAND_OP_BITS)
-    run_sweep(piece, BITS, by_columns, blocks);
-  else if (tile_real(piece, 0) == 0 && tile_real(piece, 1) == 1)
-    run_sweep(piece, UNIT, by_columns, blocks);
+  if (tile->plan->request->op == DLRAND_OP_BITS)
+    run_sweep(tile, BITS, by_columns, blocks);
+  else if (tile_real(tile, 0) == 0 && tile_real(tile, 1) == 1)
+    run_sweep(tile, UNIT, by_columns, blocks);
   else
-    run_sweep(piece, UNIFORM, by_columns, blocks);
+    run_sweep(tile, UNIFORM, by_columns, blocks);
   return true;
 }
 
-bool PATH_SYMBOL(fill_whole_patch)(const tile *piece) {
-  const plan *layout = piece->layout;
-  if (layout->along.step.at[AT_OUT] == 4) return try_sweep(piece, false);
+bool ISA_SYMBOL(fill_masked_patch)(const struct tile *tile) {
+  const struct plan *plan = tile->plan;
+  if (plan->along.step.at[AT_OUT] == 4) return try_sweep(tile, false);
   // By columns, every row must start at the same place in its block.
-  return layout->across.step.at[AT_OUT] == 4 && layout->across.step.at[AT_INDEX] % 4 == 0 &&
-         try_sweep(piece, true);
+  return plan->across.step.at[AT_OUT] == 4 && plan->across.step.at[AT_INDEX] % 4 == 0 &&
+         try_sweep(tile, true);
 }

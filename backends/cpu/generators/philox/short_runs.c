@@ -124,7 +124,7 @@ DLRAND_FN bool make_flags(const dlrand_request *request, int64_t count, uint32_t
 }
 
 // How many words the run takes; 0 if it is not an op and dtype of this file.
-DLRAND_FN int64_t count_words(uint32_t op, const plain_run *run) {
+DLRAND_FN int64_t count_words(uint32_t op, const contiguous_run *run) {
   if (op >= DLRAND_OP_BITS && op <= DLRAND_OP_RANDINT) return run->count * (run->pitch >> 2);
   if (op == DLRAND_OP_SPLIT) return 4 * run->count;
   return op == DLRAND_OP_BERNOULLI && run->pitch == 1 ? (run->count + 1) >> 1 : 0;
@@ -139,7 +139,7 @@ static void fill_one_key(const dlrand_request *request, char *out) {
   memcpy(out, &key, sizeof key);
 }
 
-bool PATH_SYMBOL(fill_short_run)(const dlrand_request *request, const plain_run *run) {
+bool ISA_SYMBOL(fill_short_run)(const dlrand_request *request, const contiguous_run *run) {
   const uint32_t op = request->op;
   if (op <= DLRAND_OP_FOLD_IN && run->count == 1) {
     fill_one_key(request, run->out);

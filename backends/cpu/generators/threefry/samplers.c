@@ -12,12 +12,12 @@ DLRAND_FN void copy_low_bytes(char *to, const char *from, int64_t count, size_t 
 }
 
 // The output's elements are no wider than `pitch`.
-DLRAND_FN void store_integers(const tile *piece, const void *values, size_t pitch) {
-  switch (dlrand_element_bytes(piece->layout->request->out)) {
-    case 1: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 1); break;
-    case 2: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 2); break;
-    case 4: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, 4); break;
-    default: copy_low_bytes(piece->values, values, piece->span.blocks, pitch, pitch); break;
+DLRAND_FN void store_integers(const struct tile *tile, const void *values, size_t pitch) {
+  switch (dlrand_element_bytes(tile->plan->request->out)) {
+    case 1: copy_low_bytes(tile->values, values, tile->span.blocks, pitch, 1); break;
+    case 2: copy_low_bytes(tile->values, values, tile->span.blocks, pitch, 2); break;
+    case 4: copy_low_bytes(tile->values, values, tile->span.blocks, pitch, 4); break;
+    default: copy_low_bytes(tile->values, values, tile->span.blocks, pitch, pitch); break;
   }
 }
 
@@ -67,14 +67,14 @@ static void take_nx_erfinv(double *values, int64_t count) {
 #include "width/elements.h"
 #include "width/rows.h"
 
-static void fill_keys(const tile *piece, const slice *from) {
-  const uint32_t op = piece->layout->request->op;
+static void fill_keys(const struct tile *tile, const slice *from) {
+  const uint32_t op = tile->plan->request->op;
   word_pairs keys;
   if (op == DLRAND_OP_SPLIT) {
-    split_slice(from, piece->layout->run_length, &keys);
+    split_slice(from, tile->plan->run_length, &keys);
   } else {
     uint64_t data[SLICE_SLOTS] = {0};
-    gather_integers(piece, 0, data);
+    gather_integers(tile, 0, data);
     const bool keeps_high = op == DLRAND_OP_KEY || from->nx;
     for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++) {
       keys.first[i] = keeps_high ? (uint32_t)(data[i] >> 32) : 0;
@@ -82,25 +82,25 @@ static void fill_keys(const tile *piece, const slice *from) {
     }
     if (op == DLRAND_OP_FOLD_IN) encrypt_slice(from, false, &keys);
   }
-  char *values = piece->values;
+  char *values = tile->values;
   for (int64_t i = 0, count = from->count; i < count; i++)
     memcpy(values + 8 * i, (uint32_t[]){keys.first[i], keys.second[i]}, 8);
 }
 
-static void fill_bits(const tile *piece, const slice *from) {
-  if (piece->layout->request->out->dtype.bits == 64) {
+static void fill_bits(const struct tile *tile, const slice *from) {
+  if (tile->plan->request->out->dtype.bits == 64) {
     VECTOR_ALIGNED uint64_t longs[SLICE_SLOTS];
     slice_longs(from, whole_run(0), longs);
-    store_integers(piece, longs, sizeof *longs);
+    store_integers(tile, longs, sizeof *longs);
   } else {
     VECTOR_ALIGNED uint32_t words[SLICE_SLOTS];
     slice_words(from, whole_run(0), words);
-    store_integers(piece, words, sizeof *words);
+    store_integers(tile, words, sizeof *words);
   }
 }
 
-static void fill_jax_integers(const tile *piece, const slice *from) {
-  const bool wide = piece->layout->request->out->dtype.bits == 64;
+static void fill_jax_integers(const struct tile *tile, const slice *from) {
+  const bool wide = tile->plan->request->out->dtype.bits == 64;
   VECTOR_ALIGNED union {
     uint32_t words[2][SLICE_SLOTS];
     uint64_t longs[2][SLICE_SLOTS];
@@ -114,16 +114,16 @@ static void fill_jax_integers(const tile *piece, const slice *from) {
       slice_words(&child, whole_run(0), draws.words[which]);
   }
   if (wide)
-    fill_remainders_64(piece, draws.longs, 64);
+    fill_remainders_64(tile, draws.longs, 64);
   else
-    fill_remainders_32(piece, draws.words, 32);
+    fill_remainders_32(tile, draws.words, 32);
 }
 
 // Nx's arithmetic has 64 bits, however narrow its draws.
-static void fill_nx_integers(const tile *piece, const slice *from) {
-  const bool chooses = piece->layout->request->op == DLRAND_OP_CHOICE;
-  const int bits = chooses ? 32 : piece->layout->request->out->dtype.bits;
-  const uint32_t length = (uint32_t)piece->layout->run_length;
+static void fill_nx_integers(const struct tile *tile, const slice *from) {
+  const bool chooses = tile->plan->request->op == DLRAND_OP_CHOICE;
+  const int bits = chooses ? 32 : tile->plan->request->out->dtype.bits;
+  const uint32_t length = (uint32_t)tile->plan->run_length;
   slice child;
   if (chooses) take_child(from, 1, &child);
   VECTOR_ALIGNED uint64_t draws[2][SLICE_SLOTS];
@@ -138,62 +138,62 @@ static void fill_nx_integers(const tile *piece, const slice *from) {
     for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++)
       draws[which][i] = words[i] & UINT32_MAX >> (32 - bits);
   }
-  fill_remainders_64(piece, draws, bits);
+  fill_remainders_64(tile, draws, bits);
 }
 
-static void fill(const tile *piece) {
-  const dlrand_request *request = piece->layout->request;
+static void fill(const struct tile *tile) {
+  const dlrand_request *request = tile->plan->request;
   const dlrand_rounding to = rounding_of(request);
   const bool wide = to.format == DLRAND_FORMAT_F64;
   slice from;
-  slice_span(&piece->span, to.nx, &from);
+  slice_span(&tile->span, to.nx, &from);
   if (dlrand_describe_op(request->op)->writes_keys)
-    fill_keys(piece, &from);
+    fill_keys(tile, &from);
   else if (request->op == DLRAND_OP_BITS)
-    fill_bits(piece, &from);
+    fill_bits(tile, &from);
   else if (request->op == DLRAND_OP_RANDINT || request->op == DLRAND_OP_CHOICE)
-    (to.nx ? fill_nx_integers : fill_jax_integers)(piece, &from);
+    (to.nx ? fill_nx_integers : fill_jax_integers)(tile, &from);
   else if (request->op == DLRAND_OP_BERNOULLI)
-    (wide ? fill_flags_64 : fill_flags_32)(piece, &from, to);
+    (wide ? fill_flags_64 : fill_flags_32)(tile, &from, to);
   else
-    (wide ? fill_reals_64 : fill_reals_32)(piece, &from, to);
+    (wide ? fill_reals_64 : fill_reals_32)(tile, &from, to);
 }
 
-static bool is_whole_nx_run(const plan *layout) {
-  const dlrand_request *request = layout->request;
-  const int64_t length = layout->along.extent;
+static bool is_whole_nx_run(const struct plan *plan) {
+  const dlrand_request *request = plan->request;
+  const int64_t length = plan->along.extent;
   return generator_of(request) == NX &&
          dlrand_describe_op(request->op)->types == DLRAND_FLOAT_TYPES &&
          request->out->dtype.bits == 32 && !request->key_batch &&
          !dlrand_param_tensor(request, 0) && !dlrand_param_tensor(request, 1) &&
          length > SLICE_STEP && dlrand_element_count(request->out) == (uint64_t)length &&
-         layout->run_length == (uint64_t)length && layout->start.at[AT_INDEX] == 0 &&
-         layout->along.step.at[AT_INDEX] == 1 && layout->along.step.at[AT_OUT] == sizeof(float);
+         plan->run_length == (uint64_t)length && plan->start.at[AT_INDEX] == 0 &&
+         plan->along.step.at[AT_INDEX] == 1 && plan->along.step.at[AT_OUT] == sizeof(float);
 }
 
 // A block of nx has a word for each half of the run, so a whole run takes half the blocks that its
 // tiles would.
-static bool fill_whole_nx_run(const plan *layout) {
-  if (!is_whole_nx_run(layout)) return false;
-  const dlrand_request *request = layout->request;
+static bool fill_whole_nx_run(const struct plan *plan) {
+  if (!is_whole_nx_run(plan)) return false;
+  const dlrand_request *request = plan->request;
   const dlrand_rounding to = {DLRAND_FORMAT_F32, true};
-  const int64_t length = layout->along.extent, lower = length - length / 2;
-  char *out = dlrand_first_element(request->out) + layout->start.at[AT_OUT];
+  const int64_t length = plan->along.extent, lower = length - length / 2;
+  char *out = dlrand_first_element(request->out) + plan->start.at[AT_OUT];
   for (int64_t first = 0; first < lower; first += SLICE_SLOTS) {
     slice from;
     word_pairs blocks;
     slice_run(request, request->key.words.u64[0], (uint64_t)first,
               at_most(lower - first, SLICE_SLOTS), &from);
-    encrypt_nx_slice(&from, whole_run(layout->run_length), &blocks);
-    const tile piece = {
-        .layout = layout, .area = {layout->start, 1, from.count}, .span.blocks = from.count};
+    encrypt_nx_slice(&from, whole_run(plan->run_length), &blocks);
+    const struct tile tile = {
+        .plan = plan, .patch = {plan->start, 1, from.count}, .span.blocks = from.count};
     for (int64_t half = 0, start = first; half < 2; half++, start += lower) {
       VECTOR_ALIGNED float values[SLICE_SLOTS];
       memcpy(values, half ? blocks.second : blocks.first,
              (size_t)round_up(from.count, SLICE_STEP) * sizeof *values);
       units_of_words_32(to, from.count, values);
       if (request->op != DLRAND_OP_UNIFORM) nx_standard_32(request->op, to, from.count, values);
-      apply_params_32(&piece, request->op, to, values, (char *)values);
+      apply_params_32(&tile, request->op, to, values, (char *)values);
       memcpy(out + (size_t)start * sizeof *values, values,
              (size_t)at_most(from.count, length - start) * sizeof *values);
     }
@@ -201,20 +201,19 @@ static bool fill_whole_nx_run(const plan *layout) {
   return true;
 }
 
-static void fill_streaming(const tile *piece) {
-  const uint32_t op = piece->layout->request->op;
-  const bool is_long_run = is_plain_run(&piece->span) && piece->span.blocks >= SLICE_STEP;
+static void fill_streaming(const struct tile *tile) {
+  const uint32_t op = tile->plan->request->op;
+  const bool is_long_run = has_consecutive_counters(&tile->span) && tile->span.blocks >= SLICE_STEP;
   if (is_long_run && op == DLRAND_OP_BITS)
-    stream_words(&piece->span, piece->values);
-  else if (is_long_run && !piece->params_vary && tile_real(piece, 0) == 0 &&
-           tile_real(piece, 1) == 1)
-    (op == DLRAND_OP_UNIFORM ? stream_units : stream_normals)(&piece->span, piece->values);
+    stream_words(&tile->span, tile->values);
+  else if (is_long_run && !tile->params_vary && tile_real(tile, 0) == 0 && tile_real(tile, 1) == 1)
+    (op == DLRAND_OP_UNIFORM ? stream_units : stream_normals)(&tile->span, tile->values);
   else
-    fill_in_parts(piece, SLICE_SLOTS, fill);
+    fill_in_parts(tile, SLICE_SLOTS, fill);
 }
 
-sampler PATH_SYMBOL(foreign_sampler)(bool streams) {
-  sampler result = make_sampler(streams ? fill_streaming : fill, 0, streams);
-  result.fill_whole = fill_whole_nx_run;
+struct sampler ISA_SYMBOL(threefry_sampler)(bool streams) {
+  struct sampler result = make_sampler(streams ? fill_streaming : fill, 0, streams);
+  result.fill_request = fill_whole_nx_run;
   return result;
 }

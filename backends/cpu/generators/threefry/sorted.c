@@ -39,24 +39,24 @@ static int count_rounds(uint32_t size, bool nx) {
 }
 
 // In an independent shuffle, the second parameter's place is the element's number in the run.
-static nx_places line_places(const batch *samples, int64_t sample, int64_t count) {
-  const row_plan *layout = samples->layout;
-  const dlrand_request *request = layout->request;
+static nx_places line_places(const struct batch *batch, int64_t sample, int64_t count) {
+  const row_plan *plan = batch->plan;
+  const dlrand_request *request = plan->request;
   if (!(request->flags & DLRAND_INDEPENDENT)) return whole_run((uint64_t)count);
-  const int64_t stride = layout->inner.count ? layout->inner.at[0].step.at[AT_PARAM + 1] : 0;
+  const int64_t stride = plan->inner.count ? plan->inner.at[0].step.at[AT_PARAM + 1] : 0;
   return (nx_places){
       (uint32_t)stride,
-      (uint32_t)(samples->at[AT_PARAM + 1][sample] - samples->at[AT_INDEX][sample] * stride),
+      (uint32_t)(batch->at[AT_PARAM + 1][sample] - batch->at[AT_INDEX][sample] * stride),
       (uint32_t)dlrand_product(request->out->shape + request->batch_rank,
                                request->out->ndim - request->batch_rank)};
 }
 
-static void build_order(const batch *samples, int64_t sample) {
+static void build_order(const struct batch *batch, int64_t sample) {
   enum { FEW = 48 };
-  const dlrand_request *request = samples->layout->request;
-  const int64_t count = (int64_t)sample_population(samples, sample);
-  const nx_places places = line_places(samples, sample, count);
-  uint64_t *entries = samples->table->memory, key = samples->keys[sample].seed;
+  const dlrand_request *request = batch->plan->request;
+  const int64_t count = (int64_t)sample_population(batch, sample);
+  const nx_places places = line_places(batch, sample, count);
+  uint64_t *entries = batch->table->memory, key = batch->keys[sample].seed;
   for (int64_t i = 0; i < count; i++) entries[i] = (uint64_t)i;
   for (int round = count_rounds(places.total, generator_of(request) == NX); round > 0; round--) {
     slice from;
@@ -79,10 +79,10 @@ static void build_order(const batch *samples, int64_t sample) {
   }
 }
 
-void PATH_SYMBOL(follow_sorted)(batch *samples) {
-  const uint64_t *entries = samples->table->memory;
-  for (int64_t i = 0; i < samples->count; i++) {
-    if (takes_new_table(samples, i)) build_order(samples, i);
-    samples->indices[i] = (uint32_t)entries[samples->at[AT_INDEX][i]];
+void ISA_SYMBOL(follow_sorted)(struct batch *batch) {
+  const uint64_t *entries = batch->table->memory;
+  for (int64_t i = 0; i < batch->count; i++) {
+    if (takes_new_table(batch, i)) build_order(batch, i);
+    batch->indices[i] = (uint32_t)entries[batch->at[AT_INDEX][i]];
   }
 }

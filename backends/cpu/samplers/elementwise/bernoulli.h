@@ -4,8 +4,8 @@
 
 #include "simd/simd.h"
 
-#define read_chances PATH_SYMBOL(read_chances)
-#define draw_flags PATH_SYMBOL(draw_flags)
+#define read_chances ISA_SYMBOL(read_chances)
+#define draw_flags ISA_SYMBOL(draw_flags)
 
 enum { STEP_DIGITS = 4 * LANES }; // Those of two vectors.
 
@@ -16,9 +16,9 @@ DLRAND_FN uint16_t first_digit(double p) {
 }
 
 // Returns whether p varies over the tile. If not, it sets only the first entry.
-bool read_chances(const tile *piece, int param, double *p);
+bool read_chances(const struct tile *tile, int param, double *p);
 
 // Writes a byte of 0 or 1 for each slot of whole groups, and returns how many.
-int64_t draw_flags(const tile *piece, const double *p, bool vary, uint8_t *flags);
+int64_t draw_flags(const struct tile *tile, const double *p, bool vary, uint8_t *flags);
 
 #endif

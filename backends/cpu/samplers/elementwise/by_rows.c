@@ -40,14 +40,14 @@ DLRAND_FN void put_row(row_op op, const row_law *law, const uint32_t *draws, int
   put_pair(op, law, draws, last, format, out);
 }
 
-DLRAND_FN void put_rows(const tile *piece, const uint32_t *draws, bool normal,
+DLRAND_FN void put_rows(const struct tile *tile, const uint32_t *draws, bool normal,
                         dlrand_format format) {
-  const tile local = *piece;
-  const int64_t length = local.area.length, pitch = local.layout->across.step.at[AT_OUT];
+  const struct tile local = *tile;
+  const int64_t length = local.patch.length, pitch = local.plan->across.step.at[AT_OUT];
   float first[TILE_SLOTS / LONG_ROW], second[TILE_SLOTS / LONG_ROW];
-  gather_by_row(piece, 0, first);
-  gather_by_row(piece, 1, second);
-  for (int64_t row = 0; row < local.area.rows; row++) {
+  gather_by_row(tile, 0, first);
+  gather_by_row(tile, 1, second);
+  for (int64_t row = 0; row < local.patch.rows; row++) {
     const uint32_t *from = draws + tile_row_slot(&local, row);
     const dlrand_vf32 a = dlrand_splat_f32(first[row]), b = dlrand_splat_f32(second[row]);
     char *out = local.values + row * pitch;
@@ -62,16 +62,16 @@ DLRAND_FN void put_rows(const tile *piece, const uint32_t *draws, bool normal,
   }
 }
 
-void PATH_SYMBOL(fill_by_rows)(const tile *piece) {
+void ISA_SYMBOL(fill_by_rows)(const struct tile *tile) {
   tile_words draws;
-  const bool normal = piece->layout->request->op == DLRAND_OP_NORMAL;
+  const bool normal = tile->plan->request->op == DLRAND_OP_NORMAL;
   if (normal)
-    draw_normals(&piece->span, DLRAND_DOMAIN_BASE, false, draws.at);
+    draw_normals(&tile->span, DLRAND_DOMAIN_BASE, false, draws.at);
   else
-    draw_span(&piece->span, DLRAND_DOMAIN_BASE, draws.at);
-  switch (piece->layout->out.format) {
-    case DLRAND_FORMAT_F16: put_rows(piece, draws.at, normal, DLRAND_FORMAT_F16); break;
-    case DLRAND_FORMAT_BF16: put_rows(piece, draws.at, normal, DLRAND_FORMAT_BF16); break;
-    default: put_rows(piece, draws.at, normal, DLRAND_FORMAT_F32); break;
+    draw_span(&tile->span, DLRAND_DOMAIN_BASE, draws.at);
+  switch (tile->plan->out.format) {
+    case DLRAND_FORMAT_F16: put_rows(tile, draws.at, normal, DLRAND_FORMAT_F16); break;
+    case DLRAND_FORMAT_BF16: put_rows(tile, draws.at, normal, DLRAND_FORMAT_BF16); break;
+    default: put_rows(tile, draws.at, normal, DLRAND_FORMAT_F32); break;
   }
 }

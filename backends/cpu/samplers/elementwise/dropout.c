@@ -44,27 +44,27 @@ static void apply64(const char *x, const uint8_t *dropped, const double *p, bool
   }
 }
 
-static void fill(const tile *piece) {
+static void fill(const struct tile *tile) {
   VECTOR_ALIGNED double p[TILE_SLOTS];
   VECTOR_ALIGNED uint8_t dropped[TILE_SLOTS];
   VECTOR_ALIGNED union {
     float f32[TILE_SLOTS];
     double f64[TILE_SLOTS];
   } room;
-  const dlrand_format format = piece->layout->out.format;
-  const char *x = view_reals(piece, 0, format == DLRAND_FORMAT_F64, &room);
-  const bool vary = read_chances(piece, 1, p);
-  const int64_t slots = draw_flags(piece, p, vary, dropped);
+  const dlrand_format format = tile->plan->out.format;
+  const char *x = view_reals(tile, 0, format == DLRAND_FORMAT_F64, &room);
+  const bool vary = read_chances(tile, 1, p);
+  const int64_t slots = draw_flags(tile, p, vary, dropped);
   if (format == DLRAND_FORMAT_F64) {
-    apply64(x, dropped, p, vary, slots, piece->values);
+    apply64(x, dropped, p, vary, slots, tile->values);
   } else if (format == DLRAND_FORMAT_F32) {
-    apply32(x, dropped, p, vary, slots, piece->values);
+    apply32(x, dropped, p, vary, slots, tile->values);
   } else {
     apply32(x, dropped, p, vary, slots, (char *)room.f32);
-    narrow_reals(room.f32, slots, format, piece->values);
+    narrow_reals(room.f32, slots, format, tile->values);
   }
 }
 
-sampler PATH_SYMBOL(dropout_sampler)(void) {
+struct sampler ISA_SYMBOL(dropout_sampler)(void) {
   return make_sampler(fill, 3, false);
 }

@@ -3,12 +3,13 @@
 
 #include <dlrand/kernel/normal.h>
 
-DLRAND_FN void scale_each32(const tile *piece, const uint32_t *normals, dlrand_format format) {
+DLRAND_FN void scale_each32(const struct tile *tile, const uint32_t *normals,
+                            dlrand_format format) {
   VECTOR_ALIGNED float mean[TILE_SLOTS], std[TILE_SLOTS];
-  gather_f32(piece, 0, mean);
-  gather_f32(piece, 1, std);
-  char *values = piece->values;
-  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
+  gather_f32(tile, 0, mean);
+  gather_f32(tile, 1, std);
+  char *values = tile->values;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
   for (int64_t slot = 0; slot < slots; slot += 2L * LANES) {
     dlrand_vf32 x[2];
     UNROLL
@@ -20,12 +21,12 @@ DLRAND_FN void scale_each32(const tile *piece, const uint32_t *normals, dlrand_f
   }
 }
 
-static void scale_each64(const tile *piece, const uint32_t *normals) {
+static void scale_each64(const struct tile *tile, const uint32_t *normals) {
   VECTOR_ALIGNED double mean[TILE_SLOTS / 2], std[TILE_SLOTS / 2];
-  gather_f64(piece, 0, mean);
-  gather_f64(piece, 1, std);
-  char *values = piece->values;
-  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
+  gather_f64(tile, 0, mean);
+  gather_f64(tile, 1, std);
+  char *values = tile->values;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
     store_f64(values + 8 * slot,
               dlrand_scale_normal64(
@@ -33,34 +34,34 @@ static void scale_each64(const tile *piece, const uint32_t *normals) {
                   dlrand_prepare_normal64(load_f64(mean + slot), load_f64(std + slot))));
 }
 
-static void fill_with_any_params(const tile *piece) {
-  const dlrand_format format = piece->layout->out.format;
+static void fill_with_any_params(const struct tile *tile) {
+  const dlrand_format format = tile->plan->out.format;
   tile_words normals;
-  draw_normals(&piece->span, DLRAND_DOMAIN_BASE, format == DLRAND_FORMAT_F64, normals.at);
+  draw_normals(&tile->span, DLRAND_DOMAIN_BASE, format == DLRAND_FORMAT_F64, normals.at);
   switch (format) {
-    case DLRAND_FORMAT_F16: scale_each32(piece, normals.at, DLRAND_FORMAT_F16); break;
-    case DLRAND_FORMAT_BF16: scale_each32(piece, normals.at, DLRAND_FORMAT_BF16); break;
-    case DLRAND_FORMAT_F32: scale_each32(piece, normals.at, DLRAND_FORMAT_F32); break;
-    default: scale_each64(piece, normals.at); break;
+    case DLRAND_FORMAT_F16: scale_each32(tile, normals.at, DLRAND_FORMAT_F16); break;
+    case DLRAND_FORMAT_BF16: scale_each32(tile, normals.at, DLRAND_FORMAT_BF16); break;
+    case DLRAND_FORMAT_F32: scale_each32(tile, normals.at, DLRAND_FORMAT_F32); break;
+    default: scale_each64(tile, normals.at); break;
   }
 }
 
 // Whether the parameters are good, and no value needs to be kept within the format's range. A
 // standard normal is within 10 of 0.
-static bool is_tame(double mean, double std, dlrand_format format) {
+static bool needs_no_clamp(double mean, double std, dlrand_format format) {
   return std >= 0 && fabs(mean) + 10 * std <= (format == DLRAND_FORMAT_F16 ? 65000 : 1e38);
 }
 
-static void fill(const tile *piece) {
-  const dlrand_format format = piece->layout->out.format;
-  const double mean = tile_real(piece, 0), std = tile_real(piece, 1);
-  if (piece->params_vary || !is_tame(mean, std, format))
-    fill_in_parts(piece, TILE_BLOCKS, fill_with_any_params);
+static void fill(const struct tile *tile) {
+  const dlrand_format format = tile->plan->out.format;
+  const double mean = tile_real(tile, 0), std = tile_real(tile, 1);
+  if (tile->params_vary || !needs_no_clamp(mean, std, format))
+    fill_in_parts(tile, TILE_BLOCKS, fill_with_any_params);
   else
-    scaled_normals(&piece->span, DLRAND_DOMAIN_BASE, mean, std, format, piece->values);
+    scaled_normals(&tile->span, DLRAND_DOMAIN_BASE, mean, std, format, tile->values);
 }
 
-sampler PATH_SYMBOL(normal_sampler)(dlrand_type type) {
+struct sampler ISA_SYMBOL(normal_sampler)(dlrand_type type) {
   return type == DLRAND_FLOAT64 ? make_sampler(fill, 1, true)
                                 : with_rows(make_sampler(fill, 2, true));
 }

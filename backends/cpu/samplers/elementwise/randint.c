@@ -44,11 +44,11 @@ DLRAND_FN uint64_t lanes_above(dlrand_vu32 x, dlrand_vu32 limit) {
   return mask_bits32(dlrand_at_most_u32(x, limit)) ^ ((1U << LANES) - 1);
 }
 
-DLRAND_FN void first_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
+DLRAND_FN void first_attempt(const struct tile *tile, const tile_words *words, const ranges *bounds,
                              char *values, slot_list *pending, bool wide) {
   const int64_t lanes = wide ? LONG_LANES : LANES, group_slots = GROUP_WORDS >> wide;
-  const int64_t slots = span_groups(&piece->span) * group_slots,
-                varying = -(int64_t)piece->params_vary;
+  const int64_t slots = span_groups(&tile->span) * group_slots,
+                varying = -(int64_t)tile->params_vary;
   int64_t count = 0;
   for (int64_t slot = 0; slot < slots; slot += group_slots) {
     uint64_t rejected = 0;
@@ -87,10 +87,10 @@ DLRAND_FN bool put_group(const fixed_range *range, const uint32_t *words, dlrand
   return lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), range->last);
 }
 
-static void first_fixed_attempt(const tile *piece, const tile_words *words, const ranges *bounds,
-                                char *values, slot_list *pending) {
+static void first_fixed_attempt(const struct tile *tile, const tile_words *words,
+                                const ranges *bounds, char *values, slot_list *pending) {
   const fixed_range range = fix_range(bounds);
-  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
   int64_t count = 0;
   for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
     dlrand_vu32 x[4];
@@ -120,15 +120,15 @@ DLRAND_FN bool put_redrawn(char *values, int64_t slot, const uint32_t *block, co
 }
 
 // Makes one more attempt for each pending slot, and keeps in the list those that fail again.
-DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, const ranges *bounds,
-                      char *values, slot_list *pending, bool wide) {
+DLRAND_FN void redraw(const struct tile *tile, uint32_t attempt, tile_words *words,
+                      const ranges *bounds, char *values, slot_list *pending, bool wide) {
   block_list list;
-  const int64_t varying = -(int64_t)piece->params_vary;
+  const int64_t varying = -(int64_t)tile->params_vary;
   int64_t kept = 0;
   for (int64_t start = 0; start < pending->count; start += TILE_BLOCKS) {
     const uint16_t *slots = pending->slots + start;
     const int64_t count = at_most(pending->count - start, TILE_BLOCKS);
-    const block_span listed = list_redraws(&piece->span, slots, count, 2 - wide, attempt, &list);
+    const block_span listed = list_redraws(&tile->span, slots, count, 2 - wide, attempt, &list);
     draw_span(&listed, DLRAND_DOMAIN_BASE, words->at);
     // Failures are listed afterwards, or each load would wait for the last store's address.
     for (int64_t base = 0; base < count; base += 64) {
@@ -143,29 +143,29 @@ DLRAND_FN void redraw(const tile *piece, uint32_t attempt, tile_words *words, co
   pending->count = kept;
 }
 
-DLRAND_FN void draw_integers(const tile *piece, char *values, bool wide) {
+DLRAND_FN void draw_integers(const struct tile *tile, char *values, bool wide) {
   tile_words words;
   ranges bounds;
   slot_list pending;
-  gather_ranges(piece, wide, &bounds);
-  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
-  if (wide || piece->params_vary)
-    first_attempt(piece, &words, &bounds, values, &pending, wide);
+  gather_ranges(tile, wide, &bounds);
+  draw_span(&tile->span, DLRAND_DOMAIN_BASE, words.at);
+  if (wide || tile->params_vary)
+    first_attempt(tile, &words, &bounds, values, &pending, wide);
   else
-    first_fixed_attempt(piece, &words, &bounds, values, &pending);
+    first_fixed_attempt(tile, &words, &bounds, values, &pending);
   for (uint32_t attempt = 1; pending.count && attempt < DLRAND_RANDINT_ATTEMPTS; attempt++)
-    redraw(piece, attempt, &words, &bounds, values, &pending, wide);
+    redraw(tile, attempt, &words, &bounds, values, &pending, wide);
 }
 
-static void fill_longs(const tile *piece) {
-  draw_integers(piece, piece->values, true);
+static void fill_longs(const struct tile *tile) {
+  draw_integers(tile, tile->values, true);
 }
 
-static void fill_words(const tile *piece) {
+static void fill_words(const struct tile *tile) {
   tile_words whole;
-  const bool narrows = piece->layout->request->out->dtype.bits < 32;
-  draw_integers(piece, narrows ? (char *)whole.at : piece->values, false);
-  if (narrows) narrow_words(piece, whole.at);
+  const bool narrows = tile->plan->request->out->dtype.bits < 32;
+  draw_integers(tile, narrows ? (char *)whole.at : tile->values, false);
+  if (narrows) narrow_words(tile, whole.at);
 }
 
 enum { STREAMED_BLOCKS = 1024 * LANES }; // So that a slot_list can hold the first of each group.
@@ -176,8 +176,8 @@ typedef struct run_job {
   slot_list *unfinished; // The groups that must redraw. A call in the loop would spill its vectors.
 } run_job;
 
-DLRAND_FN void sink_integers(const void *context, int64_t block,
-                             const uint32_t words[GROUP_WORDS]) {
+DLRAND_FN void consume_integers(const void *context, int64_t block,
+                                const uint32_t words[GROUP_WORDS]) {
   const run_job *job = context;
   char *to = job->values + block * (int64_t)sizeof(dlrand_block);
   dlrand_vu32 x[4];
@@ -187,34 +187,34 @@ DLRAND_FN void sink_integers(const void *context, int64_t block,
 }
 
 // A run in which redraws are rare keeps its words in registers, and draws a few groups again.
-static bool stream_integers(const tile *piece) {
+static bool stream_integers(const struct tile *tile) {
   enum { RARE_WORDS = 1 << 17 }; // Of 2^32.
-  if (LANES == 1 || !piece->span.is_run || piece->params_vary) return false;
+  if (LANES == 1 || !tile->span.is_run || tile->params_vary) return false;
   ranges bounds;
-  gather_ranges(piece, false, &bounds);
+  gather_ranges(tile, false, &bounds);
   if (last_standing(&bounds) < UINT32_MAX - RARE_WORDS) return false;
   slot_list unfinished;
   unfinished.count = 0;
-  stream_run(&piece->span, span_counter_high(&piece->span, 0, DLRAND_DOMAIN_BASE), sink_integers,
-             &(run_job){fix_range(&bounds), piece->values, &unfinished});
+  stream_run(&tile->span, span_counter_high(&tile->span, 0, DLRAND_DOMAIN_BASE), consume_integers,
+             &(run_job){fix_range(&bounds), tile->values, &unfinished});
   for (int64_t i = 0; i < unfinished.count; i++) {
-    tile part = *piece;
-    part.span = span_part(&piece->span, unfinished.slots[i], LANES);
+    struct tile part = *tile;
+    part.span = span_part(&tile->span, unfinished.slots[i], LANES);
     part.values += unfinished.slots[i] * (int64_t)sizeof(dlrand_block);
     fill_words(&part);
   }
   return true;
 }
 
-static void fill_stretch(const tile *piece) {
-  if (!stream_integers(piece)) fill_in_parts(piece, TILE_BLOCKS, fill_words);
+static void fill_stretch(const struct tile *tile) {
+  if (!stream_integers(tile)) fill_in_parts(tile, TILE_BLOCKS, fill_words);
 }
 
-static void fill_whole_words(const tile *piece) {
-  fill_in_parts(piece, STREAMED_BLOCKS, fill_stretch);
+static void fill_whole_words(const struct tile *tile) {
+  fill_in_parts(tile, STREAMED_BLOCKS, fill_stretch);
 }
 
-sampler PATH_SYMBOL(randint_sampler)(dlrand_type type) {
+struct sampler ISA_SYMBOL(randint_sampler)(dlrand_type type) {
   switch (dlrand_dtype(type).bits) {
     case 64: return make_sampler(fill_longs, 1, false);
     case 32: return make_sampler(fill_whole_words, 2, true);

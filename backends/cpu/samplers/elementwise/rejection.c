@@ -2,39 +2,39 @@
 #include "samplers/attempts.h"
 #include "samplers/convert.h"
 
-static void read_params(const tile *piece, bool wide, trial *work) {
-  const int count = (int)piece->layout->request->param_count;
-  work->varying = piece->params_vary ? count : 0;
+static void read_params(const struct tile *tile, bool wide, attempt_batch *attempts) {
+  const int count = (int)tile->plan->request->param_count;
+  attempts->varying = tile->params_vary ? count : 0;
   for (int i = 0; i < count; i++) {
-    if (piece->params_vary)
-      gather_reals(piece, i, wide, &work->params[i]);
+    if (tile->params_vary)
+      gather_reals(tile, i, wide, &attempts->params[i]);
     else if (wide)
-      store_f64(&work->params[i], dlrand_splat_f64(tile_real(piece, i)));
+      store_f64(&attempts->params[i], dlrand_splat_f64(tile_real(tile, i)));
     else
-      store_f32(&work->params[i], dlrand_splat_f32((float)tile_real(piece, i)));
+      store_f32(&attempts->params[i], dlrand_splat_f32((float)tile_real(tile, i)));
   }
 }
 
-static void fill(const tile *piece) {
-  const dlrand_request *request = piece->layout->request;
-  const bool wide = piece->layout->lane_shift == 1;
+static void fill(const struct tile *tile) {
+  const dlrand_request *request = tile->plan->request;
+  const bool wide = tile->plan->lane_shift == 1;
   const bool counts = dlrand_describe_op(request->op)->family == DLRAND_FAMILY_DISCRETE;
   const bool narrows = counts || request->out->dtype.bits == 16;
-  const method how = find_method(request->op, wide);
-  trial work;
+  const rejection_kernel kernel = find_rejection_kernel(request->op, wide);
+  attempt_batch attempts;
   slot_array whole;
-  work.out = piece->layout->out;
-  work.values = narrows ? (char *)&whole : piece->values;
-  work.asides = NULL;
-  read_params(piece, wide, &work);
-  settle_span(&how, &piece->span, dlrand_domain_of(request->op), &work);
-  const int64_t slots = piece->span.blocks << piece->layout->lane_shift;
+  attempts.out = tile->plan->out;
+  attempts.values = narrows ? (char *)&whole : tile->values;
+  attempts.second_output = NULL;
+  read_params(tile, wide, &attempts);
+  run_attempts(&kernel, &tile->span, dlrand_domain_of(request->op), &attempts);
+  const int64_t slots = tile->span.blocks << tile->plan->lane_shift;
   if (counts)
-    narrow_counts(whole.f64, slots, work.out, dlrand_element_bytes(request->out), piece->values);
+    narrow_counts(whole.f64, slots, attempts.out, dlrand_element_bytes(request->out), tile->values);
   else if (narrows)
-    narrow_reals(whole.f32, slots, work.out.format, piece->values);
+    narrow_reals(whole.f32, slots, attempts.out.format, tile->values);
 }
 
-sampler PATH_SYMBOL(tabled_sampler)(bool wide) {
-  return (sampler){.fill = fill, .lane_shift = wide ? 1 : 2, .most_blocks = TRIAL_BLOCKS};
+struct sampler ISA_SYMBOL(rejection_sampler)(bool wide) {
+  return (struct sampler){.fill = fill, .lane_shift = wide ? 1 : 2, .most_blocks = ATTEMPT_BLOCKS};
 }

@@ -10,7 +10,7 @@ typedef struct fixed32 {
   bool is_unit; // The bounds are [0, 1), which needs no arithmetic.
 } fixed32;
 
-DLRAND_FN void sink32(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+DLRAND_FN void consume32(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   const fixed32 *to = context;
   if (to->format == DLRAND_FORMAT_F32) prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
   dlrand_vf32 x[4];
@@ -24,14 +24,14 @@ DLRAND_FN void sink32(const void *context, int64_t block, const uint32_t words[G
   store_floats(to->values, 4 * block + 2L * LANES, x[2], x[3], to->format);
 }
 
-DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
+DLRAND_FN void fill_varying32(const struct tile *tile, dlrand_format format) {
   tile_words words;
   VECTOR_ALIGNED float low[TILE_SLOTS], high[TILE_SLOTS];
-  gather_f32(piece, 0, low);
-  gather_f32(piece, 1, high);
-  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
-  char *values = piece->values;
-  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS;
+  gather_f32(tile, 0, low);
+  gather_f32(tile, 1, high);
+  draw_span(&tile->span, DLRAND_DOMAIN_BASE, words.at);
+  char *values = tile->values;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
   for (int64_t slot = 0; slot < slots; slot += 2L * LANES) {
     dlrand_vf32 x[2];
     UNROLL
@@ -45,35 +45,35 @@ DLRAND_FN void fill_varying32(const tile *piece, dlrand_format format) {
   }
 }
 
-DLRAND_FN void fill_fixed32(const tile *piece, const fixed32 *to) {
-  feed_span(&piece->span, DLRAND_DOMAIN_BASE, to->format == DLRAND_FORMAT_F32, AS_WORDS, sink32,
+DLRAND_FN void fill_fixed32(const struct tile *tile, const fixed32 *to) {
+  feed_span(&tile->span, DLRAND_DOMAIN_BASE, to->format == DLRAND_FORMAT_F32, AS_WORDS, consume32,
             to);
 }
 
-DLRAND_FN void fill32(const tile *piece, dlrand_format format) {
-  if (piece->params_vary) {
-    fill_varying32(piece, format);
+DLRAND_FN void fill32(const struct tile *tile, dlrand_format format) {
+  if (tile->params_vary) {
+    fill_varying32(tile, format);
     return;
   }
-  const float low = (float)tile_real(piece, 0), high = (float)tile_real(piece, 1);
+  const float low = (float)tile_real(tile, 0), high = (float)tile_real(tile, 1);
   if (low == 0 && high == 1)
-    fill_fixed32(piece, &(fixed32){.values = piece->values, .format = format, .is_unit = true});
+    fill_fixed32(tile, &(fixed32){.values = tile->values, .format = format, .is_unit = true});
   else
-    fill_fixed32(piece, &(fixed32){dlrand_prepare_uniform32(dlrand_splat_f32(low),
-                                                            dlrand_splat_f32(high), format),
-                                   piece->values, format, false});
+    fill_fixed32(tile, &(fixed32){dlrand_prepare_uniform32(dlrand_splat_f32(low),
+                                                           dlrand_splat_f32(high), format),
+                                  tile->values, format, false});
 }
 
-static void fill_float32(const tile *piece) {
-  fill32(piece, DLRAND_FORMAT_F32);
+static void fill_float32(const struct tile *tile) {
+  fill32(tile, DLRAND_FORMAT_F32);
 }
 
-static void fill_float16(const tile *piece) {
-  fill32(piece, DLRAND_FORMAT_F16);
+static void fill_float16(const struct tile *tile) {
+  fill32(tile, DLRAND_FORMAT_F16);
 }
 
-static void fill_bfloat16(const tile *piece) {
-  fill32(piece, DLRAND_FORMAT_BF16);
+static void fill_bfloat16(const struct tile *tile) {
+  fill32(tile, DLRAND_FORMAT_BF16);
 }
 
 typedef struct fixed64 {
@@ -94,7 +94,7 @@ DLRAND_FN dlrand_vf64 unit_of_pair(dlrand_vu64 pair) {
   return high - dlrand_splat_f64(0x1p31 + 0.5) + low;
 }
 
-DLRAND_FN void sink64(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
+DLRAND_FN void consume64(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   const fixed64 *to = context;
   prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
   UNROLL
@@ -105,14 +105,14 @@ DLRAND_FN void sink64(const void *context, int64_t block, const uint32_t words[G
   }
 }
 
-static void fill_varying64(const tile *piece) {
+static void fill_varying64(const struct tile *tile) {
   tile_words words;
   VECTOR_ALIGNED double low[TILE_SLOTS / 2], high[TILE_SLOTS / 2];
-  gather_f64(piece, 0, low);
-  gather_f64(piece, 1, high);
-  draw_span(&piece->span, DLRAND_DOMAIN_BASE, words.at);
-  char *values = piece->values;
-  const int64_t slots = span_groups(&piece->span) * GROUP_WORDS / 2;
+  gather_f64(tile, 0, low);
+  gather_f64(tile, 1, high);
+  draw_span(&tile->span, DLRAND_DOMAIN_BASE, words.at);
+  char *values = tile->values;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)
     store_f64(values + 8 * slot,
               dlrand_sample_uniform64(
@@ -120,26 +120,26 @@ static void fill_varying64(const tile *piece) {
                   dlrand_prepare_uniform64(load_f64(low + slot), load_f64(high + slot))));
 }
 
-static void fill_float64(const tile *piece) {
-  if (piece->params_vary) {
-    fill_varying64(piece);
+static void fill_float64(const struct tile *tile) {
+  if (tile->params_vary) {
+    fill_varying64(tile);
     return;
   }
-  const double low = tile_real(piece, 0), high = tile_real(piece, 1);
+  const double low = tile_real(tile, 0), high = tile_real(tile, 1);
   if (low == 0 && high == 1)
-    feed_span(&piece->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, sink64,
-              &(fixed64){.values = piece->values, .is_unit = true});
+    feed_span(&tile->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, consume64,
+              &(fixed64){.values = tile->values, .is_unit = true});
   else
-    feed_span(&piece->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, sink64,
+    feed_span(&tile->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, consume64,
               &(fixed64){dlrand_prepare_uniform64(dlrand_splat_f64(low), dlrand_splat_f64(high)),
-                         piece->values, false});
+                         tile->values, false});
 }
 
-sampler PATH_SYMBOL(uniform_sampler)(dlrand_type type) {
+struct sampler ISA_SYMBOL(uniform_sampler)(dlrand_type type) {
   switch (type) {
     case DLRAND_FLOAT16: return with_rows(make_sampler(fill_float16, 2, false));
     case DLRAND_BFLOAT16: return with_rows(make_sampler(fill_bfloat16, 2, false));
-    case DLRAND_FLOAT32: return with_whole_patches(with_rows(make_sampler(fill_float32, 2, true)));
+    case DLRAND_FLOAT32: return with_masked_patches(with_rows(make_sampler(fill_float32, 2, true)));
     default: return make_sampler(fill_float64, 1, true);
   }
 }

@@ -9,12 +9,12 @@ typedef struct urns {
   double weights[BATCH_SAMPLES];                      // Of the current class.
 } urns;
 
-static void read_class(const batch *samples, int64_t column, urns *state) {
-  for (int64_t i = 0; i < samples->count; i++) {
-    if (i && samples->at[AT_PARAM + 1][i] == samples->at[AT_PARAM + 1][i - 1])
+static void read_class(const struct batch *batch, int64_t column, urns *state) {
+  for (int64_t i = 0; i < batch->count; i++) {
+    if (i && batch->at[AT_PARAM + 1][i] == batch->at[AT_PARAM + 1][i - 1])
       state->weights[i] = state->weights[i - 1];
     else
-      read_classes(samples, i, column, 1, true, state->weights + i);
+      read_classes(batch, i, column, 1, true, state->weights + i);
   }
 }
 
@@ -22,25 +22,25 @@ static dlrand_limbs64 fine_weight(const urns *state, int64_t i) {
   return dlrand_fine_weight(load_f64(state->weights + i), load_f64(state->tops + i));
 }
 
-static void fill_urns(const batch *samples, urns *state) {
-  const row_plan *layout = samples->layout;
+static void fill_urns(const struct batch *batch, urns *state) {
+  const row_plan *plan = batch->plan;
   memset(state, 0, sizeof *state);
-  for (int64_t i = 0; i < samples->count; i++) state->left[i] = sample_real(samples, i, 0);
-  for (int64_t column = 0; column < layout->classes; column++) {
-    read_class(samples, column, state);
-    for (int64_t i = 0; i < samples->count; i += LONG_LANES)
+  for (int64_t i = 0; i < batch->count; i++) state->left[i] = sample_real(batch, i, 0);
+  for (int64_t column = 0; column < plan->classes; column++) {
+    read_class(batch, column, state);
+    for (int64_t i = 0; i < batch->count; i += LONG_LANES)
       store_f64(state->tops + i,
                 dlrand_raise_top64(load_f64(state->tops + i), load_f64(state->weights + i), false));
   }
-  for (int64_t i = 0; i < samples->count; i += LONG_LANES) {
+  for (int64_t i = 0; i < batch->count; i += LONG_LANES) {
     const dlrand_vf64 n = load_f64(state->left + i);
     const dlrand_mask64 good = dlrand_is_good_top64(load_f64(state->tops + i), false) &
-                               dlrand_allows64(DLRAND_KIND_TRIALS, n, n, layout->out);
+                               dlrand_allows64(DLRAND_KIND_TRIALS, n, n, plan->out);
     store_f64(state->left + i, dlrand_pick64(good, n, dlrand_marker64()));
   }
-  for (int64_t column = 0; column < layout->classes; column++) {
-    read_class(samples, column, state);
-    for (int64_t i = 0; i < samples->count; i += LONG_LANES) {
+  for (int64_t column = 0; column < plan->classes; column++) {
+    read_class(batch, column, state);
+    for (int64_t i = 0; i < batch->count; i += LONG_LANES) {
       const dlrand_limbs64 weight = fine_weight(state, i);
       store64(state->highs + i, load64(state->highs + i) + weight.high);
       store64(state->lows + i, load64(state->lows + i) + weight.low);
@@ -49,41 +49,40 @@ static void fill_urns(const batch *samples, urns *state) {
 }
 
 // Draws for the samples that have trials left. The others' results are 0.
-static void draw_binomials(const batch *samples, int64_t column, const double *trials,
+static void draw_binomials(const struct batch *batch, int64_t column, const double *trials,
                            const double *chances, double *results) {
-  const method how = find_method(DLRAND_OP_BINOMIAL, true);
+  const rejection_kernel kernel = find_rejection_kernel(DLRAND_OP_BINOMIAL, true);
   VECTOR_ALIGNED block_address addresses[BATCH_SAMPLES];
   double slots[2 * BATCH_SAMPLES];
   slot_list pending;
-  trial work;
-  work.out = samples->layout->out;
-  work.varying = 2;
-  work.values = (char *)slots;
-  work.asides = NULL;
+  attempt_batch attempts;
+  attempts.out = batch->plan->out;
+  attempts.varying = 2;
+  attempts.values = (char *)slots;
+  attempts.second_output = NULL;
   pending.count = 0;
-  for (int64_t i = 0; i < samples->count; i++) {
+  for (int64_t i = 0; i < batch->count; i++) {
     slots[2 * i + column % 2] = 0;
     if (!(trials[i] > 0 && chances[i] > 0)) continue;
-    work.params[0].f64[pending.count] = trials[i];
-    work.params[1].f64[pending.count] = chances[i];
+    attempts.params[0].f64[pending.count] = trials[i];
+    attempts.params[1].f64[pending.count] = chances[i];
     pending.slots[pending.count++] = (uint16_t)(2 * i + column % 2);
   }
-  const block_span span =
-      list_blocks(samples, samples->keys, samples->count, column / 2, 1, addresses);
-  settle_pending(&how, &span, samples->layout->domain, 0, &pending, &work);
-  for (int64_t i = 0; i < samples->count; i++) results[i] = slots[2 * i + column % 2];
+  const block_span span = list_blocks(batch, batch->keys, batch->count, column / 2, 1, addresses);
+  run_pending_attempts(&kernel, &span, batch->plan->domain, 0, &pending, &attempts);
+  for (int64_t i = 0; i < batch->count; i++) results[i] = slots[2 * i + column % 2];
 }
 
-void PATH_SYMBOL(multinomial)(batch *samples) {
-  const int64_t bytes = dlrand_element_bytes(samples->layout->request->out);
+void ISA_SYMBOL(multinomial)(struct batch *batch) {
+  const int64_t bytes = dlrand_element_bytes(batch->plan->request->out);
   urns state;
   VECTOR_ALIGNED double chances[BATCH_SAMPLES], counts[BATCH_SAMPLES] = {0};
   dlrand_mask64 own_is_rarer[BATCH_SAMPLES / LONG_LANES];
-  fill_urns(samples, &state);
-  draw_samples(samples, 0);
-  for (int64_t column = 0; column < samples->layout->classes; column++) {
-    read_class(samples, column, &state);
-    for (int64_t i = 0; i < samples->count; i += LONG_LANES) {
+  fill_urns(batch, &state);
+  draw_samples(batch, 0);
+  for (int64_t column = 0; column < batch->plan->classes; column++) {
+    read_class(batch, column, &state);
+    for (int64_t i = 0; i < batch->count; i += LONG_LANES) {
       const dlrand_limbs64 weight = fine_weight(&state, i);
       const dlrand_limbs64 later = {load64(state.highs + i) - weight.high,
                                     load64(state.lows + i) - weight.low};
@@ -93,8 +92,8 @@ void PATH_SYMBOL(multinomial)(batch *samples) {
       store_f64(chances + i, contest.chance);
       own_is_rarer[i / LONG_LANES] = contest.own_is_rarer;
     }
-    draw_binomials(samples, column, state.left, chances, counts);
-    for (int64_t i = 0; i < samples->count; i += LONG_LANES) {
+    draw_binomials(batch, column, state.left, chances, counts);
+    for (int64_t i = 0; i < batch->count; i += LONG_LANES) {
       const dlrand_vf64 left = load_f64(state.left + i);
       const dlrand_vf64 count =
           dlrand_class_count(own_is_rarer[i / LONG_LANES], left, load_f64(counts + i));
@@ -102,8 +101,8 @@ void PATH_SYMBOL(multinomial)(batch *samples) {
       store_f64(state.left + i, left - count);
     }
     char values[8 * BATCH_SAMPLES];
-    narrow_counts(counts, samples->count, samples->layout->out, bytes, values);
-    for (int64_t i = 0; i < samples->count; i++)
-      store_components(samples, i, column, 1, values + i * bytes);
+    narrow_counts(counts, batch->count, batch->plan->out, bytes, values);
+    for (int64_t i = 0; i < batch->count; i++)
+      store_components(batch, i, column, 1, values + i * bytes);
   }
 }

@@ -14,23 +14,22 @@ typedef struct schedules {
   VECTOR_ALIGNED dlrand_block blocks[SWAP_BLOCKS][BATCH_SAMPLES];
 } schedules;
 
-static void draw_schedules(batch *samples, schedules *all) {
+static void draw_schedules(struct batch *batch, schedules *all) {
   uint64_t last_word = 0;
   all->count = 0;
-  const bool several = samples->table_numbers[0] != samples->table_numbers[samples->count - 1];
-  for (int64_t i = 0; i < (several ? samples->count : 1); i++) {
-    if (i && samples->table_numbers[i] == samples->table_numbers[i - 1]) continue;
-    const uint64_t n = sample_population(samples, i);
+  const bool several = batch->table_numbers[0] != batch->table_numbers[batch->count - 1];
+  for (int64_t i = 0; i < (several ? batch->count : 1); i++) {
+    if (i && batch->table_numbers[i] == batch->table_numbers[i - 1]) continue;
+    const uint64_t n = sample_population(batch, i);
     if (n && n <= DLRAND_MOST_SWAPPED && n - 1 > last_word) last_word = n - 1;
-    samples->keys[all->count] =
-        (block_address){samples->keys[i].seed, samples->keys[i].counter + n};
+    batch->keys[all->count] = (block_address){batch->keys[i].seed, batch->keys[i].counter + n};
     all->sizes[all->count] = n;
     all->starts[all->count++] = i;
   }
-  all->starts[all->count] = samples->count;
+  all->starts[all->count] = batch->count;
   for (uint32_t attempt = 0; attempt <= last_word / 4; attempt++)
-    draw_listed(samples->keys, all->count,
-                dlrand_counter_high(attempt, samples->layout->domain, batch_counter_xor(samples)),
+    draw_listed(batch->keys, all->count,
+                dlrand_counter_high(attempt, batch->plan->domain, batch_counter_xor(batch)),
                 all->blocks[attempt]);
 }
 
@@ -108,26 +107,26 @@ static void walk_cycles(dlrand_block key, uint64_t n, int64_t count, uint64_t *i
   }
 }
 
-void PATH_SYMBOL(permute)(batch *samples) {
+void ISA_SYMBOL(permute)(struct batch *batch) {
   schedules all;
-  draw_schedules(samples, &all);
-  memcpy(samples->indices, samples->at[AT_INDEX], (size_t)samples->count * sizeof(uint64_t));
+  draw_schedules(batch, &all);
+  memcpy(batch->indices, batch->at[AT_INDEX], (size_t)batch->count * sizeof(uint64_t));
   for (int64_t which = 0; which < all.count; which++) {
     const int64_t first = all.starts[which], count = all.starts[which + 1] - first;
     if (all.sizes[which] <= DLRAND_MOST_SWAPPED)
-      follow_swaps(&all, which, count, samples->indices + first);
+      follow_swaps(&all, which, count, batch->indices + first);
     else
-      walk_cycles(all.blocks[0][which], all.sizes[which], count, samples->indices + first);
+      walk_cycles(all.blocks[0][which], all.sizes[which], count, batch->indices + first);
   }
 }
 
 // For a tensor of populations; choice.c has the usual case.
-void PATH_SYMBOL(choose_evenly)(batch *samples) {
-  draw_samples(samples, 0);
-  for (int64_t i = 0, count = samples->count; i < count; i++) {
-    const uint64_t n = sample_population(samples, i);
+void ISA_SYMBOL(choose_evenly)(struct batch *batch) {
+  draw_samples(batch, 0);
+  for (int64_t i = 0, count = batch->count; i < count; i++) {
+    const uint64_t n = sample_population(batch, i);
     dlrand_block block;
-    memcpy(&block, &samples->keys[i], sizeof block);
-    samples->indices[i] = n ? dlrand_even_choice(block, n) : UINT64_MAX;
+    memcpy(&block, &batch->keys[i], sizeof block);
+    batch->indices[i] = n ? dlrand_even_choice(block, n) : UINT64_MAX;
   }
 }

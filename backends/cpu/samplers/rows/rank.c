@@ -4,7 +4,7 @@
 
 #include <dlrand/kernel/reals.h>
 
-enum { PIECE = 512 }; // Classes.
+enum { CHUNK = 512 }; // Classes.
 
 static inline bool comes_later(ranked_class a, ranked_class b) {
   return (a.rank < b.rank) | ((a.rank == b.rank) & (a.index > b.index));
@@ -47,26 +47,26 @@ void sort_classes(ranked_class *classes, int64_t count) {
   }
 }
 
-static void rank_piece(const batch *samples, int64_t sample, int64_t first, int64_t count,
+static void rank_chunk(const struct batch *batch, int64_t sample, int64_t first, int64_t count,
                        uint64_t *ranks) {
-  VECTOR_ALIGNED block_address addresses[PIECE / 2];
-  VECTOR_ALIGNED uint32_t words[2 * PIECE];
-  VECTOR_ALIGNED double weights[PIECE];
+  VECTOR_ALIGNED block_address addresses[CHUNK / 2];
+  VECTOR_ALIGNED uint32_t words[2 * CHUNK];
+  VECTOR_ALIGNED double weights[CHUNK];
   store_f64(weights + (count - 1) / LONG_LANES * LONG_LANES, dlrand_splat_f64(0));
-  read_classes(samples, sample, first, count, true, weights);
+  read_classes(batch, sample, first, count, true, weights);
   const block_span span =
-      list_blocks(samples, samples->keys + sample, 1, first / 2, (count + 1) / 2, addresses);
-  draw_exponentials(&span, samples->layout->domain, true, words);
+      list_blocks(batch, batch->keys + sample, 1, first / 2, (count + 1) / 2, addresses);
+  draw_exponentials(&span, batch->plan->domain, true, words);
   for (int64_t i = 0; i < count; i += LONG_LANES)
     store64(ranks + i, dlrand_class_rank(load_f64(weights + i), load_f64(words + 2 * i)));
 }
 
-static void build_ranking(const batch *samples, int64_t sample, int64_t kept) {
-  ranked_class *heap = samples->table->memory;
-  VECTOR_ALIGNED uint64_t ranks[PIECE];
-  for (int64_t first = 0; first < samples->layout->classes; first += PIECE) {
-    const int64_t count = at_most(samples->layout->classes - first, PIECE);
-    rank_piece(samples, sample, first, count, ranks);
+static void build_ranking(const struct batch *batch, int64_t sample, int64_t kept) {
+  ranked_class *heap = batch->table->memory;
+  VECTOR_ALIGNED uint64_t ranks[CHUNK];
+  for (int64_t first = 0; first < batch->plan->classes; first += CHUNK) {
+    const int64_t count = at_most(batch->plan->classes - first, CHUNK);
+    rank_chunk(batch, sample, first, count, ranks);
     for (int64_t index = first; index < first + count; index++) {
       const ranked_class entry = {ranks[index - first], (uint64_t)index};
       if (index < kept)
@@ -78,12 +78,12 @@ static void build_ranking(const batch *samples, int64_t sample, int64_t kept) {
   sort_classes(heap, kept);
 }
 
-void PATH_SYMBOL(rank)(batch *samples) {
-  const ranked_class *order = samples->table->memory;
-  const int64_t kept = ranks_kept(samples->layout);
-  for (int64_t i = 0; i < samples->count; i++) {
-    if (takes_new_table(samples, i)) build_ranking(samples, i, kept);
-    const ranked_class own = order[samples->at[AT_INDEX][i]];
-    samples->indices[i] = dlrand_is_drawn(own.rank, order[0].rank) ? own.index : UINT64_MAX;
+void ISA_SYMBOL(rank)(struct batch *batch) {
+  const ranked_class *order = batch->table->memory;
+  const int64_t kept = ranks_kept(batch->plan);
+  for (int64_t i = 0; i < batch->count; i++) {
+    if (takes_new_table(batch, i)) build_ranking(batch, i, kept);
+    const ranked_class own = order[batch->at[AT_INDEX][i]];
+    batch->indices[i] = dlrand_is_drawn(own.rank, order[0].rank) ? own.index : UINT64_MAX;
   }
 }

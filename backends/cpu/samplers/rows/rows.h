@@ -6,44 +6,44 @@
 #include "samplers/convert.h"
 #include "samplers/transforms.h"
 
-row_sampler PATH_SYMBOL(dirichlet_32), PATH_SYMBOL(dirichlet_64);
-row_sampler PATH_SYMBOL(correlate_32), PATH_SYMBOL(correlate_64);
-row_sampler PATH_SYMBOL(search_32), PATH_SYMBOL(search_64);
-row_sampler PATH_SYMBOL(multinomial), PATH_SYMBOL(rank), PATH_SYMBOL(choose_evenly),
-    PATH_SYMBOL(permute);
+row_sampler ISA_SYMBOL(dirichlet_32), ISA_SYMBOL(dirichlet_64);
+row_sampler ISA_SYMBOL(correlate_32), ISA_SYMBOL(correlate_64);
+row_sampler ISA_SYMBOL(search_32), ISA_SYMBOL(search_64);
+row_sampler ISA_SYMBOL(multinomial), ISA_SYMBOL(rank), ISA_SYMBOL(choose_evenly),
+    ISA_SYMBOL(permute);
 
-row_sampler PATH_SYMBOL(find_best_32), PATH_SYMBOL(find_best_64), PATH_SYMBOL(follow_sorted);
-row_sampler PATH_SYMBOL(search_scan_32), PATH_SYMBOL(search_scan_64);
-row_sampler PATH_SYMBOL(rank_scores_32), PATH_SYMBOL(rank_scores_64);
+row_sampler ISA_SYMBOL(find_best_32), ISA_SYMBOL(find_best_64), ISA_SYMBOL(follow_sorted);
+row_sampler ISA_SYMBOL(search_scan_32), ISA_SYMBOL(search_scan_64);
+row_sampler ISA_SYMBOL(rank_scores_32), ISA_SYMBOL(rank_scores_64);
 
 // By falling rank, and then by rising index.
-#define sort_classes PATH_SYMBOL(sort_classes)
+#define sort_classes ISA_SYMBOL(sort_classes)
 void sort_classes(ranked_class *classes, int64_t count);
 
-// PATH_SYMBOL of a name with its width.
-#define DR_PATH_SYMBOL(name) PATH_SYMBOL(DR_OWN(name))
+// ISA_SYMBOL of a name with its width.
+#define DR_ISA_SYMBOL(name) ISA_SYMBOL(DR_OWN(name))
 
-static inline uint64_t batch_counter_xor(const batch *samples) {
-  return samples->layout->request->counter_xor;
+static inline uint64_t batch_counter_xor(const struct batch *batch) {
+  return batch->plan->request->counter_xor;
 }
 
 // Replaces each sample's key by the block that holds its draw, for 2^lane_shift draws a block. With
 // one draw a block, that is the key of its components.
-static inline void draw_samples(batch *samples, int lane_shift) {
-  for (int64_t i = 0, count = samples->count; i < count; i++)
-    samples->keys[i].counter += (uint64_t)samples->at[AT_INDEX][i] >> lane_shift;
-  draw_listed(samples->keys, samples->count,
-              dlrand_counter_high(0, samples->layout->domain, batch_counter_xor(samples)),
-              samples->keys);
+static inline void draw_samples(struct batch *batch, int lane_shift) {
+  for (int64_t i = 0, count = batch->count; i < count; i++)
+    batch->keys[i].counter += (uint64_t)batch->at[AT_INDEX][i] >> lane_shift;
+  draw_listed(batch->keys, batch->count,
+              dlrand_counter_high(0, batch->plan->domain, batch_counter_xor(batch)), batch->keys);
 }
 
 // `row_blocks` blocks of each key, from its block `first`.
-static inline block_span list_blocks(const batch *samples, const block_address *keys, int64_t rows,
-                                     int64_t first, int64_t row_blocks, block_address *addresses) {
+static inline block_span list_blocks(const struct batch *batch, const block_address *keys,
+                                     int64_t rows, int64_t first, int64_t row_blocks,
+                                     block_address *addresses) {
   block_span span = {.blocks = rows * row_blocks,
                      .first = {keys->seed, keys->counter + (uint64_t)first},
                      .addresses = addresses,
-                     .counter_xor = batch_counter_xor(samples)};
+                     .counter_xor = batch_counter_xor(batch)};
   span.is_run = rows == 1 && !run_carries(span.first, span.blocks);
   if (span.is_run) return span;
   for (int64_t row = 0; row < rows; row++)
@@ -54,17 +54,17 @@ static inline block_span list_blocks(const batch *samples, const block_address *
 }
 
 // `count` entries of a sample's row parameter, from class `first` on.
-static inline void read_classes(const batch *samples, int64_t sample, int64_t first, int64_t count,
-                                bool wide, void *to) {
-  const row_plan *layout = samples->layout;
-  read_reals(sample_address(samples, sample, layout->row_param) + first * layout->class_step,
-             layout->class_step, batch_tensor(samples, layout->row_param)->dtype, count, wide, to);
+static inline void read_classes(const struct batch *batch, int64_t sample, int64_t first,
+                                int64_t count, bool wide, void *to) {
+  const row_plan *plan = batch->plan;
+  read_reals(sample_address(batch, sample, plan->row_param) + first * plan->class_step,
+             plan->class_step, batch_tensor(batch, plan->row_param)->dtype, count, wide, to);
 }
 
 // Whether the sample's table is not yet the thread's. The caller must then build it.
-static inline bool takes_new_table(const batch *samples, int64_t sample) {
-  const bool is_new = samples->table->number != samples->table_numbers[sample];
-  samples->table->number = samples->table_numbers[sample];
+static inline bool takes_new_table(const struct batch *batch, int64_t sample) {
+  const bool is_new = batch->table->number != batch->table_numbers[sample];
+  batch->table->number = batch->table_numbers[sample];
   return is_new;
 }
 

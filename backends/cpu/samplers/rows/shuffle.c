@@ -3,18 +3,17 @@
 #include <string.h>
 
 // A line is the slab's axis that is closest in the output's memory.
-DLRAND_FN void copy_lines(const batch *samples, const position *corner, const plan_axis *line,
+DLRAND_FN void copy_lines(const struct batch *batch, const position *corner, const plan_axis *line,
                           int64_t bytes) {
-  const row_plan *layout = samples->layout;
-  char *out = dlrand_first_element(layout->request->out) + corner->at[AT_OUT];
-  const char *x = dlrand_first_element(batch_tensor(samples, 0)) + corner->at[AT_PARAM];
+  const row_plan *plan = batch->plan;
+  char *out = dlrand_first_element(plan->request->out) + corner->at[AT_OUT];
+  const char *x = dlrand_first_element(batch_tensor(batch, 0)) + corner->at[AT_PARAM];
   const int64_t out_step = line->step.at[AT_OUT], x_step = line->step.at[AT_PARAM],
                 length = line->extent;
   const bool contiguous = out_step == bytes && x_step == bytes && length > 8;
-  for (int64_t i = 0; i < samples->count; i++) {
-    char *to = out + samples->at[AT_OUT][i];
-    const char *from =
-        x + samples->at[AT_PARAM][i] + (int64_t)samples->indices[i] * layout->class_step;
+  for (int64_t i = 0; i < batch->count; i++) {
+    char *to = out + batch->at[AT_OUT][i];
+    const char *from = x + batch->at[AT_PARAM][i] + (int64_t)batch->indices[i] * plan->class_step;
     if (contiguous)
       memcpy(to, from, (size_t)(length * bytes));
     else
@@ -23,25 +22,25 @@ DLRAND_FN void copy_lines(const batch *samples, const position *corner, const pl
   }
 }
 
-void copy_shuffled(const batch *samples) {
-  const row_plan *layout = samples->layout;
-  const axis_set *slab = &layout->slab;
+void copy_shuffled(const struct batch *batch) {
+  const row_plan *plan = batch->plan;
+  const axis_set *copy_axes = &plan->copy_axes;
   // If the samples themselves are closest, they are the innermost loop.
   const bool has_line =
-      slab->count &&
-      (!layout->inner.count || memory_step(&slab->at[0]) < memory_step(&layout->inner.at[0]));
-  const plan_axis line = has_line ? slab->at[0] : (plan_axis){.extent = 1};
-  const int64_t corners = axes_product(slab) / line.extent;
+      copy_axes->count &&
+      (!plan->inner.count || memory_step(&copy_axes->at[0]) < memory_step(&plan->inner.at[0]));
+  const plan_axis line = has_line ? copy_axes->at[0] : (plan_axis){.extent = 1};
+  const int64_t corners = axes_product(copy_axes) / line.extent;
   for (int64_t number = 0; number < corners; number++) {
     position corner = {{0}};
     int64_t rest = number;
-    for (int axis = has_line; rest; rest /= slab->at[axis++].extent)
-      advance(&corner, &slab->at[axis], rest % slab->at[axis].extent);
-    switch (dlrand_element_bytes(layout->request->out)) {
-      case 1: copy_lines(samples, &corner, &line, 1); break;
-      case 2: copy_lines(samples, &corner, &line, 2); break;
-      case 4: copy_lines(samples, &corner, &line, 4); break;
-      default: copy_lines(samples, &corner, &line, 8); break;
+    for (int axis = has_line; rest; rest /= copy_axes->at[axis++].extent)
+      advance(&corner, &copy_axes->at[axis], rest % copy_axes->at[axis].extent);
+    switch (dlrand_element_bytes(plan->request->out)) {
+      case 1: copy_lines(batch, &corner, &line, 1); break;
+      case 2: copy_lines(batch, &corner, &line, 2); break;
+      case 4: copy_lines(batch, &corner, &line, 4); break;
+      default: copy_lines(batch, &corner, &line, 8); break;
     }
   }
 }

@@ -5,6 +5,6 @@
 #include "engine/batch.h"
 
 // Copies each sample's slab from the place on the axis that `indices` gives.
-void copy_shuffled(const batch *samples);
+void copy_shuffled(const struct batch *batch);
 
 #endif

@@ -26,11 +26,11 @@ static uint4 make_uint4(unsigned x, unsigned y, unsigned z, unsigned w) {
 #define LIST_KERNEL(name) {#name, name},
 #define LIST_KERNELS(op, bytes, format)                                                            \
   LIST_KERNEL(general_##op##_##bytes##_##format) LIST_KERNEL(dense_##op##_##bytes##_##format)
-#define NAMED_KERNEL(name, width) LIST_KERNEL(name##_##width)
+#define OP_KERNEL(name, width) LIST_KERNEL(name##_##width)
 static const struct {
   const char *name;
   void (*function)(launch, buffers);
-} KERNELS[] = {EACH_KERNEL(LIST_KERNELS) EACH_NAMED_KERNEL};
+} KERNELS[] = {EACH_BASIC_KERNEL(LIST_KERNELS) EACH_OP_KERNEL};
 
 struct kernel_arguments {
   launch job;

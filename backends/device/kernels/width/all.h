@@ -1,4 +1,4 @@
-// Included by named.h once for each width, so nothing in this folder has an include guard.
+// Included by op_kernels.h once for each width, so nothing in this folder has an include guard.
 
 DEVICE_FN DR_REAL DR_OWN(decode_real)(launch_param param, dlrand_u64 bits) {
   return DR_EITHER(param_f32(param, bits), dlrand_as_f64(param_f64_bits(param, bits)));

@@ -72,7 +72,7 @@ DEVICE_FN void DR_OWN(store_unit)(const launch *job, buffers data, const DR_OWN_
 }
 
 // One pass of the attempt loop serves all of a unit's rejected slots, and the sampler appears once.
-#define DEFINE_TABLED(function, try_function, law_name, kinds, wanted, counts)                     \
+#define DEFINE_ELEMENTWISE(function, try_function, law_name, kinds, wanted, counts)                \
   DEVICE_FN void function(const launch *job, buffers data, dlrand_u64 number, dlrand_u64 end,      \
                           dlrand_u64 step) {                                                       \
     DR_REAL params[4] = {1, 1, 1, 1};                                                              \
@@ -109,7 +109,7 @@ DEVICE_FN void DR_OWN(store_unit)(const launch *job, buffers data, const DR_OWN_
   }
 
 #define ELEMENTWISE_KERNEL(name, code, law_name, kinds, draws_read, common, discrete)              \
-  DEFINE_TABLED(DR_OWN(run_##name), DR(try_##name), law_name, kinds, draws_read, discrete)
+  DEFINE_ELEMENTWISE(DR_OWN(run_##name), DR(try_##name), law_name, kinds, draws_read, discrete)
 #if DR_BITS == 32
 DLRAND_EACH_ELEMENTWISE32(ELEMENTWISE_KERNEL)
 #else

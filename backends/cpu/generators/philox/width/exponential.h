@@ -21,14 +21,14 @@ DLRAND_FN void DR_OWN(advance_batch)(DR_OWN_TYPE(logs) *logs, int stage, const c
 }
 
 DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
-                                 const uint32_t words[STEP_WORDS], loom *next) {
+                                 const uint32_t words[STEP_WORDS], step_blocks *next) {
   enum { BATCH_BYTES = 4 * sizeof(DR_REAL) };
   const DR_OWN_TYPE(exponentials) *job = context;
   char *to = job->values + 16 * block;
   DR_OWN_TYPE(logs) first, second;
   UNROLL
   for (int part = 0; part < PARTS; part++) {
-    weave_round(next, part);
+    interleave_round(next, part);
     if (part <= 5) DR_OWN(advance_batch)(&first, part, (const char *)words, job->minus_scale, to);
     if (part >= 4) DR_OWN(advance_batch)
     (&second, part - 4, (const char *)words + BATCH_BYTES, job->minus_scale, to + BATCH_BYTES);
@@ -37,6 +37,6 @@ DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
 
 static void DR_OWN(draw_scaled)(const block_span *span, uint32_t domain, DR_SCALAR scale,
                                 char *values) {
-  weave_span(span, domain, DR_EITHER(AS_WORDS, AS_LONGS), DR_OWN(transform),
-             &(DR_OWN_TYPE(exponentials)){DR(splat_f)(-scale), values});
+  interleave_span(span, domain, DR_EITHER(AS_WORDS, AS_LONGS), DR_OWN(transform),
+                  &(DR_OWN_TYPE(exponentials)){DR(splat_f)(-scale), values});
 }

@@ -39,14 +39,14 @@ DLRAND_FN void DR_OWN(finish_chain)(const DR_OWN_TYPE(normals) *job, DR_REAL rad
 }
 
 DLRAND_FN void DR_OWN(transform)(const void *context, int64_t block,
-                                 const uint32_t words[STEP_WORDS], loom *next) {
+                                 const uint32_t words[STEP_WORDS], step_blocks *next) {
   // The parts are those that measured fastest for each width.
   enum { CHAINS = GROUP_BYTES / sizeof(DR_WORD), FIRST_TERMS = DR_EITHER(1, 2) };
   DR_OWN_TYPE(logs) logs;
   DR_REAL radii[CHAINS];
   UNROLL
   for (int part = 0; part < PARTS; part++) {
-    weave_round(next, part);
+    interleave_round(next, part);
     if (part >= FIRST_TERMS && part < FIRST_TERMS + 4)
       DR_OWN(advance_logs)(&logs, CHAINS, part - FIRST_TERMS);
     UNROLL
@@ -66,6 +66,6 @@ DLRAND_FN void DR_OWN(draw_scaled)(const block_span *span, uint32_t domain, doub
                                    dlrand_format format, bool is_standard, char *values) {
   const DR_OWN_TYPE(normals) job = {DR(splat_f)((DR_SCALAR)mean), DR(splat_f)((DR_SCALAR)std),
                                     values, format, is_standard};
-  weave_span(span, domain, DR_EITHER(AS_WORDS, AS_LONGS), DR_OWN(transform), &job);
+  interleave_span(span, domain, DR_EITHER(AS_WORDS, AS_LONGS), DR_OWN(transform), &job);
 }
 // NOLINTEND(readability-non-const-parameter)

@@ -85,63 +85,64 @@ static void DR_OWN(draw_standard)(const slice *from, uint64_t length, uint32_t o
 
 #undef TRANSFORM
 
-DLRAND_FN void DR_OWN(apply_params)(const tile *piece, uint32_t op, dlrand_rounding to,
+DLRAND_FN void DR_OWN(apply_params)(const struct tile *tile, uint32_t op, dlrand_rounding to,
                                     const DR_SCALAR *standard, char *values) {
-  const int last = (int)piece->layout->request->param_count - 1;
-  const int64_t count = piece->span.blocks;
-  if (piece->params_vary) {
+  const int last = (int)tile->plan->request->param_count - 1;
+  const int64_t count = tile->span.blocks;
+  if (tile->params_vary) {
     VECTOR_ALIGNED DR_SCALAR first[SLICE_SLOTS], second[SLICE_SLOTS];
-    gather_reals(piece, 0, DR_WIDE, first);
-    gather_reals(piece, last, DR_WIDE, second);
+    gather_reals(tile, 0, DR_WIDE, first);
+    gather_reals(tile, last, DR_WIDE, second);
     for (int64_t i = 0; i < count; i += DR_LANES)
       DR_STORE(
           values + i * (DR_BITS / 8),
           DR(apply_params)(op, DR_LOAD(standard + i), DR_LOAD(first + i), DR_LOAD(second + i), to));
     return;
   }
-  if (!to.nx && tile_real(piece, last) == 1 &&
-      (!last || tile_real(piece, 0) == 0)) { // They change nothing.
+  if (!to.nx && tile_real(tile, last) == 1 &&
+      (!last || tile_real(tile, 0) == 0)) { // They change nothing.
     memmove(values, standard, (size_t)count * sizeof *standard);
     return;
   }
-  const DR_REAL first = DR(splat_f)((DR_SCALAR)tile_real(piece, 0)),
-                second = DR(splat_f)((DR_SCALAR)tile_real(piece, last));
+  const DR_REAL first = DR(splat_f)((DR_SCALAR)tile_real(tile, 0)),
+                second = DR(splat_f)((DR_SCALAR)tile_real(tile, last));
   for (int64_t i = 0; i < count; i += DR_LANES)
     DR_STORE(values + i * (DR_BITS / 8),
              DR(apply_params)(op, DR_LOAD(standard + i), first, second, to));
 }
 
-static void DR_OWN(fill_reals)(const tile *piece, const slice *from, dlrand_rounding to) {
-  const uint32_t op = piece->layout->request->op;
+static void DR_OWN(fill_reals)(const struct tile *tile, const slice *from, dlrand_rounding to) {
+  const uint32_t op = tile->plan->request->op;
   VECTOR_ALIGNED DR_SCALAR values[SLICE_SLOTS];
-  DR_OWN(draw_standard)(from, piece->layout->run_length, op, to, values);
+  DR_OWN(draw_standard)(from, tile->plan->run_length, op, to, values);
   if (DR_WIDE || to.format == DLRAND_FORMAT_F32) {
     DR_OWN(apply_params)
-    (piece, op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), to.nx}, values,
-     piece->values);
+    (tile, op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), to.nx}, values,
+     tile->values);
     return;
   }
-  DR_OWN(apply_params)(piece, op, to, values, (char *)values);
-  narrow_reals((const float *)values, from->count, to.format, piece->values);
+  DR_OWN(apply_params)(tile, op, to, values, (char *)values);
+  narrow_reals((const float *)values, from->count, to.format, tile->values);
 }
 
-static void DR_OWN(fill_flags)(const tile *piece, const slice *from, dlrand_rounding to) {
+static void DR_OWN(fill_flags)(const struct tile *tile, const slice *from, dlrand_rounding to) {
   VECTOR_ALIGNED DR_SCALAR units[SLICE_SLOTS], p[SLICE_SLOTS];
   uint64_t flags[SLICE_SLOTS];
-  const uint64_t one = dlrand_bits_of_one(dlrand_type_of(piece->layout->request->out->dtype));
+  const uint64_t one = dlrand_bits_of_one(dlrand_type_of(tile->plan->request->out->dtype));
   DR_OWN(draw_units)(from, 0, to, units);
-  gather_reals(piece, 0, DR_WIDE, p);
+  gather_reals(tile, 0, DR_WIDE, p);
   for (int64_t i = 0; i < from->count; i++) flags[i] = units[i] < p[i] ? one : 0;
-  store_integers(piece, flags, sizeof *flags);
+  store_integers(tile, flags, sizeof *flags);
 }
 
 // `draws` has each element's A, then each B.
-static void DR_OWN(fill_remainders)(const tile *piece, DR(u) draws[2][SLICE_SLOTS], int draw_bits) {
+static void DR_OWN(fill_remainders)(const struct tile *tile, DR(u) draws[2][SLICE_SLOTS],
+                                    int draw_bits) {
   ranges bounds;
-  gather_ranges(piece, DR_WIDE, &bounds);
+  gather_ranges(tile, DR_WIDE, &bounds);
   const DR_WORD half_word = DR(splat_u)((DR(u))1 << draw_bits / 2);
-  for (int64_t i = 0; i < piece->span.blocks; i += DR_LANES) {
-    const int64_t at = piece->params_vary ? i : 0;
+  for (int64_t i = 0; i < tile->span.blocks; i += DR_LANES) {
+    const int64_t at = tile->params_vary ? i : 0;
 #define LOAD(array, slot) DR_EITHER(load32((array) + (slot)), load64((array) + (slot)))
     const DR_WORD rest = DR(two_draw_remainder)(
         LOAD(draws[0], i), LOAD(draws[1], i), LOAD(bounds.size.DR_EITHER(u32, u64), at),
@@ -149,5 +150,5 @@ static void DR_OWN(fill_remainders)(const tile *piece, DR(u) draws[2][SLICE_SLOT
     DR_EITHER(store32, store64)(draws[0] + i, LOAD(bounds.low.DR_EITHER(u32, u64), at) + rest);
 #undef LOAD
   }
-  store_integers(piece, draws[0], DR_BITS / 8);
+  store_integers(tile, draws[0], DR_BITS / 8);
 }

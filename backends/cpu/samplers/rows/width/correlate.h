@@ -2,46 +2,45 @@
 // taken in square panels, and a panel's normals are drawn again wherever they are needed.
 
 #define PANEL 64
-#define TEAM (4L * DR_LANES) // Samples.
+#define LANE_GROUP (4L * DR_LANES) // Samples.
 
 typedef struct DR_OWN_TYPE(panel) {
-  VECTOR_ALIGNED DR_SCALAR at[PANEL][TEAM];
+  VECTOR_ALIGNED DR_SCALAR at[PANEL][LANE_GROUP];
 } DR_OWN_TYPE(panel);
 
-typedef struct DR_OWN_TYPE(team) {
-  const batch *samples;
+typedef struct DR_OWN_TYPE(lane_group) {
+  const struct batch *batch;
   int64_t first, count;
   int64_t width; // The lanes that are computed: one vector, or all.
-} DR_OWN_TYPE(team);
+} DR_OWN_TYPE(lane_group);
 
 // Each sample's `count` entries of a parameter, from `offset` bytes on and `step` apart.
-static void DR_OWN(read_panel)(DR_OWN_TYPE(team) group, int param, int64_t offset, int64_t step,
-                               int64_t count, DR_OWN_TYPE(panel) *to) {
+static void DR_OWN(read_panel)(DR_OWN_TYPE(lane_group) group, int param, int64_t offset,
+                               int64_t step, int64_t count, DR_OWN_TYPE(panel) *to) {
   DR_SCALAR entries[PANEL];
   const char *last = NULL;
   for (int64_t lane = 0; lane < group.width; lane++) {
     const char *from =
-        sample_address(group.samples, group.first + at_most(lane, group.count - 1), param) + offset;
+        sample_address(group.batch, group.first + at_most(lane, group.count - 1), param) + offset;
     if (from != last)
-      read_reals(from, step, batch_tensor(group.samples, param)->dtype, count, DR_WIDE, entries);
+      read_reals(from, step, batch_tensor(group.batch, param)->dtype, count, DR_WIDE, entries);
     last = from;
     for (int64_t k = 0; k < count; k++) to->at[k][lane] = entries[k];
   }
 }
 
-static void DR_OWN(draw_panel)(DR_OWN_TYPE(team) group, int64_t first, int64_t count,
+static void DR_OWN(draw_panel)(DR_OWN_TYPE(lane_group) group, int64_t first, int64_t count,
                                DR_OWN_TYPE(panel) *to) {
-  VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
+  VECTOR_ALIGNED block_address addresses[ATTEMPT_BLOCKS];
   slot_array normals;
   const int64_t pitch = round_up(count, DR_BLOCK_LANES),
-                room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_LANES / pitch;
+                room = (int64_t)ATTEMPT_BLOCKS * DR_BLOCK_LANES / pitch;
   if (group.count < group.width) memset(to, 0, (size_t)count * sizeof to->at[0]);
   for (int64_t lane = 0; lane < group.count; lane += room) {
     const int64_t rows = at_most(group.count - lane, room);
-    const block_span span =
-        list_blocks(group.samples, group.samples->keys + group.first + lane, rows,
-                    first / DR_BLOCK_LANES, pitch / DR_BLOCK_LANES, addresses);
-    draw_normals(&span, group.samples->layout->domain, DR_WIDE, normals.u32);
+    const block_span span = list_blocks(group.batch, group.batch->keys + group.first + lane, rows,
+                                        first / DR_BLOCK_LANES, pitch / DR_BLOCK_LANES, addresses);
+    draw_normals(&span, group.batch->plan->domain, DR_WIDE, normals.u32);
     for (int64_t row = 0; row < rows; row++)
       for (int64_t k = 0; k < count; k++)
         to->at[k][lane + row] = DR_SLOTS(normals)[row * pitch + k];
@@ -58,7 +57,8 @@ DLRAND_FN void DR_OWN(add_products)(const DR_SCALAR *factors, bool shared,
   for (int64_t k = 0; k < count; k++) {
     UNROLL
     for (int64_t v = 0; v < vectors; v++)
-      y[v] = DR_FMA(shared ? DR(splat_f)(factors[k]) : DR_LOAD(factors + k * TEAM + v * DR_LANES),
+      y[v] = DR_FMA(shared ? DR(splat_f)(factors[k])
+                           : DR_LOAD(factors + k * LANE_GROUP + v * DR_LANES),
                     DR_LOAD(z->at[k] + v * DR_LANES), y[v]);
   }
   UNROLL
@@ -66,23 +66,23 @@ DLRAND_FN void DR_OWN(add_products)(const DR_SCALAR *factors, bool shared,
 }
 
 // Adds to one component's sums the products of its factor's row, from column `first` on.
-static void DR_OWN(add_row)(DR_OWN_TYPE(team) group, int64_t component, int64_t first,
+static void DR_OWN(add_row)(DR_OWN_TYPE(lane_group) group, int64_t component, int64_t first,
                             const DR_OWN_TYPE(panel) *z, DR_SCALAR *sums) {
-  const DLTensor *cholesky = batch_tensor(group.samples, 1);
+  const DLTensor *cholesky = batch_tensor(group.batch, 1);
   const int64_t step = dlrand_byte_stride(cholesky, cholesky->ndim - 1),
                 count = at_most(component + 1 - first, PANEL);
   const int64_t offset =
       component * dlrand_byte_stride(cholesky, cholesky->ndim - 2) + first * step;
-  const int64_t *tables = group.samples->table_numbers + group.first;
+  const int64_t *tables = group.batch->table_numbers + group.first;
   DR_OWN_TYPE(panel) factors;
   DR_SCALAR *flat = (DR_SCALAR *)&factors;
   const bool shared = tables[0] == tables[group.count - 1];
   if (shared)
-    read_reals(sample_address(group.samples, group.first, 1) + offset, step, cholesky->dtype, count,
+    read_reals(sample_address(group.batch, group.first, 1) + offset, step, cholesky->dtype, count,
                DR_WIDE, flat);
   else
     DR_OWN(read_panel)(group, 1, offset, step, count, &factors);
-  if (group.width < TEAM)
+  if (group.width < LANE_GROUP)
     DR_OWN(add_products)(flat, shared, z, count, 1, sums);
   else if (shared)
     DR_OWN(add_products)(flat, true, z, count, 4, sums);
@@ -90,9 +90,9 @@ static void DR_OWN(add_row)(DR_OWN_TYPE(team) group, int64_t component, int64_t 
     DR_OWN(add_products)(flat, false, z, count, 4, sums);
 }
 
-static void DR_OWN(store_panel)(DR_OWN_TYPE(team) group, int64_t first, int64_t count,
+static void DR_OWN(store_panel)(DR_OWN_TYPE(lane_group) group, int64_t first, int64_t count,
                                 DR_OWN_TYPE(panel) *sums) {
-  const dlrand_output out = group.samples->layout->out;
+  const dlrand_output out = group.batch->plan->out;
   for (int64_t k = 0; k < count; k++)
     for (int64_t lane = 0; lane < group.width; lane += DR_LANES)
       DR_STORE(sums->at[k] + lane, DR(finish_correlated)(DR_LOAD(sums->at[k] + lane), out));
@@ -100,18 +100,18 @@ static void DR_OWN(store_panel)(DR_OWN_TYPE(team) group, int64_t first, int64_t 
   for (int64_t lane = 0; lane < group.count; lane++) {
     for (int64_t k = 0; k < count; k++) row[k] = sums->at[k][lane];
     DR_OWN(narrow_in_place)(row, count, out.format);
-    store_components(group.samples, group.first + lane, first, count, (const char *)row);
+    store_components(group.batch, group.first + lane, first, count, (const char *)row);
   }
 }
 
-void DR_PATH_SYMBOL(correlate)(batch *samples) {
-  const int64_t classes = samples->layout->classes, mean_step = samples->layout->class_step;
+void DR_ISA_SYMBOL(correlate)(struct batch *batch) {
+  const int64_t classes = batch->plan->classes, mean_step = batch->plan->class_step;
   DR_OWN_TYPE(panel) sums, z;
-  draw_samples(samples, 0);
-  for (int64_t sample = 0; sample < samples->count; sample += TEAM) {
-    const int64_t members = at_most(samples->count - sample, TEAM);
-    const DR_OWN_TYPE(team) group = {samples, sample, members,
-                                     members > DR_LANES ? TEAM : DR_LANES};
+  draw_samples(batch, 0);
+  for (int64_t sample = 0; sample < batch->count; sample += LANE_GROUP) {
+    const int64_t members = at_most(batch->count - sample, LANE_GROUP);
+    const DR_OWN_TYPE(lane_group) group = {batch, sample, members,
+                                           members > DR_LANES ? LANE_GROUP : DR_LANES};
     for (int64_t top = 0; top < classes; top += PANEL) {
       const int64_t rows = at_most(classes - top, PANEL);
       DR_OWN(read_panel)(group, 0, top * mean_step, mean_step, rows, &sums);
@@ -126,4 +126,4 @@ void DR_PATH_SYMBOL(correlate)(batch *samples) {
 }
 
 #undef PANEL
-#undef TEAM
+#undef LANE_GROUP

@@ -1,22 +1,23 @@
 // dirichlet. A trial holds several short rows, or a part of a long one, which is then drawn again
 // for each of the three sweeps: the greatest boost, the sum, and the shares.
 
-static unsigned DR_OWN(prepare_components)(trial *work) {
+static unsigned DR_OWN(prepare_components)(attempt_batch *attempts) {
   unsigned unused_draws = DLRAND_E2;
-  for (int64_t slot = 0; slot < work->count; slot += DR_LANES)
-    unused_draws &= DR(unused_boost)(DR(prepare_shape)(DR_LOAD(DR_SLOTS(work->params[0]) + slot)));
+  for (int64_t slot = 0; slot < attempts->count; slot += DR_LANES)
+    unused_draws &=
+        DR(unused_boost)(DR(prepare_shape)(DR_LOAD(DR_SLOTS(attempts->params[0]) + slot)));
   return unused_draws;
 }
 
-static void DR_OWN(attempt_components)(trial *work) {
-  for (int64_t slot = 0; slot < work->count; slot += DR_LANES) {
-    const DR_TYPE(draws) from =
-        DR_EITHER(load_draws32, load_draws64)(work, slot, work->present & DLRAND_BOOSTED_DRAWS);
+static void DR_OWN(attempt_components)(attempt_batch *attempts) {
+  for (int64_t slot = 0; slot < attempts->count; slot += DR_LANES) {
+    const DR_TYPE(draws) from = DR_EITHER(load_draws32, load_draws64)(
+        attempts, slot, attempts->present & DLRAND_BOOSTED_DRAWS);
     const DR_TYPE(variate) g =
-        DR(try_component)(DR_LOAD(DR_SLOTS(work->params[0]) + slot), &from, work->out);
-    DR_STORE(work->values + slot * (DR_BITS / 8), g.body);
-    DR_STORE(work->asides + slot * (DR_BITS / 8), g.boost);
-    note_rejections(work, slot, DR_EITHER(mask_bits32, mask_bits64)(g.accepted), DR_LANES);
+        DR(try_component)(DR_LOAD(DR_SLOTS(attempts->params[0]) + slot), &from, attempts->out);
+    DR_STORE(attempts->values + slot * (DR_BITS / 8), g.body);
+    DR_STORE(attempts->second_output + slot * (DR_BITS / 8), g.boost);
+    note_rejections(attempts, slot, DR_EITHER(mask_bits32, mask_bits64)(g.accepted), DR_LANES);
   }
 }
 
@@ -28,24 +29,24 @@ typedef struct DR_OWN_TYPE(components) {
   DR_SCALAR greatest[BATCH_SAMPLES], rests[BATCH_SAMPLES], losses[BATCH_SAMPLES];
 } DR_OWN_TYPE(components);
 
-static void DR_OWN(draw_components)(const batch *samples, DR_OWN_TYPE(components) *part) {
-  const method how = {DR_OWN(prepare_components), DR_OWN(attempt_components), DLRAND_BOOSTED_DRAWS,
-                      DR_WIDE};
-  trial work;
-  work.out = samples->layout->out;
-  work.varying = 1;
-  work.values = (char *)&part->bodies;
-  work.asides = (char *)&part->boosts;
+static void DR_OWN(draw_components)(const struct batch *batch, DR_OWN_TYPE(components) *part) {
+  const rejection_kernel kernel = {DR_OWN(prepare_components), DR_OWN(attempt_components),
+                                   DLRAND_BOOSTED_DRAWS, DR_WIDE};
+  attempt_batch attempts;
+  attempts.out = batch->plan->out;
+  attempts.varying = 1;
+  attempts.values = (char *)&part->bodies;
+  attempts.second_output = (char *)&part->boosts;
   for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
-    DR_STORE(DR_SLOTS(work.params[0]) + slot, DR_K(100.));
+    DR_STORE(DR_SLOTS(attempts.params[0]) + slot, DR_K(100.));
   for (int64_t row = 0; row < part->rows; row++)
-    read_classes(samples, part->sample + row, part->first, part->count, DR_WIDE,
-                 DR_SLOTS(work.params[0]) + row * part->pitch);
-  VECTOR_ALIGNED block_address addresses[TRIAL_BLOCKS];
+    read_classes(batch, part->sample + row, part->first, part->count, DR_WIDE,
+                 DR_SLOTS(attempts.params[0]) + row * part->pitch);
+  VECTOR_ALIGNED block_address addresses[ATTEMPT_BLOCKS];
   const block_span span =
-      list_blocks(samples, samples->keys + part->sample, part->rows, part->first / DR_BLOCK_LANES,
+      list_blocks(batch, batch->keys + part->sample, part->rows, part->first / DR_BLOCK_LANES,
                   part->pitch / DR_BLOCK_LANES, addresses);
-  settle_span(&how, &span, samples->layout->domain, &work);
+  run_attempts(&kernel, &span, batch->plan->domain, &attempts);
 }
 
 static void DR_OWN(raise_tops)(DR_OWN_TYPE(components) *part) {
@@ -67,7 +68,7 @@ static void DR_OWN(spread)(const DR_OWN_TYPE(components) *part, const DR_SCALAR 
 
 // Turns the bodies into relative sizes.
 static void DR_OWN(measure)(DR_OWN_TYPE(components) *part) {
-  DR_SCALAR tops[TRIAL_WORDS + 2 * LANES], *bodies = DR_SLOTS(part->bodies);
+  DR_SCALAR tops[ATTEMPT_WORDS + 2 * LANES], *bodies = DR_SLOTS(part->bodies);
   DR_OWN(spread)(part, part->tops, tops);
   for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
     DR_STORE(bodies + slot,
@@ -89,9 +90,9 @@ static void DR_OWN(add_sizes)(DR_OWN_TYPE(components) *part) {
   }
 }
 
-static void DR_OWN(store_shares)(const batch *samples, DR_OWN_TYPE(components) *part) {
-  const dlrand_output out = samples->layout->out;
-  DR_SCALAR greatest[TRIAL_WORDS + 2 * LANES], rests[TRIAL_WORDS + 2 * LANES],
+static void DR_OWN(store_shares)(const struct batch *batch, DR_OWN_TYPE(components) *part) {
+  const dlrand_output out = batch->plan->out;
+  DR_SCALAR greatest[ATTEMPT_WORDS + 2 * LANES], rests[ATTEMPT_WORDS + 2 * LANES],
       *sizes = DR_SLOTS(part->bodies);
   DR_OWN(spread)(part, part->greatest, greatest);
   DR_OWN(spread)(part, part->rests, rests);
@@ -100,27 +101,27 @@ static void DR_OWN(store_shares)(const batch *samples, DR_OWN_TYPE(components) *
                                      DR_LOAD(rests + slot), out));
   const int64_t bytes = DR_OWN(narrow_in_place)(sizes, part->rows * part->pitch, out.format);
   for (int64_t row = 0; row < part->rows; row++)
-    store_components(samples, part->sample + row, part->first, part->count,
+    store_components(batch, part->sample + row, part->first, part->count,
                      (const char *)sizes + row * part->pitch * bytes);
 }
 
-void DR_PATH_SYMBOL(dirichlet)(batch *samples) {
-  const int64_t classes = samples->layout->classes, room = (int64_t)TRIAL_BLOCKS * DR_BLOCK_LANES;
+void DR_ISA_SYMBOL(dirichlet)(struct batch *batch) {
+  const int64_t classes = batch->plan->classes, room = (int64_t)ATTEMPT_BLOCKS * DR_BLOCK_LANES;
   const bool fits = classes <= room;
   DR_OWN_TYPE(components) part;
-  draw_samples(samples, 0);
-  for (part.sample = 0; part.sample < samples->count; part.sample += part.rows) {
+  draw_samples(batch, 0);
+  for (part.sample = 0; part.sample < batch->count; part.sample += part.rows) {
     part.rows =
-        fits ? at_most(room / round_up(classes, DR_BLOCK_LANES), samples->count - part.sample) : 1;
+        fits ? at_most(room / round_up(classes, DR_BLOCK_LANES), batch->count - part.sample) : 1;
     for (int sweep = 0; sweep < 3; sweep++)
       for (part.first = 0; part.first < classes; part.first += room) {
         part.count = at_most(classes - part.first, room);
         part.pitch = round_up(part.count, DR_BLOCK_LANES);
-        if (sweep == 0 || !fits) DR_OWN(draw_components)(samples, &part);
+        if (sweep == 0 || !fits) DR_OWN(draw_components)(batch, &part);
         if (sweep == 0) DR_OWN(raise_tops)(&part);
         if (sweep == 1 || (sweep == 2 && !fits)) DR_OWN(measure)(&part);
         if (sweep == 1) DR_OWN(add_sizes)(&part);
-        if (sweep == 2) DR_OWN(store_shares)(samples, &part);
+        if (sweep == 2) DR_OWN(store_shares)(batch, &part);
       }
   }
 }

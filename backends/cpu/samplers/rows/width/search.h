@@ -1,27 +1,27 @@
 // categorical, and weighted choice with replacement. A row's table has the running sum of its
 // weights at the end of each chunk, and a draw recomputes the chunk that it falls in.
 
-#define PIECE 256 // Classes: the longest chunk.
+#define CHUNK 256 // Classes: the longest chunk.
 
 // Whole vectors of the row from `first` on, in place if they can be. Entries past the end of the
 // row have no weight.
-DLRAND_FN const char *DR_OWN(view_classes)(const batch *samples, int64_t sample, int64_t first,
+DLRAND_FN const char *DR_OWN(view_classes)(const struct batch *batch, int64_t sample, int64_t first,
                                            int64_t count, bool logits, DR_SCALAR *copy) {
-  const row_plan *layout = samples->layout;
-  if (count % DR_LANES == 0 && layout->class_step == sizeof *copy &&
-      batch_tensor(samples, layout->row_param)->dtype.bits == DR_BITS)
-    return sample_address(samples, sample, layout->row_param) + first * layout->class_step;
+  const row_plan *plan = batch->plan;
+  if (count % DR_LANES == 0 && plan->class_step == sizeof *copy &&
+      batch_tensor(batch, plan->row_param)->dtype.bits == DR_BITS)
+    return sample_address(batch, sample, plan->row_param) + first * plan->class_step;
   DR_STORE(copy + (count - 1) / DR_LANES * DR_LANES, logits ? DR(lowest_top)() : DR_K(0.));
-  read_classes(samples, sample, first, count, DR_WIDE, copy);
+  read_classes(batch, sample, first, count, DR_WIDE, copy);
   return (const char *)copy;
 }
 
-DLRAND_FN DR_SCALAR DR_OWN(find_top)(const batch *samples, int64_t sample, bool logits) {
-  VECTOR_ALIGNED DR_SCALAR copy[PIECE];
+DLRAND_FN DR_SCALAR DR_OWN(find_top)(const struct batch *batch, int64_t sample, bool logits) {
+  VECTOR_ALIGNED DR_SCALAR copy[CHUNK];
   DR_REAL top = DR(lowest_top)();
-  for (int64_t first = 0; first < samples->layout->classes; first += PIECE) {
-    const int64_t count = at_most(samples->layout->classes - first, PIECE);
-    const char *entries = DR_OWN(view_classes)(samples, sample, first, count, logits, copy);
+  for (int64_t first = 0; first < batch->plan->classes; first += CHUNK) {
+    const int64_t count = at_most(batch->plan->classes - first, CHUNK);
+    const char *entries = DR_OWN(view_classes)(batch, sample, first, count, logits, copy);
     for (int64_t i = 0; i < count; i += DR_LANES)
       top = DR(raise_top)(top, DR_LOAD(entries + i * (DR_BITS / 8)), logits);
   }
@@ -61,7 +61,7 @@ DLRAND_FN uint64_t DR_OWN(sum_weights)(row_table table, const char *entries, int
 // Writes the running sum after each class, from `sum` on.
 DLRAND_FN void DR_OWN(list_sums)(row_table table, const char *entries, int64_t count, bool logits,
                                  uint64_t sum, uint64_t *sums) {
-  VECTOR_ALIGNED DR(u) highs[PIECE], lows[PIECE];
+  VECTOR_ALIGNED DR(u) highs[CHUNK], lows[CHUNK];
   for (int64_t i = 0; i < count; i += DR_LANES) {
     const DR_TYPE(limbs) weight = DR_OWN(weigh)(&table, entries, i, logits);
     memcpy(highs + i, &weight.high, sizeof weight.high);
@@ -70,24 +70,24 @@ DLRAND_FN void DR_OWN(list_sums)(row_table table, const char *entries, int64_t c
   for (int64_t i = 0; i < count; i++) sums[i] = sum += DR(join_limbs)(highs[i], lows[i]);
 }
 
-DLRAND_FN void DR_OWN(build_sums)(const batch *samples, int64_t sample, int64_t chunk,
+DLRAND_FN void DR_OWN(build_sums)(const struct batch *batch, int64_t sample, int64_t chunk,
                                   bool logits) {
-  const row_plan *layout = samples->layout;
-  row_table *table = samples->table;
-  const DR_REAL top = DR(splat_f)(DR_OWN(find_top)(samples, sample, logits));
-  const DR_REAL temperature = DR(splat_f)(logits ? (DR_SCALAR)sample_real(samples, sample, 1) : 1);
+  const row_plan *plan = batch->plan;
+  row_table *table = batch->table;
+  const DR_REAL top = DR(splat_f)(DR_OWN(find_top)(batch, sample, logits));
+  const DR_REAL temperature = DR(splat_f)(logits ? (DR_SCALAR)sample_real(batch, sample, 1) : 1);
   table->top = DR_OWN(first_lane)(top);
   table->inverse_temperature = DR_OWN(first_lane)(DR(inverse_temperature)(temperature));
   table->total = 0;
   if (!DR(any)(DR(is_good_top)(top, logits) &
-               DR(allows)(DLRAND_KIND_TEMPERATURE, temperature, temperature, layout->out)))
+               DR(allows)(DLRAND_KIND_TEMPERATURE, temperature, temperature, plan->out)))
     return;
-  VECTOR_ALIGNED DR_SCALAR copy[PIECE];
+  VECTOR_ALIGNED DR_SCALAR copy[CHUNK];
   uint64_t *sums = table->memory, total = 0;
-  const int64_t step = chunk > 1 ? chunk : PIECE;
-  for (int64_t first = 0; first < layout->classes; first += step) {
-    const int64_t count = at_most(layout->classes - first, step);
-    const char *entries = DR_OWN(view_classes)(samples, sample, first, count, logits, copy);
+  const int64_t step = chunk > 1 ? chunk : CHUNK;
+  for (int64_t first = 0; first < plan->classes; first += step) {
+    const int64_t count = at_most(plan->classes - first, step);
+    const char *entries = DR_OWN(view_classes)(batch, sample, first, count, logits, copy);
     if (chunk > 1) {
       *sums++ = total += DR_OWN(sum_weights)(*table, entries, count, logits);
     } else {
@@ -106,41 +106,39 @@ static inline int64_t DR_OWN(first_above)(const uint64_t *sums, int64_t count, u
   return first;
 }
 
-DLRAND_FN uint64_t DR_OWN(find_class)(const batch *samples, int64_t sample, int64_t chunk,
+DLRAND_FN uint64_t DR_OWN(find_class)(const struct batch *batch, int64_t sample, int64_t chunk,
                                       int64_t chunks, bool logits, uint64_t target) {
-  const uint64_t *sums = samples->table->memory;
+  const uint64_t *sums = batch->table->memory;
   const int64_t number = DR_OWN(first_above)(sums, chunks, target), first = number * chunk;
   if (chunk == 1) return (uint64_t)first;
-  VECTOR_ALIGNED DR_SCALAR copy[PIECE];
-  uint64_t within[PIECE];
-  const int64_t count = at_most(samples->layout->classes - first, chunk);
+  VECTOR_ALIGNED DR_SCALAR copy[CHUNK];
+  uint64_t within[CHUNK];
+  const int64_t count = at_most(batch->plan->classes - first, chunk);
   DR_OWN(list_sums)
-  (*samples->table, DR_OWN(view_classes)(samples, sample, first, count, logits, copy), count,
-   logits, number ? sums[number - 1] : 0, within);
+  (*batch->table, DR_OWN(view_classes)(batch, sample, first, count, logits, copy), count, logits,
+   number ? sums[number - 1] : 0, within);
   return (uint64_t)(first + DR_OWN(first_above)(within, count, target));
 }
 
-DLRAND_FN void DR_OWN(search_rows)(batch *samples, bool logits) {
-  const int64_t chunk = search_chunk(samples->layout),
-                chunks = (samples->layout->classes - 1) / chunk + 1;
-  draw_samples(samples, 1);
-  for (int64_t i = 0; i < samples->count; i++) {
-    if (takes_new_table(samples, i)) DR_OWN(build_sums)(samples, i, chunk, logits);
-    const uint64_t total = samples->table->total;
-    const uint64_t word =
-        dlrand_block_long(dlrand_make_block(samples->keys[i].seed, samples->keys[i].counter),
-                          samples->at[AT_INDEX][i] & 1);
-    samples->indices[i] = total ? DR_OWN(find_class)(samples, i, chunk, chunks, logits,
-                                                     dlrand_scalar_mul_high64(word, total))
-                                : UINT64_MAX;
+DLRAND_FN void DR_OWN(search_rows)(struct batch *batch, bool logits) {
+  const int64_t chunk = search_chunk(batch->plan), chunks = (batch->plan->classes - 1) / chunk + 1;
+  draw_samples(batch, 1);
+  for (int64_t i = 0; i < batch->count; i++) {
+    if (takes_new_table(batch, i)) DR_OWN(build_sums)(batch, i, chunk, logits);
+    const uint64_t total = batch->table->total;
+    const uint64_t word = dlrand_block_long(
+        dlrand_make_block(batch->keys[i].seed, batch->keys[i].counter), batch->at[AT_INDEX][i] & 1);
+    batch->indices[i] = total ? DR_OWN(find_class)(batch, i, chunk, chunks, logits,
+                                                   dlrand_scalar_mul_high64(word, total))
+                              : UINT64_MAX;
   }
 }
 
-void DR_PATH_SYMBOL(search)(batch *samples) {
-  if (samples->layout->request->op == DLRAND_OP_CATEGORICAL)
-    DR_OWN(search_rows)(samples, true);
+void DR_ISA_SYMBOL(search)(struct batch *batch) {
+  if (batch->plan->request->op == DLRAND_OP_CATEGORICAL)
+    DR_OWN(search_rows)(batch, true);
   else
-    DR_OWN(search_rows)(samples, false);
+    DR_OWN(search_rows)(batch, false);
 }
 
-#undef PIECE
+#undef CHUNK
