@@ -14,8 +14,7 @@ dlrand_add_test(faults test_faults.c faults_endpoints.c faults_extremes.c faults
                 faults_rows.c faults_support.c faults_tiny_shapes.c hard_cases.c
                 LIBRARIES dlrand_law_checks dlrand_reference)
 
-dlrand_add_test(overflow test_overflow.c LIBRARIES dlrand dlrand_Rmath)
-add_dependencies(test_overflow dlrand_cpu)
+dlrand_add_test(overflow test_overflow.c LIBRARIES dlrand_law_checks)
 
 # Every compiler gives the same bits, and so the same statistics.
 set_tests_properties(laws PROPERTIES LABELS once)

@@ -2,6 +2,8 @@
 #include "groups.h"
 #include "histogram.h"
 
+#include <dlrand/ops.h>
+
 #define INF INFINITY
 
 // The first `types` of FLOATS: 2 leaves out those of 16 bits.
@@ -14,25 +16,27 @@ static void expect_laws_in(dlrand_type type, const sampler *cases, size_t count)
   for (size_t i = 0; i < count; i++) expect_own_law(in_type(cases[i], type), EDGE_SAMPLES);
 }
 
-// Each with the parameter that a skewed sampler gets wrong, and by how much.
-static const struct {
-  sampler right;
-  size_t param;
-  double shift;
-} CENTRAL[] = {{CASE(UNIFORM, 0, 1), 1, -0.0001},   {CASE(NORMAL, 0, 1), 0, 0.01},
-               {CASE(ADD_NOISE, 0.75, 2), 1, 0.01}, {CASE(TRUNCATED_NORMAL, -2, 2, 0, 1), 3, 0.01},
-               {CASE(EXPONENTIAL, 1), 0, 0.01},     {CASE(GUMBEL, 0, 1), 1, 0.01},
-               {CASE(LAPLACE, 0, 1), 1, 0.01},      {CASE(LOGISTIC, 0, 1), 1, 0.01},
-               {CASE(CAUCHY, 0, 1), 0, 0.01},       {CASE(LOGNORMAL, 0, 1), 1, 0.005},
-               {CASE(GAMMA, 2.5, 1), 0, 0.0125},    {CASE(LOGGAMMA, 0.3), 0, 0.003},
-               {CASE(BETA, 2, 5), 1, 0.05},         {CASE(CHISQUARE, 3), 0, 0.03},
-               {CASE(STUDENT_T, 0.5), 0, 0.005}};
-
 static void central_continuous_cases(void **state) {
   (void)state;
-  for (size_t i = 0; i < COUNT(CENTRAL); i++)
+  for (uint32_t op = 1; op < DLRAND_CODE_END; op++) {
+    const dlrand_op_info *info = dlrand_describe_op(op);
+    const bool is_continuous =
+        info->family == DLRAND_FAMILY_CONTINUOUS && info->types == DLRAND_FLOAT_TYPES;
+    if (is_continuous && !central_case_of(op))
+      fail_msg("%s has no row in CENTRAL_CASES, in law.c", info->name);
+  }
+  for (const central_case *each = CENTRAL_CASES; each->right.op; each++)
     for (size_t t = 0; t < COUNT(FLOATS); t++)
-      expect_own_law(in_type(CENTRAL[i].right, FLOATS[t]), t < 2 ? CENTRAL_SAMPLES : EDGE_SAMPLES);
+      expect_own_law(in_type(each->right, FLOATS[t]), t < 2 ? CENTRAL_SAMPLES : EDGE_SAMPLES);
+}
+
+static void expect_edge_law(sampler s) {
+  expect_own_law(s, EDGE_SAMPLES / 2);
+}
+
+static void each_parameter_at_its_ends(void **state) {
+  (void)state;
+  for (size_t t = 0; t < 2; t++) for_each_edge_case(FLOATS[t], expect_edge_law);
 }
 
 static void locations_and_scales(void **state) {
@@ -169,10 +173,10 @@ static double rare_nan(double z) {
 static void skewed_continuous_samplers(void **state) {
   (void)state;
   const dlrand_type type = DLRAND_FLOAT32;
-  for (size_t i = 0; i < COUNT(CENTRAL); i++) {
-    const sampler right = in_type(CENTRAL[i].right, type);
+  for (const central_case *each = CENTRAL_CASES; each->right.op; each++) {
+    const sampler right = in_type(each->right, type);
     sampler wrong = right;
-    wrong.params[CENTRAL[i].param] += CENTRAL[i].shift;
+    wrong.params[each->param] += each->shift;
     expect_skew_caught(sampler_text(wrong).text, right, wrong, NULL);
   }
   const sampler normal = SAMPLER(NORMAL, type, 0, 1);
@@ -195,6 +199,7 @@ static void skewed_continuous_samplers(void **state) {
 
 int continuous_laws(void) {
   const struct CMUnitTest tests[] = {SEEDED_TEST(central_continuous_cases),
+                                     SEEDED_TEST(each_parameter_at_its_ends),
                                      SEEDED_TEST(locations_and_scales),
                                      SEEDED_TEST(gamma_shapes),
                                      SEEDED_TEST(beta_shapes),

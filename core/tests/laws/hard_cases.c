@@ -60,6 +60,7 @@ void for_each_hard_real(void (*check)(sampler s)) {
                              CASE(DROPOUT, 0.75, 0.1),
                              CASE(RADEMACHER, 0)};
     for (size_t i = 0; i < COUNT(cases); i++) check(in_type(cases[i], type));
+    for_each_edge_case(type, check);
   }
 }
 

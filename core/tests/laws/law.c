@@ -1,10 +1,54 @@
 // Points are long doubles, which hold the midpoint of two float64 values.
 #include "law.h"
 
+#include <dlrand/ops.h>
+
 #include <Rmath.h>
 #include <float.h>
 
 _Static_assert(LDBL_MANT_DIG >= 64, "long double must be more precise than double");
+
+const central_case CENTRAL_CASES[] = {
+    {CASE(UNIFORM, 0, 1), 1, -0.0001, false},
+    {CASE(NORMAL, 0, 1), 0, 0.01, false},
+    {CASE(ADD_NOISE, 0.75, 2), 1, 0.01, false},
+    {CASE(TRUNCATED_NORMAL, -2, 2, 0, 1), 3, 0.01, false},
+    {CASE(EXPONENTIAL, 1), 0, 0.01, true},
+    {CASE(GUMBEL, 0, 1), 1, 0.01, false},
+    {CASE(LAPLACE, 0, 1), 1, 0.01, false},
+    {CASE(LOGISTIC, 0, 1), 1, 0.01, false},
+    {CASE(CAUCHY, 0, 1), 0, 0.01, false},
+    {CASE(LOGNORMAL, 0, 1), 1, 0.005, true},
+    {CASE(GAMMA, 2.5, 1), 0, 0.0125, true},
+    {CASE(LOGGAMMA, 0.3), 0, 0.003, false},
+    {CASE(BETA, 2, 5), 1, 0.05, true},
+    {CASE(CHISQUARE, 3), 0, 0.03, true},
+    {CASE(STUDENT_T, 0.5), 0, 0.005, false},
+    {.right = {.op = 0}},
+};
+
+const central_case *central_case_of(uint32_t op) {
+  for (const central_case *each = CENTRAL_CASES; each->right.op; each++)
+    if (each->right.op == op) return each;
+  return NULL;
+}
+
+void for_each_edge_case(dlrand_type type, void (*check)(sampler s)) {
+  const double scales[] = {5 * value_at(type, 1), value_at(type, largest_ordinal(type)) / 2};
+  const double shapes[] = {0x1p-60, 0.01, 1e4, 0x1p60};
+  for (const central_case *each = CENTRAL_CASES; each->right.op; each++)
+    for (uint32_t i = 0; i < dlrand_describe_op(each->right.op)->param_count; i++) {
+      const dlrand_kind kind = dlrand_describe_op(each->right.op)->params[i].kind;
+      const bool is_shape = kind == DLRAND_KIND_SHAPE;
+      if (!is_shape && (kind != DLRAND_KIND_SCALE || each->right.op == DLRAND_OP_LOGNORMAL))
+        continue;
+      sampler s = in_type(each->right, type);
+      for (size_t end = 0; end < (is_shape ? COUNT(shapes) : COUNT(scales)); end++) {
+        s.params[i] = is_shape ? shapes[end] : scales[end];
+        check(s);
+      }
+    }
+}
 
 // Below this the gamma and beta distribution functions are powers of x, and a double may underflow.
 #define NEAR_ZERO 1e-200
@@ -107,8 +151,16 @@ static double tail(const law *l, long double x, bool lower) {
     // The only law on the two neighbours whose mean is x.
     case DLRAND_OP_STOCHASTIC_ROUND:
       return two_point_tail((p[0] - least) / (greatest - least), lower);
-    default: return NAN;
   }
+  fail_msg("%s has no distribution function in law.c", dlrand_describe_op(l->of.op)->name);
+  return NAN;
+}
+
+double law_beyond(sampler s, double most) {
+  const law l = law_of(s);
+  const law exact = {s, l.least, l.greatest};
+  if (s.op == DLRAND_OP_TRUNCATED_NORMAL) return tail(&exact, most, false); // Tried only above.
+  return tail(&exact, most, false) + (l.least < 0 ? tail(&exact, -most, true) : 0);
 }
 
 double law_tail(const law *l, int64_t ordinal, bool lower) {
@@ -150,10 +202,6 @@ law law_of(sampler s) {
       return (law){s, ordinal_of(type, p[0], nearbyint), ordinal_of(type, p[1], nearbyint) - 1};
     case DLRAND_OP_TRUNCATED_NORMAL:
       return (law){s, ordinal_of(type, p[0], ceil), ordinal_of(type, p[1], floor)};
-    case DLRAND_OP_EXPONENTIAL:
-    case DLRAND_OP_LOGNORMAL:
-    case DLRAND_OP_GAMMA:
-    case DLRAND_OP_CHISQUARE:
     case DLRAND_OP_GEOMETRIC: return (law){s, 1, largest};
     case DLRAND_OP_BETA: return (law){s, 1, one - 1};
     case DLRAND_OP_DIRICHLET: return (law){s, 1, one}; // Of one component, against the rest.
@@ -167,8 +215,9 @@ law law_of(sampler s) {
     case DLRAND_OP_DROPOUT: return (law){s, 0, kept_by_dropout(type, p[0], p[1])};
     case DLRAND_OP_STOCHASTIC_ROUND:
       return (law){s, ordinal_of(type, p[0], floor), ordinal_of(type, p[0], ceil)};
-    default: return (law){s, -largest, largest};
   }
+  const central_case *central = central_case_of(s.op);
+  return (law){s, central && central->is_positive ? 1 : -largest, largest};
 }
 
 bool shows_inner_rounding(const law *l) {

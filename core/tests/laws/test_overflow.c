@@ -1,37 +1,12 @@
 // A law is refused where more than 2^-32 of it would not fit the dtype. R's distribution functions
 // give that share.
-#include "core/tests/fixture.h"
+#include "law.h"
 
 #include <dlrand/values.h>
 
-#include <Rmath.h>
 #include <float.h>
 
 static const dlrand_key KEY = {"philox", 64, 2, {{42}}};
-
-static double beyond(uint32_t op, const double *p, double most) {
-  switch (op) {
-    case DLRAND_OP_NORMAL: return pnorm(most, p[0], p[1], 0, 0) + pnorm(-most, p[0], p[1], 1, 0);
-    case DLRAND_OP_CAUCHY:
-      return pcauchy(most, p[0], p[1], 0, 0) + pcauchy(-most, p[0], p[1], 1, 0);
-    case DLRAND_OP_LOGISTIC:
-      return plogis(most, p[0], p[1], 0, 0) + plogis(-most, p[0], p[1], 1, 0);
-    case DLRAND_OP_LAPLACE:
-      return (pexp(most - p[0], p[1], 0, 0) + pexp(most + p[0], p[1], 0, 0)) / 2;
-    case DLRAND_OP_GUMBEL:
-      return pexp(exp((p[0] - most) / p[1]), 1, 1, 0) + pexp(exp((p[0] + most) / p[1]), 1, 0, 0);
-    case DLRAND_OP_TRUNCATED_NORMAL:
-      return exp(pnorm(most, p[2], p[3], 0, 1) - pnorm(p[0], p[2], p[3], 0, 1));
-    case DLRAND_OP_EXPONENTIAL: return pexp(most, p[0], 0, 0);
-    case DLRAND_OP_LOGNORMAL: return plnorm(most, p[0], p[1], 0, 0);
-    case DLRAND_OP_GAMMA: return pgamma(most, p[0], p[1], 0, 0);
-    case DLRAND_OP_CHISQUARE: return pchisq(most, p[0], 0, 0);
-    case DLRAND_OP_LOGGAMMA: return pexp(most, 1 / p[0], 0, 0) / gammafn(1 + fmin(p[0], 1));
-    case DLRAND_OP_STUDENT_T: return 2 * pt(most, p[0], 0, 0);
-    case DLRAND_OP_GEOMETRIC: return pgeom(most - 1, p[0], 0, 0);
-    default: return ppois(most, p[0], 0, 0);
-  }
-}
 
 typedef struct sweep {
   uint32_t op;
@@ -47,20 +22,39 @@ static double most_of(dlrand_type type) {
 }
 
 // A scalar and a tensor's element must get the same answer.
-static bool is_refused(const sweep *law, const double *values) {
-  const uint32_t count = dlrand_describe_op(law->op)->param_count;
-  const DLTensor out = TENSOR(&(uint64_t){0}, law->type, 1);
-  const DLTensor element = TENSOR((void *)&values[law->param], DLRAND_FLOAT64, 1);
+static bool is_refused(const sweep *tried, const double *values) {
+  const uint32_t count = dlrand_describe_op(tried->op)->param_count;
+  const DLTensor out = TENSOR(&(uint64_t){0}, tried->type, 1);
+  const DLTensor element = TENSOR((void *)&values[tried->param], DLRAND_FLOAT64, 1);
   dlrand_param params[DLRAND_MAX_PARAMS];
   for (uint32_t i = 0; i < count; i++) params[i] = dlrand_real(values[i]);
   const dlrand_status status =
-      dlrand_draw(context, law->op, &KEY, &out, params, count, NULL, &error);
+      dlrand_draw(context, tried->op, &KEY, &out, params, count, NULL, &error);
   if (status != DLRAND_OK) assert_contains(error.message, "would not fit");
-  assert_ok(dlrand_draw(context, law->op, &KEY, &out, params, count,
+  assert_ok(dlrand_draw(context, tried->op, &KEY, &out, params, count,
                         OPTIONS(.check_flags = DLRAND_NO_CHECK), &error));
-  params[law->param] = dlrand_tensor(&element);
-  assert_int_equal(dlrand_draw(context, law->op, &KEY, &out, params, count, NULL, &error), status);
+  params[tried->param] = dlrand_tensor(&element);
+  assert_int_equal(dlrand_draw(context, tried->op, &KEY, &out, params, count, NULL, &error),
+                   status);
   return status != DLRAND_OK;
+}
+
+// It fails wherever the library and the law disagree on the way.
+static bool is_refused_at_the_end(const sweep *tried, int steps) {
+  sampler s = {tried->op, tried->type, {0}};
+  memcpy(s.params, tried->params, sizeof s.params);
+  const double first = tried->params[tried->param];
+  bool refused = false;
+  for (int step = 0; step <= steps; step++) {
+    s.params[tried->param] =
+        step == steps ? tried->last : first * pow(tried->last / first, (double)step / steps);
+    const double share = law_beyond(s, most_of(tried->type)) * 0x1p32;
+    refused = is_refused(tried, s.params);
+    if (!(refused ? share >= 0.9 : share <= 1.001))
+      fail_msg("%s, with %g * 2^-32 beyond, is %s", sampler_text(s).text, share,
+               refused ? "refused" : "drawn");
+  }
+  return refused;
 }
 
 static void the_threshold_is_two_to_the_minus_32(void **state) {
@@ -94,24 +88,33 @@ static void the_threshold_is_two_to_the_minus_32(void **state) {
       {DLRAND_OP_POISSON, DLRAND_UINT8, 0, {1}, 250},
       {DLRAND_OP_POISSON, DLRAND_INT32, 0, {1}, 2147483000},
   };
-  enum { STEPS = 3000 };
-  for (const sweep *law = laws; law < laws + COUNT(laws); law++) {
-    double values[DLRAND_MAX_PARAMS];
-    memcpy(values, law->params, sizeof values);
-    const double first = law->params[law->param];
-    for (int step = 0; step <= STEPS; step++) {
-      values[law->param] = first * pow(law->last / first, (double)step / STEPS);
-      const double share = beyond(law->op, values, most_of(law->type)) * 0x1p32;
-      const bool refused = is_refused(law, values);
-      if ((refused ? share < 0.9 : share > 1.001) || (step % STEPS == 0 && refused != (step > 0)))
-        fail_msg("%s to %s at %g, with %g * 2^-32 beyond, is %s", dlrand_describe_op(law->op)->name,
-                 dlrand_type_name(law->type), values[law->param], share,
-                 refused ? "refused" : "drawn");
-    }
+  for (const sweep *tried = laws; tried < laws + COUNT(laws); tried++) {
+    assert_false(is_refused(tried, tried->params));
+    assert_true(is_refused_at_the_end(tried, 3000));
   }
 }
 
+static void sweep_to(sampler end) {
+  const double *central = central_case_of(end.op)->right.params;
+  sweep tried = {.op = end.op, .type = end.type};
+  memcpy(tried.params, central, sizeof end.params);
+  while (end.params[tried.param] == central[tried.param]) tried.param++;
+  tried.last = end.params[tried.param];
+  if (end.op != DLRAND_OP_ADD_NOISE) (void)is_refused_at_the_end(&tried, 1000);
+}
+
+static void it_holds_for_every_continuous_op(void **state) {
+  (void)state;
+  for_each_edge_case(DLRAND_FLOAT16, sweep_to);
+  for_each_edge_case(DLRAND_FLOAT32, sweep_to);
+}
+
+static int overflow_laws(void) {
+  const struct CMUnitTest tests[] = {SEEDED_TEST(the_threshold_is_two_to_the_minus_32),
+                                     SEEDED_TEST(it_holds_for_every_continuous_op)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_threshold_is_two_to_the_minus_32)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_groups((int (*const[])(void)){overflow_laws}, 1);
 }
