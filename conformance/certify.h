@@ -9,6 +9,8 @@ typedef enum certify_profile {
   CERTIFY_BASE,
   CERTIFY_FULL_FTZ,
   CERTIFY_FULL,
+  CERTIFY_FULL_0_2_FTZ,
+  CERTIFY_FULL_0_2,
   CERTIFY_PROFILE_COUNT
 } certify_profile;
 

@@ -34,7 +34,7 @@ test_aarch64() {
   local isa group groups
   for isa in neon scalar; do
     if [[ -n ${1:-} ]]; then
-      certify_aarch64 "$isa" --profile full || return
+      certify_aarch64 "$isa" --profile full-0.2 || return
       continue
     fi
     groups=("${AARCH64_GROUPS[@]}")

@@ -61,7 +61,7 @@ size_t results_fault_count(const results *self) {
 
 bool results_hold_to_flushing(const results *self, pair subject) {
   const certify_profile profile =
-      self->options->tries_every_profile ? CERTIFY_FULL_FTZ : self->options->profile;
+      self->options->tries_every_profile ? CERTIFY_FULL_0_2_FTZ : self->options->profile;
   return self->stated.support[pair_number(subject)] == DLRAND_SUPPORT_INEXACT &&
          profile_allows_flushing(profile) && profile_requires(profile, subject) &&
          !self->beyond_flushing[pair_number(subject)];
@@ -103,17 +103,11 @@ bool results_earn(const results *self, certify_profile profile) {
          results_lack_count(self, profile) == 0;
 }
 
-// A device that earns base keeps subnormals, and one that earns full-ftz has every op.
 certify_profile results_next_profile(const results *self) {
   certify_profile best = CERTIFY_PROFILE_COUNT;
   for (certify_profile profile = 0; profile < CERTIFY_PROFILE_COUNT; profile++)
     if (results_earn(self, profile)) best = profile;
-  static const certify_profile after[] = {[CERTIFY_PROFILE_COUNT] = CERTIFY_BASE_FTZ,
-                                          [CERTIFY_BASE_FTZ] = CERTIFY_BASE,
-                                          [CERTIFY_BASE] = CERTIFY_FULL,
-                                          [CERTIFY_FULL_FTZ] = CERTIFY_FULL,
-                                          [CERTIFY_FULL] = CERTIFY_PROFILE_COUNT};
-  return after[best];
+  return profile_after(best);
 }
 
 bool results_succeeded(const results *self) {

@@ -96,7 +96,7 @@ static outcome spare_inexact_pair(results *found, const test_case *test, outcome
       test->any_support || !results_hold_to_flushing(found, test->subject))
     return kind;
   found->beyond_flushing[pair_number(test->subject)] = true;
-  unsupported(why, "an inexact op does more than flush subnormals; --profile full-ftz shows what");
+  unsupported(why, "an inexact op does more than flush subnormals; an -ftz profile shows what");
   return OUTCOME_UNSUPPORTED;
 }
 

@@ -50,7 +50,8 @@ static void the_reference_gives_every_frozen_vector(void **state) {
   assert_int_equal(published[PHILOX], 3);
   assert_int_equal(published[THREEFRY], 3);
   for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair_of_any(subject))
-    assert_true(frozen[pair_number(subject)]);
+    if (!frozen[pair_number(subject)])
+      fail_msg("%s has no frozen vector in %s", subject.op->name, ref_type_name(subject.type));
 }
 
 static void malformed_vectors_are_refused(void **state) {
@@ -76,12 +77,12 @@ static void malformed_vectors_are_refused(void **state) {
   for (size_t i = 0; i < COUNT(lines); i++) assert_false(vector_parse(PHILOX, lines[i], &vector));
 }
 
-// So that an op cannot join the ABI and be left out of the full profile.
+// So that an op cannot join the ABI and be left out of the newest profile.
 static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
   (void)state;
   for (uint32_t code = 1; dlrand_describe_op(code); code++) {
     const suite_op *op = op_with_code(PHILOX, code);
-    assert_non_null(op);
+    if (!op) fail_msg("%s has no row in harness/philox_ops.c", dlrand_describe_op(code)->name);
     assert_string_equal(op->name, dlrand_describe_op(code)->name);
     for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
       assert_string_equal(dlrand_dtype_text(type_dtype(type)).text, ref_type_name(type));

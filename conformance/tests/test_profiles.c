@@ -41,7 +41,7 @@ static void assert_profiles(const run *done, const char *earned, const char *nex
 static void the_right_plugin_meets_full_in_a_few_lines(void **state) {
   (void)state;
   run done = run_certify((certify_options){
-      .backend = plugin_path("right"), .profile = CERTIFY_FULL, .only = "support"});
+      .backend = plugin_path("right"), .profile = CERTIFY_FULL_0_2, .only = "support"});
   assert_int_equal(done.status, 0);
   assert_int_equal(count_untested_pairs(&done, true), 0);
   assert_int_equal(count_of(&done, "unsupported"), 0);
@@ -66,11 +66,14 @@ static void the_base_plugin_passes_base(void **state) {
 static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
   (void)state;
   run done = run_whole("base_only", every_profile, 1, "not-certified");
-  size_t beyond_base = 0;
-  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject))
-    beyond_base += !(subject.op->in_base && is_usual(subject));
+  size_t beyond_base = 0, beyond_full = 0;
+  for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject)) {
+    const bool in_full = subject.op->code <= 35; // As in release 0.1, for ever.
+    beyond_base += in_full && !(subject.op->in_base && is_usual(subject));
+    beyond_full += !in_full;
+  }
   assert_int_equal(count_untested_pairs(&done, true), beyond_base);
-  assert_int_equal(count_untested_pairs(&done, false), 0);
+  assert_int_equal(count_untested_pairs(&done, false), beyond_full);
   assert_contains(done.out, "  unsupported, but required: key uint32 uint64\n");
   assert_contains(done.out, "  inexact, but required: normal float64\n");
   assert_contains(done.out, "NOT CERTIFIED for the full profile.");
@@ -87,6 +90,11 @@ static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
       .backend = plugin_path("base_only"), .profile = CERTIFY_FULL, .only = "known"});
   assert_int_equal(done.status, 1);
   assert_int_equal(count_untested_pairs(&done, true), beyond_base);
+  run_free(&done);
+
+  done = run_certify((certify_options){
+      .backend = plugin_path("base_only"), .profile = CERTIFY_FULL_0_2, .only = "known"});
+  assert_int_equal(count_untested_pairs(&done, true), beyond_base + beyond_full);
   run_free(&done);
 }
 

@@ -24,7 +24,7 @@ foreach(isa IN LISTS DLRAND_CPU_ISAS)
   add_isa_test(cpu_${isa}_large_shards ${isa} 1 $<TARGET_FILE:test_cpu_large_shards>)
   foreach(threads 1 4)
     add_isa_test(cpu_${isa}_certify_${threads}_threads ${isa} ${threads}
-      $<TARGET_FILE:dlrand_cli> certify cpu --profile full)
+      $<TARGET_FILE:dlrand_cli> certify cpu --profile full-0.2)
   endforeach()
   set_tests_properties(cpu_${isa}_certify_1_threads PROPERTIES LABELS once)
 endforeach()

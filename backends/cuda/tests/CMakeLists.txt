@@ -15,7 +15,7 @@ dlrand_add_test(cuda test_cuda.c LIBRARIES dlrand_support dlrand_test_driver)
 add_dependencies(test_cuda dlrand_plugins)
 
 add_test(NAME cuda_emulated_certify COMMAND ${on_test_driver}
-  sh -c [["$0" certify cuda --profile full --json - | grep '"verdict": "emulated"']] ${dlrand})
+  sh -c [["$0" certify cuda --profile full-0.2 --json - | grep '"verdict": "emulated"']] ${dlrand})
 # What ships is nvcc's work, so a second host compiler's certificate would show little.
 set_tests_properties(cuda_emulated_certify PROPERTIES LABELS one_compiler)
 add_test(NAME cuda_emulated_random_requests COMMAND ${on_test_driver}
@@ -33,7 +33,7 @@ set_tests_properties(cuda_ptx PROPERTIES LABELS device_compiler)
 add_test(NAME cuda_certify COMMAND sh -c [[
   why=$("$0" list | sed -n '/^cuda /{n;s/^  no device: //p}')
   case $why in
-    "") exec "$0" certify cuda --profile full ;;
+    "") exec "$0" certify cuda --profile full-0.2 ;;
     "the NVIDIA driver "*) echo "skipped: $why" && exit 77 ;;
     *) echo "$why" && exit 1 ;;
   esac]] ${dlrand})

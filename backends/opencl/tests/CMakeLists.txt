@@ -25,7 +25,7 @@ add_dependencies(test_opencl dlrand_plugins)
 add_opencl_test(opencl "${POCL_DRIVER}" "" $<TARGET_FILE:test_opencl>)
 set_tests_properties(opencl PROPERTIES LABELS "")
 
-add_opencl_test(opencl_certify "${POCL_DRIVER}" "" ${dlrand} certify opencl --profile full)
+add_opencl_test(opencl_certify "${POCL_DRIVER}" "" ${dlrand} certify opencl --profile full-0.2)
 add_opencl_test(opencl_same_bytes "${POCL_DRIVER}" "" "${CMAKE_CURRENT_SOURCE_DIR}/same_bytes.sh" ${dlrand})
 add_opencl_test(opencl_random_requests "${POCL_DRIVER}" "" $<TARGET_FILE:test_random_requests> opencl 1000)
 set_tests_properties(opencl_same_bytes opencl_random_requests PROPERTIES DEPENDS opencl_certify)
@@ -55,7 +55,7 @@ add_opencl_test(opencl_command_ignoring_sigchld "${POCL_DRIVER}" "" sh -c [[
   grep -x 2632642643]] ${dlrand})
 
 # The driver is told to flush, and does: these pass only because subnormals are excused.
-add_opencl_test(opencl_flushing "${POCL_DRIVER}" denormals ${dlrand} certify opencl --profile full-ftz
+add_opencl_test(opencl_flushing "${POCL_DRIVER}" denormals ${dlrand} certify opencl --profile full-0.2-ftz
   --case ops/uniform/float32,ops/normal/float32,witnesses/normal/float32,params/normal/float32,ops/gamma/float32)
 
 add_opencl_test(opencl_under_oclgrind "${OCLGRIND_DRIVER}" "" ${certify_cases}
