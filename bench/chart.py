@@ -10,6 +10,7 @@ from typing import Any
 
 WIDTH, LEFT, RIGHT, TOP, ROW, HEADING = 760, 270, 60, 64, 22, 30
 AHEAD, BEHIND, INK, FAINT = "#2563eb", "#d97706", "#1f2937", "#6b7280"
+SMALL_CALL = "uniform float32, 16 a call"
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,10 @@ def read_groups(rows: list[dict[str, Any]]) -> dict[str, list[Bar]]:
     """The bars under each heading."""
     groups: dict[str, list[Bar]] = {}
     for row in rows:
-        if row["section"] in ("philox", "small") and row["against"] == "MKL Philox":
-            if row["target"] is not None:
-                bar = Bar(row["name"], row["ratio"], *row["quartiles"])
-                groups.setdefault("Against MKL's Philox", []).append(bar)
+        is_drawn = row["section"] == "philox" or row["name"] == SMALL_CALL
+        if is_drawn and row["against"] == "MKL Philox":
+            bar = Bar(row["name"], row["ratio"], *row["quartiles"])
+            groups.setdefault("Against MKL's Philox", []).append(bar)
         elif row["section"] == "generators" and row["name"] != "bits uint32":
             label = f"{row['name']}, {row['against'].removeprefix('MKL ')}"
             bar = Bar(label, row["ratio"], *row["quartiles"])

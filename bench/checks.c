@@ -19,7 +19,7 @@ static DLTensor random_tensor(bench *run, dlrand_type type, int rank, const int6
 static void race_unchecked(bench *run, const task *job, dlrand_text name) {
   task unchecked = *job;
   unchecked.options.check_flags = DLRAND_NO_CHECK;
-  race_tasks(run, job, &unchecked, name, "DLRAND_NO_CHECK", 0);
+  race_tasks(run, job, &unchecked, name, "DLRAND_NO_CHECK");
 }
 
 static void time_categorical(bench *run) {

@@ -1,4 +1,4 @@
-// dlrand_bench: a backend beside its peers and its targets. docs/performance.md has the method.
+// dlrand_bench: a backend beside its peers. docs/performance.md has the method.
 #include "sections.h"
 
 #include <stdlib.h>

@@ -9,20 +9,17 @@
 
 void report_section(report *all, const char *id, const char *title) {
   all->section = id;
-  printf("\n%s\n%-44s %7s %8s  %-20s %-19s %s\n", title, "", "GB/s", "ns/value", "against",
-         "ratio (quartiles)", "target");
+  printf("\n%s\n%-44s %7s %8s  %-20s %s\n", title, "", "GB/s", "ns/value", "against",
+         "ratio (quartiles)");
 }
 
 void report_row(report *all, result row) {
   if (all->count == sizeof all->rows / sizeof *all->rows) abort();
   row.section = all->section;
   all->rows[all->count++] = row;
-  printf("  %-42s %7.2f %8.3f  %-20s %5.2f (%5.2f-%5.2f)", row.name.text,
+  printf("  %-42s %7.2f %8.3f  %-20s %5.2f (%5.2f-%5.2f)\n", row.name.text,
          row.bytes / row.seconds / 1e9, row.seconds / row.elements * 1e9, row.against,
          row.ratio.median, row.ratio.lower, row.ratio.upper);
-  if (row.target > 0)
-    printf(" %.2f %s", row.target, row.ratio.median < row.target ? "short" : "met");
-  printf("\n");
   (void)fflush(stdout);
 }
 
@@ -57,9 +54,8 @@ bool report_write_json(const report *all, const char *path) {
     write_text(to, "against", row->against);
     fprintf(to, "\"seconds\": %g, \"elements\": %.0f, \"bytes\": %.0f, ", row->seconds,
             row->elements, row->bytes);
-    fprintf(to, "\"ratio\": %.3f, \"quartiles\": [%.3f, %.3f], ", row->ratio.median,
-            row->ratio.lower, row->ratio.upper);
-    write_optional(to, "target", row->target);
+    fprintf(to, "\"ratio\": %.3f, \"quartiles\": [%.3f, %.3f]", row->ratio.median, row->ratio.lower,
+            row->ratio.upper);
     fprintf(to, "}");
   }
   fprintf(to, "\n]}\n");

@@ -12,7 +12,6 @@ typedef struct result {
   const char *against;
   double seconds, elements, bytes; // Of one call to dlrand.
   spread ratio;                    // dlrand's elements a second, over those of `against`.
-  double target;                   // For the ratio; 0 if there is none.
 } result;
 
 typedef struct report {

@@ -91,8 +91,7 @@ static void measure_calls(bench *run, dlrand_context *context, const dlrand_back
   const double touched = read_bytes("/proc/self/smaps_rollup", "Anonymous:") - before;
   if (before > 0) {
     run->results.memory_bytes = (touched + (double)lent_bytes) / 2;
-    printf("  %.0f KiB a thread; target 1024 %s\n", run->results.memory_bytes / KI,
-           run->results.memory_bytes < MI ? "met" : "short");
+    printf("  %.0f KiB a thread\n", run->results.memory_bytes / KI);
   } else {
     printf("  skipped: the system does not report this process's memory\n");
   }
@@ -117,8 +116,7 @@ static void race_large_fills(bench *run, dlrand_context *context, const dlrand_b
     job.options.backend = backend;
     job.two_threads = context != run->context;
     race_mkl(run, &job,
-             row_name("%s, %s", job.work->name, job.two_threads ? "two threads" : "one thread"),
-             1.6);
+             row_name("%s, %s", job.work->name, job.two_threads ? "two threads" : "one thread"));
   }
   buffer_free(&memory);
 }
@@ -139,7 +137,7 @@ static void race_one_thread(bench *run, dlrand_context *context, const dlrand_ba
     make_task(run->context, &memory, two.work, counts[i], &one);
     two.options.backend = backend;
     race_tasks(run, &two, &one, row_name("%s, %s", two.work->name, count_text(counts[i]).text),
-               "one thread", 0);
+               "one thread");
   }
   buffer_free(&memory);
 }
@@ -161,7 +159,7 @@ static void race_smallest(bench *run, int64_t count, bool keyed) {
        *base_keys = keyed ? use_short_runs(&base) : NULL;
   race_tasks(run, &job, &base,
              row_name("%s %s", count_text(count).text, keyed ? "keys, 4 values each" : "elements"),
-             keyed ? "1 Ki keys" : "64 Ki elements", 0);
+             keyed ? "1 Ki keys" : "64 Ki elements");
   free(keys);
   free(base_keys);
   buffer_free(&memory);

@@ -27,11 +27,11 @@ section measure_memory, time_large_fills, time_threads, time_growth;            
 void start_peers(bench *run);
 
 // Races the task beside MKL's Philox, if that was built in.
-void race_mkl(bench *run, const task *job, dlrand_text name, double target);
+void race_mkl(bench *run, const task *job, dlrand_text name);
 
 // Races two of dlrand's tasks, element for element.
 void race_tasks(bench *run, const task *job, const task *base, dlrand_text name,
-                const char *against, double target);
+                const char *against);
 
 // Gives the task a key for each run of 4 values. Free the result.
 void *use_short_runs(task *job);

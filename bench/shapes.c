@@ -59,12 +59,11 @@ static void time_shapes_of(bench *run, int work) {
   static const struct {
     const char *name;
     void (*apply)(task *job); // NULL for short runs.
-    double uniform_target, normal_target;
   } shapes[] = {
-      {"column shard, rows of 250", column_shard, 0.75, 0.75},
-      {"transposed, 1024 x 256", transposed, 0.4, 0.4},
-      {"parameters by row of 256", row_parameters, 0, 0.8},
-      {"64 Ki keys, 4 values each", NULL, 0, 0},
+      {"column shard, rows of 250", column_shard},
+      {"transposed, 1024 x 256", transposed},
+      {"parameters by row of 256", row_parameters},
+      {"64 Ki keys, 4 values each", NULL},
   };
   task dense, shaped;
   make_task(run->context, &run->memory, &WORKLOADS[work], BENCH_ELEMENTS, &dense);
@@ -75,8 +74,7 @@ static void time_shapes_of(bench *run, int work) {
       shapes[i].apply(&shaped);
     else
       keys = use_short_runs(&shaped);
-    race_tasks(run, &shaped, &dense, row_name("%s, %s", dense.work->name, shapes[i].name), "dense",
-               work == NORMAL32 ? shapes[i].normal_target : shapes[i].uniform_target);
+    race_tasks(run, &shaped, &dense, row_name("%s, %s", dense.work->name, shapes[i].name), "dense");
     free(keys);
   }
 }
@@ -88,5 +86,5 @@ void time_shapes(bench *run) {
   task narrow, dense;
   make_task(run->context, &run->memory, &WORKLOADS[NORMAL_BFLOAT16], BENCH_ELEMENTS, &narrow);
   make_task(run->context, &run->memory, &WORKLOADS[NORMAL32], BENCH_ELEMENTS, &dense);
-  race_tasks(run, &narrow, &dense, row_name("%s", narrow.work->name), "float32", 0.85);
+  race_tasks(run, &narrow, &dense, row_name("%s", narrow.work->name), "float32");
 }

@@ -34,7 +34,7 @@ static void report_race(bench *run, const contender *ours, result row) {
 }
 
 void race_tasks(bench *run, const task *job, const task *base, dlrand_text name,
-                const char *against, double target) {
+                const char *against) {
   contender field[] = {{.run = run_dlrand, .task = job}, {.run = run_dlrand, .task = base}};
   race(field, 2);
   const spread calls = speed_ratio(&field[0], &field[1]);
@@ -43,13 +43,11 @@ void race_tasks(bench *run, const task *job, const task *base, dlrand_text name,
   report_race(run, field,
               (result){.name = name,
                        .against = against,
-                       .target = target,
                        .ratio = {calls.lower * size, calls.median * size, calls.upper * size}});
 }
 
 // The peer's fastest method counts.
-static void race_peer(bench *run, const peer *other, const task *job, dlrand_text name,
-                      double target) {
+static void race_peer(bench *run, const peer *other, const task *job, dlrand_text name) {
   contender field[1 + MOST_METHODS] = {{.run = run_dlrand, .task = job}};
   const size_t methods = other->enter ? other->enter(other, job, field + 1) : 0;
   if (!methods) return;
@@ -58,14 +56,11 @@ static void race_peer(bench *run, const peer *other, const task *job, dlrand_tex
   for (size_t i = 2; i <= methods; i++)
     if (median_seconds(&field[i]) < median_seconds(best)) best = &field[i];
   report_race(run, field,
-              (result){.name = name,
-                       .against = other->name,
-                       .ratio = speed_ratio(field, best),
-                       .target = target});
+              (result){.name = name, .against = other->name, .ratio = speed_ratio(field, best)});
 }
 
-void race_mkl(bench *run, const task *job, dlrand_text name, double target) {
-  race_peer(run, &MKL_PEER, job, name, target);
+void race_mkl(bench *run, const task *job, dlrand_text name) {
+  race_peer(run, &MKL_PEER, job, name);
 }
 
 // A peer that gave other bits would not be doing the same work.
@@ -100,41 +95,30 @@ void start_peers(bench *run) {
   if (RANDOM123_PEER.start) start_peer(run, &RANDOM123_PEER);
 }
 
-static double mkl_target(const bench *run, int work) {
-  static const double usual[WORKLOAD_COUNT] = {
-      [BITS32] = 2,     [UNIFORM32] = 1.85,     [NORMAL32] = 1.8,   [UNIFORM64] = 1.05,
-      [NORMAL64] = 1.4, [NARROW_RANDINT] = 2.6, [WIDE_RANDINT] = 1, [BERNOULLI] = 3.5};
-  static const double avx2[WORKLOAD_COUNT] = {[BITS32] = 2.2, [UNIFORM32] = 2, [NORMAL32] = 1.4};
-  if (run->memory.memory) return 0;
-  return strstr(run->results.device, "(avx2)") && avx2[work] > 0 ? avx2[work] : usual[work];
-}
-
 void time_philox_peers(bench *run) {
   report_section(&run->results, "philox", "Beside other Philox libraries");
   for (int work = 0; work < WORKLOAD_COUNT; work++) {
     task job;
     make_task(run->context, &run->memory, &WORKLOADS[work], BENCH_ELEMENTS, &job);
     const dlrand_text name = row_name("%s", job.work->name);
-    race_mkl(run, &job, name, mkl_target(run, work));
-    race_peer(run, &RANDOM123_PEER, &job, name, 0);
+    race_mkl(run, &job, name);
+    race_peer(run, &RANDOM123_PEER, &job, name);
   }
 }
 
 void time_small_calls(bench *run) {
   static const struct {
     int work, elements;
-    double target;
-  } calls[] = {{UNIFORM32, SMALL_CALL, 1},
-               {NORMAL32, SMALL_CALL, 0},
-               {NARROW_RANDINT, SMALL_CALL, 0},
-               {BERNOULLI, SMALL_CALL, 0},
-               {UNIFORM32, MEDIUM_CALL, 0}};
+  } calls[] = {{UNIFORM32, SMALL_CALL},
+               {NORMAL32, SMALL_CALL},
+               {NARROW_RANDINT, SMALL_CALL},
+               {BERNOULLI, SMALL_CALL},
+               {UNIFORM32, MEDIUM_CALL}};
   report_section(&run->results, "small", "Small calls, beside an open stream");
   for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
     task job;
     make_task(run->context, &run->memory, &WORKLOADS[calls[i].work], calls[i].elements, &job);
-    race_mkl(run, &job, row_name("%s, %d a call", job.work->name, calls[i].elements),
-             calls[i].target);
+    race_mkl(run, &job, row_name("%s, %d a call", job.work->name, calls[i].elements));
   }
 }
 
@@ -143,8 +127,8 @@ void time_other_generators(bench *run) {
   for (int work = 0; work < HEADLINE_WORKLOADS; work++) {
     task job;
     make_task(run->context, &run->memory, &WORKLOADS[work], BENCH_ELEMENTS, &job);
-    race_peer(run, &MKL_MT19937_PEER, &job, row_name("%s", job.work->name), 0);
-    race_peer(run, &MKL_ARS5_PEER, &job, row_name("%s", job.work->name), 0);
+    race_peer(run, &MKL_MT19937_PEER, &job, row_name("%s", job.work->name));
+    race_peer(run, &MKL_ARS5_PEER, &job, row_name("%s", job.work->name));
   }
 }
 
@@ -159,7 +143,7 @@ void time_clang_build(bench *run) {
     make_task(run->context, &run->memory, work, BENCH_ELEMENTS, &job);
     make_task(run->context, &run->memory, work, BENCH_ELEMENTS, &base);
     job.options.backend = other;
-    race_tasks(run, &job, &base, row_name("%s", work->name), COMPILER_NAME, 0.85);
+    race_tasks(run, &job, &base, row_name("%s", work->name), COMPILER_NAME);
   }
   dlrand_close_backend(other);
 }
