@@ -1,10 +1,11 @@
 #include "report.h"
 
-#include "support/escape.h"
+#include "support/json.h"
 #include "support/output_file.h"
 
 #include <dlrand.h>
 
+#include <math.h>
 #include <stdlib.h>
 
 void report_section(report *all, const char *id, const char *title) {
@@ -23,41 +24,36 @@ void report_row(report *all, result row) {
   (void)fflush(stdout);
 }
 
-static void write_text(FILE *to, const char *name, const char *text) {
-  fprintf(to, "\"%s\": ", name);
-  print_json_string(to, text);
-  fprintf(to, ", ");
-}
-
-static void write_optional(FILE *to, const char *name, double value) {
-  if (value > 0)
-    fprintf(to, "\"%s\": %g", name, value);
-  else
-    fprintf(to, "\"%s\": null", name);
+static void write_row(json_writer *json, const result *row) {
+  json_begin_object(json, NULL);
+  json_put_text(json, "section", row->section);
+  json_put_text(json, "name", row->name.text);
+  json_put_text(json, "against", row->against);
+  json_put_real(json, "seconds", row->seconds);
+  json_put_integer(json, "elements", (int64_t)row->elements);
+  json_put_integer(json, "bytes", (int64_t)row->bytes);
+  json_put_real(json, "ratio", row->ratio.median);
+  json_begin_array(json, "quartiles");
+  json_put_real(json, NULL, row->ratio.lower);
+  json_put_real(json, NULL, row->ratio.upper);
+  json_end(json);
+  json_end(json);
 }
 
 bool report_write_json(const report *all, const char *path) {
   output_file file;
   if (!output_open(&file, path)) return false;
-  FILE *to = file.stream;
-  fprintf(to, "{");
-  write_text(to, "version", dlrand_version());
-  write_text(to, "device", all->device);
-  write_text(to, "compiler", COMPILER_NAME);
-  write_text(to, "mkl", all->mkl.text);
-  write_optional(to, "memory_bytes_per_thread", all->memory_bytes);
-  fprintf(to, ", \"rows\": [");
-  for (const result *row = all->rows; row < all->rows + all->count; row++) {
-    fprintf(to, "%s\n  {", row == all->rows ? "" : ",");
-    write_text(to, "section", row->section);
-    write_text(to, "name", row->name.text);
-    write_text(to, "against", row->against);
-    fprintf(to, "\"seconds\": %g, \"elements\": %.0f, \"bytes\": %.0f, ", row->seconds,
-            row->elements, row->bytes);
-    fprintf(to, "\"ratio\": %.3f, \"quartiles\": [%.3f, %.3f]", row->ratio.median, row->ratio.lower,
-            row->ratio.upper);
-    fprintf(to, "}");
-  }
-  fprintf(to, "\n]}\n");
+  json_writer *json = &(json_writer){.stream = file.stream};
+  json_begin_object(json, NULL);
+  json_put_text(json, "version", dlrand_version());
+  json_put_text(json, "device", all->device);
+  json_put_text(json, "compiler", COMPILER_NAME);
+  json_put_text(json, "mkl", all->mkl.text);
+  json_put_real(json, "memory_bytes_per_thread",
+                all->memory_bytes > 0 ? all->memory_bytes : (double)NAN);
+  json_begin_array(json, "rows");
+  for (size_t i = 0; i < all->count; i++) write_row(json, &all->rows[i]);
+  json_end(json);
+  json_end(json);
   return output_commit(&file);
 }

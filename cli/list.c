@@ -2,13 +2,15 @@
 #include "command.h"
 
 #include "support/escape.h"
+#include "support/json.h"
 
 #include <dlrand/ops.h>
 
 // One walk prints each form.
 typedef struct listing {
   dlrand_context *context;
-  bool json, brief, first_plugin;
+  json_writer *json; // NULL for text.
+  bool brief, first_plugin;
 } listing;
 
 static uint32_t supported_types(const dlrand_backend *backend, const dlrand_generator *generator,
@@ -19,47 +21,37 @@ static uint32_t supported_types(const dlrand_backend *backend, const dlrand_gene
   return set;
 }
 
-static void print_member(const char *before, const char *name, const char *text) {
-  printf("%s\"%s\": ", before, name);
-  if (text)
-    print_json_string(stdout, text);
-  else
-    printf("null");
-}
-
 static void print_line(const char *before, const char *text, const char *after) {
   printf("%s", before);
   print_terminal_text(stdout, text);
   printf("%s", after);
 }
 
-static void print_json_types(const char *name, uint32_t set) {
-  printf(", \"%s\": [", name);
+static void write_types(json_writer *json, const char *name, uint32_t set) {
+  json_begin_array(json, name);
   for (dlrand_type type = 0; type < DLRAND_TYPE_COUNT; type++)
-    if (dlrand_type_in(type, set))
-      printf("\"%s\"%s", dlrand_type_name(type), set >> type > 1 ? ", " : "");
-  printf("]");
+    if (dlrand_type_in(type, set)) json_put_text(json, NULL, dlrand_type_name(type));
+  json_end(json);
 }
 
 static void list_ops(const listing *list, const dlrand_backend *backend,
                      const dlrand_generator *generator) {
-  const char *separator = "";
   const dlrand_op_info *op = NULL;
   for (uint32_t code = 1; (op = dlrand_describe_op(code)); code++) {
     const uint32_t exact = supported_types(backend, generator, code, DLRAND_SUPPORT_EXACT);
     const uint32_t inexact = supported_types(backend, generator, code, DLRAND_SUPPORT_INEXACT);
     if (!exact && !inexact) continue;
     if (list->json) {
-      printf("%s\n        {\"name\": \"%s\"", separator, op->name);
-      print_json_types("exact", exact);
-      print_json_types("inexact", inexact);
-      printf("}");
+      json_begin_object(list->json, NULL);
+      json_put_text(list->json, "name", op->name);
+      write_types(list->json, "exact", exact);
+      write_types(list->json, "inexact", inexact);
+      json_end(list->json);
     } else {
       printf("      %-20s %s%s%s%s\n", op->name, dlrand_types_text(exact).text,
              exact && inexact ? "; " : "", inexact ? "inexact: " : "",
              dlrand_types_text(inexact).text);
     }
-    separator = ",";
   }
 }
 
@@ -69,14 +61,17 @@ static void list_generators(const listing *list, const dlrand_backend *backend) 
     const char *name = generators[i]->zero_key.generator;
     if (list->brief) {
       print_line(i ? ", " : "  with ", name, generators[i + 1] ? "" : "\n");
-      continue;
-    }
-    if (list->json)
-      printf("%s\n      {\"name\": \"%s\", \"ops\": [", i ? "," : "", name);
-    else
+    } else if (list->json) {
+      json_begin_object(list->json, NULL);
+      json_put_text(list->json, "name", name);
+      json_begin_array(list->json, "ops");
+      list_ops(list, backend, generators[i]);
+      json_end(list->json);
+      json_end(list->json);
+    } else {
       printf("    %s\n", name);
-    list_ops(list, backend, generators[i]);
-    if (list->json) printf("]}");
+      list_ops(list, backend, generators[i]);
+    }
   }
 }
 
@@ -89,19 +84,24 @@ static void list_device(const listing *list, const char *plugin_name, uint32_t i
   const dlrand_backend *backend = NULL;
   dlrand_open_backend(list->context, name, NULL, &backend, &error);
   if (list->json) {
-    print_member(index ? ",\n    {" : "\n    {", "backend", name);
-    print_member(", ", "name", info->name);
-    printf(", \"device_type\": %d, \"device_id\": %d, \"emulated\": %s",
-           (int)info->device.device_type, info->device.device_id, emulated ? "true" : "false");
-    print_member(", ", "error", backend ? NULL : error.message);
-    printf(", \"generators\": [");
+    json_begin_object(list->json, NULL);
+    json_put_text(list->json, "backend", name);
+    json_put_text(list->json, "name", info->name);
+    json_put_integer(list->json, "device_type", info->device.device_type);
+    json_put_integer(list->json, "device_id", info->device.device_id);
+    json_put_bool(list->json, "emulated", emulated);
+    json_put_text(list->json, "error", backend ? NULL : error.message);
+    json_begin_array(list->json, "generators");
   } else {
     print_line(list->brief ? "" : "  ", name, "  ");
     print_line("", info->name, emulated ? " (emulated)\n" : "\n");
     if (!backend) print_line("    cannot be opened: ", error.message, "\n");
   }
   if (backend) list_generators(list, backend);
-  if (list->json) printf("]}");
+  if (list->json) {
+    json_end(list->json);
+    json_end(list->json);
+  }
   dlrand_close_backend(backend);
 }
 
@@ -123,10 +123,12 @@ static void list_plugin(void *user, const char *name, const char *path) {
   const dlrand_plugin *plugin = NULL;
   dlrand_load_plugin(list->context, path, &plugin, &error);
   if (list->json) {
-    print_member(list->first_plugin ? "\n  {" : ",\n  {", "name", name);
-    print_member(", ", "path", path);
-    print_member(", ", "version", plugin ? plugin->version : NULL);
-    printf(", \"abi_revision\": %" PRIu32 ", \"devices\": [", plugin ? plugin->revision : 0);
+    json_begin_object(list->json, NULL);
+    json_put_text(list->json, "name", name);
+    json_put_text(list->json, "path", path);
+    json_put_text(list->json, "version", plugin ? plugin->version : NULL);
+    json_put_integer(list->json, "abi_revision", plugin ? plugin->revision : 0);
+    json_begin_array(list->json, "devices");
   } else if (!list->brief) {
     print_line(list->first_plugin ? "" : "\n", name, " ");
     if (plugin) print_line("", plugin->version, " ");
@@ -134,8 +136,9 @@ static void list_plugin(void *user, const char *name, const char *path) {
   }
   const bool failed = !plugin || list_devices(list, name, plugin, &error);
   if (list->json) {
-    print_member("], ", "error", failed ? error.message : NULL);
-    printf("}");
+    json_end(list->json);
+    json_put_text(list->json, "error", failed ? error.message : NULL);
+    json_end(list->json);
   } else if (failed) {
     if (list->brief) print_line("", name, "");
     print_line("  no device: ", error.message, "\n");
@@ -151,13 +154,21 @@ static int run(command_line *given) {
     complain("give --json or --brief, not both");
     return EXIT_USAGE;
   }
-  listing list = {.json = json != NULL, .brief = brief != NULL, .first_plugin = true};
+  listing list = {.json = json ? &(json_writer){.stream = stdout} : NULL,
+                  .brief = brief != NULL,
+                  .first_plugin = true};
   dlrand_error error = DLRAND_ERROR_INIT;
   if (dlrand_open(NULL, &list.context, &error)) return report_error(&error);
-  if (json) printf("{\"version\": \"%s\", \"plugins\": [", dlrand_version());
+  if (json) {
+    json_begin_object(list.json, NULL);
+    json_put_text(list.json, "version", dlrand_version());
+    json_begin_array(list.json, "plugins");
+  }
   dlrand_find_plugins(list.context, list_plugin, &list);
-  if (json) printf("]}\n");
-  if (!json && list.first_plugin)
+  if (json) {
+    json_end(list.json);
+    json_end(list.json);
+  } else if (list.first_plugin)
     printf("No plugin is beside libdlrand or in DLRAND_PLUGIN_PATH.\n");
   dlrand_close(list.context);
   return finish_output(0);
