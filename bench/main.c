@@ -1,6 +1,8 @@
 // dlrand_bench: a backend beside its peers. docs/performance.md has the method.
 #include "sections.h"
 
+#include "support/options.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,23 +20,10 @@ static const struct {
 };
 enum { SECTION_COUNT = sizeof SECTIONS / sizeof *SECTIONS, WRONG_USAGE = 2 };
 
-typedef struct choices {
-  const char *json, *only;
-} choices;
-
-static bool read_arguments(int count, char **words, bench *run, choices *chosen) {
-  for (int i = 1; i < count; i++) {
-    const char **value = NULL;
-    if (strcmp(words[i], "--json") == 0) value = &chosen->json;
-    if (strcmp(words[i], "--only") == 0) value = &chosen->only;
-    if (strcmp(words[i], "--clang-plugin") == 0) value = &run->clang_plugin;
-    if (value ? ++i == count : *words[i] == '-') return false;
-    *(value ? value : &run->backend_name) = words[i];
-  }
-  bool known = !chosen->only;
-  for (size_t i = 0; !known && i < SECTION_COUNT; i++)
-    known = strcmp(chosen->only, SECTIONS[i].id) == 0;
-  return known;
+static bool is_section(const char *id) {
+  for (size_t i = 0; i < SECTION_COUNT; i++)
+    if (strcmp(id, SECTIONS[i].id) == 0) return true;
+  return false;
 }
 
 static int print_usage(void) {
@@ -55,9 +44,16 @@ static void stay_on_this_cpu(void) {
 }
 
 int main(int count, char **words) {
-  static bench run = {.backend_name = "cpu"};
-  choices chosen = {0};
-  if (!read_arguments(count, words, &run, &chosen)) return print_usage();
+  static bench run;
+  const char *json = NULL, *only = NULL;
+  const known_option known[] = {{"--json", &json, false},
+                                {"--only", &only, false},
+                                {"--clang-plugin", &run.clang_plugin, false},
+                                {0}};
+  command_line given = {.words = words, .operands = {"cpu"}};
+  if (!count || !read_options(&given, known, 1) || (only && !is_section(only)))
+    return print_usage();
+  run.backend_name = given.operands[0];
   (void)sched_getaffinity(0, sizeof run.processors, &run.processors);
   stay_on_this_cpu();
   dlrand_error error = DLRAND_ERROR_INIT;
@@ -73,10 +69,10 @@ int main(int count, char **words) {
          "other's.\n");
   start_peers(&run);
   for (size_t i = 0; i < SECTION_COUNT; i++)
-    if ((!chosen.only || strcmp(chosen.only, SECTIONS[i].id) == 0) &&
+    if ((!only || strcmp(only, SECTIONS[i].id) == 0) &&
         (SECTIONS[i].on_any_device || !run.memory.memory))
       SECTIONS[i].run(&run);
-  const bool written = !chosen.json || report_write_json(&run.results, chosen.json);
+  const bool written = !json || report_write_json(&run.results, json);
   buffer_free(&run.memory);
   dlrand_close_backend(backend);
   dlrand_close(run.context);

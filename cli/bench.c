@@ -4,7 +4,6 @@
 
 #include "bench/race.h"
 #include "bench/workloads.h"
-#include "support/escape.h"
 
 #include <string.h>
 
@@ -36,10 +35,10 @@ static void time_workloads(dlrand_context *context, const buffer *memory, int64_
 
 static int run(command_line *given) {
   const char *name = NULL, *elements_text = NULL, *threads_text = NULL;
-  const option known[] = {{"--backend", &name, false},
-                          {"--elements", &elements_text, false},
-                          {"--threads", &threads_text, false},
-                          {0}};
+  const known_option known[] = {{"--backend", &name, false},
+                                {"--elements", &elements_text, false},
+                                {"--threads", &threads_text, false},
+                                {0}};
   uint64_t elements = BENCH_ELEMENTS, threads = 0;
   if (!read_options(given, known, 0) ||
       (elements_text && !parse_count("--elements", elements_text, 1 << 30, &elements)) ||

@@ -15,15 +15,15 @@ static bool read_timeout(const char *text, double *seconds) {
 static int run(command_line *given) {
   certify_options options = {.program = given->program};
   const char *profile_name = NULL, *timeout = NULL, *list = NULL, *groups = NULL, *fail_fast = NULL;
-  const option known[] = {{"--profile", &profile_name, false},
-                          {"--case", &options.only, false},
-                          {"--list", &list, true},
-                          {"--groups", &groups, true},
-                          {"--fail-fast", &fail_fast, true},
-                          {"--timeout", &timeout, false},
-                          {"--json", &options.json_path, false},
-                          {"--junit", &options.junit_path, false},
-                          {0}};
+  const known_option known[] = {{"--profile", &profile_name, false},
+                                {"--case", &options.only, false},
+                                {"--list", &list, true},
+                                {"--groups", &groups, true},
+                                {"--fail-fast", &fail_fast, true},
+                                {"--timeout", &timeout, false},
+                                {"--json", &options.json_path, false},
+                                {"--junit", &options.junit_path, false},
+                                {0}};
   int profile = CERTIFY_FULL;
   if (!read_options(given, known, 1) ||
       (profile_name && !parse_choice("--profile", profile_name, certify_profile_names, &profile)) ||

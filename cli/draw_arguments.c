@@ -124,21 +124,21 @@ static bool read_format(const draw_options *options, const dlrand_op_info *op, w
 }
 
 bool read_drawing(command_line *given, draw_options *options, drawing *what, writer *out) {
-  const option known[] = {{"--seed", &options->seed, false},
-                          {"--key", &options->key, false},
-                          {"--generator", &options->generator, false},
-                          {"--backend", &options->backend, false},
-                          {"--dtype", &options->dtype, false},
-                          {"--inclusive", &options->inclusive, true},
-                          {"--no-check", &options->no_check, true},
-                          {"--allow-inexact", &options->allow_inexact, true},
-                          {"--shape", &options->shape, false},
-                          {"--global-shape", &options->global_shape, false},
-                          {"--offset", &options->offset, false},
-                          {"--format", &options->format, false},
-                          {"-o", &options->output, false},
-                          {"--output", &options->output, false},
-                          {0}};
+  const known_option known[] = {{"--seed", &options->seed, false},
+                                {"--key", &options->key, false},
+                                {"--generator", &options->generator, false},
+                                {"--backend", &options->backend, false},
+                                {"--dtype", &options->dtype, false},
+                                {"--inclusive", &options->inclusive, true},
+                                {"--no-check", &options->no_check, true},
+                                {"--allow-inexact", &options->allow_inexact, true},
+                                {"--shape", &options->shape, false},
+                                {"--global-shape", &options->global_shape, false},
+                                {"--offset", &options->offset, false},
+                                {"--format", &options->format, false},
+                                {"-o", &options->output, false},
+                                {"--output", &options->output, false},
+                                {0}};
   if (!read_options(given, known, MOST_OPERANDS)) return false;
   if (!given->operand_count)
     return complain("name an op, as in: dlrand draw normal --seed 42 --shape 7,8");

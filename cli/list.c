@@ -1,7 +1,6 @@
 // dlrand list: the plugins on the search path, their devices, and what each can do.
 #include "command.h"
 
-#include "support/escape.h"
 #include "support/json.h"
 
 #include <dlrand/ops.h>
@@ -148,7 +147,7 @@ static void list_plugin(void *user, const char *name, const char *path) {
 
 static int run(command_line *given) {
   const char *json = NULL, *brief = NULL;
-  const option known[] = {{"--json", &json, true}, {"--brief", &brief, true}, {0}};
+  const known_option known[] = {{"--json", &json, true}, {"--brief", &brief, true}, {0}};
   if (!read_options(given, known, 0)) return EXIT_USAGE;
   if (json && brief) {
     complain("give --json or --brief, not both");

@@ -56,7 +56,7 @@ int main(int count, char **words) {
   const command *const *chosen = COMMANDS;
   while (*chosen && strcmp((*chosen)->name, words[1]) != 0) chosen++;
   if ((*chosen || *words[1] == '-') && print_if_asked(*chosen, words + 1)) return finish_output(0);
-  if (*chosen) return (*chosen)->run(&(command_line){.program = words[0], .words = words + 2});
+  if (*chosen) return (*chosen)->run(&(command_line){.program = words[0], .words = words + 1});
   complain("there is no command \"%s\"; dlrand --help lists them", words[1]);
   return EXIT_USAGE;
 }

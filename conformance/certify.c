@@ -7,12 +7,6 @@
 
 enum { SUCCEEDED = 0, FAILED = 1, WRONG_USAGE = 2 };
 
-static void complain(const char *before, const char *text, const char *after) {
-  fprintf(stderr, "dlrand: %s", before);
-  print_terminal_text(stderr, text);
-  fprintf(stderr, "%s\n", after);
-}
-
 static bool publish(output_file *file, report_writer *write, const results *found) {
   if (!file->stream) return true;
   write(file->stream, found);
@@ -32,7 +26,7 @@ static int list_names(const certify_options *options, const catalogue *suite) {
 static int run_cases(const certify_options *options, catalogue *suite, output_file *json,
                      output_file *junit) {
   if (json->stream == stdout && junit->stream == stdout) {
-    complain("only one of --json and --junit can go to standard output", "", "");
+    complain("only one of --json and --junit can go to standard output");
     return WRONG_USAGE;
   }
   results found;
@@ -43,7 +37,7 @@ static int run_cases(const certify_options *options, catalogue *suite, output_fi
   bool written = true;
   output_file text;
   if (!results_loaded(&found))
-    complain("", found.load_error.text, "");
+    complain("%s", found.load_error.text);
   else if (json->stream == stdout || junit->stream == stdout)
     write_text_report(stderr, &found);
   else
@@ -62,7 +56,7 @@ int certify(const certify_options *options) {
   output_file json = {0}, junit = {0};
   int status = FAILED;
   if (suite.count == 0) {
-    complain("there is no case or group named \"", options->only, "\"; --list shows them all");
+    complain("there is no case or group named \"%s\"; --list shows them all", options->only);
     status = WRONG_USAGE;
   } else if (options->list_only || options->list_groups) {
     status = list_names(options, &suite);

@@ -1,6 +1,6 @@
 #include "escape.h"
 
-#include <stdbool.h>
+#include <stdarg.h>
 #include <stdint.h>
 
 enum { REPLACEMENT = 0xfffd };
@@ -74,4 +74,16 @@ void print_terminal_text(FILE *stream, const char *text) {
     const character c = next_character(&text);
     print_visible(stream, c.code == '\n' || c.code == '\t' ? (character){' ', " ", 1} : c);
   }
+}
+
+bool complain(const char *format, ...) {
+  char message[2048];
+  va_list values;
+  va_start(values, format);
+  (void)vsnprintf(message, sizeof message, format, values);
+  va_end(values);
+  (void)fputs("dlrand: ", stderr);
+  print_terminal_text(stderr, message);
+  (void)fputc('\n', stderr);
+  return false;
 }

@@ -3,6 +3,7 @@
 #ifndef DLRAND_SUPPORT_ESCAPE_H
 #define DLRAND_SUPPORT_ESCAPE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 // With its quotes.
@@ -13,5 +14,8 @@ void print_xml_text(FILE *stream, const char *text);
 
 // On one line, with nothing that a terminal would act on.
 void print_terminal_text(FILE *stream, const char *text);
+
+// Prints "dlrand: ..." likewise on standard error, and returns false.
+__attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
 
 #endif

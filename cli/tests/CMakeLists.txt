@@ -9,4 +9,4 @@ foreach(name commands draw generators)
 endforeach()
 
 dlrand_add_fuzzer(arguments fuzz_arguments.c
-  LINKED ../command.c ../draw_arguments.c ../parse.c)
+  LINKED ../draw_arguments.c ../parse.c "${PROJECT_SOURCE_DIR}/support/options.c")

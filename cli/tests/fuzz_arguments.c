@@ -11,8 +11,8 @@ static const char *const PHRASES[] = {
     "split",    "choice", "fold_in_string", "high=9",         "n=5",      "text=a"};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  char *text = as_text(data, size), *rest = text, *words[MOST_WORDS + 1] = {NULL};
-  for (int i = 0; i < MOST_WORDS && rest; i++) {
+  char *text = as_text(data, size), *rest = text, *words[MOST_WORDS + 2] = {"draw"};
+  for (int i = 1; i <= MOST_WORDS && rest; i++) {
     words[i] = strsep(&rest, "\n");
     const unsigned char first = (unsigned char)*words[i];
     if (first >= 128 && !words[i][1])

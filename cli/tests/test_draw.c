@@ -51,6 +51,7 @@ static void keys_print_in_a_form_that_reads_back(void **state) {
 
 static void arguments_are_read_as_people_type_them(void **state) {
   (void)state;
+  expect_output("dlrand draw key --seed -1 -o=-", "philox:ffffffffffffffff:0000000000000000\n");
   const char *const spellings[] = {
       "--seed 0x2A --shape 2x2 --dtype i32", "--seed=042 --shape='(2, 2)' --dtype Int32",
       "--seed ' 42' --shape '[2,2,]' --dtype s32 --format TEXT --generator philox --backend cpu:0",
@@ -90,6 +91,9 @@ static void wrong_usage_names_the_cause(void **state) {
       {"normal --seed --shape 2", "--seed needs a value"},
       {"normal --seed 1 --seed 2 --shape 2", "--seed is given twice"},
       {"normal --see 1 --shape 2", "no option \"--see\""},
+      {"normal --shape 2 --seed", "--seed needs a value"},
+      {"normal --seed 1 --shape 2 --no-check=1", "--no-check takes no value"},
+      {"normal --seed 1 --shape 2 -offset 1", "no option \"-offset\""},
       {"normal --seed 1.5 --shape 2", "\"1.5\""},
       {"normal --seed 18446744073709551616 --shape 2", "2^64 - 1"},
       {"normal --key philox:2a:0 --shape 2", "\"philox:2a:0\" is not a key"},
