@@ -1,16 +1,18 @@
 #include "output_file.h"
 
+#include "escape.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static bool fail(output_file *file) {
-  (void)fprintf(stderr, "dlrand: cannot write %s: %s\n", file->name, strerror(errno ? errno : EIO));
+  complain("cannot write %s: %s", file->name, strerror(errno ? errno : EIO));
   output_discard(file);
   return false;
 }
@@ -34,38 +36,28 @@ static char *follow_links(const char *start) {
   return path;
 }
 
-// Gives the staged data a name beside the destination: links `unnamed` to it, or with -1 creates an
-// empty file. Returns the file's descriptor, or -1.
-static int name_staging(output_file *file, int unnamed) {
-  char source[40];
-  (void)snprintf(source, sizeof source, "/proc/self/fd/%d", unnamed);
-  for (int attempt = 0;; attempt++) {
-    char *path = NULL;
-    if (asprintf(&path, "%.*s.dlrand-%d-%d", folder_length(file->destination), file->destination,
-                 getpid(), attempt) < 0)
-      return -1;
-    int descriptor = unnamed;
-    if (unnamed < 0)
-      descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    else if (linkat(AT_FDCWD, source, AT_FDCWD, path, AT_SYMLINK_FOLLOW) != 0)
-      descriptor = -1;
-    if (descriptor >= 0) {
-      file->staging_path = path;
-      return descriptor;
-    }
-    free(path);
-    if (errno != EEXIST) return -1;
-  }
+// The temporary files that a signal must remove. An empty path is a free slot.
+static char staged[MOST_OUTPUT_FILES][PATH_MAX + 16];
+static pid_t owner; // A forked child leaves them alone.
+
+static void remove_staged(int number) {
+  for (int i = 0; i < MOST_OUTPUT_FILES && getpid() == owner; i++) (void)unlink(staged[i]);
+  (void)signal(number, SIG_DFL);
+  (void)raise(number);
 }
 
-// A file with no name vanishes even if the process is killed. Not every file system has them.
+// Creates a temporary file beside the destination. Returns its descriptor, or -1.
 static int open_staging(output_file *file) {
-  char *copy = strdup(file->destination);
-  if (!copy) return -1;
-  const bool can_link = access("/proc/self/fd", X_OK) == 0;
-  const int unnamed = can_link ? open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
-  free(copy);
-  return unnamed >= 0 ? unnamed : name_staging(file, -1);
+  static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU};
+  owner = getpid();
+  for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+    if (signal(endings[i], remove_staged) == SIG_IGN) (void)signal(endings[i], SIG_IGN);
+  int slot = 0;
+  while (slot < MOST_OUTPUT_FILES - 1 && *staged[slot]) slot++;
+  file->staging_path = staged[slot];
+  (void)snprintf(file->staging_path, sizeof *staged, "%.*s.dlrand-XXXXXX",
+                 folder_length(file->destination), file->destination);
+  return mkostemp(file->staging_path, O_CLOEXEC);
 }
 
 bool output_open(output_file *file, const char *path) {
@@ -85,7 +77,9 @@ bool output_open(output_file *file, const char *path) {
   file->destination = follow_links(path);
   const int descriptor = file->destination ? open_staging(file) : -1;
   if (descriptor < 0) return fail(file);
-  if (exists) (void)fchmod(descriptor, old.st_mode & 0777);
+  const mode_t mask = umask(077);
+  (void)umask(mask);
+  (void)fchmod(descriptor, exists ? old.st_mode & 0777 : 0666 & ~mask);
   file->stream = fdopen(descriptor, "w");
   if (!file->stream) (void)close(descriptor);
   return file->stream || fail(file);
@@ -94,12 +88,9 @@ bool output_open(output_file *file, const char *path) {
 bool output_commit(output_file *file) {
   if (fflush(file->stream) != 0 || ferror(file->stream)) return fail(file);
   if (file->destination) {
-    const int descriptor = fileno(file->stream);
-    if (fsync(descriptor) != 0 || (!file->staging_path && name_staging(file, descriptor) < 0) ||
-        rename(file->staging_path, file->destination) != 0)
+    if (fsync(fileno(file->stream)) != 0 || rename(file->staging_path, file->destination) != 0)
       return fail(file);
-    free(file->staging_path);
-    file->staging_path = NULL;
+    *file->staging_path = '\0';
   }
   output_discard(file);
   return true;
@@ -107,8 +98,10 @@ bool output_commit(output_file *file) {
 
 void output_discard(output_file *file) {
   if (file->stream && file->stream != stdout) (void)fclose(file->stream);
-  if (file->staging_path) (void)unlink(file->staging_path);
-  free(file->staging_path);
+  if (file->staging_path) {
+    (void)unlink(file->staging_path);
+    *file->staging_path = '\0';
+  }
   free(file->destination);
   *file = (output_file){0};
 }

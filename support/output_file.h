@@ -1,15 +1,18 @@
-// A file that appears under its name only when it is whole.
+// A file that appears under its name only when it is whole. A signal that asks the program to end
+// removes what has been written.
 #ifndef DLRAND_SUPPORT_OUTPUT_FILE_H
 #define DLRAND_SUPPORT_OUTPUT_FILE_H
 
 #include <stdbool.h>
 #include <stdio.h>
 
+enum { MOST_OUTPUT_FILES = 2 }; // Open at once, beside standard output.
+
 typedef struct output_file {
   FILE *stream;
   const char *name;   // For messages.
   char *destination;  // NULL if the stream is written in place.
-  char *staging_path; // NULL while the staged data has no name.
+  char *staging_path; // The temporary file that then becomes the destination.
 } output_file;
 
 // `path` is NULL or "-" for standard output. Devices and pipes are written in place. Functions here

@@ -206,6 +206,7 @@ static void a_failure_leaves_no_partial_file(void **state) {
   expect_output("dlrand draw randint --seed 42 --shape 1 high=1000 -o out/link && ls -A out && "
                 "stat -c %a out/kept && cat out/kept",
                 "kept\nlink\n640\n643\n");
+  expect_output("umask 022 && dlrand draw key --seed 1 -o out/new && stat -c %a out/new", "644\n");
 }
 
 static void a_dangling_link_is_followed(void **state) {
