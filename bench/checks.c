@@ -16,21 +16,22 @@ static DLTensor random_tensor(bench *run, dlrand_type type, int rank, const int6
   return made;
 }
 
-static void race_unchecked(bench *run, const task *job, dlrand_text name) {
-  task unchecked = *job;
+static void race_unchecked(bench *run, const bench_task *task, dlrand_text name) {
+  bench_task unchecked = *task;
   unchecked.options.check_flags = DLRAND_NO_CHECK;
-  race_tasks(run, job, &unchecked, name, "DLRAND_NO_CHECK");
+  race_tasks(run, task, &unchecked, name, "DLRAND_NO_CHECK");
 }
 
 static void time_categorical(bench *run) {
-  static const workload work = {"categorical", DLRAND_OP_CATEGORICAL, DLRAND_INT64, {{0}}};
+  static const bench_workload workload = {
+      "categorical", DLRAND_OP_CATEGORICAL, DLRAND_INT64, {{0}}};
   static const int64_t shape[] = {ROWS, CLASSES};
   const DLTensor logits = random_tensor(run, DLRAND_FLOAT32, 2, shape);
-  task job;
-  make_task(run->context, &run->memory, &work, ROWS, &job);
-  job.params[0] = dlrand_tensor(&logits);
-  job.params[1] = dlrand_real(0.7);
-  race_unchecked(run, &job, row_name("categorical, 32 rows of 128,000"));
+  bench_task task;
+  make_task(run->context, &run->memory, &workload, ROWS, &task);
+  task.params[0] = dlrand_tensor(&logits);
+  task.params[1] = dlrand_real(0.7);
+  race_unchecked(run, &task, row_name("categorical, 32 rows of 128,000"));
   free(logits.data);
 }
 
@@ -38,15 +39,15 @@ static void time_categorical(bench *run) {
 static void time_normal(bench *run, int64_t elements, int64_t columns, dlrand_type type) {
   const int64_t shape[] = {elements / 256, 256}, own[] = {elements / 256, columns};
   const DLTensor mean = random_tensor(run, type, 2, own), std = random_tensor(run, type, 2, own);
-  task job;
-  make_task(run->context, &run->memory, &WORKLOADS[NORMAL32], elements, &job);
-  job.out = random_tensor(run, DLRAND_FLOAT32, 2, shape);
-  job.params[0] = dlrand_tensor(&mean);
-  job.params[1] = dlrand_tensor(&std);
-  race_unchecked(run, &job,
+  bench_task task;
+  make_task(run->context, &run->memory, &WORKLOADS[NORMAL32], elements, &task);
+  task.out = random_tensor(run, DLRAND_FLOAT32, 2, shape);
+  task.params[0] = dlrand_tensor(&mean);
+  task.params[1] = dlrand_tensor(&std);
+  race_unchecked(run, &task,
                  row_name("normal, %s, %s by %s", elements == LARGE ? "16 Mi" : "256 Ki",
                           dlrand_type_name(type), columns > 1 ? "element" : "row"));
-  free(job.out.data);
+  free(task.out.data);
   free(mean.data);
   free(std.data);
 }
@@ -78,15 +79,15 @@ static void draw_every_tile(const void *argument) {
 static void time_key_reuse(bench *run, const char *name, int64_t few_columns, int64_t columns) {
   const tiling few = {run->context, FEW_DRAWS, few_columns},
                many = {run->context, MANY_DRAWS, columns};
-  contender field[] = {{.run = draw_every_tile, .task = &many},
-                       {.run = draw_every_tile, .task = &few}};
-  race(field, 2);
-  const spread calls = speed_ratio(&field[0], &field[1]);
+  contender contenders[] = {{.run = draw_every_tile, .task = &many},
+                            {.run = draw_every_tile, .task = &few}};
+  race(contenders, 2);
+  const spread calls = speed_ratio(&contenders[0], &contenders[1]);
   const double scale = (double)MANY_DRAWS / FEW_DRAWS;
   report_row(&run->results,
              (result){.name = row_name("key reuse, 20,000 %s", name),
                       .against = "2,000, by the shard",
-                      .seconds = median_seconds(field),
+                      .seconds = median_seconds(contenders),
                       .elements = MANY_DRAWS,
                       .bytes = 16.0 * MANY_DRAWS,
                       .ratio = {calls.lower * scale, calls.median * scale, calls.upper * scale}});

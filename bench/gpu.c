@@ -14,8 +14,8 @@ static void check(int result, const char *call) {
 
 // What cudaMemset calls.
 static void run_memset(const void *argument) {
-  const task *job = argument;
-  check((int)cuMemsetD8Async((CUdeviceptr)job->out.data, 1, (size_t)task_bytes(job), NULL),
+  const bench_task *task = argument;
+  check((int)cuMemsetD8Async((CUdeviceptr)task->out.data, 1, (size_t)task_bytes(task), NULL),
         "memset");
   check((int)cuCtxSynchronize(), "cuCtxSynchronize");
 }
@@ -25,39 +25,39 @@ static void run_memset(const void *argument) {
 
 static curandGenerator_t generator;
 
-static curandStatus_t enqueue_curand(const task *job) {
-  const size_t count = (size_t)job->elements;
-  const bool wide = job->work->type == DLRAND_FLOAT64;
-  void *out = job->out.data;
-  if (job->work->op == DLRAND_OP_BITS) return curandGenerate(generator, out, count);
-  if (job->work->op == DLRAND_OP_UNIFORM)
+static curandStatus_t enqueue_curand(const bench_task *task) {
+  const size_t count = (size_t)task->elements;
+  const bool wide = task->workload->type == DLRAND_FLOAT64;
+  void *out = task->out.data;
+  if (task->workload->op == DLRAND_OP_BITS) return curandGenerate(generator, out, count);
+  if (task->workload->op == DLRAND_OP_UNIFORM)
     return wide ? curandGenerateUniformDouble(generator, out, count)
                 : curandGenerateUniform(generator, out, count);
   return wide ? curandGenerateNormalDouble(generator, out, count, 0, 1)
               : curandGenerateNormal(generator, out, count, 0, 1);
 }
 
-static void run_curand(const void *job) {
-  check((int)enqueue_curand(job), "cuRAND");
+static void run_curand(const void *task) {
+  check((int)enqueue_curand(task), "cuRAND");
   check((int)cuCtxSynchronize(), "cuCtxSynchronize");
 }
 
 // Returns whether cuRAND has the workload.
-static bool enter_curand(const task *job, contender *entry) {
-  const workload *work = job->work;
-  const bool is_real = work->op == DLRAND_OP_UNIFORM || work->op == DLRAND_OP_NORMAL;
-  if (job->memory->backend->info->flags & DLRAND_DEVICE_EMULATED) return false;
-  if (work->op != DLRAND_OP_BITS &&
-      (!is_real || work->params[0].value.f64 != 0 || work->type == DLRAND_BFLOAT16))
+static bool enter_curand(const bench_task *task, contender *entry) {
+  const bench_workload *workload = task->workload;
+  const bool is_real = workload->op == DLRAND_OP_UNIFORM || workload->op == DLRAND_OP_NORMAL;
+  if (task->memory->backend->info->flags & DLRAND_DEVICE_EMULATED) return false;
+  if (workload->op != DLRAND_OP_BITS &&
+      (!is_real || workload->params[0].value.f64 != 0 || workload->type == DLRAND_BFLOAT16))
     return false;
   if (!generator)
     check((int)curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_PHILOX4_32_10), "cuRAND");
-  *entry = (contender){.run = run_curand, .task = job};
+  *entry = (contender){.run = run_curand, .task = task};
   return true;
 }
 #else
-static bool enter_curand(const task *job, const contender *entry) {
-  (void)job;
+static bool enter_curand(const bench_task *task, const contender *entry) {
+  (void)task;
   (void)entry;
   return false;
 }
@@ -69,15 +69,17 @@ static void compare(dlrand_context *context, const buffer *memory, int64_t eleme
          info->flags & DLRAND_DEVICE_EMULATED ? " (emulated)" : "", elements);
   printf("Ratios are dlrand's speed over the peer's, the median of %d rounds.\n\n", RACE_ROUNDS);
   printf("%-26s %8s %8s %8s\n", "", "GB/s", "memset", "cuRAND");
-  for (const workload *work = WORKLOADS; work->name; work++) {
-    task job;
-    make_task(context, memory, work, elements, &job);
-    contender field[3] = {{.run = run_dlrand, .task = &job}, {.run = run_memset, .task = &job}};
-    const bool has_curand = enter_curand(&job, &field[2]);
-    race(field, 2 + (size_t)has_curand);
-    printf("%-26s %8.1f %7.2fx", work->name, task_bytes(&job) / median_seconds(field) / 1e9,
-           speed_ratio(&field[0], &field[1]).median);
-    if (has_curand) printf(" %7.2fx", speed_ratio(&field[0], &field[2]).median);
+  for (const bench_workload *workload = WORKLOADS; workload->name; workload++) {
+    bench_task task;
+    make_task(context, memory, workload, elements, &task);
+    contender contenders[3] = {{.run = run_dlrand, .task = &task},
+                               {.run = run_memset, .task = &task}};
+    const bool has_curand = enter_curand(&task, &contenders[2]);
+    race(contenders, 2 + (size_t)has_curand);
+    printf("%-26s %8.1f %7.2fx", workload->name,
+           task_bytes(&task) / median_seconds(contenders) / 1e9,
+           speed_ratio(&contenders[0], &contenders[1]).median);
+    if (has_curand) printf(" %7.2fx", speed_ratio(&contenders[0], &contenders[2]).median);
     printf("\n");
   }
 }

@@ -27,12 +27,12 @@ enum { PHILOX, MT19937, ARS5, GENERATORS };
 // A stream for each of two threads; NULL if this processor cannot run the generator.
 static VSLStreamStatePtr streams[GENERATORS][2];
 
-typedef struct call {
-  const task *job;
+typedef struct mkl_call {
+  const bench_task *task;
   int generator;
   bool other_method;
   int thread;
-} call;
+} mkl_call;
 
 static void check(int status) {
   if (status == VSL_STATUS_OK) return;
@@ -72,31 +72,31 @@ static dlrand_text start(const char *device) {
   return result;
 }
 
-// MKL writes int32, so its figure includes narrowing to bytes, a cached piece at a time.
+// MKL writes int32, so its figure includes narrowing to bytes, a cached chunk at a time.
 static int bernoulli(VSLStreamStatePtr stream, int count, uint8_t *out, double p) {
-  enum { PIECE = 2048 };
-  int wide[PIECE];
-  for (int done = 0; done < count; done += PIECE) {
-    const int piece = count - done < PIECE ? count - done : PIECE;
-    check(viRngBernoulli(VSL_RNG_METHOD_BERNOULLI_ICDF, stream, piece, wide, p));
-    for (int i = 0; i < piece; i++) out[done + i] = (uint8_t)wide[i];
+  enum { CHUNK = 2048 };
+  int wide[CHUNK];
+  for (int done = 0; done < count; done += CHUNK) {
+    const int chunk = count - done < CHUNK ? count - done : CHUNK;
+    check(viRngBernoulli(VSL_RNG_METHOD_BERNOULLI_ICDF, stream, chunk, wide, p));
+    for (int i = 0; i < chunk; i++) out[done + i] = (uint8_t)wide[i];
   }
   return VSL_STATUS_OK;
 }
 
-static inline int fill(const call *how, int count, void *out) {
-  VSLStreamStatePtr stream = streams[how->generator][how->thread];
-  const dlrand_param *params = how->job->params;
+static inline int fill(const mkl_call *call, int count, void *out) {
+  VSLStreamStatePtr stream = streams[call->generator][call->thread];
+  const dlrand_param *params = call->task->params;
   const double a = params[0].value.f64, b = params[1].value.f64;
-  const bool wide = how->job->work->type == DLRAND_FLOAT64;
-  switch (how->job->work->op) {
+  const bool wide = call->task->workload->type == DLRAND_FLOAT64;
+  switch (call->task->workload->op) {
     case DLRAND_OP_UNIFORM:
       return wide
                  ? vdRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, out, a, b)
                  : vsRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, out, (float)a, (float)b);
     case DLRAND_OP_NORMAL: {
       const int method =
-          how->other_method ? VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2 : VSL_RNG_METHOD_GAUSSIAN_ICDF;
+          call->other_method ? VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2 : VSL_RNG_METHOD_GAUSSIAN_ICDF;
       return wide ? vdRngGaussian(method, stream, count, out, a, b)
                   : vsRngGaussian(method, stream, count, out, (float)a, (float)b);
     }
@@ -104,28 +104,29 @@ static inline int fill(const call *how, int count, void *out) {
     case DLRAND_OP_RANDINT:
       return viRngUniform(VSL_RNG_METHOD_UNIFORM_STD, stream, count, out, (int)params[0].value.i64,
                           (int)params[1].value.i64);
-    default:
-      return how->other_method
+    case DLRAND_OP_BITS:
+      return call->other_method
                  ? viRngUniformBits32(VSL_RNG_METHOD_UNIFORMBITS32_STD, stream, count, out)
                  : viRngUniformBits(VSL_RNG_METHOD_UNIFORMBITS_STD, stream, count, out);
   }
+  return VSL_ERROR_FEATURE_NOT_IMPLEMENTED;
 }
 
 static void run(const void *argument) {
-  const call *how = argument;
-  check(fill(how, (int)how->job->elements, host_output(how->job)));
+  const mkl_call *call = argument;
+  check(fill(call, (int)call->task->elements, host_output(call->task)));
 }
 
 static void *fill_half(void *argument) {
-  const call *how = argument;
-  const int64_t start = how->thread * (int64_t)task_bytes(how->job) / 2;
-  check(fill(how, (int)(how->job->elements / 2), (char *)host_output(how->job) + start));
+  const mkl_call *call = argument;
+  const int64_t start = call->thread * (int64_t)task_bytes(call->task) / 2;
+  check(fill(call, (int)(call->task->elements / 2), (char *)host_output(call->task) + start));
   return NULL;
 }
 
 // Starting the thread takes under a hundredth of a large fill.
 static void run_on_two_threads(const void *argument) {
-  call first = *(const call *)argument, second = first;
+  mkl_call first = *(const mkl_call *)argument, second = first;
   second.thread = 1;
   pthread_t helper;
   check(pthread_create(&helper, NULL, fill_half, &second));
@@ -133,13 +134,15 @@ static void run_on_two_threads(const void *argument) {
   check(pthread_join(helper, NULL));
 }
 
-static size_t enter(const peer *self, const task *job, contender *field) {
-  static call calls[MOST_METHODS];
-  if (job->work->type == DLRAND_BFLOAT16 || !streams[self->generator][0]) return 0;
-  const size_t count = job->work->op == DLRAND_OP_BITS || job->work->op == DLRAND_OP_NORMAL ? 2 : 1;
+static size_t enter(const peer *self, const bench_task *task, contender *contenders) {
+  static mkl_call calls[MOST_METHODS];
+  if (task->workload->type == DLRAND_BFLOAT16 || !streams[self->generator][0]) return 0;
+  const size_t count =
+      task->workload->op == DLRAND_OP_BITS || task->workload->op == DLRAND_OP_NORMAL ? 2 : 1;
   for (size_t i = 0; i < count; i++) {
-    calls[i] = (call){job, self->generator, i, 0};
-    field[i] = (contender){.run = job->two_threads ? run_on_two_threads : run, .task = &calls[i]};
+    calls[i] = (mkl_call){task, self->generator, i, 0};
+    contenders[i] =
+        (contender){.run = task->two_threads ? run_on_two_threads : run, .task = &calls[i]};
   }
   return count;
 }

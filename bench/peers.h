@@ -14,13 +14,13 @@ typedef struct peer {
   dlrand_text (*start)(const char *device);
   // Writes up to MOST_METHODS ways to do the task, and returns how many. They last until the next
   // call.
-  size_t (*enter)(const struct peer *self, const task *job, contender *field);
+  size_t (*enter)(const struct peer *self, const bench_task *task, contender *contenders);
   int generator; // Which of its library's.
 } peer;
 
 // Where a peer writes, whatever device dlrand is on.
-static inline void *host_output(const task *job) {
-  return job->memory->host;
+static inline void *host_output(const bench_task *task) {
+  return task->memory->host;
 }
 
 extern const peer MKL_PEER, MKL_MT19937_PEER, MKL_ARS5_PEER, RANDOM123_PEER;

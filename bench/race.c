@@ -5,32 +5,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TURN_SECONDS = 0.005, RACE_SECONDS = 3;
+static const double SLICE_SECONDS = 0.005, RACE_SECONDS = 3;
 
 // The clock is read ever more rarely, so that it does not weigh on short calls.
-static double take_turn(const contender *one) {
+static double time_slice(const contender *one) {
   const double cold = monotonic_seconds();
   one->run(one->task); // Brings its code and data back into the caches, if they fit.
   const double start = monotonic_seconds();
-  if (start - cold > 4 * TURN_SECONDS) return start - cold;
+  if (start - cold > 4 * SLICE_SECONDS) return start - cold;
   for (long calls = 0, batch = 1;; batch += batch / 2 + 1) {
     for (long i = 0; i < batch; i++) one->run(one->task);
     calls += batch;
     const double elapsed = monotonic_seconds() - start;
-    if (elapsed >= TURN_SECONDS) return elapsed / (double)calls;
+    if (elapsed >= SLICE_SECONDS) return elapsed / (double)calls;
   }
 }
 
-void race(contender *field, size_t count) {
+void race(contender *contenders, size_t count) {
   progress line = progress_start("timing");
   const double deadline = monotonic_seconds() + RACE_SECONDS;
   size_t rounds = 0;
   while (rounds < RACE_ROUNDS &&
          (rounds < LEAST_ROUNDS || rounds % 2 == 0 || monotonic_seconds() < deadline)) {
-    for (size_t i = 0; i < count; i++) field[i].seconds[rounds] = take_turn(&field[i]);
+    for (size_t i = 0; i < count; i++) contenders[i].seconds[rounds] = time_slice(&contenders[i]);
     progress_update(&line, ++rounds, RACE_ROUNDS);
   }
-  for (size_t i = 0; i < count; i++) field[i].rounds = rounds;
+  for (size_t i = 0; i < count; i++) contenders[i].rounds = rounds;
   progress_clear(&line);
 }
 

@@ -18,7 +18,7 @@ typedef struct spread {
   double lower, median, upper; // The quartiles.
 } spread;
 
-void race(contender *field, size_t count);
+void race(contender *contenders, size_t count);
 
 double median_seconds(const contender *one);
 

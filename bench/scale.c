@@ -77,16 +77,16 @@ static void take_back(void *user, void *memory) {
 static void measure_calls(bench *run, dlrand_context *context, const dlrand_backend *backend) {
   buffer memory;
   if (!allocate_floats(run, LARGE, &memory)) return;
-  task job, keyed;
+  bench_task task, keyed;
   make_task(context, &memory, &WORKLOADS[NORMAL32], 4L * MI, &keyed);
   keyed.options.backend = backend;
   void *keys = use_short_runs(&keyed);
   const double before = read_bytes("/proc/self/smaps_rollup", "Anonymous:");
   run_dlrand(&keyed);
-  for (const workload *work = WORKLOADS; work->name; work++) {
-    make_task(context, &memory, work, LARGE / 2, &job);
-    job.options.backend = backend;
-    run_dlrand(&job);
+  for (const bench_workload *workload = WORKLOADS; workload->name; workload++) {
+    make_task(context, &memory, workload, LARGE / 2, &task);
+    task.options.backend = backend;
+    run_dlrand(&task);
   }
   const double touched = read_bytes("/proc/self/smaps_rollup", "Anonymous:") - before;
   if (before > 0) {
@@ -110,13 +110,14 @@ void measure_memory(bench *run) {
 static void race_large_fills(bench *run, dlrand_context *context, const dlrand_backend *backend) {
   buffer memory;
   if (!allocate_floats(run, LARGE, &memory)) return;
-  for (int work = 0; work < HEADLINE_WORKLOADS; work++) {
-    task job;
-    make_task(context, &memory, &WORKLOADS[work], LARGE, &job);
-    job.options.backend = backend;
-    job.two_threads = context != run->context;
-    race_mkl(run, &job,
-             row_name("%s, %s", job.work->name, job.two_threads ? "two threads" : "one thread"));
+  for (int id = 0; id < HEADLINE_WORKLOADS; id++) {
+    bench_task task;
+    make_task(context, &memory, &WORKLOADS[id], LARGE, &task);
+    task.options.backend = backend;
+    task.two_threads = context != run->context;
+    race_mkl(
+        run, &task,
+        row_name("%s, %s", task.workload->name, task.two_threads ? "two threads" : "one thread"));
   }
   buffer_free(&memory);
 }
@@ -132,11 +133,11 @@ static void race_one_thread(bench *run, dlrand_context *context, const dlrand_ba
   buffer memory;
   if (!allocate_floats(run, 4L * MI, &memory)) return;
   for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
-    task two, one;
+    bench_task two, one;
     make_task(context, &memory, &WORKLOADS[UNIFORM32], counts[i], &two);
-    make_task(run->context, &memory, two.work, counts[i], &one);
+    make_task(run->context, &memory, two.workload, counts[i], &one);
     two.options.backend = backend;
-    race_tasks(run, &two, &one, row_name("%s, %s", two.work->name, count_text(counts[i]).text),
+    race_tasks(run, &two, &one, row_name("%s, %s", two.workload->name, count_text(counts[i]).text),
                "one thread");
   }
   buffer_free(&memory);
@@ -152,12 +153,12 @@ static void race_smallest(bench *run, int64_t count, bool keyed) {
   const int64_t elements = keyed ? 4 * count : count;
   buffer memory;
   if (!allocate_floats(run, elements, &memory)) return;
-  task job, base;
-  make_task(run->context, &memory, &WORKLOADS[UNIFORM32], elements, &job);
-  make_task(run->context, &run->memory, job.work, keyed ? 4 * KI : 64 * KI, &base);
-  void *keys = keyed ? use_short_runs(&job) : NULL,
+  bench_task task, base;
+  make_task(run->context, &memory, &WORKLOADS[UNIFORM32], elements, &task);
+  make_task(run->context, &run->memory, task.workload, keyed ? 4 * KI : 64 * KI, &base);
+  void *keys = keyed ? use_short_runs(&task) : NULL,
        *base_keys = keyed ? use_short_runs(&base) : NULL;
-  race_tasks(run, &job, &base,
+  race_tasks(run, &task, &base,
              row_name("%s %s", count_text(count).text, keyed ? "keys, 4 values each" : "elements"),
              keyed ? "1 Ki keys" : "64 Ki elements");
   free(keys);

@@ -27,14 +27,14 @@ section measure_memory, time_large_fills, time_threads, time_growth;            
 void start_peers(bench *run);
 
 // Races the task beside MKL's Philox, if that was built in.
-void race_mkl(bench *run, const task *job, dlrand_text name);
+void race_mkl(bench *run, const bench_task *task, dlrand_text name);
 
 // Races two of dlrand's tasks, element for element.
-void race_tasks(bench *run, const task *job, const task *base, dlrand_text name,
+void race_tasks(bench *run, const bench_task *task, const bench_task *base, dlrand_text name,
                 const char *against);
 
 // Gives the task a key for each run of 4 values. Free the result.
-void *use_short_runs(task *job);
+void *use_short_runs(bench_task *task);
 
 __attribute__((format(printf, 1, 2))) dlrand_text row_name(const char *format, ...);
 

@@ -7,7 +7,7 @@
 #define INTEGER(x) {DLRAND_PARAM_INT64, 0, {.i64 = (x)}}
 // clang-format on
 
-const workload WORKLOADS[] = {
+const bench_workload WORKLOADS[] = {
     [BITS32] = {"bits uint32", DLRAND_OP_BITS, DLRAND_UINT32, {{0}}},
     [UNIFORM32] = {"uniform float32", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
     [NORMAL32] = {"normal float32", DLRAND_OP_NORMAL, DLRAND_FLOAT32, {REAL(0), REAL(1)}},
@@ -30,15 +30,15 @@ const workload WORKLOADS[] = {
     [WORKLOAD_COUNT] = {0},
 };
 
-void make_task(dlrand_context *context, const buffer *memory, const workload *work,
-               int64_t elements, task *result) {
-  *result = (task){.work = work,
-                   .context = context,
-                   .memory = memory,
-                   .elements = elements,
-                   .out = buffer_tensor(memory, work->type, 1, &result->elements),
-                   .params = {work->params[0], work->params[1]},
-                   .options = {.size = sizeof(dlrand_options), .backend = memory->backend}};
+void make_task(dlrand_context *context, const buffer *memory, const bench_workload *workload,
+               int64_t elements, bench_task *result) {
+  *result = (bench_task){.workload = workload,
+                         .context = context,
+                         .memory = memory,
+                         .elements = elements,
+                         .out = buffer_tensor(memory, workload->type, 1, &result->elements),
+                         .params = {workload->params[0], workload->params[1]},
+                         .options = {.size = sizeof(dlrand_options), .backend = memory->backend}};
 }
 
 void exit_on_error(dlrand_status status, const dlrand_error *error) {
@@ -50,14 +50,14 @@ void exit_on_error(dlrand_status status, const dlrand_error *error) {
 void run_dlrand(const void *argument) {
   static const dlrand_key key = {"philox", 64, 2, {{BENCH_SEED}}};
   static dlrand_error error = DLRAND_ERROR_INIT;
-  const task *job = argument;
-  const uint32_t op = job->work->op;
-  exit_on_error(dlrand_draw(job->context, op, &key, &job->out, job->params,
-                            dlrand_describe_op(op)->param_count, &job->options, &error),
+  const bench_task *task = argument;
+  const uint32_t op = task->workload->op;
+  exit_on_error(dlrand_draw(task->context, op, &key, &task->out, task->params,
+                            dlrand_describe_op(op)->param_count, &task->options, &error),
                 &error);
-  if (job->memory->memory) exit_on_error(buffer_wait(job->memory, &error), &error);
+  if (task->memory->memory) exit_on_error(buffer_wait(task->memory, &error), &error);
 }
 
-double task_bytes(const task *job) {
-  return (double)dlrand_element_count(&job->out) * (double)dlrand_element_bytes(&job->out);
+double task_bytes(const bench_task *task) {
+  return (double)dlrand_element_count(&task->out) * (double)dlrand_element_bytes(&task->out);
 }

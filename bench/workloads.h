@@ -6,12 +6,12 @@
 
 enum { BENCH_SEED = 42, BENCH_ELEMENTS = 256 * 1024 };
 
-typedef struct workload {
+typedef struct bench_workload {
   const char *name;
   uint32_t op;
   dlrand_type type;
   dlrand_param params[2];
-} workload;
+} bench_workload;
 
 // Places in WORKLOADS, whose last entry has a NULL name. The first three are the headline ones.
 enum {
@@ -28,11 +28,11 @@ enum {
   WORKLOAD_COUNT
 };
 enum { HEADLINE_WORKLOADS = 3 };
-extern const workload WORKLOADS[];
+extern const bench_workload WORKLOADS[];
 
 // A workload on a dense vector. Change `out`, `params` or `options` for another shape.
-typedef struct task {
-  const workload *work;
+typedef struct bench_task {
+  const bench_workload *workload;
   dlrand_context *context;
   const buffer *memory;
   int64_t elements;
@@ -41,17 +41,17 @@ typedef struct task {
   dlrand_options options;
   int64_t shape[2]; // Storage for another shape.
   bool two_threads; // Tells a peer that the backend has them.
-} task;
+} bench_task;
 
 // `result` points into itself, so it must not move.
-void make_task(dlrand_context *context, const buffer *memory, const workload *work,
-               int64_t elements, task *result);
+void make_task(dlrand_context *context, const buffer *memory, const bench_workload *workload,
+               int64_t elements, bench_task *result);
 
 // A contender's `run` for a task. It waits for the device, and ends the program on an error.
 void run_dlrand(const void *argument);
 
 void exit_on_error(dlrand_status status, const dlrand_error *error);
 
-double task_bytes(const task *job);
+double task_bytes(const bench_task *task);
 
 #endif

@@ -8,8 +8,8 @@
 #include <string.h>
 
 static void run_memset(const void *argument) {
-  const task *job = argument;
-  memset(job->memory->host, 1, (size_t)task_bytes(job));
+  const bench_task *task = argument;
+  memset(task->memory->host, 1, (size_t)task_bytes(task));
 }
 
 static void time_workloads(dlrand_context *context, const buffer *memory, int64_t elements) {
@@ -18,18 +18,19 @@ static void time_workloads(dlrand_context *context, const buffer *memory, int64_
   print_terminal_text(stdout, backend->info->name);
   printf(", %" PRId64 " elements, the median of up to %d rounds\n\n", elements, RACE_ROUNDS);
   printf("%-26s %8s %14s %18s\n", "", "GB/s", "M elements/s", "of host memset");
-  for (const workload *work = WORKLOADS; work->name; work++) {
-    if (!philox || !philox->supports(backend->device, work->op, dlrand_dtype(work->type))) {
-      printf("%-26s unsupported\n", work->name);
+  for (const bench_workload *workload = WORKLOADS; workload->name; workload++) {
+    if (!philox || !philox->supports(backend->device, workload->op, dlrand_dtype(workload->type))) {
+      printf("%-26s unsupported\n", workload->name);
       continue;
     }
-    task job;
-    make_task(context, memory, work, elements, &job);
-    contender field[] = {{.run = run_dlrand, .task = &job}, {.run = run_memset, .task = &job}};
-    race(field, 2);
-    const double seconds = median_seconds(field);
-    printf("%-26s %8.2f %14.0f %17.2fx\n", work->name, task_bytes(&job) / seconds / 1e9,
-           (double)elements / seconds / 1e6, speed_ratio(&field[0], &field[1]).median);
+    bench_task task;
+    make_task(context, memory, workload, elements, &task);
+    contender contenders[] = {{.run = run_dlrand, .task = &task},
+                              {.run = run_memset, .task = &task}};
+    race(contenders, 2);
+    const double seconds = median_seconds(contenders);
+    printf("%-26s %8.2f %14.0f %17.2fx\n", workload->name, task_bytes(&task) / seconds / 1e9,
+           (double)elements / seconds / 1e6, speed_ratio(&contenders[0], &contenders[1]).median);
   }
 }
 

@@ -14,15 +14,15 @@ static dlrand_status find_key(dlrand_context *context, const draw_options *optio
                         key->generator);
 }
 
-static int write_drawing(dlrand_context *context, const dlrand_backend *backend,
-                         const drawing *what, writer *out, const char *path) {
+static int draw_to_file(dlrand_context *context, const dlrand_backend *backend,
+                        const draw_spec *spec, writer *out, const char *path) {
   output_file file;
   if (!output_open(&file, path)) return EXIT_FAILED;
   out->stream = file.stream;
   dlrand_error error = DLRAND_ERROR_INIT;
-  const dlrand_status status = is_sequence(what)
-                                   ? stream_sequence(context, backend, what, out, &error)
-                                   : stream_drawing(context, backend, what, out, &error);
+  const dlrand_status status = is_sequence(spec)
+                                   ? stream_sequence(context, backend, spec, out, &error)
+                                   : stream_shards(context, backend, spec, out, &error);
   if (status == DLRAND_OK) return output_commit(&file) ? 0 : EXIT_FAILED;
   output_discard(&file);
   return report_error(&error);
@@ -30,22 +30,22 @@ static int write_drawing(dlrand_context *context, const dlrand_backend *backend,
 
 static int run(command_line *given) {
   draw_options options = {0};
-  drawing what = {0};
+  draw_spec spec = {0};
   writer out = {0};
   dlrand_param seed = {0};
-  if (!read_drawing(given, &options, &what, &out) ||
+  if (!read_draw_spec(given, &options, &spec, &out) ||
       (options.seed && !parse_integer("--seed", options.seed, &seed)))
     return EXIT_USAGE;
   dlrand_error error = DLRAND_ERROR_INIT;
   dlrand_context *context = NULL;
   const dlrand_backend *backend = NULL;
   const bool failed = dlrand_open(NULL, &context, &error) ||
-                      find_key(context, &options, seed.value.u64, &what.key, &error) ||
+                      find_key(context, &options, seed.value.u64, &spec.key, &error) ||
                       dlrand_open_backend(context, options.backend ? options.backend : "cpu", NULL,
                                           &backend, &error);
-  if (out.form && !options.dtype && what.key.word_bits == 32) out.type = DLRAND_UINT32;
+  if (out.form && !options.dtype && spec.key.word_bits == 32) out.type = DLRAND_UINT32;
   const int status =
-      failed ? report_error(&error) : write_drawing(context, backend, &what, &out, options.output);
+      failed ? report_error(&error) : draw_to_file(context, backend, &spec, &out, options.output);
   dlrand_close_backend(backend);
   dlrand_close(context);
   return status;
@@ -60,7 +60,7 @@ static void list_ops(void) {
     printf("  %-18s%-*s", op->name, op->param_count ? 8 : 0,
            op->writes_keys ? "keys" : dlrand_type_name(op->default_type));
     for (uint32_t i = 0; i < op->param_count; i++)
-      if (is_typed(op, i))
+      if (takes_scalar(op, i))
         printf(" %s=%s", op->params[i].name,
                op->params[i].default_value ? op->params[i].default_value : "...");
     printf("\n");

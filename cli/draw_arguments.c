@@ -25,7 +25,7 @@ const dlrand_param_info *needed_tensor(const dlrand_op_info *op) {
   return NULL;
 }
 
-bool is_typed(const dlrand_op_info *op, uint32_t param) {
+bool takes_scalar(const dlrand_op_info *op, uint32_t param) {
   return dlrand_param_kind(op, param)->forms & DLRAND_AS_SCALAR;
 }
 
@@ -37,65 +37,66 @@ static bool match_param(const dlrand_op_info *op, const char *operand, const cha
   for (uint32_t i = 0; i < op->param_count; i++) {
     const char *name = op->params[i].name;
     if (operand[length] && strncmp(name, operand, length) == 0 && !name[length]) {
-      if (!is_typed(op, i)) return complain("%s is a tensor, which only the library takes", name);
+      if (!takes_scalar(op, i))
+        return complain("%s is a tensor, which only the library takes", name);
       if (texts[i]) return complain("%s is given twice", name);
       texts[i] = operand + length + 1;
       return true;
     }
-    if (is_typed(op, i))
+    if (takes_scalar(op, i))
       used += (size_t)snprintf(names + used, sizeof names - used, "%s%s=", used ? ", " : "", name);
   }
   return complain("\"%s\" is not a parameter of %s, which has %s", operand, op->name, names);
 }
 
-static bool read_params(const command_line *given, const draw_options *options, drawing *what) {
-  const dlrand_op_info *op = what->op;
+static bool read_params(const command_line *given, const draw_options *options, draw_spec *spec) {
+  const dlrand_op_info *op = spec->op;
   const char *texts[DLRAND_MAX_PARAMS] = {op->op == DLRAND_OP_KEY ? options->seed : NULL};
   for (int i = 1; i < given->operand_count; i++)
     if (!match_param(op, given->operands[i], texts)) return false;
   for (uint32_t i = 0; i < op->param_count; i++) {
-    what->params[i] = dlrand_none();
+    spec->params[i] = dlrand_none();
     // The library fills a bound in, and checks the mean against it.
     const dlrand_kind kind = op->params[i].kind;
     const bool is_bound = kind == DLRAND_KIND_LOWER_BOUND || kind == DLRAND_KIND_UPPER_BOUND;
-    if (!is_typed(op, i) || (is_bound && !texts[i])) continue;
+    if (!takes_scalar(op, i) || (is_bound && !texts[i])) continue;
     const char *text = texts[i] ? texts[i] : op->params[i].default_value;
     if (!text) return complain("%s needs %s=VALUE", op->name, op->params[i].name);
-    if (!read_param(&op->params[i], text, &what->params[i])) return false;
+    if (!read_param(&op->params[i], text, &spec->params[i])) return false;
   }
-  what->check_flags = (options->no_check ? DLRAND_NO_CHECK : 0U) |
+  spec->check_flags = (options->no_check ? DLRAND_NO_CHECK : 0U) |
                       (options->allow_inexact ? DLRAND_ALLOW_INEXACT : 0U);
-  what->flags = options->inclusive ? DLRAND_INCLUSIVE_HIGH : 0;
-  return !(what->flags & ~op->flags) || complain("--inclusive does not apply to %s", op->name);
+  spec->flags = options->inclusive ? DLRAND_INCLUSIVE_HIGH : 0;
+  return !(spec->flags & ~op->flags) || complain("--inclusive does not apply to %s", op->name);
 }
 
 // A permutation is one axis of n, unless the options say otherwise.
-static bool read_box(const draw_options *options, drawing *what) {
-  const bool has_length = what->op->op == DLRAND_OP_PERMUTATION && what->params[0].value.i64 >= 0;
-  const axis_list whole = {.rank = has_length, .at = {what->params[0].value.i64}};
-  if (!options->shape && !what->op->writes_keys && !has_length)
+static bool read_box(const draw_options *options, draw_spec *spec) {
+  const bool has_length = spec->op->op == DLRAND_OP_PERMUTATION && spec->params[0].value.i64 >= 0;
+  const axis_list whole = {.rank = has_length, .at = {spec->params[0].value.i64}};
+  if (!options->shape && !spec->op->writes_keys && !has_length)
     return complain("give a --shape, such as 7,8");
   if (options->offset && !options->global_shape && !has_length)
     return complain("--offset needs --global-shape");
-  what->shape = whole;
-  if (options->shape && !parse_shape("--shape", options->shape, &what->shape)) return false;
-  what->global_shape = options->offset ? whole : what->shape;
-  what->offset = (axis_list){.rank = what->shape.rank};
+  spec->shape = whole;
+  if (options->shape && !parse_shape("--shape", options->shape, &spec->shape)) return false;
+  spec->global_shape = options->offset ? whole : spec->shape;
+  spec->offset = (axis_list){.rank = spec->shape.rank};
   if ((options->global_shape &&
-       !parse_extents("--global-shape", options->global_shape, &what->global_shape)) ||
-      (options->offset && !parse_extents("--offset", options->offset, &what->offset)))
+       !parse_extents("--global-shape", options->global_shape, &spec->global_shape)) ||
+      (options->offset && !parse_extents("--offset", options->offset, &spec->offset)))
     return false;
-  const int rank = what->shape.rank;
-  if (what->global_shape.rank != rank || what->offset.rank != rank)
+  const int rank = spec->shape.rank;
+  if (spec->global_shape.rank != rank || spec->offset.rank != rank)
     return complain("--shape has %d axes, so --global-shape and --offset must too", rank);
   for (int axis = 0; axis < rank; axis++)
-    if (what->offset.at[axis] > what->global_shape.at[axis] - what->shape.at[axis])
+    if (spec->offset.at[axis] > spec->global_shape.at[axis] - spec->shape.at[axis])
       return complain("--shape %s at --offset %s lies outside --global-shape %s",
-                      dlrand_list_text(what->shape.at, rank).text,
-                      dlrand_list_text(what->offset.at, rank).text,
-                      dlrand_list_text(what->global_shape.at, rank).text);
+                      dlrand_list_text(spec->shape.at, rank).text,
+                      dlrand_list_text(spec->offset.at, rank).text,
+                      dlrand_list_text(spec->global_shape.at, rank).text);
   return options->offset ||
-         memcmp(what->shape.at, what->global_shape.at, (size_t)rank * sizeof(int64_t)) == 0 ||
+         memcmp(spec->shape.at, spec->global_shape.at, (size_t)rank * sizeof(int64_t)) == 0 ||
          complain("a shard needs an --offset, or every rank would draw the first; for that one, "
                   "give zeros");
 }
@@ -123,7 +124,7 @@ static bool read_format(const draw_options *options, const dlrand_op_info *op, w
   return true;
 }
 
-bool read_drawing(command_line *given, draw_options *options, drawing *what, writer *out) {
+bool read_draw_spec(command_line *given, draw_options *options, draw_spec *spec, writer *out) {
   const known_option known[] = {{"--seed", &options->seed, false},
                                 {"--key", &options->key, false},
                                 {"--generator", &options->generator, false},
@@ -142,14 +143,14 @@ bool read_drawing(command_line *given, draw_options *options, drawing *what, wri
   if (!read_options(given, known, MOST_OPERANDS)) return false;
   if (!given->operand_count)
     return complain("name an op, as in: dlrand draw normal --seed 42 --shape 7,8");
-  if (!parse_op(given->operands[0], &what->op)) return false;
-  const dlrand_param_info *tensor = needed_tensor(what->op);
+  if (!parse_op(given->operands[0], &spec->op)) return false;
+  const dlrand_param_info *tensor = needed_tensor(spec->op);
   if (tensor)
-    return complain("%s takes the tensor %s, so only the library offers it", what->op->name,
+    return complain("%s takes the tensor %s, so only the library offers it", spec->op->name,
                     tensor->name);
   if (!options->seed == !options->key) return complain("give either --seed N or --key TEXT");
-  out->shape = &what->shape;
-  out->form = what->op->writes_keys ? &what->key : NULL;
-  return read_params(given, options, what) && read_box(options, what) &&
-         read_format(options, what->op, out);
+  out->shape = &spec->shape;
+  out->form = spec->op->writes_keys ? &spec->key : NULL;
+  return read_params(given, options, spec) && read_box(options, spec) &&
+         read_format(options, spec->op, out);
 }

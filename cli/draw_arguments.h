@@ -14,9 +14,9 @@ typedef struct draw_options {
 const dlrand_param_info *needed_tensor(const dlrand_op_info *op);
 
 // Whether a command line can give that parameter.
-bool is_typed(const dlrand_op_info *op, uint32_t param);
+bool takes_scalar(const dlrand_op_info *op, uint32_t param);
 
 // Fills in all but the key and the stream.
-bool read_drawing(command_line *given, draw_options *options, drawing *what, writer *out);
+bool read_draw_spec(command_line *given, draw_options *options, draw_spec *spec, writer *out);
 
 #endif

@@ -1,4 +1,4 @@
-// Drawing from mt19937, which has no shards: its pieces follow one another from one Rng.
+// Drawing from mt19937, which has no shards: its chunks follow one another from one Rng.
 #include "stream.h"
 
 #include "support/buffer.h"
@@ -8,24 +8,24 @@
 
 #include <unistd.h>
 
-// Normals come in groups of 16, and a shorter draw has another recipe. So pieces are whole groups,
+// Normals come in groups of 16, and a shorter draw has another recipe. So chunks are whole groups,
 // and the last takes in a tail that is shorter than one.
-enum { GROUP = 16, PIECE_SAMPLES = GROUP << 12 };
+enum { GROUP = 16, CHUNK_SAMPLES = GROUP << 12 };
 
-static uint64_t piece_length(const drawing *what, uint64_t remaining) {
-  if (what->op->op != DLRAND_OP_PERMUTATION)
-    return remaining < PIECE_SAMPLES + GROUP ? remaining : PIECE_SAMPLES;
-  // A permutation is one piece. If it is to be refused, a short one gets the same answer.
-  const uint64_t n = what->params[0].value.u64;
+static uint64_t chunk_length(const draw_spec *spec, uint64_t remaining) {
+  if (spec->op->op != DLRAND_OP_PERMUTATION)
+    return remaining < CHUNK_SAMPLES + GROUP ? remaining : CHUNK_SAMPLES;
+  // A permutation is one chunk. If it is to be refused, a short one gets the same answer.
+  const uint64_t n = spec->params[0].value.u64;
   if (n >= DLRAND_MT19937_PERMUTATION_LIMIT) return 0;
   return remaining > n ? n + 1 : remaining;
 }
 
-static dlrand_status count_samples(const drawing *what, uint64_t *count, dlrand_error *error) {
-  const axis_list *shape = &what->shape;
+static dlrand_status count_samples(const draw_spec *spec, uint64_t *count, dlrand_error *error) {
+  const axis_list *shape = &spec->shape;
   *count = !dlrand_has_zero(shape->at, shape->rank);
   for (int axis = 0; axis < shape->rank; axis++) {
-    if (shape->at[axis] != what->global_shape.at[axis])
+    if (shape->at[axis] != spec->global_shape.at[axis])
       return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "the generator mt19937 has no shards");
     if (__builtin_mul_overflow(*count, (uint64_t)shape->at[axis], count) ||
         *count > DLRAND_INDEX_LIMIT)
@@ -35,17 +35,17 @@ static dlrand_status count_samples(const drawing *what, uint64_t *count, dlrand_
   return DLRAND_OK;
 }
 
-static dlrand_status write_pieces(dlrand_context *context, const dlrand_options *options,
-                                  const drawing *what, uint64_t count, const buffer *values,
+static dlrand_status write_chunks(dlrand_context *context, const dlrand_options *options,
+                                  const draw_spec *spec, uint64_t count, const buffer *values,
                                   writer *out, dlrand_error *error) {
   progress line = progress_start("drawing");
   line.enabled &= !isatty(fileno(out->stream));
   dlrand_status status = DLRAND_OK;
   uint64_t done = 0;
   do {
-    const int64_t length = (int64_t)piece_length(what, count - done);
-    const DLTensor piece = buffer_tensor(values, out->type, 1, &length);
-    status = dlrand_draw(context, what->op->op, NULL, &piece, what->params, what->op->param_count,
+    const int64_t length = (int64_t)chunk_length(spec, count - done);
+    const DLTensor chunk = buffer_tensor(values, out->type, 1, &length);
+    status = dlrand_draw(context, spec->op->op, NULL, &chunk, spec->params, spec->op->param_count,
                          options, error);
     if (status != DLRAND_OK) break;
     if (!done) write_header(out);
@@ -57,25 +57,25 @@ static dlrand_status write_pieces(dlrand_context *context, const dlrand_options 
   return status;
 }
 
-bool is_sequence(const drawing *what) {
-  return strcmp(what->key.generator, "mt19937") == 0 && !what->op->writes_keys;
+bool is_sequence(const draw_spec *spec) {
+  return strcmp(spec->key.generator, "mt19937") == 0 && !spec->op->writes_keys;
 }
 
 dlrand_status stream_sequence(dlrand_context *context, const dlrand_backend *backend,
-                              const drawing *what, writer *out, dlrand_error *error) {
+                              const draw_spec *spec, writer *out, dlrand_error *error) {
   uint64_t count = 0;
-  DLRAND_TRY(count_samples(what, &count, error));
+  DLRAND_TRY(count_samples(spec, &count, error));
   buffer values = {0};
-  DLRAND_TRY(buffer_allocate(backend, (piece_length(what, count) + GROUP) * sample_bytes(out),
+  DLRAND_TRY(buffer_allocate(backend, (chunk_length(spec, count) + GROUP) * sample_bytes(out),
                              &values, error));
   dlrand_options options = {.size = sizeof options,
-                            .flags = what->flags,
-                            .check_flags = what->check_flags,
+                            .flags = spec->flags,
+                            .check_flags = spec->check_flags,
                             .backend = backend};
   dlrand_status status =
-      dlrand_rng_create(context, what->key.generator, what->key.words.u64, &options.rng, error);
+      dlrand_rng_create(context, spec->key.generator, spec->key.words.u64, &options.rng, error);
   if (status == DLRAND_OK)
-    status = write_pieces(context, &options, what, count, &values, out, error);
+    status = write_chunks(context, &options, spec, count, &values, out, error);
   dlrand_rng_free(options.rng);
   buffer_free(&values);
   return status;

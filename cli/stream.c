@@ -7,116 +7,116 @@
 
 #include <unistd.h>
 
-// Binary pieces are large enough for several threads; text is slow, so its pieces are small.
-enum { BINARY_PIECE_BYTES = 4 << 20, TEXT_PIECE_BYTES = 64 << 10 };
+// Binary chunks are large enough for several threads; text is slow, so its chunks are small.
+enum { BINARY_CHUNK_BYTES = 4 << 20, TEXT_CHUNK_BYTES = 64 << 10 };
 
-// A piece spans the axes after `axis` whole, and up to `step` along `axis` itself.
-typedef struct cursor {
+// A chunk spans the axes after `axis` whole, and up to `step` along `axis` itself.
+typedef struct chunk_cursor {
   int axis;
   int64_t step;
   int64_t start[DLRAND_MAX_RANK];
-} cursor;
+} chunk_cursor;
 
-typedef struct session {
+typedef struct draw_session {
   dlrand_context *context;
-  const drawing *what;
+  const draw_spec *spec;
   writer *out;
   buffer values, scratch;
-} session;
+} draw_session;
 
-static cursor first_piece(const axis_list *shape, int64_t most_samples) {
-  cursor place = {.axis = shape->rank - 1, .step = most_samples};
-  if (dlrand_has_zero(shape->at, shape->rank)) place.axis = -1;
-  for (; place.axis >= 0 && shape->at[place.axis] <= place.step; place.axis--)
-    place.step /= shape->at[place.axis];
-  return place;
+static chunk_cursor first_chunk(const axis_list *shape, int64_t most_samples) {
+  chunk_cursor cursor = {.axis = shape->rank - 1, .step = most_samples};
+  if (dlrand_has_zero(shape->at, shape->rank)) cursor.axis = -1;
+  for (; cursor.axis >= 0 && shape->at[cursor.axis] <= cursor.step; cursor.axis--)
+    cursor.step /= shape->at[cursor.axis];
+  return cursor;
 }
 
-static bool next_piece(const axis_list *shape, cursor *place) {
-  for (int axis = place->axis; axis >= 0; axis--) {
-    const int64_t step = axis == place->axis ? place->step : 1;
-    if (shape->at[axis] - place->start[axis] > step) {
-      place->start[axis] += step;
+static bool next_chunk(const axis_list *shape, chunk_cursor *cursor) {
+  for (int axis = cursor->axis; axis >= 0; axis--) {
+    const int64_t step = axis == cursor->axis ? cursor->step : 1;
+    if (shape->at[axis] - cursor->start[axis] > step) {
+      cursor->start[axis] += step;
       return true;
     }
-    place->start[axis] = 0;
+    cursor->start[axis] = 0;
   }
   return false;
 }
 
-static dlrand_status draw_piece(session *job, const cursor *place, size_t *samples,
+static dlrand_status draw_chunk(draw_session *session, const chunk_cursor *cursor, size_t *samples,
                                 dlrand_error *error) {
-  const drawing *what = job->what;
-  const int rank = what->shape.rank;
+  const draw_spec *spec = session->spec;
+  const int rank = spec->shape.rank;
   int64_t shape[DLRAND_MAX_RANK + 1], offset[DLRAND_MAX_RANK];
   for (int axis = 0; axis < rank; axis++) {
-    const int64_t remaining = what->shape.at[axis] - place->start[axis];
-    const int64_t step = axis < place->axis ? 1 : place->step;
-    shape[axis] = axis <= place->axis && step < remaining ? step : remaining;
-    offset[axis] = what->offset.at[axis] + place->start[axis];
+    const int64_t remaining = spec->shape.at[axis] - cursor->start[axis];
+    const int64_t step = axis < cursor->axis ? 1 : cursor->step;
+    shape[axis] = axis <= cursor->axis && step < remaining ? step : remaining;
+    offset[axis] = spec->offset.at[axis] + cursor->start[axis];
   }
-  shape[rank] = sample_elements(job->out);
+  shape[rank] = sample_elements(session->out);
   *samples = dlrand_product(shape, rank);
   const DLTensor out =
-      buffer_tensor(&job->values, job->out->type, rank + what->op->event_rank, shape);
+      buffer_tensor(&session->values, session->out->type, rank + spec->op->event_rank, shape);
   uint64_t scratch_bytes = 0;
   dlrand_options options = {.size = sizeof options,
-                            .flags = what->flags,
-                            .check_flags = what->check_flags,
-                            .backend = job->values.backend,
-                            .global_shape = what->global_shape.at,
+                            .flags = spec->flags,
+                            .check_flags = spec->check_flags,
+                            .backend = session->values.backend,
+                            .global_shape = spec->global_shape.at,
                             .offset = offset,
                             .shard_rank = rank,
                             .prepare_only = &scratch_bytes};
-  DLRAND_TRY(dlrand_draw(job->context, what->op->op, &what->key, &out, what->params,
-                         what->op->param_count, &options, error));
-  if (scratch_bytes > job->scratch.bytes) {
-    buffer_free(&job->scratch);
-    DLRAND_TRY(buffer_allocate(options.backend, scratch_bytes, &job->scratch, error));
+  DLRAND_TRY(dlrand_draw(session->context, spec->op->op, &spec->key, &out, spec->params,
+                         spec->op->param_count, &options, error));
+  if (scratch_bytes > session->scratch.bytes) {
+    buffer_free(&session->scratch);
+    DLRAND_TRY(buffer_allocate(options.backend, scratch_bytes, &session->scratch, error));
   }
   const int64_t scratch_shape = (int64_t)scratch_bytes;
   DLTensor scratch;
-  if (scratch_bytes) scratch = buffer_tensor(&job->scratch, DLRAND_UINT8, 1, &scratch_shape);
+  if (scratch_bytes) scratch = buffer_tensor(&session->scratch, DLRAND_UINT8, 1, &scratch_shape);
   options.scratch = scratch_bytes ? &scratch : NULL;
   options.prepare_only = NULL;
-  DLRAND_TRY(dlrand_draw(job->context, what->op->op, &what->key, &out, what->params,
-                         what->op->param_count, &options, error));
-  return buffer_download(&job->values, *samples * sample_bytes(job->out), error);
+  DLRAND_TRY(dlrand_draw(session->context, spec->op->op, &spec->key, &out, spec->params,
+                         spec->op->param_count, &options, error));
+  return buffer_download(&session->values, *samples * sample_bytes(session->out), error);
 }
 
-// Whether an index is allowed is known only at its piece. So the last is tried before any is
+// Whether an index is allowed is known only at its chunk. So the last is tried before any is
 // written.
-static dlrand_status check_last_sample(session *job, dlrand_error *error) {
-  const axis_list *shape = &job->what->shape;
+static dlrand_status check_last_sample(draw_session *session, dlrand_error *error) {
+  const axis_list *shape = &session->spec->shape;
   if (dlrand_has_zero(shape->at, shape->rank)) return DLRAND_OK;
-  cursor last = {.axis = shape->rank - 1, .step = 1};
+  chunk_cursor last = {.axis = shape->rank - 1, .step = 1};
   for (int axis = 0; axis < shape->rank; axis++) last.start[axis] = shape->at[axis] - 1;
   size_t samples = 0;
-  return draw_piece(job, &last, &samples, error);
+  return draw_chunk(session, &last, &samples, error);
 }
 
-dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *backend,
-                             const drawing *what, writer *out, dlrand_error *error) {
-  const size_t piece_bytes = out->format == FORMAT_TEXT ? TEXT_PIECE_BYTES : BINARY_PIECE_BYTES;
-  session job = {.context = context, .what = what, .out = out};
-  DLRAND_TRY(buffer_allocate(backend, piece_bytes, &job.values, error));
-  cursor place = first_piece(&what->shape, (int64_t)(piece_bytes / sample_bytes(out)));
+dlrand_status stream_shards(dlrand_context *context, const dlrand_backend *backend,
+                            const draw_spec *spec, writer *out, dlrand_error *error) {
+  const size_t chunk_bytes = out->format == FORMAT_TEXT ? TEXT_CHUNK_BYTES : BINARY_CHUNK_BYTES;
+  draw_session session = {.context = context, .spec = spec, .out = out};
+  DLRAND_TRY(buffer_allocate(backend, chunk_bytes, &session.values, error));
+  chunk_cursor cursor = first_chunk(&spec->shape, (int64_t)(chunk_bytes / sample_bytes(out)));
   progress line = progress_start("drawing");
   line.enabled &= !isatty(fileno(out->stream));
-  dlrand_status status = check_last_sample(&job, error);
+  dlrand_status status = check_last_sample(&session, error);
   uint64_t done = 0;
   for (bool more = status == DLRAND_OK; more;
-       more = !ferror(out->stream) && next_piece(&what->shape, &place)) {
+       more = !ferror(out->stream) && next_chunk(&spec->shape, &cursor)) {
     size_t samples = 0;
-    status = draw_piece(&job, &place, &samples, error);
+    status = draw_chunk(&session, &cursor, &samples, error);
     if (status != DLRAND_OK) break;
     if (!done) write_header(out);
-    write_samples(out, job.values.host, samples);
+    write_samples(out, session.values.host, samples);
     done += samples;
-    progress_update(&line, done, dlrand_product(what->shape.at, what->shape.rank));
+    progress_update(&line, done, dlrand_product(spec->shape.at, spec->shape.rank));
   }
   progress_clear(&line);
-  buffer_free(&job.values);
-  buffer_free(&job.scratch);
+  buffer_free(&session.values);
+  buffer_free(&session.scratch);
   return status;
 }

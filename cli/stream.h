@@ -1,4 +1,4 @@
-// Drawing a tensor of any size in bounded memory: each piece is a shard of the whole.
+// Drawing a tensor of any size in bounded memory: each chunk is a shard of the whole.
 #ifndef DLRAND_CLI_STREAM_H
 #define DLRAND_CLI_STREAM_H
 
@@ -6,22 +6,22 @@
 
 #include <dlrand.h>
 
-typedef struct drawing {
+typedef struct draw_spec {
   const dlrand_op_info *op;
   dlrand_param params[DLRAND_MAX_PARAMS];
   uint32_t flags;
   uint64_t check_flags;
   dlrand_key key;
   axis_list shape, global_shape, offset; // The first lies inside the second.
-} drawing;
+} draw_spec;
 
 // Writes nothing if the request is refused, and stops early if a write fails.
-dlrand_status stream_drawing(dlrand_context *context, const dlrand_backend *backend,
-                             const drawing *what, writer *out, dlrand_error *error);
+dlrand_status stream_shards(dlrand_context *context, const dlrand_backend *backend,
+                            const draw_spec *spec, writer *out, dlrand_error *error);
 
 // Likewise for a drawing whose generator has no shards, which is_sequence tells.
-bool is_sequence(const drawing *what);
+bool is_sequence(const draw_spec *spec);
 dlrand_status stream_sequence(dlrand_context *context, const dlrand_backend *backend,
-                              const drawing *what, writer *out, dlrand_error *error);
+                              const draw_spec *spec, writer *out, dlrand_error *error);
 
 #endif

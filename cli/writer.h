@@ -1,4 +1,4 @@
-// Writing a drawn tensor, a piece at a time, as text, raw bytes or NumPy's .npy.
+// Writing a drawn tensor, a chunk at a time, as text, raw bytes or NumPy's .npy.
 #ifndef DLRAND_CLI_WRITER_H
 #define DLRAND_CLI_WRITER_H
 

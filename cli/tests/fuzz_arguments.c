@@ -19,14 +19,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       words[i] = (char *)PHRASES[first % (sizeof PHRASES / sizeof *PHRASES)];
   }
   draw_options options = {0};
-  drawing what = {0};
+  draw_spec spec = {0};
   writer out = {0};
-  if (read_drawing(&(command_line){.words = words}, &options, &what, &out)) {
-    REQUIRE(dlrand_type_in(out.type, what.op->types));
-    REQUIRE(what.shape.rank <= DLRAND_MAX_RANK);
-    for (int axis = 0; axis < what.shape.rank; axis++)
-      REQUIRE(what.shape.at[axis] >= 0 && what.offset.at[axis] >= 0 &&
-              what.offset.at[axis] <= what.global_shape.at[axis] - what.shape.at[axis]);
+  if (read_draw_spec(&(command_line){.words = words}, &options, &spec, &out)) {
+    REQUIRE(dlrand_type_in(out.type, spec.op->types));
+    REQUIRE(spec.shape.rank <= DLRAND_MAX_RANK);
+    for (int axis = 0; axis < spec.shape.rank; axis++)
+      REQUIRE(spec.shape.at[axis] >= 0 && spec.offset.at[axis] >= 0 &&
+              spec.offset.at[axis] <= spec.global_shape.at[axis] - spec.shape.at[axis]);
   }
   free(text);
   return 0;

@@ -142,8 +142,8 @@ static size_t read_file(const char *path, void *bytes, size_t capacity) {
   return count;
 }
 
-// The shard is cut into pieces along its middle axis, with a shorter last one.
-static void pieces_add_up_to_one_call(void **state) {
+// The shard is cut into chunks along its middle axis, with a shorter last one.
+static void chunks_add_up_to_one_call(void **state) {
   (void)state;
   static uint64_t whole[2][3][200001], streamed[2][3][200002];
   expect_output("dlrand draw normal --seed 7 --shape 2,3,200001 --global-shape 3,5,300000 "
@@ -227,7 +227,7 @@ int main(void) {
                                      cmocka_unit_test(wrong_usage_names_the_cause),
                                      cmocka_unit_test(limits_and_empty_ranges_are_drawn),
                                      cmocka_unit_test(a_dangling_link_is_followed),
-                                     cmocka_unit_test(pieces_add_up_to_one_call),
+                                     cmocka_unit_test(chunks_add_up_to_one_call),
                                      cmocka_unit_test(a_device_backend_writes_the_same_bytes),
                                      cmocka_unit_test(npy_has_its_header),
                                      cmocka_unit_test(a_closed_pipe_ends_a_huge_draw_quietly),

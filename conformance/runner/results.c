@@ -121,9 +121,9 @@ const char *results_verdict(const results *self) {
 }
 
 static void print_shell_word(FILE *stream, const char *word) {
-  static const char plain[] =
+  static const char unquoted[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:@_";
-  if (*word && !word[strspn(word, plain)]) {
+  if (*word && !word[strspn(word, unquoted)]) {
     fputs(word, stream);
     return;
   }

@@ -22,13 +22,13 @@ typedef struct supervisor {
   failure printed_on_loading; // Held against the first case.
 } supervisor;
 
-static outcome give_order(supervisor *self, worker_order order, failure *why) {
+static outcome send_order(supervisor *self, worker_order order, failure *why) {
   const certify_options *options = self->found->options;
   if (!self->worker.id && !child_start(&self->worker, worker_serve, options->backend, why))
     return OUTCOME_NOT_RUN;
-  const int usual =
+  const int default_seconds =
       order.test && order.test->is_slow ? SLOW_TIMEOUT_SECONDS : DEFAULT_TIMEOUT_SECONDS;
-  const double seconds = options->timeout_seconds > 0 ? options->timeout_seconds : usual;
+  const double seconds = options->timeout_seconds > 0 ? options->timeout_seconds : default_seconds;
   const child_state state = child_ask(&self->worker, &order, sizeof order, &self->reply,
                                       sizeof self->reply, seconds, why);
   if (order.then_close) child_stop(&self->worker);
@@ -45,7 +45,7 @@ static void note_printing(const char *printed, failure *why) {
 static void load(supervisor *self) {
   results *found = self->found;
   failure why = {0};
-  const outcome kind = give_order(self, (worker_order){0}, &why);
+  const outcome kind = send_order(self, (worker_order){0}, &why);
   if (kind == OUTCOME_PASS) {
     found->stated = self->reply.stated;
     claims_terminate(&found->stated);
@@ -90,8 +90,8 @@ static bool ends_its_worker(const results *found, size_t index) {
 
 // An inexact pair promises no bits, so unless the run's own profile is an ftz one, going wrong
 // costs it only those profiles.
-static outcome spare_inexact_pair(results *found, const test_case *test, outcome kind,
-                                  failure *why) {
+static outcome excuse_inexact_pair(results *found, const test_case *test, outcome kind,
+                                   failure *why) {
   if (!is_fault(kind) || !found->options->tries_every_profile || !test->subject.op ||
       test->any_support || !results_hold_to_flushing(found, test->subject))
     return kind;
@@ -105,14 +105,14 @@ static void run_case(supervisor *self, size_t index) {
   if (test->opening_mode != MODE_DEFAULT) child_stop(&self->worker);
   const double start = monotonic_seconds();
   failure why = {0};
-  outcome kind = give_order(self, (worker_order){test, ends_its_worker(self->found, index)}, &why);
+  outcome kind = send_order(self, (worker_order){test, ends_its_worker(self->found, index)}, &why);
   const size_t unprinted = strlen(why.text);
   note_printing(self->printed_on_loading.text, &why);
   self->printed_on_loading.text[0] = '\0';
   if (kind != OUTCOME_NOT_RUN) note_printing(self->worker.printed, &why);
   if (!is_fault(kind) && kind != OUTCOME_NOT_RUN && strlen(why.text) > unprinted)
     kind = OUTCOME_FAIL;
-  kind = spare_inexact_pair(self->found, test, kind, &why);
+  kind = excuse_inexact_pair(self->found, test, kind, &why);
   results_record(self->found, index, kind, why.text, monotonic_seconds() - start);
 }
 

@@ -38,20 +38,20 @@ static dlrand_status map_shuffled_shard(const dlrand_options *options, dlrand_re
   DLRAND_TRY(dlrand_check_param_form(&dlrand_describe_op(request->op)->params[1],
                                      &request->params[1], error));
   DLRAND_TRY(dlrand_check_shuffled_axis(request, error));
-  const int axis = dlrand_shuffled_axis(request), place = axis - request->batch_rank;
-  request->index_origin = options->offset ? (uint64_t)options->offset[place] : 0;
+  const int axis = dlrand_shuffled_axis(request), run_axis = axis - request->batch_rank;
+  request->index_origin = options->offset ? (uint64_t)options->offset[run_axis] : 0;
   if (request->flags & DLRAND_INDEPENDENT &&
       memcmp(options->global_shape, request->out->shape + request->batch_rank,
              (size_t)options->shard_rank * sizeof(int64_t)) != 0)
     return DLRAND_INVALID(error,
                           "an independent shuffle has no shards, but global_shape is not out's");
   const DLTensor *x = dlrand_param_tensor(request, 0);
-  if (!x || x->ndim <= axis || !x->shape || x->shape[axis] == options->global_shape[place])
+  if (!x || x->ndim <= axis || !x->shape || x->shape[axis] == options->global_shape[run_axis])
     return DLRAND_OK;
   return DLRAND_INVALID(error,
                         "x has extent %" PRId64 " along axis %d, and global_shape has %" PRId64
                         "; x must be whole along that axis",
-                        x->shape[axis], axis, options->global_shape[place]);
+                        x->shape[axis], axis, options->global_shape[run_axis]);
 }
 
 dlrand_status dlrand_map_shard(const dlrand_options *options, const dlrand_op_info *op,

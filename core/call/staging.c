@@ -56,48 +56,51 @@ dlrand_status dlrand_finish_work(const draw_call *call, dlrand_status status, dl
   return status == DLRAND_OK ? waited : status;
 }
 
-typedef struct transfer {
+typedef struct device_transfer {
   const draw_call *call;
   tensor_view remote, local;
   bool writes; // To the device.
-} transfer;
+} device_transfer;
 
 // `bytes` stands for the remote tensor's whole reach.
-static dlrand_status move_reach(const transfer *job, dlrand_reach reach, char *bytes,
+static dlrand_status move_reach(const device_transfer *transfer, dlrand_reach reach, char *bytes,
                                 dlrand_error *error) {
-  const draw_call *call = job->call;
-  const DLTensor *remote = &job->remote.tensor;
+  const draw_call *call = transfer->call;
+  const DLTensor *remote = &transfer->remote.tensor;
   const uint64_t start = remote->byte_offset + (uint64_t)reach.start;
   const uint64_t length = (uint64_t)(reach.end - reach.start);
-  return job->writes ? memory_of(call)->copy_to_device(call->backend->device, remote->data, start,
-                                                       bytes, length, call->request.stream, error)
-                     : memory_of(call)->copy_to_host(call->backend->device, bytes, remote->data,
-                                                     start, length, call->request.stream, error);
+  return transfer->writes
+             ? memory_of(call)->copy_to_device(call->backend->device, remote->data, start, bytes,
+                                               length, call->request.stream, error)
+             : memory_of(call)->copy_to_host(call->backend->device, bytes, remote->data, start,
+                                             length, call->request.stream, error);
 }
 
-static dlrand_status move_rearranged(const transfer *job, dlrand_reach reach, dlrand_error *error) {
-  const dlrand_host *host = &job->call->context->host;
-  DLTensor image = job->remote.tensor;
+static dlrand_status move_rearranged(const device_transfer *transfer, dlrand_reach reach,
+                                     dlrand_error *error) {
+  const dlrand_host *host = &transfer->call->context->host;
+  DLTensor image = transfer->remote.tensor;
   image.byte_offset = (uint64_t)-reach.start;
   DLRAND_TRY(dlrand_host_allocate(host, (size_t)(reach.end - reach.start), &image.data, error));
-  if (job->writes) dlrand_copy_elements(&image, &job->local.tensor);
-  const dlrand_status status = move_reach(job, reach, image.data, error);
-  if (!job->writes && status == DLRAND_OK) dlrand_copy_elements(&job->local.tensor, &image);
+  if (transfer->writes) dlrand_copy_elements(&image, &transfer->local.tensor);
+  const dlrand_status status = move_reach(transfer, reach, image.data, error);
+  if (!transfer->writes && status == DLRAND_OK)
+    dlrand_copy_elements(&transfer->local.tensor, &image);
   dlrand_host_release(host, image.data);
   return status;
 }
 
 // The gaps are not ours to write, and may be too large to read. So a tensor with them is halved.
 // NOLINTNEXTLINE(misc-no-recursion): each level halves an extent.
-static dlrand_status move_elements(transfer *job, dlrand_error *error) {
-  DLTensor *remote = &job->remote.tensor, *local = &job->local.tensor;
+static dlrand_status move_elements(device_transfer *transfer, dlrand_error *error) {
+  DLTensor *remote = &transfer->remote.tensor, *local = &transfer->local.tensor;
   const dlrand_reach reach = dlrand_reach_of(remote);
   const uint64_t span = (uint64_t)(reach.end - reach.start), bytes = bytes_of(remote);
   if (!span) return DLRAND_OK;
   if (span == bytes && dlrand_same_layout(remote, local))
-    return move_reach(job, reach, dlrand_first_element(local) + reach.start, error);
-  if (span <= bytes || (!job->writes && span <= SPARSE_READ_BYTES))
-    return move_rearranged(job, reach, error);
+    return move_reach(transfer, reach, dlrand_first_element(local) + reach.start, error);
+  if (span <= bytes || (!transfer->writes && span <= SPARSE_READ_BYTES))
+    return move_rearranged(transfer, reach, error);
   int widest = 0;
   for (int axis = 1; axis < remote->ndim; axis++)
     if (dlrand_magnitude(dlrand_stride(remote, axis)) >
@@ -107,11 +110,11 @@ static dlrand_status move_elements(transfer *job, dlrand_error *error) {
   const uint64_t remote_step = (uint64_t)(half * dlrand_byte_stride(remote, widest));
   const uint64_t local_step = (uint64_t)(half * dlrand_byte_stride(local, widest));
   remote->shape[widest] = local->shape[widest] = half;
-  DLRAND_TRY(move_elements(job, error));
+  DLRAND_TRY(move_elements(transfer, error));
   remote->shape[widest] = local->shape[widest] = extent - half;
   remote->byte_offset += remote_step;
   local->byte_offset += local_step;
-  DLRAND_TRY(move_elements(job, error));
+  DLRAND_TRY(move_elements(transfer, error));
   remote->shape[widest] = local->shape[widest] = extent;
   remote->byte_offset -= remote_step;
   local->byte_offset -= local_step;
@@ -125,14 +128,15 @@ dlrand_status dlrand_read_on_host(const draw_call *call, const DLTensor *tensor,
     return dlrand_finish_work(call, DLRAND_OK, error);
   }
   DLRAND_TRY(require_memory(call, error));
-  transfer job = {.call = call};
-  dlrand_view(tensor, &job.remote);
+  device_transfer transfer = {.call = call};
+  dlrand_view(tensor, &transfer.remote);
   for (int axis = 0; axis < tensor->ndim; axis++)
-    if (!job.remote.strides[axis]) job.remote.shape[axis] = 1; // What repeats is copied once.
-  DLRAND_TRY(dlrand_make_temporary(call, &job.remote.tensor, false, copy, error));
-  dlrand_view(&copy->view.tensor, &job.local);
+    if (!transfer.remote.strides[axis])
+      transfer.remote.shape[axis] = 1; // What repeats is copied once.
+  DLRAND_TRY(dlrand_make_temporary(call, &transfer.remote.tensor, false, copy, error));
+  dlrand_view(&copy->view.tensor, &transfer.local);
   for (int axis = 0; axis < tensor->ndim; axis++) copy->view.shape[axis] = tensor->shape[axis];
-  return move_elements(&job, error);
+  return move_elements(&transfer, error);
 }
 
 dlrand_status dlrand_write_from_host(const draw_call *call, const DLTensor *to,
@@ -141,8 +145,8 @@ dlrand_status dlrand_write_from_host(const draw_call *call, const DLTensor *to,
     dlrand_copy_elements(to, from);
     return DLRAND_OK;
   }
-  transfer job = {.call = call, .writes = true};
-  dlrand_view(to, &job.remote);
-  dlrand_view(from, &job.local);
-  return move_elements(&job, error);
+  device_transfer transfer = {.call = call, .writes = true};
+  dlrand_view(to, &transfer.remote);
+  dlrand_view(from, &transfer.local);
+  return move_elements(&transfer, error);
 }

@@ -15,9 +15,9 @@ struct key_ledger {
 };
 
 // The entries of one call.
-typedef struct claim {
+typedef struct entry_range {
   uint64_t first, last;
-} claim;
+} entry_range;
 
 static void forget_all(key_ledger *ledger) {
   ledger->forgotten = ledger->latest;
@@ -50,43 +50,42 @@ static dlrand_status report_reuse(const key_use *first, const key_use *second, b
                      shares_a_block ? ", and the fold's child is a block of the other" : "");
 }
 
-static dlrand_status record_use(key_ledger *ledger, const key_use *use, claim *claimed,
+static dlrand_status record_use(key_ledger *ledger, const key_use *use, entry_range *added,
                                 dlrand_error *error) {
   use_node entry = {.use = *use, .number = ledger->latest + 1};
   const use_node *earlier = dlrand_find_clash(&ledger->tree, &entry);
   if (earlier) {
-    const bool in_one_call = earlier->number >= claimed->first;
+    const bool in_one_call = earlier->number >= added->first;
     // A tensor of ids may repeat one. Its keys are caught if both are then used.
     if (in_one_call && dlrand_is_fold(use->op)) return DLRAND_OK;
     return report_reuse(&earlier->use, use, in_one_call, error);
   }
-  claimed->last = ++ledger->latest;
+  added->last = ++ledger->latest;
   if (ledger->latest - ledger->forgotten > LEDGER_USES) {
     forget(ledger, ledger->forgotten + 1);
     ledger->forgotten++;
   }
-  use_node *place = &ledger->entries[entry.number % LEDGER_USES];
-  *place = entry;
-  dlrand_insert_use(&ledger->tree, place);
+  use_node *slot = &ledger->entries[entry.number % LEDGER_USES];
+  *slot = entry;
+  dlrand_insert_use(&ledger->tree, slot);
   return DLRAND_OK;
 }
 
-static void withdraw(key_ledger *ledger, claim claimed) {
-  for (uint64_t number = claimed.last; number >= claimed.first && number > ledger->forgotten;
-       number--)
+static void withdraw(key_ledger *ledger, entry_range added) {
+  for (uint64_t number = added.last; number >= added.first && number > ledger->forgotten; number--)
     forget(ledger, number);
 }
 
-static dlrand_status record_uses(key_ledger *ledger, use_list *list, claim *claimed,
+static dlrand_status record_uses(key_ledger *ledger, use_list *list, entry_range *added,
                                  dlrand_error *error) {
   lock_ledger(ledger);
-  *claimed = (claim){ledger->latest + 1, ledger->latest};
+  *added = (entry_range){ledger->latest + 1, ledger->latest};
   dlrand_status status = DLRAND_OK;
   for (uint64_t i = 0; status == DLRAND_OK && i < list->count; i++) {
     dlrand_select_use(list, i);
-    status = record_use(ledger, &list->use, claimed, error);
+    status = record_use(ledger, &list->use, added, error);
   }
-  if (status != DLRAND_OK) withdraw(ledger, *claimed);
+  if (status != DLRAND_OK) withdraw(ledger, *added);
   dlrand_unlock(&ledger->lock);
   return status;
 }
@@ -98,12 +97,12 @@ dlrand_status dlrand_generate_once(const draw_call *call, dlrand_error *error) {
   use_list list;
   dlrand_list_uses(call, &list);
   key_ledger *ledger = atomic_load(&call->context->ledger);
-  claim claimed;
-  DLRAND_TRY(record_uses(ledger, &list, &claimed, error));
+  entry_range added;
+  DLRAND_TRY(record_uses(ledger, &list, &added, error));
   const dlrand_status status = dlrand_check_and_generate(call, error);
   if (status == DLRAND_OK) return DLRAND_OK;
   lock_ledger(ledger);
-  withdraw(ledger, claimed);
+  withdraw(ledger, added);
   dlrand_unlock(&ledger->lock);
   return status;
 }

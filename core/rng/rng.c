@@ -67,12 +67,13 @@ const char *dlrand_rng_generator(const dlrand_rng *rng) {
   return rng ? rng->zero_key.generator : NULL;
 }
 
-dlrand_status dlrand_require_keyed(const dlrand_rng *rng, const char *what, dlrand_error *error) {
+dlrand_status dlrand_require_keyed(const dlrand_rng *rng, const char *feature,
+                                   dlrand_error *error) {
   if (!rng) return DLRAND_INVALID(error, "rng is NULL");
   if (!rng->state_bytes) return DLRAND_OK;
   return DLRAND_FAIL(error, DLRAND_UNSUPPORTED,
                      "the generator %.14s derives no keys, so its Rng has no %s",
-                     rng->zero_key.generator, what);
+                     rng->zero_key.generator, feature);
 }
 
 static dlrand_status make_children(dlrand_rng *rng, size_t count, dlrand_rng **children,

@@ -12,8 +12,8 @@ dlrand_status dlrand_hand_over_rng(dlrand_rng *made, dlrand_status status, dlran
 size_t dlrand_stream_state_size(const dlrand_rng *rng);
 void dlrand_write_stream_state(const dlrand_rng *rng, const rng_position *position, uint8_t *out);
 
-// Refuses an Rng whose generator has a state, for `what`.
-dlrand_status dlrand_require_keyed(const dlrand_rng *rng, const char *what, dlrand_error *error);
+// Refuses an Rng whose generator has a state, for `feature`.
+dlrand_status dlrand_require_keyed(const dlrand_rng *rng, const char *feature, dlrand_error *error);
 
 // These three take a call with options.rng.
 dlrand_status dlrand_check_rng_call(const dlrand_context *context, uint32_t op,

@@ -59,8 +59,8 @@ static bool is_cut_short(int file, uint64_t size) {
     return false; // The loader refuses these itself.
   for (size_t i = 0; i < header.e_phnum; i++) {
     Elf64_Phdr segment;
-    const off_t place = (off_t)(header.e_phoff + i * sizeof segment);
-    if (pread(file, &segment, sizeof segment, place) != sizeof segment ||
+    const off_t offset = (off_t)(header.e_phoff + i * sizeof segment);
+    if (pread(file, &segment, sizeof segment, offset) != sizeof segment ||
         (segment.p_type == PT_LOAD && segment.p_offset + segment.p_filesz > size))
       return true;
   }

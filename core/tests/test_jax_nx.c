@@ -49,13 +49,13 @@ static dlrand_type type_named(const char *name) {
   return type;
 }
 
-static dlrand_param read_scalar(const json_t *value, double usual) {
+static dlrand_param read_scalar(const json_t *value, double fallback) {
   const char *text = json_string_value(value);
   if (text)
     return *text == '-' ? dlrand_int(strtoll(text, NULL, 10))
                         : dlrand_uint(strtoull(text, NULL, 10));
   return json_is_integer(value) ? dlrand_int(json_integer_value(value))
-                                : dlrand_real(value ? json_real_value(value) : usual);
+                                : dlrand_real(value ? json_real_value(value) : fallback);
 }
 
 static dlrand_param make_operand(recording *made, dlrand_type type, int rank,
@@ -87,12 +87,14 @@ static void read_selection(recording *made) {
       params[1] = read_row(made, json_object_get(given, "p"));
       params[2] = dlrand_int(json_is_true(json_object_get(given, "replace")));
       break;
-    default:
+    case DLRAND_OP_SHUFFLE:
       for (size_t i = 0; i < MOST_VALUES; i++)
         memcpy((char *)made->operand_data + 4 * i, &(uint32_t){(uint32_t)i}, 4);
       params[0] = make_operand(made, DLRAND_INT32, made->out.ndim, made->shape);
       params[1] = read_scalar(json_object_get(given, "axis"), 0);
       made->flags = json_is_true(json_object_get(given, "independent")) ? DLRAND_INDEPENDENT : 0;
+      break;
+    default: fail_msg("the test cannot read a recording of %s", made->op->name);
   }
 }
 

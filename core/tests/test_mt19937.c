@@ -31,9 +31,9 @@ static const char *string(const json_t *object, const char *name) {
   return json_string_value(json_object_get(object, name));
 }
 
-static dlrand_param real(const json_t *params, const char *name, double usual) {
+static dlrand_param real(const json_t *params, const char *name, double fallback) {
   const json_t *value = json_object_get(params, name);
-  return dlrand_real(value ? json_number_value(value) : usual);
+  return dlrand_real(value ? json_number_value(value) : fallback);
 }
 
 static dlrand_status replay(const char *op, const json_t *params, dlrand_rng *rng, DLTensor out) {

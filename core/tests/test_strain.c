@@ -48,10 +48,10 @@ static dlrand_status use_everything(dlrand_context *own, dlrand_rng **rngs, outp
   DLRAND_TRY(dlrand_rng_next_key(rngs[2], &key, &error));
   DLRAND_TRY(dlrand_check_key_reuse(own, true, &error));
   DLRAND_TRY(dlrand_categorical(own, &key, &picks, &row, dlrand_int(1), NULL, &error));
-  dlrand_rng *usual = NULL;
+  dlrand_rng *default_rng = NULL;
   DLRAND_TRY(dlrand_manual_seed(own, &words.device, 2, &error));
-  DLRAND_TRY(dlrand_default_rng(own, NULL, &usual, &error));
-  return dlrand_bits(own, NULL, &words, OPTIONS(.rng = usual), &error);
+  DLRAND_TRY(dlrand_default_rng(own, NULL, &default_rng, &error));
+  return dlrand_bits(own, NULL, &words, OPTIONS(.rng = default_rng), &error);
 }
 
 static dlrand_status run_once(outputs *results) {
