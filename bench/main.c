@@ -1,4 +1,4 @@
-// dlrand_bench: a backend beside its peers. docs/performance.md has the method.
+// dlrand_bench: a backend beside its peers. docs/evidence/performance.md has the method.
 #include "sections.h"
 
 #include "support/options.h"

@@ -1,4 +1,4 @@
-// The conformance suite, as `dlrand certify` runs it. docs/conformance.md is its manual.
+// The conformance suite, as `dlrand certify` runs it. docs/backends/certifying.md is its manual.
 #ifndef DLRAND_CONFORMANCE_CERTIFY_H
 #define DLRAND_CONFORMANCE_CERTIFY_H
 

@@ -47,14 +47,14 @@ static void list_gives_valid_json_whatever_it_finds(void **state) {
   json_error_t problem;
   json_t *listing = json_loads(printed, 0, &problem);
   if (!listing) fail_msg("%s", problem.text);
-  const char *foreign = NULL, *why = NULL, *backend = NULL, *op = NULL, *dtype = NULL;
+  const char *odd_name = NULL, *why = NULL, *backend = NULL, *op = NULL, *dtype = NULL;
   int emulated = 0;
   if (json_unpack_ex(listing, &problem, 0,
                      "{s:[{s:s, s:s}, {s:[{s:s, s:b, s:[{s:[{s:s, s:[s]}]}]}]}]}", "plugins",
-                     "name", &foreign, "error", &why, "devices", "backend", &backend, "emulated",
+                     "name", &odd_name, "error", &why, "devices", "backend", &backend, "emulated",
                      &emulated, "generators", "ops", "name", &op, "exact", &dtype) != 0)
     fail_msg("%s", problem.text);
-  assert_string_equal(foreign, "a\"\033\xef\xbf\xbd");
+  assert_string_equal(odd_name, "a\"\033\xef\xbf\xbd");
   assert_contains(why, "cannot load the plugin");
   assert_string_equal(backend, "mock:0");
   assert_true(emulated);

@@ -1,4 +1,4 @@
-// dlrand draw. Expected values are the worked examples of docs/streams.md, or the library's.
+// dlrand draw. Expected values are the worked examples of docs/spec/streams.md, or the library's.
 #include "shell.h"
 
 #include <dlrand.h>

@@ -1,4 +1,4 @@
-// The three forms of a run's report. docs/conformance.md describes them.
+// The three forms of a run's report. docs/backends/certifying.md describes them.
 #ifndef DLRAND_CONFORMANCE_REPORTS_H
 #define DLRAND_CONFORMANCE_REPORTS_H
 

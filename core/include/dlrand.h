@@ -1,4 +1,4 @@
-// libdlrand: finds plugins, and turns typed calls into their requests. docs/library.md is the
+// libdlrand: finds plugins, and turns typed calls into their requests. docs/guides/c.md is the
 // guide.
 //
 // Every function is safe from many threads, and `config`, `options` and `error` may be NULL. A call
@@ -18,7 +18,7 @@ extern "C" {
 
 #define DLRAND_API __attribute__((visibility("default")))
 
-// Such as "0.2.0".
+// The library's version, such as "0.2.0", in static storage.
 DLRAND_API const char *dlrand_version(void);
 
 // Statuses that only the library's checks give, and never a plugin.
@@ -43,12 +43,14 @@ typedef struct dlrand_config {
   void *warn_user;
 } dlrand_config;
 
-// Loads no plugin: each is loaded when a call first needs it.
+// Creates a context, for dlrand_close to free. It loads no plugin: each is loaded when a call first
+// needs it. A relative folder on the search path is refused.
 DLRAND_API dlrand_status dlrand_open(const dlrand_config *config, dlrand_context **context,
                                      dlrand_error *error);
 
-// No other call on the context may be running, backends from dlrand_open_backend must have been
-// closed, and Rngs freed. NULL is ignored.
+// Frees the context, its default Rngs and the backends that it opened itself. No other call on it
+// may be running, backends from dlrand_open_backend must have been closed, and Rngs freed. NULL is
+// ignored.
 DLRAND_API void dlrand_close(dlrand_context *context);
 
 // ---- Plugins and backends ----
@@ -59,8 +61,9 @@ DLRAND_API void dlrand_find_plugins(const dlrand_context *context,
                                     void (*found)(void *user, const char *name, const char *path),
                                     void *user);
 
-// `name` is a plugin's name, such as "cpu", or a path with a '/' in it. The table lasts as long as
-// the process, since plugins are never unloaded.
+// Loads a plugin and gives its table, or fails with DLRAND_BAD_PLUGIN. `name` is a plugin's name,
+// such as "cpu", or a path with a '/' in it. The table lasts as long as the process, since plugins
+// are never unloaded.
 DLRAND_API dlrand_status dlrand_load_plugin(const dlrand_context *context, const char *name,
                                             const dlrand_plugin **plugin, dlrand_error *error);
 
@@ -75,28 +78,34 @@ typedef struct dlrand_backend {
   const dlrand_device_info *info;
 } dlrand_backend;
 
-// `name` is as for dlrand_load_plugin, optionally with a device index, as in "cuda:1".
-// `native_context` is the caller's CUcontext or cl_context, or NULL.
+// Opens a device for options.backend, until dlrand_close_backend. `name` is as for
+// dlrand_load_plugin, optionally with a device index, as in "cuda:1". `native_context` is the
+// caller's CUcontext or cl_context, or NULL.
 DLRAND_API dlrand_status dlrand_open_backend(dlrand_context *context, const char *name,
                                              void *native_context, const dlrand_backend **backend,
                                              dlrand_error *error);
 
-// No other call on the backend may be running. NULL is ignored.
+// Closes the device and frees the backend. No other call on it may be running. NULL is ignored.
 DLRAND_API void dlrand_close_backend(const dlrand_backend *backend);
 
 // ---- Keys ----
 
-// `generator` is NULL for "philox".
+// Makes the key of a seed. `generator` is NULL for "philox". This, dlrand_split and the folds run
+// on the CPU backend.
 DLRAND_API dlrand_status dlrand_make_key(dlrand_context *context, const char *generator,
                                          uint64_t seed, dlrand_key *key, dlrand_error *error);
 
-// Here and in the folds, a result may overwrite `key`.
+// Writes `count` independent keys to `children`, which may overwrite `key`. Split a key or draw
+// from it, but not both.
 DLRAND_API dlrand_status dlrand_split(dlrand_context *context, const dlrand_key *key, size_t count,
                                       dlrand_key *children, dlrand_error *error);
 
+// Derives the key for an integer, such as a step or a sample's id. `child` may be `key`.
 DLRAND_API dlrand_status dlrand_fold_in(dlrand_context *context, const dlrand_key *key,
                                         uint64_t data, dlrand_key *child, dlrand_error *error);
 
+// Derives the key for `length` bytes of text, which need no NUL. `child` may be `key`. Text that
+// starts with "dlrand." is reserved.
 DLRAND_API dlrand_status dlrand_fold_in_string(dlrand_context *context, const dlrand_key *key,
                                                const char *text, size_t length, dlrand_key *child,
                                                dlrand_error *error);
@@ -104,22 +113,29 @@ DLRAND_API dlrand_status dlrand_fold_in_string(dlrand_context *context, const dl
 // Room for any key's text form with its NUL, and for any key's byte form.
 enum { DLRAND_KEY_TEXT_SIZE = 128, DLRAND_KEY_BYTES_SIZE = 72 };
 
+// Writes the key as text with a NUL, such as "philox:000000000000002a:0000000000000000". It is
+// refused if that does not fit `capacity` bytes.
 DLRAND_API dlrand_status dlrand_key_to_text(const dlrand_key *key, char *text, size_t capacity,
                                             dlrand_error *error);
 
+// Reads such text, in either case and with any white space round it. The generator need not be one
+// that a plugin offers.
 DLRAND_API dlrand_status dlrand_key_from_text(const char *text, dlrand_key *key,
                                               dlrand_error *error);
 
+// Writes the key in a form for storing, and its size to `length`. It is refused if that does not
+// fit `capacity` bytes.
 DLRAND_API dlrand_status dlrand_key_to_bytes(const dlrand_key *key, void *bytes, size_t capacity,
                                              size_t *length, dlrand_error *error);
 
+// Reads that form, which must fill `length` exactly. A later version of it is DLRAND_UNSUPPORTED.
 DLRAND_API dlrand_status dlrand_key_from_bytes(const void *bytes, size_t length, dlrand_key *key,
                                                dlrand_error *error);
 
 // ---- Filling tensors ----
 
 // For options.check_flags. By default a call reads its tensor parameters first, which on a device
-// waits for the stream, and refuses bad values. docs/checks.md lists what is refused.
+// waits for the stream, and refuses bad values. docs/guides/checks.md lists what is refused.
 enum {
   // The call repeats an earlier one on purpose. The key-reuse check skips it, it may be captured
   // with a key by value, and every process that holds a copy of its Rng may make it.
@@ -164,7 +180,9 @@ typedef struct dlrand_options {
   uint64_t check_flags;
 } dlrand_options;
 
-// Any op, by its code. The typed calls below are this with their parameters spelled out.
+// Fills `out` with any op, given by its code and its parameters in order. `key` may be NULL if the
+// options have a key batch or an Rng. On a device the work may still be pending on options.stream
+// when this returns. The typed calls below are this with their parameters spelled out.
 DLRAND_API dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key *key,
                                      const DLTensor *out, const dlrand_param *params,
                                      uint32_t param_count, const dlrand_options *options,
@@ -364,29 +382,34 @@ DLRAND_API dlrand_status dlrand_stochastic_round(dlrand_context *context, const 
 
 // These write key batches: the output's last axis holds each key's words.
 
+// Makes the key of each seed. `seed` is an integer, or an integer tensor that broadcasts to the
+// output's other axes. `generator` is NULL for "philox".
 DLRAND_API dlrand_status dlrand_make_key_batch(dlrand_context *context, const char *generator,
                                                const DLTensor *out, dlrand_param seed,
                                                const dlrand_options *options, dlrand_error *error);
 
+// Fills the output with children of `key`, or of each key of options.key_batch.
 DLRAND_API dlrand_status dlrand_split_batch(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, const dlrand_options *options,
                                             dlrand_error *error);
 
-// `data` is an integer, an integer tensor or a string.
+// Folds `data` into `key`, or into each key of options.key_batch. It is an integer, a string, or an
+// integer tensor that broadcasts to the output's other axes.
 DLRAND_API dlrand_status dlrand_fold_in_batch(dlrand_context *context, const dlrand_key *key,
                                               const DLTensor *out, dlrand_param data,
                                               const dlrand_options *options, dlrand_error *error);
 
-// ---- Rng: seed once, then draw. docs/rng.md is the guide. ----
+// ---- Rng: seed once, then draw. docs/guides/rng.md is the guide. ----
 
-// `generator` is NULL for "philox". With a NULL `seed` it starts from the system's entropy, and
-// again in a forked child. Of the copies that forks make of a seeded one, only the first to draw
-// goes on: the others give DLRAND_KEY_REUSED, unless the call is a shard or a replay.
+// Creates an Rng, for dlrand_rng_free. `generator` is NULL for "philox". With a NULL `seed` it
+// starts from the system's entropy, and again in a forked child. Of the copies that forks make of a
+// seeded one, only the first to draw goes on: the others give DLRAND_KEY_REUSED, unless the call is
+// a shard or a replay.
 DLRAND_API dlrand_status dlrand_rng_create(dlrand_context *context, const char *generator,
                                            const uint64_t *seed, dlrand_rng **rng,
                                            dlrand_error *error);
 
-// No other call on it may be running. NULL and a context's default Rngs are ignored.
+// Frees it. No other call on it may be running. NULL and a context's default Rngs are ignored.
 DLRAND_API void dlrand_rng_free(dlrand_rng *rng);
 
 // The name of its generator, which never changes; NULL for NULL.
@@ -411,15 +434,17 @@ DLRAND_API dlrand_status dlrand_rng_spawn(dlrand_rng *rng, size_t count, dlrand_
 // its own.
 DLRAND_API size_t dlrand_rng_state_size(const dlrand_rng *rng);
 
-// Writes dlrand_rng_state_size bytes.
+// Writes dlrand_rng_state_size bytes, in a form for storing. It is refused if they do not fit
+// `capacity`.
 DLRAND_API dlrand_status dlrand_rng_get_state(dlrand_rng *rng, void *bytes, size_t capacity,
                                               dlrand_error *error);
 
-// The state must be whole, and of the Rng's generator. This counts as seeding.
+// Goes on from a saved state, which must be whole, and of the Rng's generator. This counts as
+// seeding.
 DLRAND_API dlrand_status dlrand_rng_set_state(dlrand_rng *rng, const void *bytes, size_t length,
                                               dlrand_error *error);
 
-// Creates an Rng of whichever generator the state is for.
+// Creates an Rng of whichever generator the state is for, and sets it to that state.
 DLRAND_API dlrand_status dlrand_rng_from_state(dlrand_context *context, const void *bytes,
                                                size_t length, dlrand_rng **rng,
                                                dlrand_error *error);
@@ -451,18 +476,28 @@ DLRAND_API dlrand_status dlrand_manual_seed(dlrand_context *context, const DLDev
 // With `warn_only` it proceeds, and the message goes to dlrand_config.warn.
 DLRAND_API dlrand_status dlrand_use_deterministic_algorithms(dlrand_context *context, bool on,
                                                              bool warn_only, dlrand_error *error);
+
+// Whether that check is on.
 DLRAND_API bool dlrand_are_deterministic_algorithms_enabled(const dlrand_context *context);
+
+// The latest `warn_only`, even if the check is off.
 DLRAND_API bool dlrand_is_deterministic_algorithms_warn_only_enabled(const dlrand_context *context);
 
 // The same setting as one number, as in PyTorch.
 enum { DLRAND_DEBUG_DEFAULT = 0, DLRAND_DEBUG_WARN = 1, DLRAND_DEBUG_ERROR = 2 };
+
+// Turns the check off, to warnings or to errors. Any other mode is refused.
 DLRAND_API dlrand_status dlrand_set_deterministic_debug_mode(dlrand_context *context, int mode,
                                                              dlrand_error *error);
+
+// The mode in force: DLRAND_DEBUG_DEFAULT whenever the check is off.
 DLRAND_API int dlrand_get_deterministic_debug_mode(const dlrand_context *context);
 
 // When on, the second use of a key gives DLRAND_KEY_REUSED. Turning it off forgets every use.
 DLRAND_API dlrand_status dlrand_check_key_reuse(dlrand_context *context, bool on,
                                                 dlrand_error *error);
+
+// Whether that check is on.
 DLRAND_API bool dlrand_is_key_reuse_check_enabled(const dlrand_context *context);
 
 #ifdef __cplusplus

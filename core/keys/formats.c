@@ -1,4 +1,4 @@
-// A key's text and byte forms, as docs/abi.md defines them.
+// A key's text and byte forms, as docs/spec/formats.md defines them.
 #include "loader/key_form.h"
 
 #include <dlrand.h>

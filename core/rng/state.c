@@ -1,4 +1,4 @@
-// An Rng's state as bytes, as docs/rng.md defines them. mt19937's are PyTorch's instead.
+// An Rng's state as bytes, as docs/spec/formats.md defines them. mt19937's are PyTorch's instead.
 #include "rng.h"
 
 #include <dlrand/mt19937.h>

@@ -1,5 +1,5 @@
 // threefry, xla and nx against outputs recorded from JAX and Nx. The only differences allowed are
-// those that docs/generators.md lists, and each kind is counted.
+// those that docs/reference/generators.md lists, and each kind is counted.
 #include <dlrand/threefry.h>
 
 #include "fixture.h"

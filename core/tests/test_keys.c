@@ -9,7 +9,7 @@ static void assert_text(const dlrand_key *key, const char *expected) {
   assert_string_equal(text, expected);
 }
 
-// The values are the worked examples of docs/streams.md.
+// The values are the worked examples of docs/spec/streams.md.
 static void keys_are_derived_as_specified(void **state) {
   (void)state;
   dlrand_key key, child, children[3];

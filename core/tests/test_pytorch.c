@@ -1,5 +1,5 @@
 // dlrand against outputs recorded from torch.func._random. The only differences allowed are those
-// that docs/streams.md lists, and each kind is counted.
+// that docs/spec/streams.md lists, and each kind is counted.
 #include "fixture.h"
 
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #include "counted_host.h"
 #include "rng_fixture.h"
 
-// As docs/rng.md derives it.
+// As docs/spec/formats.md derives it.
 static dlrand_key child_key(dlrand_key key, bool spawn, uint64_t number) {
   if (strcmp(key.generator, "philox") == 0) {
     const char *name = spawn ? "dlrand.rng.spawn" : "dlrand.rng.draw";
