@@ -77,7 +77,9 @@ def includes() -> Iterator[Edge]:
             places += [ROOT / "core/include" / public, ROOT / "bindings/xla" / quoted]
             found = next((place for place in places if place.is_file()), None)
             if not found:
-                sys.exit(f"{path.relative_to(ROOT)} includes {quoted or installed}, which is not found")
+                sys.exit(
+                    f"{path.relative_to(ROOT)} includes {quoted or installed}, which is not found"
+                )
             yield path, found.resolve()
 
 

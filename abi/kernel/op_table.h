@@ -197,7 +197,7 @@ enum {
     (DLRAND_KIND_INPUT, DLRAND_KIND_SCALE, DLRAND_KIND_NONE, DLRAND_KIND_NONE), \
     (DLRAND_Z0 << 0), (DLRAND_Z0 << 0), 0) \
 
-// The first domain of an op from bernoulli on. A fused op has that of the op that it fuses.
+// The first domain of an op from bernoulli on. A fused op has that of the op it fuses.
 DLRAND_FN dlrand_u32 dlrand_domain_of(dlrand_u32 op) {
   if (op == DLRAND_CODE_SHUFFLE) return DLRAND_CODE_PERMUTATION << 16;
   if (op == DLRAND_CODE_DROPOUT) return DLRAND_CODE_BERNOULLI << 16;

@@ -5,6 +5,7 @@ make a survivor, but can hide none.
 """
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from mutations import Mutant
@@ -22,6 +23,12 @@ class Reach(NamedTuple):
         return "|".join(of_philox + [self.threefry] if self.threefry else of_philox)
 
 
+def sampled_in(header: str) -> str:
+    """The ops whose samplers are in that header."""
+    source = (Path(__file__).parents[2] / "abi/kernel/real" / header).read_text()
+    return "|".join(re.findall(r"^DLRAND_FN .*outcome.* \S*try_(\w+?)(?:\)|64)\(", source, re.M))
+
+
 EVERYTHING = Reach(".", ".", "threefry|nx")
 LOG_USERS = "(normal|exponential|gumbel|logistic|cauchy|gamma)"
 JAX_MATHS = "threefry/(normal|exponential|gumbel)"
@@ -34,14 +41,14 @@ REACHES = {
     r"convert\.h dlrand_f32": Reach("uniform|normal|truncated_normal"),
     r"lanes\.h dlrand_repair_div": Reach("(truncated_normal|beta)/float32", "categorical/int64"),
     r"convert\.h|lanes\.h dlrand_repair": Reach("(normal|truncated_normal|beta|gamma)/float|bern"),
-    r"counts\.h|poisson_mass\.h": Reach("geometric|poisson|binomial", "multinomial/int64"),
+    r"counts\.h|poisson_mass\.h": Reach(sampled_in("counts.h"), "multinomial/int64"),
     r"elements\.h|philox\.h|fold\.h": Reach("split|fold_in|bits|uniform|normal|randint|bernoulli"),
     r"exp\.h \w+32": Reach("(lognormal|gamma)/float32", "categorical/int64"),
     r"exp\.h": Reach("(lognormal|gamma)/float64|poisson/int64", "categorical/int64"),
     r"gamma\.h (add_to_total|share|try_component)": Reach(rows="dirichlet"),
-    r"gamma\.h": Reach("gamma|loggamma|beta|chisquare|student_t"),
+    r"gamma\.h": Reach(sampled_in("gamma.h")),
     r"inverse\.h finish_correlated": Reach(rows="multivariate_normal"),
-    r"inverse\.h": Reach("exponential|gumbel|laplace|logistic|cauchy|lognormal|add_noise"),
+    r"inverse\.h": Reach(sampled_in("inverse.h")),
     r"jax_maths\.h dlrand_(nx|unfused)": Reach(threefry="nx/normal"),
     r"jax_maths\.h \w+64": Reach(threefry=f"{JAX_MATHS}/float64"),
     r"jax_maths\.h": Reach(threefry=f"{JAX_MATHS}/b?float(16|32)"),

@@ -17,7 +17,11 @@ def op_codes(tables: Tables) -> Iterator[str]:
 
 
 def draw_set(draws: str) -> str:
-    return "(" + " | ".join(f"DLRAND_{form}0 << {sub}" for form, sub in map(tuple, draws.split())) + ")"
+    return (
+        "("
+        + " | ".join(f"DLRAND_{form}0 << {sub}" for form, sub in map(tuple, draws.split()))
+        + ")"
+    )
 
 
 def elementwise_rows(tables: Tables, width: int) -> Iterator[str]:
@@ -44,7 +48,7 @@ def kernel_table(tables: Tables) -> Iterator[str]:
     yield from ("  DLRAND_CODE_END", "};", "")
     yield from elementwise_rows(tables, 32)
     yield from elementwise_rows(tables, 64)
-    yield "// The first domain of an op from bernoulli on. A fused op has that of the op that it fuses."
+    yield "// The first domain of an op from bernoulli on. A fused op has that of the op it fuses."
     yield "DLRAND_FN dlrand_u32 dlrand_domain_of(dlrand_u32 op) {"
     codes = {op.name: op.code for op in tables.ops}
     for op in tables.ops:
@@ -92,7 +96,10 @@ def c_argument(param: Param) -> tuple[str, str]:
     if "scalar" not in param.kind.forms:
         return f"const DLTensor *{name}", f"dlrand_tensor({name})"
     if "tensor" not in param.kind.forms:
-        return f"{'bool' if isinstance(param.default, bool) else 'int'} {name}", f"dlrand_int({name})"
+        return (
+            f"{'bool' if isinstance(param.default, bool) else 'int'} {name}",
+            f"dlrand_int({name})",
+        )
     return f"dlrand_param {name}", name
 
 

@@ -64,7 +64,9 @@ def regions(tables: Tables) -> Iterator[Region]:
     summaries = [line for op in tables.samplers for line in summary(op)]
     yield Region("bindings/elixir/lib/dlrand/op_docs.ex", "summaries", summaries)
     generators = " ".join(each.name for each in tables.generators)
-    yield Region("bindings/elixir/lib/dlrand/key.ex", "generators", [f"@generators ~w({generators})a"])
+    yield Region(
+        "bindings/elixir/lib/dlrand/key.ex", "generators", [f"@generators ~w({generators})a"]
+    )
     examples = [line for op in tables.samplers for line in example(op)]
     yield Region("bindings/elixir/test/support/samples.ex", "examples", examples)
     slopes = list(each_slope(tables))

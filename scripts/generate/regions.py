@@ -19,7 +19,9 @@ class Region(NamedTuple):
 def fill(text: str, region: Region) -> str:
     """The region's lines get the indentation of its markers."""
     name = re.escape(region.name)
-    found = re.search(rf"^( *)\S+ BEGIN GENERATED {name}\b.*\n((?s:.*?))^.* END GENERATED", text, re.M)
+    found = re.search(
+        rf"^( *)\S+ BEGIN GENERATED {name}\b.*\n((?s:.*?))^.* END GENERATED", text, re.M
+    )
     if not found:
         raise TableError(f"{region.path} has no markers for the region {region.name}")
     body = textwrap.indent("".join(f"{line}\n" for line in region.lines), found[1])

@@ -16,7 +16,7 @@ class Slope(NamedTuple):
     op: Op
     param: Param
     expression: str
-    """With `redrawn` for the call of `redraw`, and each other function after `{log}` or `{module}`."""
+    """With `redrawn` for the call of `redraw`, and format fields for a language's own names."""
     names: list[str]
     """Those that the expression reads."""
     redrawn_op: str

@@ -1,5 +1,4 @@
 import inspect
-import re
 import threading
 from functools import partial
 
