@@ -13,9 +13,11 @@ cd "$work"
 mv staged moved
 lib=$(dirname "$(find "$work/moved" -name libdlrand.so)")
 
-awk '/^```/ { inside = !seen && $0 == "```c"; seen += inside; next } inside' \
-  "$examples/../README.md" >first.c
-cmp first.c "$examples/first.c"
+for page in README.md docs/guides/c.md; do
+  awk '/^```/ { inside = !seen && $0 == "```c"; seen += inside; next } inside' \
+    "$examples/../$page" >first.c
+  cmp first.c "$examples/first.c"
+done
 expected="-0.970190 0.194019 -1.235620"
 # shellcheck disable=SC2046 # The flags are words.
 "$@" first.c $(PKG_CONFIG_PATH=$lib/pkgconfig pkg-config --cflags --libs dlrand) \

@@ -13,46 +13,51 @@ static void require(bool holds, const char *page) {
   exit(1);
 }
 
-#define TENSOR(name, element, type, rank, ...)                                                     \
-  element name##_at[256] = {0};                                                                    \
-  const DLTensor name = dlrand_host_tensor(name##_at, type, rank, (int64_t[]){__VA_ARGS__})
+static void keys(void) {
+#include "guides/c_2.inc"
+  require(step_key.words.u64[0] != layer_key.words.u64[0], "guides/c.md");
+}
+
+static void parameters(void) {
+#include "guides/c_3.inc"
+  require(x[1][0] < 4 && x[1][2] > 16, "guides/c.md");
+}
 
 static void shards(void) {
-  TENSOR(shard, float, DLRAND_FLOAT32, 2, 7, 8);
-  TENSOR(whole, float, DLRAND_FLOAT32, 2, 7, 30);
-  const dlrand_param mean = dlrand_real(0), std = dlrand_real(1);
-#include "guides/c_1.inc"
-  dlrand_normal(context, &key, &whole, mean, std, NULL, &error);
-  require(shard_at[8] == whole_at[38], "guides/c.md");
+  float all[7][30];
+  const DLTensor whole = dlrand_host_tensor(all, DLRAND_FLOAT32, 2, (int64_t[]){7, 30});
+  dlrand_normal(context, &key, &whole, dlrand_real(0), dlrand_real(1), NULL, &error);
+#include "guides/c_4.inc"
+  require(part[1][0] == all[1][8], "guides/c.md");
+#include "guides/c_5.inc"
+  require(next[0] == 209811400799, "guides/c.md");
 }
 
 static void batches(void) {
-  TENSOR(ids, int64_t, DLRAND_INT64, 1, 3);
-  TENSOR(keys, uint64_t, DLRAND_UINT64, 2, 3, 2);
-  TENSOR(out, float, DLRAND_FLOAT32, 2, 3, 50);
-  ids_at[1] = 9;
-#include "guides/c_2.inc"
-  require(out_at[0] == out_at[100] && out_at[0] != out_at[50], "guides/c.md");
-
-  const DLTensor logits = out;
-  const dlrand_key epoch_key = key;
-  const uint64_t samples_seen = 500000000000;
-  TENSOR(tokens, int32_t, DLRAND_INT32, 1, 3);
-#include "guides/c_3.inc"
-  require(tokens_at[0] == tokens_at[2] && ids_at[0] == 209811400799, "guides/c.md");
+#include "guides/c_6.inc"
+  int64_t alone = -1;
+  dlrand_key own;
+  const DLTensor token = dlrand_host_tensor(&alone, DLRAND_INT64, 0, NULL);
+  const DLTensor row = dlrand_host_tensor(scores, DLRAND_FLOAT32, 1, (int64_t[]){50});
+  dlrand_fold_in(context, &key, 99, &own, &error);
+  dlrand_categorical(context, &own, &token, &row, dlrand_real(0.7), NULL, &error);
+  require(tokens[2] == alone, "guides/c.md");
 }
 
 static void streams(void) {
-  TENSOR(out, float, DLRAND_FLOAT32, 1, 3);
+  float x[3] = {0};
+  const DLTensor out = dlrand_host_tensor(x, DLRAND_FLOAT32, 1, (int64_t[]){3});
 #include "guides/rng_1.inc"
-  require(out_at[0] != 0, "guides/rng.md");
+  require(x[0] != 0, "guides/rng.md");
 #include "reference/generators_1.inc"
-  require(out_at[0] == -0.028304616F, "reference/generators.md");
+  require(x[0] == -0.028304616F, "reference/generators.md");
 }
 
 int main(void) {
   require(!dlrand_open(NULL, &context, &error) && !dlrand_make_key(context, NULL, 42, &key, &error),
           "README.md");
+  keys();
+  parameters();
   shards();
   batches();
   streams();

@@ -66,19 +66,34 @@ def test_the_docstrings_examples():
     assert attempted > 60
 
 
-@pytest.mark.parametrize(
-    "page",
-    ["README.md"]
-    + [
-        f"docs/guides/{name}.md"
-        for name in ["python", "pytorch", "jax", "dask", "gradients", "migrating"]
-    ],
+def python_blocks(page):
+    return re.findall(r"```(python|pycon)\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+PAGES = [ROOT / "README.md", ROOT / "docs/index.md", ROOT / "docs/reference/generators.md"]
+PAGES += filter(
+    python_blocks, sorted([*ROOT.glob("docs/start/*.md"), *ROOT.glob("docs/guides/*.md")])
 )
-def test_the_manuals_examples(page):
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_manuals_examples(page, tmp_path, monkeypatch):
     names()
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert blocks
-    exec("\n".join(blocks), {})
+    shared = {}
+    assert python_blocks(page)
+    for language, code in python_blocks(page):
+        if language == "pycon":
+            session = doctest.DocTestParser().get_doctest(code, {}, page.name, str(page), 0)
+            session.globs = shared
+            runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+            assert not runner.run(session, clear_globs=False).failed
+        elif "init_process_group" in code:
+            (script := tmp_path / "script.py").write_text(code)
+            monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
+            ranks = ["--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+            assert "rank 1" in run_python("-m", "torch.distributed.run", *ranks, script)
+        else:
+            exec(code, shared)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/python/*.py")), ids=lambda p: p.stem)
