@@ -1,4 +1,4 @@
-// The dlrand plugin contract. docs/abi.md has the rules and docs/streams.md the values.
+// The dlrand plugin contract. docs/spec/abi.md has the rules and docs/spec/streams.md the values.
 //
 // A struct that starts with `size` only ever grows at its end, and `size` is its writer's sizeof.
 // A reader treats fields past `size` as zero. In arguments it refuses unknown flags and non-zero

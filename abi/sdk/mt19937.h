@@ -1,4 +1,4 @@
-// The key, state and validator of PyTorch's CPU generator. docs/stream-mt19937.md has its rules.
+// The key, state and validator of PyTorch's CPU generator. docs/spec/mt19937.md has its rules.
 #ifndef DLRAND_MT19937_H
 #define DLRAND_MT19937_H
 

@@ -1,4 +1,4 @@
-// The keys and validators of the generators that follow JAX, Nx and XLA. docs/stream-threefry.md
+// The keys and validators of the generators that follow JAX, Nx and XLA. docs/spec/threefry.md
 // has their rules.
 #ifndef DLRAND_THREEFRY_H
 #define DLRAND_THREEFRY_H

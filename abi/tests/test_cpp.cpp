@@ -1,4 +1,4 @@
-// Every public header as C++17, and a worked example from docs/streams.md through it.
+// Every public header as C++17, and a worked example from docs/spec/streams.md through it.
 #include <dlrand.h>
 #include <dlrand/host.h>
 #include <dlrand/kernel/elements.h>

@@ -1,4 +1,4 @@
-// Philox, a key's blocks, and the draws read from them: "Blocks" in docs/streams.md.
+// Philox, a key's blocks, and the draws read from them: "Blocks" in docs/spec/streams.md.
 #ifndef DLRAND_REFERENCE_BLOCKS_H
 #define DLRAND_REFERENCE_BLOCKS_H
 

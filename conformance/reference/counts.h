@@ -1,4 +1,4 @@
-// "Counts" in docs/stream-scalars.md.
+// "Counts" in docs/spec/scalars.md.
 #ifndef DLRAND_REFERENCE_COUNTS_H
 #define DLRAND_REFERENCE_COUNTS_H
 

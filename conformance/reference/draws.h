@@ -1,4 +1,4 @@
-// An element's draws at one attempt: "Common rules" and "Maths" in docs/stream-scalars.md.
+// An element's draws at one attempt: "Common rules" and "Maths" in docs/spec/scalars.md.
 #ifndef DLRAND_REFERENCE_DRAWS_H
 #define DLRAND_REFERENCE_DRAWS_H
 

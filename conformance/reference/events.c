@@ -1,4 +1,4 @@
-// "Ops with an event axis" in docs/stream-rows.md.
+// "Ops with an event axis" in docs/spec/rows.md.
 #include <math.h>
 #include <stdlib.h>
 

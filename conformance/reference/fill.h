@@ -1,4 +1,4 @@
-// A whole output: "Which key, index and parameters an element has" in docs/streams.md.
+// A whole output: "Which key, index and parameters an element has" in docs/spec/streams.md.
 #ifndef DLRAND_REFERENCE_FILL_H
 #define DLRAND_REFERENCE_FILL_H
 

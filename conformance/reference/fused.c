@@ -1,4 +1,4 @@
-// "Fused ops" in docs/stream-scalars.md.
+// "Fused ops" in docs/spec/scalars.md.
 #include <math.h>
 
 #include "draws.h"

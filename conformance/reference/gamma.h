@@ -1,4 +1,4 @@
-// "The gamma family" in docs/stream-scalars.md.
+// "The gamma family" in docs/spec/scalars.md.
 #ifndef DLRAND_REFERENCE_GAMMA_H
 #define DLRAND_REFERENCE_GAMMA_H
 

@@ -1,4 +1,4 @@
-// The floats of "What `threefry` and `nx` share" in docs/stream-threefry.md.
+// The floats of "What `threefry` and `nx` share" in docs/spec/threefry.md.
 #ifndef DLRAND_REFERENCE_GENERATOR_RULES_H
 #define DLRAND_REFERENCE_GENERATOR_RULES_H
 

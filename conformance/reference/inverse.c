@@ -1,4 +1,4 @@
-// "Inverse transforms" in docs/stream-scalars.md.
+// "Inverse transforms" in docs/spec/scalars.md.
 #include <math.h>
 
 #include "draws.h"

@@ -1,4 +1,4 @@
-// Float arithmetic and the functions of docs/streams.md and docs/stream-scalars.md. `a` is the
+// Float arithmetic and the functions of docs/spec/streams.md and docs/spec/scalars.md. `a` is the
 // arithmetic type, float32 or float64, and every operand is a value of it. The thread must be in
 // the default float mode.
 #ifndef DLRAND_REFERENCE_MATHS_H

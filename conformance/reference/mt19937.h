@@ -1,4 +1,4 @@
-// docs/stream-mt19937.md. An op draws its whole output from the state at the first element.
+// docs/spec/mt19937.md. An op draws its whole output from the state at the first element.
 #ifndef DLRAND_REFERENCE_MT19937_H
 #define DLRAND_REFERENCE_MT19937_H
 

@@ -1,4 +1,4 @@
-// "`nx`" in docs/stream-threefry.md.
+// "`nx`" in docs/spec/threefry.md.
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-// The value of one element, for each op of docs/streams.md and the pages that continue it.
+// The value of one element, for each op of docs/spec/streams.md and the pages that continue it.
 //
 // The reference is a second reading of the specification. It shares no code with the ABI's helpers
 // or any backend, so that a mistake there cannot vouch for itself, and it favours the
@@ -49,7 +49,7 @@ typedef struct ref_value {
   uint64_t bits;    // from an op that writes numbers
   ref_key key;      // from an op that writes keys
   bool bad;         // the parameters are bad, and `bits` is the marker
-  uint32_t attempt; // the one taken, by an op of docs/stream-scalars.md that rejects
+  uint32_t attempt; // the one taken, by an op of docs/spec/scalars.md that rejects
   bool is_near;     // `gamma` took its formula for a small t
 } ref_value;
 

@@ -1,4 +1,4 @@
-// The sorted orders of `threefry` and `nx`, in docs/stream-threefry.md.
+// The sorted orders of `threefry` and `nx`, in docs/spec/threefry.md.
 #include <stdlib.h>
 
 #include "threefry.h"

@@ -1,4 +1,4 @@
-// One sample's part of a row parameter: docs/stream-rows.md.
+// One sample's part of a row parameter: docs/spec/rows.md.
 #ifndef DLRAND_REFERENCE_ROWS_H
 #define DLRAND_REFERENCE_ROWS_H
 

@@ -1,4 +1,4 @@
-// "Selection" in docs/stream-rows.md.
+// "Selection" in docs/spec/rows.md.
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-// Threefry, and the keys and draws that `threefry` and `nx` make of it: docs/stream-threefry.md.
+// Threefry, and the keys and draws that `threefry` and `nx` make of it: docs/spec/threefry.md.
 // A key (k0, k1) is a ref_key whose seed is k0 + 2^32 * k1.
 #ifndef DLRAND_REFERENCE_THREEFRY_H
 #define DLRAND_REFERENCE_THREEFRY_H

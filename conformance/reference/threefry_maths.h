@@ -1,4 +1,4 @@
-// "Maths in float32" and "Maths in float64" of `threefry`, in docs/stream-threefry.md.
+// "Maths in float32" and "Maths in float64" of `threefry`, in docs/spec/threefry.md.
 #ifndef DLRAND_REFERENCE_THREEFRY_MATHS_H
 #define DLRAND_REFERENCE_THREEFRY_MATHS_H
 

@@ -1,4 +1,4 @@
-// "`threefry`" in docs/stream-threefry.md.
+// "`threefry`" in docs/spec/threefry.md.
 #include "threefry_ops.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-// The value of one element, for each op of docs/stream-threefry.md.
+// The value of one element, for each op of docs/spec/threefry.md.
 #ifndef DLRAND_REFERENCE_THREEFRY_OPS_H
 #define DLRAND_REFERENCE_THREEFRY_OPS_H
 

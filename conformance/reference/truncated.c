@@ -1,4 +1,4 @@
-// `truncated_normal` in docs/stream-scalars.md.
+// `truncated_normal` in docs/spec/scalars.md.
 #include <math.h>
 
 #include "draws.h"

@@ -1,4 +1,4 @@
-// The dtypes of docs/streams.md, and rounding to them.
+// The dtypes of docs/spec/streams.md, and rounding to them.
 #ifndef DLRAND_REFERENCE_TYPES_H
 #define DLRAND_REFERENCE_TYPES_H
 

@@ -1,4 +1,4 @@
-// Reading parameters and making values: "Common rules" in docs/stream-scalars.md.
+// Reading parameters and making values: "Common rules" in docs/spec/scalars.md.
 #ifndef DLRAND_REFERENCE_VALUES_H
 #define DLRAND_REFERENCE_VALUES_H
 

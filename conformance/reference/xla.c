@@ -1,4 +1,4 @@
-// "`xla`" in docs/stream-threefry.md.
+// "`xla`" in docs/spec/threefry.md.
 #include <string.h>
 
 #include "threefry_ops.h"

@@ -1,4 +1,4 @@
-// The ops of docs/streams.md.
+// The ops of docs/spec/streams.md.
 #include "building.h"
 
 void no_params(ref_type type, param_list *list) {

@@ -1,4 +1,4 @@
-// The continuous ops of docs/stream-scalars.md.
+// The continuous ops of docs/spec/scalars.md.
 #include "building.h"
 
 void exponential_params(ref_type type, param_list *list) {

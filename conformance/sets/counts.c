@@ -1,4 +1,4 @@
-// The counts of docs/stream-scalars.md.
+// The counts of docs/spec/scalars.md.
 #include "building.h"
 
 void geometric_params(ref_type type, param_list *list) {

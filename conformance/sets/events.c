@@ -1,4 +1,4 @@
-// The ops with an event axis, of docs/stream-rows.md.
+// The ops with an event axis, of docs/spec/rows.md.
 #include "building.h"
 
 enum { COMPONENTS = 5 };

@@ -1,4 +1,4 @@
-// The fused ops of docs/stream-scalars.md.
+// The fused ops of docs/spec/scalars.md.
 #include "building.h"
 
 static void vary_input(varied x) {

@@ -1,4 +1,4 @@
-// The selection ops of docs/stream-rows.md.
+// The selection ops of docs/spec/rows.md.
 #include "building.h"
 
 enum { CLASSES = 37, LONG_ROW = 300 };

@@ -1,4 +1,4 @@
-// The reference against the worked examples and the stated edge cases of docs/streams.md.
+// The reference against the worked examples and the stated edge cases of docs/spec/streams.md.
 #include "reference/fill.h"
 #include "reference/maths.h"
 #include "reference/mt19937.h"

@@ -1,5 +1,5 @@
 // A complete plugin for the `base` profile: one element at a time, on the host.
-// docs/new-backend.md goes from here to a device.
+// docs/backends/writing.md goes from here to a device.
 #include <dlrand/kernel/elements.h>
 #include <dlrand/philox.h>
 #include <dlrand/walk.h>

@@ -1,5 +1,5 @@
 defmodule Dlrand.FrozenVectorsTest do
-  # docs/conformance.md has the format of these files.
+  # docs/spec/vectors.md has the format of these files.
   use ExUnit.Case, async: true
 
   alias Dlrand.{Op, Rng, Tensor}

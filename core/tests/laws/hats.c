@@ -1,6 +1,6 @@
 // Transformed rejection is exact only if the hat lies above the distribution and the squeeze below
 // it. A breach of 0.1% at one count is too small to sample, so this computes the bounds from the
-// constants in docs/stream-scalars.md.
+// constants in docs/spec/scalars.md.
 #include "groups.h"
 #include "harness.h"
 

@@ -1,5 +1,5 @@
 // Every op against its exact law, and skewed samplers against the same checks. See
-// docs/statistics.md.
+// docs/evidence/statistics.md.
 #include "groups.h"
 #include "harness.h"
 
