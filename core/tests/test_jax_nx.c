@@ -2,13 +2,11 @@
 // those that docs/reference/generators.md lists, and each kind is counted.
 #include <dlrand/threefry.h>
 
-#include "fixture.h"
+#include "recordings.h"
 
 #include "conformance/vectors/sha256.h"
 
-#include <jansson.h>
-
-enum { MOST_VALUES = 4096, MOST_AXES = 8 };
+enum { MOST_VALUES = 4096 };
 
 typedef struct recording {
   const json_t *given; // Its parameters.
@@ -28,25 +26,9 @@ typedef struct tally {
   int exact, near, refused;
 } tally;
 
-static const char *text_of(const json_t *object, const char *name) {
-  return json_string_value(json_object_get(object, name));
-}
-
-static int read_list(const json_t *list, int64_t *values) {
-  for (size_t i = 0; i < json_array_size(list); i++)
-    values[i] = json_integer_value(json_array_get(list, i));
-  return (int)json_array_size(list);
-}
-
 static void read_words(const json_t *list, uint32_t *words) {
   for (size_t i = 0; i < json_array_size(list); i++)
     words[i] = (uint32_t)strtoul(json_string_value(json_array_get(list, i)), NULL, 16);
-}
-
-static dlrand_type type_named(const char *name) {
-  dlrand_type type = 0;
-  while (type < DLRAND_TYPE_COUNT && strcmp(dlrand_type_name(type), name) != 0) type++;
-  return type;
 }
 
 static dlrand_param read_scalar(const json_t *value, double fallback) {
@@ -146,10 +128,8 @@ static void read_recording(const json_t *source, recording *made) {
   made->shape[rank] = 2;
   made->out = dlrand_host_tensor(made->actual, type_named(text_of(source, "dtype")),
                                  rank + made->op->event_rank, made->shape);
-  const char *hex = text_of(source, "out_hex");
-  assert_int_equal(strlen(hex) / 2, dlrand_element_count(&made->out) * made->out.dtype.bits / 8);
-  for (size_t i = 0; hex[2 * i]; i++)
-    made->expected[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+  assert_int_equal(read_output(source, made->expected, sizeof made->expected),
+                   dlrand_element_count(&made->out) * made->out.dtype.bits / 8);
   read_params(made);
 }
 

@@ -1,20 +1,13 @@
 // mt19937 against outputs recorded from PyTorch's CPU generator, and what it refuses.
 #include <dlrand/mt19937.h> // First, since the fixture has a global `error`.
 
-#include "fixture.h"
-
-#include <jansson.h>
+#include "recordings.h"
+#include "rng_fixture.h"
 
 enum { STATE_BYTES = DLRAND_MT19937_STATE_BYTES, MOST_BYTES = 8192 };
 
 static const dlrand_key KEY = DLRAND_MT19937_ZERO_KEY;
 static uint8_t expected[MOST_BYTES], actual[MOST_BYTES];
-
-static dlrand_rng *seeded(uint64_t seed) {
-  dlrand_rng *rng = NULL;
-  assert_ok(dlrand_rng_create(context, "mt19937", &seed, &rng, &error));
-  return rng;
-}
 
 // One word each.
 static void draw_bytes(dlrand_rng *rng, uint8_t *bytes, int64_t count) {
@@ -25,10 +18,6 @@ static void draw_bytes(dlrand_rng *rng, uint8_t *bytes, int64_t count) {
 
 static int64_t integer(const json_t *object, const char *name) {
   return json_integer_value(json_object_get(object, name));
-}
-
-static const char *string(const json_t *object, const char *name) {
-  return json_string_value(json_object_get(object, name));
 }
 
 static dlrand_param real(const json_t *params, const char *name, double fallback) {
@@ -63,19 +52,14 @@ static void assert_near(size_t offset, DLDataType dtype) {
 }
 
 static void check_case(const json_t *source) {
-  const char *op = string(source, "op"), *hex = string(source, "out_hex");
+  const char *op = text_of(source, "op");
   const json_t *params = json_object_get(source, "params");
-  const size_t bytes = strlen(hex) / 2;
-  assert_true(bytes <= MOST_BYTES);
-  for (size_t i = 0; i < bytes; i++)
-    expected[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
-  dlrand_type type = 0;
-  while (type < DLRAND_TYPE_COUNT && strcmp(dlrand_type_name(type), string(source, "dtype")) != 0)
-    type++;
+  const size_t bytes = read_output(source, expected, sizeof expected);
+  const dlrand_type type = type_named(text_of(source, "dtype"));
   const DLTensor out =
       TENSOR(actual, type, json_integer_value(json_array_get(json_object_get(source, "shape"), 0)));
 
-  dlrand_rng *rng = seeded(strtoull(string(params, "seed"), NULL, 16));
+  dlrand_rng *rng = seeded("mt19937", strtoull(text_of(params, "seed"), NULL, 16));
   draw_bytes(rng, actual, integer(params, "skip_words"));
   assert_ok(replay(op, params, rng, out));
   if (strcmp(op, "mt_state") == 0) {
@@ -120,7 +104,7 @@ static void strides_change_no_value(void **state) {
     DLTensor outs[] = {TENSOR(dense, type, 5, 7), TENSOR(&turned[6][0], type, 5, 7)};
     outs[1].strides = LIST(1, -5);
     for (size_t j = 0; j < COUNT(outs); j++) {
-      dlrand_rng *rng = seeded(5);
+      dlrand_rng *rng = seeded("mt19937", 5);
       assert_ok(dlrand_draw(context, op->op, NULL, &outs[j], params, op->param_count,
                             OPTIONS(.rng = rng), &error));
       dlrand_rng_free(rng);
@@ -131,7 +115,7 @@ static void strides_change_no_value(void **state) {
 
 static void refuses_what_pytorch_does_not_do(void **state) {
   (void)state;
-  dlrand_rng *rng = seeded(1);
+  dlrand_rng *rng = seeded("mt19937", 1);
   assert_ok(dlrand_rng_get_state(rng, expected, STATE_BYTES, &error));
   float values[4] = {0}, one = 1;
   const DLTensor out = TENSOR(values, DLRAND_FLOAT32, 4), indices = TENSOR(values, DLRAND_INT32, 4);
@@ -173,7 +157,7 @@ static void refuses_a_damaged_state(void **state) {
   } faults[] = {{8, 0, "position"},       {8, 625, "position"}, {8, 623, "position"},
                 {16, 700, "position"},    {12, 0, "seeded"},    {28, 1, "below 2^32"},
                 {5030, 0x7ff8, "cached"}, {5040, 2, "cached"}};
-  dlrand_rng *rng = seeded(1);
+  dlrand_rng *rng = seeded("mt19937", 1);
   draw_bytes(rng, actual, 10);
   assert_ok(dlrand_rng_get_state(rng, expected, STATE_BYTES, &error));
   uint8_t *damaged = actual + 1, before[STATE_BYTES];

@@ -1,10 +1,8 @@
 // dlrand against outputs recorded from torch.func._random. The only differences allowed are those
 // that docs/spec/streams.md lists, and each kind is counted.
-#include "fixture.h"
+#include "recordings.h"
 
-#include <jansson.h>
-
-enum { MOST_BYTES = 8192, MOST_AXES = 8 };
+enum { MOST_BYTES = 8192 };
 
 typedef struct recording {
   uint32_t op;
@@ -19,13 +17,6 @@ typedef struct tally {
   int exact, near, refused, capped_values;
 } tally;
 
-static int read_list(const json_t *list, int64_t *values) {
-  assert_true(json_array_size(list) <= MOST_AXES);
-  for (size_t i = 0; i < json_array_size(list); i++)
-    values[i] = json_integer_value(json_array_get(list, i));
-  return (int)json_array_size(list);
-}
-
 static uint64_t read_hex(const json_t *text) {
   return strtoull(json_string_value(text), NULL, 16);
 }
@@ -39,7 +30,7 @@ static dlrand_param read_param(const json_t *value) {
 
 static void read_recording(const json_t *source, recording *made) {
   memset(made, 0, sizeof *made);
-  const char *op_name = json_string_value(json_object_get(source, "op"));
+  const char *op_name = text_of(source, "op");
   for (made->op = 1; strcmp(dlrand_describe_op(made->op)->name, op_name) != 0;) made->op++;
   const dlrand_op_info *op = dlrand_describe_op(made->op);
   for (uint32_t i = 0; i < op->param_count; i++)
@@ -51,16 +42,11 @@ static void read_recording(const json_t *source, recording *made) {
     made->key_words[i] = read_hex(json_array_get(json_array_get(keys, i / 2), i % 2));
   const int key_rank = read_list(json_object_get(source, "key_shape"), made->key_shape);
   made->keys = dlrand_host_tensor(made->key_words, DLRAND_UINT64, key_rank, made->key_shape);
-  const char *dtype = json_string_value(json_object_get(source, "dtype"));
-  dlrand_type type = 0;
-  while (type < DLRAND_TYPE_COUNT && strcmp(dlrand_type_name(type), dtype) != 0) type++;
-  made->out = dlrand_host_tensor(
-      made->actual, type, read_list(json_object_get(source, "shape"), made->shape), made->shape);
-  const char *hex = json_string_value(json_object_get(source, "out_hex"));
-  assert_int_equal(strlen(hex) / 2, dlrand_element_count(&made->out) * made->out.dtype.bits / 8);
-  assert_true(strlen(hex) / 2 <= MOST_BYTES);
-  for (size_t i = 0; hex[2 * i]; i++)
-    made->expected[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
+  made->out =
+      dlrand_host_tensor(made->actual, type_named(text_of(source, "dtype")),
+                         read_list(json_object_get(source, "shape"), made->shape), made->shape);
+  assert_int_equal(read_output(source, made->expected, sizeof made->expected),
+                   dlrand_element_count(&made->out) * made->out.dtype.bits / 8);
 }
 
 // PyTorch marks the run with trailing key axes of extent 1. We leave those out.

@@ -2,11 +2,9 @@
 #ifndef DLRAND_LAWS_HARNESS_H
 #define DLRAND_LAWS_HARNESS_H
 
+#include "../shorthand.h"
 #include "checks.h"
 #include "grid.h"
-#include "support/testing.h"
-
-#include <dlrand.h>
 
 #include <math.h>
 
@@ -22,16 +20,7 @@ enum { CHUNK = 1 << 13, EDGE_SAMPLES = 1 << 17, CENTRAL_SAMPLES = 1 << 21 };
 // What the sample counts of the right samplers are multiplied by. Skewed ones never get more.
 extern size_t effort;
 
-#define LIST(...) ((int64_t[]){__VA_ARGS__})
-#define TENSOR(data, type, ...)                                                                    \
-  dlrand_host_tensor(data, type, COUNT(LIST(__VA_ARGS__)), LIST(__VA_ARGS__))
-#define OPTIONS(...) (&(dlrand_options){.size = sizeof(dlrand_options), __VA_ARGS__})
 #define PARAMS(...) ((dlrand_param[]){__VA_ARGS__})
-
-#define assert_ok(call)                                                                            \
-  do {                                                                                             \
-    if ((call) != DLRAND_OK) fail_msg("%s", error.message);                                        \
-  } while (0)
 
 // A test's keys follow from its name, so it draws the same values when it is run alone.
 int start_test(void **name);
