@@ -3,7 +3,7 @@
 #define DLRAND_CLI_TESTS_SHELL_H
 
 #include "support/scratch_folder.h"
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <sys/wait.h>
 

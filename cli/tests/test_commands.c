@@ -3,8 +3,7 @@
 
 #include <jansson.h>
 
-static void help_and_version(void **state) {
-  (void)state;
+TEST(help_and_version) {
   expect("dlrand --version", 0, "dlrand " DLRAND_VERSION);
   expect("dlrand --help", 0, "certify");
   expect("for c in list draw certify bench; do dlrand $c --help || exit; done", 0,
@@ -14,8 +13,7 @@ static void help_and_version(void **state) {
   expect("dlrand list extra", 2, "\"extra\"");
 }
 
-static void the_manual_page_has_every_option(void **state) {
-  (void)state;
+TEST(the_manual_page_has_every_option) {
   expect_output("for c in list draw certify bench; do dlrand $c --help; done | "
                 "grep -oE -- '--[a-z-]+' | sort -u >options; test $(wc -l <options) -gt 15 && "
                 "while read -r o; do tr -d '\\\\' <'" MANUAL_PAGE "' | grep -q -- $o || echo $o; "
@@ -23,24 +21,21 @@ static void the_manual_page_has_every_option(void **state) {
                 "");
 }
 
-static void list_shows_devices_and_why_there_are_none(void **state) {
-  (void)state;
+TEST(list_shows_devices_and_why_there_are_none) {
   expect("dlrand list", 0, "normal               float16, float32, float64, bfloat16");
   expect("DLRAND_CPU_ISA=sse9 dlrand list", 0, "no device: DLRAND_CPU_ISA is \"sse9\"");
   expect("DLRAND_NUM_THREADS=0 dlrand list", 0, "cannot be opened: DLRAND_NUM_THREADS is \"0\"");
   expect("DLRAND_PLUGIN_PATH=. dlrand list", 2, "relative folder");
 }
 
-static void a_brief_list_has_no_ops(void **state) {
-  (void)state;
+TEST(a_brief_list_has_no_ops) {
   expect("dlrand list --brief", 0, "\n  with philox, threefry, nx, xla, mt19937\n");
   assert_null(strstr(printed, "float32"));
   expect("DLRAND_CPU_ISA=sse9 dlrand list --brief", 0, "cpu  no device: DLRAND_CPU_ISA is");
   expect("dlrand list --brief --json", 2, "not both");
 }
 
-static void list_gives_valid_json_whatever_it_finds(void **state) {
-  (void)state;
+TEST(list_gives_valid_json_whatever_it_finds) {
   expect("ln -s " MOCK_DEVICE " libdlrand_mock.so && echo text > \"$(printf "
          "'libdlrand_a\"\\033\\377.so')\" && DLRAND_PLUGIN_PATH=$PWD dlrand list --json",
          0, "");
@@ -65,8 +60,7 @@ static void list_gives_valid_json_whatever_it_finds(void **state) {
   assert_null(strchr(printed, '\033'));
 }
 
-static void certify_passes_its_options_on(void **state) {
-  (void)state;
+TEST(certify_passes_its_options_on) {
   expect("dlrand certify --list | grep -m 1 ^known/", 0, "known/");
   expect("dlrand certify --groups", 0, "\nknown       The plugin gives the frozen vectors.\n");
   expect("dlrand certify cpu --profile base --case known --json r.json --junit r.xml >/dev/null && "
@@ -81,8 +75,7 @@ static void certify_passes_its_options_on(void **state) {
   expect("dlrand certify ./nonesuch.so", 1, "No such file");
 }
 
-static void a_failure_prints_a_command_that_repeats_it(void **state) {
-  (void)state;
+TEST(a_failure_prints_a_command_that_repeats_it) {
   expect("dlrand certify " WRONG_PLUGIN " --case known", 1, "--case known/");
   char rerun[1024];
   const char *line = strstr(printed, "dlrand certify ");
@@ -91,8 +84,7 @@ static void a_failure_prints_a_command_that_repeats_it(void **state) {
   expect(rerun, 1, rerun);
 }
 
-static void bench_times_each_op(void **state) {
-  (void)state;
+TEST(bench_times_each_op) {
   expect("dlrand bench --elements 4096 --threads 1 | awk '/^bernoulli bool/ && $3 > 0'", 0,
          "bernoulli");
   expect("dlrand bench --elements 0", 2, "--elements");
@@ -100,13 +92,5 @@ static void bench_times_each_op(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(help_and_version),
-                                     cmocka_unit_test(the_manual_page_has_every_option),
-                                     cmocka_unit_test(list_shows_devices_and_why_there_are_none),
-                                     cmocka_unit_test(a_brief_list_has_no_ops),
-                                     cmocka_unit_test(list_gives_valid_json_whatever_it_finds),
-                                     cmocka_unit_test(certify_passes_its_options_on),
-                                     cmocka_unit_test(a_failure_prints_a_command_that_repeats_it),
-                                     cmocka_unit_test(bench_times_each_op)};
-  return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+  return run_defined_tests(enter_scratch_folder, remove_scratch_folder);
 }

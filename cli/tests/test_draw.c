@@ -4,8 +4,7 @@
 #include <dlrand.h>
 #include <dlrand/philox.h>
 
-static void text_shows_the_specified_values(void **state) {
-  (void)state;
+TEST(text_shows_the_specified_values) {
   expect_output("dlrand draw randint --seed 42 --shape 2,2 high=1000", "643 771\n917 207\n");
   expect_output("dlrand draw randint --seed 42 --shape '()' low=-1000 high=-1 --inclusive",
                 "-357\n");
@@ -17,16 +16,14 @@ static void text_shows_the_specified_values(void **state) {
   expect_output("dlrand draw bits --seed 42 --shape 3,0", "");
 }
 
-static void every_op_that_the_help_lists_draws(void **state) {
-  (void)state;
+TEST(every_op_that_the_help_lists_draws) {
   expect_output("dlrand draw --help | sed -n '/^Ops/,$s/^  \\([^ ]*\\) *[^ ]*/\\1/p' | "
                 "sed 's/=[.][.][.]/=1/g; s/seed=1//' | while read -r words; do "
                 "dlrand draw $words --seed 1 --shape 1 || echo failed >&2; done | wc -l",
                 "27\n");
 }
 
-static void a_permutation_has_a_length_and_windows(void **state) {
-  (void)state;
+TEST(a_permutation_has_a_length_and_windows) {
   expect_output("dlrand draw permutation --seed 1 n=5 | sort | xargs", "0 1 2 3 4\n");
   expect_output("dlrand draw choice --seed 1 n=4 replace=False --shape 4 | sort | xargs",
                 "0 1 2 3\n");
@@ -37,8 +34,7 @@ static void a_permutation_has_a_length_and_windows(void **state) {
                 "0\n");
 }
 
-static void keys_print_in_a_form_that_reads_back(void **state) {
-  (void)state;
+TEST(keys_print_in_a_form_that_reads_back) {
   expect_output("dlrand draw key --seed 42", "philox:000000000000002a:0000000000000000\n");
   expect_output("dlrand draw split --seed 42 --shape 2",
                 "philox:77f5493b9ceaf053:5742b3d712bf50ad\n"
@@ -49,8 +45,7 @@ static void keys_print_in_a_form_that_reads_back(void **state) {
                 "philox:56389b7bb9f17959:dfcf83f561d77d99\n");
 }
 
-static void arguments_are_read_as_people_type_them(void **state) {
-  (void)state;
+TEST(arguments_are_read_as_people_type_them) {
   expect_output("dlrand draw key --seed -1 -o=-", "philox:ffffffffffffffff:0000000000000000\n");
   const char *const spellings[] = {
       "--seed 0x2A --shape 2x2 --dtype i32", "--seed=042 --shape='(2, 2)' --dtype Int32",
@@ -63,8 +58,7 @@ static void arguments_are_read_as_people_type_them(void **state) {
   }
 }
 
-static void wrong_usage_names_the_cause(void **state) {
-  (void)state;
+TEST(wrong_usage_names_the_cause) {
   const char *const cases[][2] = {
       {"", "name an op"},
       {"nromal --seed 1 --shape 2", "no op \"nromal\""},
@@ -124,8 +118,7 @@ static void wrong_usage_names_the_cause(void **state) {
   expect("dlrand draw bits --seed 1 --shape 2 --generator other", 1, "no generator \"other\"");
 }
 
-static void limits_and_empty_ranges_are_drawn(void **state) {
-  (void)state;
+TEST(limits_and_empty_ranges_are_drawn) {
   expect_output("dlrand draw gamma --seed 1 --shape 2 alpha=0", "0\n0\n");
   expect_output("dlrand draw randint --seed 1 --shape 0 high=0", "");
   expect_output(
@@ -143,8 +136,7 @@ static size_t read_file(const char *path, void *bytes, size_t capacity) {
 }
 
 // The shard is cut into chunks along its middle axis, with a shorter last one.
-static void chunks_add_up_to_one_call(void **state) {
-  (void)state;
+TEST(chunks_add_up_to_one_call) {
   static uint64_t whole[2][3][200001], streamed[2][3][200002];
   expect_output("dlrand draw normal --seed 7 --shape 2,3,200001 --global-shape 3,5,300000 "
                 "--offset 1,1,77 --dtype float64 std=2 --format raw -o pieces",
@@ -164,16 +156,14 @@ static void chunks_add_up_to_one_call(void **state) {
   assert_int_equal(memcmp(whole, streamed, sizeof whole), 0);
 }
 
-static void a_device_backend_writes_the_same_bytes(void **state) {
-  (void)state;
+TEST(a_device_backend_writes_the_same_bytes) {
   expect_output(
       "set -- draw normal --seed 7 --shape 3,500000 --format raw; dlrand \"$@\" -o host && "
       "dlrand \"$@\" --backend " MOCK_DEVICE " | cmp - host",
       "");
 }
 
-static void npy_has_its_header(void **state) {
-  (void)state;
+TEST(npy_has_its_header) {
   expect_output("dlrand draw bits --seed 42 --shape 2,2 --dtype uint8 -o small.npy", "");
   expect_output(
       "dlrand draw bits --seed 42 --shape 2,2 --dtype uint8 -o W.NPY && cmp W.NPY small.npy", "");
@@ -185,14 +175,12 @@ static void npy_has_its_header(void **state) {
 }
 
 // Four petabytes can only start to flow if they are streamed.
-static void a_closed_pipe_ends_a_huge_draw_quietly(void **state) {
-  (void)state;
+TEST(a_closed_pipe_ends_a_huge_draw_quietly) {
   expect_output("dlrand draw randint --seed 42 --shape 1000000000000000 high=1000 | head -n 1",
                 "643\n");
 }
 
-static void a_failure_leaves_no_partial_file(void **state) {
-  (void)state;
+TEST(a_failure_leaves_no_partial_file) {
   expect_output("mkdir out && echo before > out/kept && chmod 640 out/kept && ln -s kept out/link",
                 "");
   expect("dlrand draw normal --seed 1 --shape 4 std=-1 -o out/kept", 2, "std");
@@ -209,8 +197,7 @@ static void a_failure_leaves_no_partial_file(void **state) {
   expect_output("umask 022 && dlrand draw key --seed 1 -o out/new && stat -c %a out/new", "644\n");
 }
 
-static void a_dangling_link_is_followed(void **state) {
-  (void)state;
+TEST(a_dangling_link_is_followed) {
   expect_output("mkdir near far && ln -s ../far/hop near/link && ln -s new far/hop && "
                 "dlrand draw randint --seed 42 --shape 1 high=1000 -o near/link && "
                 "readlink near/link far/hop && cat far/new",
@@ -219,18 +206,5 @@ static void a_dangling_link_is_followed(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(text_shows_the_specified_values),
-                                     cmocka_unit_test(every_op_that_the_help_lists_draws),
-                                     cmocka_unit_test(a_permutation_has_a_length_and_windows),
-                                     cmocka_unit_test(keys_print_in_a_form_that_reads_back),
-                                     cmocka_unit_test(arguments_are_read_as_people_type_them),
-                                     cmocka_unit_test(wrong_usage_names_the_cause),
-                                     cmocka_unit_test(limits_and_empty_ranges_are_drawn),
-                                     cmocka_unit_test(a_dangling_link_is_followed),
-                                     cmocka_unit_test(chunks_add_up_to_one_call),
-                                     cmocka_unit_test(a_device_backend_writes_the_same_bytes),
-                                     cmocka_unit_test(npy_has_its_header),
-                                     cmocka_unit_test(a_closed_pipe_ends_a_huge_draw_quietly),
-                                     cmocka_unit_test(a_failure_leaves_no_partial_file)};
-  return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+  return run_defined_tests(enter_scratch_folder, remove_scratch_folder);
 }

@@ -6,8 +6,7 @@
 
 enum { MOST_WORDS = 1 << 20 };
 
-static void mt19937_gives_pytorchs_values(void **state) {
-  (void)state;
+TEST(mt19937_gives_pytorchs_values) {
   expect_output(
       "dlrand draw randint --generator mt19937 --seed 1234 --shape 2,2 high=256 --dtype uint8",
       "47 211\n38 53\n");
@@ -17,8 +16,7 @@ static void mt19937_gives_pytorchs_values(void **state) {
   expect_output("dlrand draw normal --generator mt19937 --seed 1 --shape 3,0", "");
 }
 
-static void mt19937_is_the_same_without_the_processors_fma(void **state) {
-  (void)state;
+TEST(mt19937_is_the_same_without_the_processors_fma) {
   expect_output(
       "for op in uniform normal; do for type in bfloat16 float32 float64; do "
       "line=\"dlrand draw $op --generator mt19937 --seed 1 --shape 9999 --dtype $type -o\"; "
@@ -27,8 +25,7 @@ static void mt19937_is_the_same_without_the_processors_fma(void **state) {
       "6\n");
 }
 
-static void refusals_name_what_the_generator_lacks(void **state) {
-  (void)state;
+TEST(refusals_name_what_the_generator_lacks) {
   expect("dlrand draw gumbel --generator mt19937 --seed 1 --shape 2", 1, "mt19937 has no gumbel");
   expect("dlrand draw split --generator mt19937 --seed 1 --shape 2", 1, "mt19937 has no split");
   expect("dlrand draw normal --generator mt19937 --seed 1 --shape 2 --global-shape 3 --offset 0", 1,
@@ -38,8 +35,7 @@ static void refusals_name_what_the_generator_lacks(void **state) {
   expect("dlrand draw normal --generator xla --seed 1 --shape 2", 1, "xla has no normal");
 }
 
-static void narrow_keys_print_and_read_back(void **state) {
-  (void)state;
+TEST(narrow_keys_print_and_read_back) {
   expect_output("dlrand draw key --generator threefry --seed 42", "threefry:00000000:0000002a\n");
   expect_output("dlrand draw key --generator xla --seed 42",
                 "xla:00000000:0000002a:00000000:0000002a\n");
@@ -81,8 +77,7 @@ static void compare_with_one_call(const char *generator, uint32_t op, dlrand_typ
   assert_memory_equal(actual, expected, bytes);
 }
 
-static void pieces_change_no_value(void **state) {
-  (void)state;
+TEST(pieces_change_no_value) {
   static const int64_t lengths[] = {15, 65536, 65537, 65551, 65552, 65553, 131077};
   for (size_t i = 0; i < COUNT(lengths); i++)
     for (dlrand_type type = DLRAND_FLOAT16; type <= DLRAND_FLOAT64; type++)
@@ -94,10 +89,5 @@ static void pieces_change_no_value(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(mt19937_gives_pytorchs_values),
-      cmocka_unit_test(mt19937_is_the_same_without_the_processors_fma),
-      cmocka_unit_test(refusals_name_what_the_generator_lacks),
-      cmocka_unit_test(narrow_keys_print_and_read_back), cmocka_unit_test(pieces_change_no_value)};
-  return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+  return run_defined_tests(enter_scratch_folder, remove_scratch_folder);
 }

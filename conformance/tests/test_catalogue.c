@@ -1,6 +1,6 @@
 // The suite's own data: the frozen vectors, the op table and the names of the cases.
 #include "cases/catalogue.h"
-#include "support/testing.h"
+#include "support/test_list.h"
 #include "vectors/sha256.h"
 #include "vectors/vectors.h"
 
@@ -17,8 +17,7 @@ static void assert_digest(const char *message, const char *expected) {
 }
 
 // The digests are sha256sum's. The lengths lie on both sides of the padding's and the block's ends.
-static void sha256_is_right(void **state) {
-  (void)state;
+TEST(sha256_is_right) {
   char letters[131] = {0};
   memset(letters, 'a', 130);
   assert_digest(letters + 130 - 0,
@@ -33,8 +32,7 @@ static void sha256_is_right(void **state) {
                 "1e3c4f4750c8c29bbfa9ced317788176b156d342e57f7777f62fd7221a44312f");
 }
 
-static void the_reference_gives_every_frozen_vector(void **state) {
-  (void)state;
+TEST(the_reference_gives_every_frozen_vector) {
   bool frozen[PAIR_LIMIT] = {false};
   int published[GENERATOR_COUNT] = {0};
   for (generator_id id = 0; id < GENERATOR_COUNT; id++)
@@ -54,8 +52,7 @@ static void the_reference_gives_every_frozen_vector(void **state) {
       fail_msg("%s has no frozen vector in %s", subject.op->name, ref_type_name(subject.type));
 }
 
-static void malformed_vectors_are_refused(void **state) {
-  (void)state;
+TEST(malformed_vectors_are_refused) {
   static const char *const lines[] = {
       "x bits uint32 0 0 0 0 1 0",
       "x bits float32 0 0 0 0 1 0 bytes:00",
@@ -78,8 +75,7 @@ static void malformed_vectors_are_refused(void **state) {
 }
 
 // So that an op cannot join the ABI and be left out of the newest profile.
-static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
-  (void)state;
+TEST(the_suite_has_every_op_and_dtype_of_the_abi) {
   for (uint32_t code = 1; dlrand_describe_op(code); code++) {
     const suite_op *op = op_with_code(PHILOX, code);
     if (!op) fail_msg("%s has no row in harness/philox_ops.c", dlrand_describe_op(code)->name);
@@ -93,8 +89,7 @@ static void the_suite_has_every_op_and_dtype_of_the_abi(void **state) {
 }
 
 // The rules for scalars refuse a little more than the reference marks, and name such sets "barely".
-static void the_reference_agrees_on_which_parameters_are_bad(void **state) {
-  (void)state;
+TEST(the_reference_agrees_on_which_parameters_are_bad) {
   for (generator_id id = 0; id < GENERATOR_COUNT; id++)
     for (pair subject = first_pair(id); subject.op; subject = next_subject(subject)) {
       const param_list list = pair_params(subject);
@@ -115,8 +110,7 @@ static int by_name(const void *a, const void *b) {
 }
 
 // Reports print names without escaping them, and a rerun must pick exactly one case.
-static void names_are_plain_and_unique(void **state) {
-  (void)state;
+TEST(names_are_plain_and_unique) {
   catalogue suite = catalogue_make(NULL);
   qsort(suite.cases, suite.count, sizeof *suite.cases, by_name);
   for (size_t i = 0; i < suite.count; i++) {
@@ -129,13 +123,5 @@ static void names_are_plain_and_unique(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(sha256_is_right),
-      cmocka_unit_test(the_reference_gives_every_frozen_vector),
-      cmocka_unit_test(malformed_vectors_are_refused),
-      cmocka_unit_test(the_suite_has_every_op_and_dtype_of_the_abi),
-      cmocka_unit_test(the_reference_agrees_on_which_parameters_are_bad),
-      cmocka_unit_test(names_are_plain_and_unique),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

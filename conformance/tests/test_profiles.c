@@ -1,6 +1,7 @@
 // Whole runs on plugins that are right.
 #include "harness/op_table.h"
 #include "running.h"
+#include "support/test_list.h"
 
 #include <stdlib.h>
 
@@ -38,8 +39,7 @@ static void assert_profiles(const run *done, const char *earned, const char *nex
 }
 
 // A whole run would spend its time comparing the reference with itself, in the borrowed ops.
-static void the_right_plugin_meets_full_in_a_few_lines(void **state) {
-  (void)state;
+TEST(the_right_plugin_meets_full_in_a_few_lines) {
   run done = run_certify((certify_options){
       .backend = plugin_path("right"), .profile = CERTIFY_FULL_0_2, .only = "support"});
   assert_int_equal(done.status, 0);
@@ -51,8 +51,7 @@ static void the_right_plugin_meets_full_in_a_few_lines(void **state) {
   run_free(&done);
 }
 
-static void the_base_plugin_passes_base(void **state) {
-  (void)state;
+TEST(the_base_plugin_passes_base) {
   run done = run_whole("base_only", CERTIFY_BASE, 0, "certified");
   assert_int_equal(count_untested_pairs(&done, true), 0);
   assert_contains(done.out, "  unsupported: uniform float16 bfloat16 float64\n");
@@ -63,8 +62,7 @@ static void the_base_plugin_passes_base(void **state) {
   run_free(&done);
 }
 
-static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
-  (void)state;
+TEST(the_base_plugin_fails_full_for_what_it_lacks) {
   run done = run_whole("base_only", every_profile, 1, "not-certified");
   size_t beyond_base = 0, beyond_full = 0;
   for (pair subject = first_pair(PHILOX); subject.op; subject = next_pair(subject)) {
@@ -98,8 +96,7 @@ static void the_base_plugin_fails_full_for_what_it_lacks(void **state) {
   run_free(&done);
 }
 
-static void a_flushing_plugin_earns_only_base_ftz(void **state) {
-  (void)state;
+TEST(a_flushing_plugin_earns_only_base_ftz) {
   run done = run_whole("flushing", CERTIFY_BASE_FTZ, 0, "certified");
   assert_contains(done.out, "  with subnormals: normal float32\n");
   assert_contains(done.out, "  inexact: normal float16 bfloat16\n");
@@ -114,8 +111,7 @@ static void a_flushing_plugin_earns_only_base_ftz(void **state) {
   run_free(&done);
 }
 
-static void an_ftz_profile_excuses_only_subnormals(void **state) {
-  (void)state;
+TEST(an_ftz_profile_excuses_only_subnormals) {
   run done = run_certify((certify_options){.backend = plugin_path("wrong_beyond_flushing"),
                                            .profile = CERTIFY_BASE_FTZ,
                                            .only = "ops/uniform,ops/normal/float32/usual"});
@@ -132,8 +128,7 @@ static void an_ftz_profile_excuses_only_subnormals(void **state) {
   run_free(&done);
 }
 
-static void either_refusal_will_do_where_both_apply(void **state) {
-  (void)state;
+TEST(either_refusal_will_do_where_both_apply) {
   run done =
       run_certify((certify_options){.backend = plugin_path("unsupported_first"),
                                     .only = "nx/refusal/uniform/float32/origin-past-the-end"});
@@ -141,8 +136,7 @@ static void either_refusal_will_do_where_both_apply(void **state) {
   run_free(&done);
 }
 
-static void no_profile_requires_another_generator(void **state) {
-  (void)state;
+TEST(no_profile_requires_another_generator) {
   certify_options options = {
       .backend = plugin_path("wrong_short_counter"), .profile = CERTIFY_FULL, .only = "xla/layout"};
   run done = run_certify(options);
@@ -158,8 +152,7 @@ static void no_profile_requires_another_generator(void **state) {
   run_free(&done);
 }
 
-static void the_mock_device_passes_as_emulated(void **state) {
-  (void)state;
+TEST(the_mock_device_passes_as_emulated) {
   run done = run_whole("mock_device", CERTIFY_BASE, 0, "emulated");
   assert_true(json_is_true(json_object_get(json_object_get(done.json, "device"), "emulated")));
   assert_contains(done.out, "Mock device (emulated)");
@@ -171,8 +164,7 @@ static void the_mock_device_passes_as_emulated(void **state) {
   run_free(&done);
 }
 
-static void a_device_with_room_is_tried_with_it(void **state) {
-  (void)state;
+TEST(a_device_with_room_is_tried_with_it) {
   run done = run_certify((certify_options){.backend = plugin_path("large_device"),
                                            .only = "far/normal,far/split,huge/randint"});
   if (done.status != 0) fail_msg("%s", done.out);
@@ -181,8 +173,7 @@ static void a_device_with_room_is_tried_with_it(void **state) {
   run_free(&done);
 }
 
-static void a_false_claim_beyond_base_fails_base(void **state) {
-  (void)state;
+TEST(a_false_claim_beyond_base_fails_base) {
   run done = run_certify(
       (certify_options){.backend = plugin_path("wrong_modulo_bias"), .profile = CERTIFY_BASE});
   assert_int_equal(done.status, 1);
@@ -194,17 +185,5 @@ static void a_false_claim_beyond_base_fails_base(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(the_right_plugin_meets_full_in_a_few_lines),
-      cmocka_unit_test(the_base_plugin_passes_base),
-      cmocka_unit_test(the_base_plugin_fails_full_for_what_it_lacks),
-      cmocka_unit_test(a_flushing_plugin_earns_only_base_ftz),
-      cmocka_unit_test(an_ftz_profile_excuses_only_subnormals),
-      cmocka_unit_test(either_refusal_will_do_where_both_apply),
-      cmocka_unit_test(a_device_with_room_is_tried_with_it),
-      cmocka_unit_test(no_profile_requires_another_generator),
-      cmocka_unit_test(the_mock_device_passes_as_emulated),
-      cmocka_unit_test(a_false_claim_beyond_base_fails_base),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

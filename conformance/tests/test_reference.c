@@ -3,7 +3,7 @@
 #include "reference/maths.h"
 #include "reference/mt19937.h"
 #include "reference/threefry.h"
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <math.h>
 
@@ -13,8 +13,7 @@ static void assert_block(ref_block actual, ref_block expected) {
   assert_memory_equal(actual.w, expected.w, 16);
 }
 
-static void blocks_match_the_examples(void **state) {
-  (void)state;
+TEST(blocks_match_the_examples) {
   assert_block(ref_stream_block((ref_stream){0}, 0, 0, 0),
                (ref_block){{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}});
   assert_block(ref_stream_block(key_42, 0, 0, 0),
@@ -27,16 +26,14 @@ static void blocks_match_the_examples(void **state) {
                (ref_block){{0xe84b13fe, 0x40baeaff, 0xe9887dd5, 0x98f5dc77}});
 }
 
-static void any_block_can_be_forced(void **state) {
-  (void)state;
+TEST(any_block_can_be_forced) {
   ref_block wanted = {{0, 0xffffffff, 1, 0x80000000}};
   assert_block(
       ref_stream_block(ref_stream_giving(wanted, UINT64_MAX - 5, 9, 2, 0x90000), 9, 2, 0x90000),
       wanted);
 }
 
-static void any_threefry_pair_can_be_forced(void **state) {
-  (void)state;
+TEST(any_threefry_pair_can_be_forced) {
   ref_stream stream = key_42;
   stream.counter_xor = ref_xor_giving((ref_pair){0xffffffff, 1}, stream.key, 0x500000009);
   assert_int_equal(ref_threefry(stream, 0x500000009).x0, 0xffffffff);
@@ -44,8 +41,7 @@ static void any_threefry_pair_can_be_forced(void **state) {
 }
 
 // The C++ standard requires this 10,000th word of std::mt19937.
-static void the_twister_is_the_standard_one_and_can_be_forced(void **state) {
-  (void)state;
+TEST(the_twister_is_the_standard_one_and_can_be_forced) {
   ref_twister twister;
   ref_twister_seed(&twister, 5489);
   for (int i = 1; i < 10000; i++) (void)ref_twister_word(&twister);
@@ -63,8 +59,7 @@ static void assert_key(ref_op *op, const char *text, ref_key expected) {
   assert_int_equal(actual.offset, expected.offset);
 }
 
-static void keys_match_the_examples(void **state) {
-  (void)state;
+TEST(keys_match_the_examples) {
   assert_key(ref_split, "", (ref_key){0x77f5493b9ceaf053, 0x5742b3d712bf50ad});
   assert_key(ref_fold_in, "", (ref_key){0x77f5493b9ceaf053, 0x5742b3d712bf50ad});
   assert_key(ref_fold_in_string, "", (ref_key){0x13304d3dd1eecbe9, 0xd7269ac2e821658a});
@@ -72,8 +67,7 @@ static void keys_match_the_examples(void **state) {
              (ref_key){0x56389b7bb9f17959, 0xdfcf83f561d77d99});
 }
 
-static void numbers_match_the_examples(void **state) {
-  (void)state;
+TEST(numbers_match_the_examples) {
   static const struct {
     ref_op *op;
     ref_type type;
@@ -112,8 +106,7 @@ static void numbers_match_the_examples(void **state) {
   }
 }
 
-static void the_first_normal_pair_has_the_stated_steps(void **state) {
-  (void)state;
+TEST(the_first_normal_pair_has_the_stated_steps) {
   assert_true(ref_log(REF_FLOAT32, 0x1.39d5ep-1) == -0x1.f533e8p-2);
   ref_point point = ref_cos_sin(REF_FLOAT32, 0x77f549);
   assert_true(point.cosine == -0x1.f60f26p-1);
@@ -122,16 +115,14 @@ static void the_first_normal_pair_has_the_stated_steps(void **state) {
   assert_int_equal(ref_float_to_bits(REF_FLOAT64, ref_log(REF_FLOAT64, 1)), 0);
 }
 
-static void nan_markers_are_as_stated(void **state) {
-  (void)state;
+TEST(nan_markers_are_as_stated) {
   assert_int_equal(ref_float_to_bits(REF_FLOAT16, (double)NAN), 0x7e00);
   assert_int_equal(ref_float_to_bits(REF_BFLOAT16, (double)NAN), 0x7fc0);
   assert_int_equal(ref_float_to_bits(REF_FLOAT32, (double)NAN), 0x7fc00000);
   assert_int_equal(ref_float_to_bits(REF_FLOAT64, (double)NAN), 0x7ff8000000000000);
 }
 
-static void every_16_bit_midpoint_rounds_to_even(void **state) {
-  (void)state;
+TEST(every_16_bit_midpoint_rounds_to_even) {
   for (ref_type type = REF_FLOAT16; type <= REF_BFLOAT16; type++) {
     uint64_t largest = type == REF_FLOAT16 ? 0x7bff : 0x7f7f;
     for (uint64_t bits = 0; bits < largest; bits++) {
@@ -147,8 +138,7 @@ static void every_16_bit_midpoint_rounds_to_even(void **state) {
 
 // The box [0:2, 1:3] of a 2 x 3 run holds indices 1, 2, 4 and 5. It is stored transposed, with a
 // bound for each row.
-static void a_fill_follows_strides_index_maps_and_broadcasts(void **state) {
-  (void)state;
+TEST(a_fill_follows_strides_index_maps_and_broadcasts) {
   uint32_t out[4] = {0};
   uint32_t highs[2] = {256, 16};
   ref_request request = {
@@ -168,17 +158,5 @@ static void a_fill_follows_strides_index_maps_and_broadcasts(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(blocks_match_the_examples),
-      cmocka_unit_test(any_block_can_be_forced),
-      cmocka_unit_test(any_threefry_pair_can_be_forced),
-      cmocka_unit_test(the_twister_is_the_standard_one_and_can_be_forced),
-      cmocka_unit_test(keys_match_the_examples),
-      cmocka_unit_test(numbers_match_the_examples),
-      cmocka_unit_test(the_first_normal_pair_has_the_stated_steps),
-      cmocka_unit_test(nan_markers_are_as_stated),
-      cmocka_unit_test(every_16_bit_midpoint_rounds_to_even),
-      cmocka_unit_test(a_fill_follows_strides_index_maps_and_broadcasts),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

@@ -1,5 +1,6 @@
 // Choosing cases, surviving plugins, and what the reports say.
 #include "running.h"
+#include "support/test_list.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,8 +22,7 @@ static void assert_no_child_is_left(void) {
   assert_int_equal(errno, ECHILD);
 }
 
-static void listing_needs_no_plugin(void **state) {
-  (void)state;
+TEST(listing_needs_no_plugin) {
   run done = run_certify(
       (certify_options){.backend = "absent", .only = "growth/bits/", .list_only = true});
   assert_int_equal(done.status, 0);
@@ -32,8 +32,7 @@ static void listing_needs_no_plugin(void **state) {
   run_free(&done);
 }
 
-static void a_name_must_end_at_a_slash(void **state) {
-  (void)state;
+TEST(a_name_must_end_at_a_slash) {
   static const char *const names[] = {"", "/", "lay", "ops/bit", "nothing", "ops,", "ops,nothing"};
   for (size_t i = 0; i < COUNT(names); i++) {
     run done = run_only("right", names[i]);
@@ -43,16 +42,14 @@ static void a_name_must_end_at_a_slash(void **state) {
   }
 }
 
-static void several_names_pick_their_cases_once(void **state) {
-  (void)state;
+TEST(several_names_pick_their_cases_once) {
   run done = run_certify((certify_options){
       .only = "xla/growth/bits/uint32/one-more-field,device/load,device/load", .list_only = true});
   assert_string_equal(done.out, "device/load\nxla/growth/bits/uint32/one-more-field\n");
   run_free(&done);
 }
 
-static void fail_fast_stops_at_the_first_fault(void **state) {
-  (void)state;
+TEST(fail_fast_stops_at_the_first_fault) {
   run done = run_certify(
       (certify_options){.backend = plugin_path("wrong_nine_rounds"), .fail_fast = true});
   assert_int_equal(done.status, 1);
@@ -63,8 +60,7 @@ static void fail_fast_stops_at_the_first_fault(void **state) {
 }
 
 // As `ulimit -v` would have it.
-static void far_cases_are_unsupported_without_room_for_addresses(void **state) {
-  (void)state;
+TEST(far_cases_are_unsupported_without_room_for_addresses) {
   char text[32] = "";
   FILE *usage = fopen("/proc/self/statm", "r");
   assert_non_null(fgets(text, sizeof text, usage));
@@ -82,8 +78,7 @@ static void far_cases_are_unsupported_without_room_for_addresses(void **state) {
   run_free(&done);
 }
 
-static void chosen_cases_are_no_certificate(void **state) {
-  (void)state;
+TEST(chosen_cases_are_no_certificate) {
   run done = run_only("right", "layout/bits/uint32/empty");
   assert_int_equal(done.status, 0);
   assert_int_equal(count_of(&done, "pass"), 1);
@@ -94,8 +89,7 @@ static void chosen_cases_are_no_certificate(void **state) {
   run_free(&done);
 }
 
-static void a_case_that_cannot_run_is_no_pass(void **state) {
-  (void)state;
+TEST(a_case_that_cannot_run_is_no_pass) {
   run done = run_only("mock_device", "layout/bits/uint32/offset-1");
   assert_int_equal(done.status, 1);
   assert_int_equal(count_of(&done, "unsupported"), 1);
@@ -115,16 +109,14 @@ static void assert_does_not_open(const char *backend, double timeout, const char
   run_free(&done);
 }
 
-static void a_plugin_that_does_not_open_gets_one_message(void **state) {
-  (void)state;
+TEST(a_plugin_that_does_not_open_gets_one_message) {
   assert_does_not_open("absent", 0, "no plugin named");
   assert_does_not_open(plugin_path("no_device"), 0, "the driver is not installed");
   assert_does_not_open(PLUGIN_FOLDER "/libdlrand_right.so:3", 0, "there is no device 3");
   assert_does_not_open(plugin_path("wrong_hang_on_open"), 0.3, "no answer within 0.3 s");
 }
 
-static void a_new_worker_goes_on_after_a_crash(void **state) {
-  (void)state;
+TEST(a_new_worker_goes_on_after_a_crash) {
   run done = run_only("wrong_crash", "layout/bits/uint32");
   const json_t *cases = json_object_get(done.json, "cases");
   assert_int_equal(count_of(&done, "crash"), 4);
@@ -134,16 +126,14 @@ static void a_new_worker_goes_on_after_a_crash(void **state) {
   run_free(&done);
 }
 
-static void repeated_crashes_stop_the_run(void **state) {
-  (void)state;
+TEST(repeated_crashes_stop_the_run) {
   run done = run_only("wrong_crash", "layout");
   assert_int_equal(count_of(&done, "crash"), 20);
   assert_contains(text_of(first_case(&done, "not-run"), "message"), "repeated crashes");
   run_free(&done);
 }
 
-static void repeated_hangs_stop_the_run(void **state) {
-  (void)state;
+TEST(repeated_hangs_stop_the_run) {
   run done = run_certify(
       (certify_options){.backend = plugin_path("wrong_hang_always"), .timeout_seconds = 1});
   assert_int_equal(done.status, 1);
@@ -155,8 +145,7 @@ static void repeated_hangs_stop_the_run(void **state) {
   run_free(&done);
 }
 
-static void a_worker_dies_with_its_parent(void **state) {
-  (void)state;
+TEST(a_worker_dies_with_its_parent) {
   assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 1),
                    0); // The orphan then becomes ours to wait for.
   fflush(NULL);
@@ -175,8 +164,7 @@ static void a_worker_dies_with_its_parent(void **state) {
   assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 0), 0);
 }
 
-static void a_failure_gives_the_values_and_a_quoted_rerun(void **state) {
-  (void)state;
+TEST(a_failure_gives_the_values_and_a_quoted_rerun) {
   assert_int_equal(setenv("DLRAND_CPU_ISA", "scalar", 1), 0);
   assert_int_equal(setenv("DLRAND_NUM_THREADS", "2", 1), 0);
   assert_int_equal(setenv("DLRAND_PLUGIN_PATH", "/it's $HOME:" PLUGIN_FOLDER, 1), 0);
@@ -199,8 +187,7 @@ static void a_failure_gives_the_values_and_a_quoted_rerun(void **state) {
                    0);
 }
 
-static void printing_cannot_forge_a_report(void **state) {
-  (void)state;
+TEST(printing_cannot_forge_a_report) {
   run done = run_only("wrong_print", "layout/bits/uint32/empty");
   assert_int_equal(done.status, 1);
   assert_null(strstr(done.out, "\nCertified"));
@@ -209,8 +196,7 @@ static void printing_cannot_forge_a_report(void **state) {
   run_free(&done);
 }
 
-static void names_stay_text_and_unknown_offers_are_listed(void **state) {
-  (void)state;
+TEST(names_stay_text_and_unknown_offers_are_listed) {
   run done = run_only("newer", "growth");
   assert_int_equal(done.status, 0);
   assert_string_equal(text_of(json_object_get(done.json, "device"), "name"),
@@ -227,8 +213,7 @@ static void names_stay_text_and_unknown_offers_are_listed(void **state) {
   run_free(&done);
 }
 
-static void reports_have_the_digest_of_the_file(void **state) {
-  (void)state;
+TEST(reports_have_the_digest_of_the_file) {
   char command[1024], digest[65] = "";
   (void)snprintf(command, sizeof command, "sha256sum <'%s'", plugin_path("right"));
   FILE *output = popen(command, "r"); // NOLINT(cert-env33-c): another program's SHA-256 is wanted.
@@ -241,8 +226,7 @@ static void reports_have_the_digest_of_the_file(void **state) {
   run_free(&done);
 }
 
-static void a_report_on_standard_output_is_alone_there(void **state) {
-  (void)state;
+TEST(a_report_on_standard_output_is_alone_there) {
   run done = run_certify(
       (certify_options){.backend = plugin_path("right"), .only = "growth", .json_path = "-"});
   done.json = json_loads(done.out, 0, NULL);
@@ -251,8 +235,7 @@ static void a_report_on_standard_output_is_alone_there(void **state) {
   run_free(&done);
 }
 
-static void an_unwritable_report_fails_before_the_run(void **state) {
-  (void)state;
+TEST(an_unwritable_report_fails_before_the_run) {
   run done = run_certify((certify_options){.backend = plugin_path("right"),
                                            .junit_path = PLUGIN_FOLDER "/absent/report.xml"});
   assert_int_equal(done.status, 1);
@@ -263,25 +246,5 @@ static void an_unwritable_report_fails_before_the_run(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(listing_needs_no_plugin),
-      cmocka_unit_test(a_name_must_end_at_a_slash),
-      cmocka_unit_test(several_names_pick_their_cases_once),
-      cmocka_unit_test(fail_fast_stops_at_the_first_fault),
-      cmocka_unit_test(far_cases_are_unsupported_without_room_for_addresses),
-      cmocka_unit_test(chosen_cases_are_no_certificate),
-      cmocka_unit_test(a_case_that_cannot_run_is_no_pass),
-      cmocka_unit_test(a_plugin_that_does_not_open_gets_one_message),
-      cmocka_unit_test(a_new_worker_goes_on_after_a_crash),
-      cmocka_unit_test(repeated_crashes_stop_the_run),
-      cmocka_unit_test(repeated_hangs_stop_the_run),
-      cmocka_unit_test(a_worker_dies_with_its_parent),
-      cmocka_unit_test(a_failure_gives_the_values_and_a_quoted_rerun),
-      cmocka_unit_test(printing_cannot_forge_a_report),
-      cmocka_unit_test(names_stay_text_and_unknown_offers_are_listed),
-      cmocka_unit_test(reports_have_the_digest_of_the_file),
-      cmocka_unit_test(a_report_on_standard_output_is_alone_there),
-      cmocka_unit_test(an_unwritable_report_fails_before_the_run),
-  };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

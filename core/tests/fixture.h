@@ -3,6 +3,7 @@
 #define DLRAND_CORE_TESTS_FIXTURE_H
 
 #include "shorthand.h"
+#include "support/test_list.h"
 
 #include <dlrand/philox.h>
 

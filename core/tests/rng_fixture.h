@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 // Each test gets a context of its own.
-#define FRESH_TEST(name) cmocka_unit_test_setup_teardown(name, open_context, close_context)
+#define FRESH_TEST(name) TEST_WITH(name, open_context, close_context)
 
 static inline dlrand_rng *seeded(const char *generator, uint64_t seed) {
   dlrand_rng *rng = NULL;

@@ -28,8 +28,7 @@ static DLTensor strided(DLTensor tensor, int64_t *strides) {
   return tensor;
 }
 
-static void wrong_dtype_device_or_rank(void **state) {
-  (void)state;
+TEST_WITH(wrong_dtype_device_or_rank, NULL, check_untouched) {
   assert_invalid(bits(TENSOR(memory, DLRAND_FLOAT32, 4), NULL),
                  "dtype float32; this op takes int8");
   DLTensor out = TENSOR(memory, DLRAND_UINT32, 4);
@@ -51,8 +50,7 @@ static void wrong_dtype_device_or_rank(void **state) {
   assert_invalid(bits(TENSOR(NULL, DLRAND_UINT32, 2), NULL), "data is NULL");
 }
 
-static void wrong_keys(void **state) {
-  (void)state;
+TEST_WITH(wrong_keys, NULL, check_untouched) {
   uint64_t words[12] = {0};
   const DLTensor out = TENSOR(memory, DLRAND_UINT32, 3, 4);
   DLTensor keys = TENSOR(words, DLRAND_UINT64, 3, 4);
@@ -73,8 +71,7 @@ static void wrong_keys(void **state) {
       "past its 2 words");
 }
 
-static void overlap_and_overflow(void **state) {
-  (void)state;
+TEST_WITH(overlap_and_overflow, NULL, check_untouched) {
   const DLTensor out = TENSOR(memory, DLRAND_UINT32, 3, 4);
   assert_invalid(bits(strided(out, LIST(0, 1)), NULL), "overlaps itself");
   assert_invalid(bits(strided(out, LIST(3, 1)), NULL), "strides (3, 1)");
@@ -88,8 +85,7 @@ static void overlap_and_overflow(void **state) {
                  "mean overlaps out");
 }
 
-static void wrong_shards(void **state) {
-  (void)state;
+TEST_WITH(wrong_shards, NULL, check_untouched) {
   const DLTensor out = TENSOR(memory, DLRAND_UINT32, 3, 4);
   assert_invalid(
       bits(out, OPTIONS(.global_shape = LIST(3, 10), .offset = LIST(0, 7), .shard_rank = 2)),
@@ -111,8 +107,7 @@ static void wrong_shards(void **state) {
   assert_invalid(bits(out, OPTIONS(.run_length = 11)), "run_length is 11");
 }
 
-static void bad_parameters(void **state) {
-  (void)state;
+TEST_WITH(bad_parameters, NULL, check_untouched) {
   const uint32_t uniform = DLRAND_OP_UNIFORM, normal = DLRAND_OP_NORMAL,
                  randint = DLRAND_OP_RANDINT;
   const dlrand_param zero = dlrand_int(0), one = dlrand_int(1), nan = dlrand_real(NAN);
@@ -135,8 +130,7 @@ static void bad_parameters(void **state) {
                  "std has shape (2), which does not broadcast to out's (2, 3)");
 }
 
-static void null_pointers_and_unknown_fields(void **state) {
-  (void)state;
+TEST_WITH(null_pointers_and_unknown_fields, NULL, check_untouched) {
   const DLTensor out = TENSOR(memory, DLRAND_UINT32, 4);
   assert_invalid(dlrand_bits(NULL, &KEY, &out, NULL, &error), "context is NULL");
   assert_invalid(dlrand_bits(context, NULL, &out, NULL, &error), "key is NULL");
@@ -156,8 +150,7 @@ static void null_pointers_and_unknown_fields(void **state) {
   assert_fails(bits(out, &longer.known), DLRAND_UNSUPPORTED, "options sets a field");
 }
 
-static void empty_and_rank_0_tensors_work(void **state) {
-  (void)state;
+TEST_WITH(empty_and_rank_0_tensors_work, NULL, check_untouched) {
   assert_ok(bits(TENSOR(NULL, DLRAND_UINT32, 3, 0, INT64_MAX), NULL));
   assert_ok(bits(TENSOR(memory, DLRAND_UINT32, 0, 4),
                  OPTIONS(.global_shape = LIST(2, 4), .offset = LIST(2, 0), .shard_rank = 2)));
@@ -167,13 +160,5 @@ static void empty_and_rank_0_tensors_work(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test_teardown(wrong_dtype_device_or_rank, check_untouched),
-      cmocka_unit_test_teardown(wrong_keys, check_untouched),
-      cmocka_unit_test_teardown(overlap_and_overflow, check_untouched),
-      cmocka_unit_test_teardown(wrong_shards, check_untouched),
-      cmocka_unit_test_teardown(bad_parameters, check_untouched),
-      cmocka_unit_test_teardown(null_pointers_and_unknown_fields, check_untouched),
-      cmocka_unit_test_teardown(empty_and_rank_0_tensors_work, check_untouched)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

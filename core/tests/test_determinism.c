@@ -47,8 +47,7 @@ static void assert_setting(bool on, bool warn_only, int mode) {
   assert_int_equal(dlrand_get_deterministic_debug_mode(context), mode);
 }
 
-static void the_two_ways_to_set_it_agree(void **state) {
-  (void)state;
+TEST_WITH(the_two_ways_to_set_it_agree, start, finish) {
   assert_setting(false, false, 0);
   assert_ok(dlrand_check_key_reuse(context, true, &error));
   for (int i = 0; i < 4; i++) {
@@ -64,8 +63,7 @@ static void the_two_ways_to_set_it_agree(void **state) {
   assert_true(dlrand_is_key_reuse_check_enabled(context));
 }
 
-static void an_inexact_op_is_caught(void **state) {
-  (void)state;
+TEST_WITH(an_inexact_op_is_caught, start, finish) {
   static const char message[] = "philox normal to float32, on backend doubtful and device cpu:0, "
                                 "is not reproducible: the backend marks it inexact";
   assert_fails(draw(DLRAND_OP_NORMAL, OPTIONS(.backend = doubtful)), DLRAND_NONDETERMINISTIC,
@@ -89,8 +87,7 @@ static void an_inexact_op_is_caught(void **state) {
   assert_contains(last_warning, message);
 }
 
-static void an_unseeded_rng_is_caught(void **state) {
-  (void)state;
+TEST_WITH(an_unseeded_rng_is_caught, start, finish) {
   dlrand_rng *rng = NULL, *child = NULL;
   assert_ok(dlrand_default_rng(context, NULL, &rng, &error));
   const dlrand_options *options = OPTIONS(.rng = rng);
@@ -112,8 +109,7 @@ static void an_unseeded_rng_is_caught(void **state) {
   assert_int_equal(warnings, 1);
 }
 
-static void a_draw_that_would_repeat_is_not_captured(void **state) {
-  (void)state;
+TEST_WITH(a_draw_that_would_repeat_is_not_captured, start, finish) {
   dlrand_rng *rng = seeded(NULL, 1), *twin = seeded(NULL, 1);
   assert_invalid(
       draw(DLRAND_OP_UNIFORM, OPTIONS(.rng = rng, .backend = doubtful, .stream = &value)),
@@ -128,11 +124,6 @@ static void a_draw_that_would_repeat_is_not_captured(void **state) {
   dlrand_rng_free(twin);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, start, finish)
-
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(the_two_ways_to_set_it_agree),
-                                     TEST(an_inexact_op_is_caught), TEST(an_unseeded_rng_is_caught),
-                                     TEST(a_draw_that_would_repeat_is_not_captured)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

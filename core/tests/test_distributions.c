@@ -68,8 +68,7 @@ static double normal_error(double value, uint64_t radius, uint64_t angle, size_t
   return (double)ldexpl(fabsl(value - exact), (wide ? 52 : 23) - ilogbl(exact));
 }
 
-static void normals_are_within_4_ulp_of_the_exact_transform(void **state) {
-  (void)state;
+TEST(normals_are_within_4_ulp_of_the_exact_transform) {
   _Static_assert(LDBL_MANT_DIG >= 64, "long double must be more precise than double");
   for (int wide = 0; wide < 2; wide++) {
     const dlrand_type type = wide ? DLRAND_FLOAT64 : DLRAND_FLOAT32;
@@ -88,8 +87,7 @@ static void normals_are_within_4_ulp_of_the_exact_transform(void **state) {
 }
 
 // Radii at every power of two and next to 1, and angles next to every eighth of a turn.
-static void extreme_float64_normals_are_as_accurate(void **state) {
-  (void)state;
+TEST(extreme_float64_normals_are_as_accurate) {
   for (int shift = 0; shift < 128; shift++)
     for (uint64_t corner = 0; corner < 24; corner++) {
       const uint64_t radius =
@@ -104,8 +102,7 @@ static void extreme_float64_normals_are_as_accurate(void **state) {
     }
 }
 
-static void uniform_never_returns_high(void **state) {
-  (void)state;
+TEST(uniform_never_returns_high) {
   draw(DLRAND_OP_UNIFORM, DLRAND_BFLOAT16, values, dlrand_real(100), dlrand_real(101), NULL);
   int lows = 0;
   for (size_t i = 0; i < LENGTH; i++) {
@@ -122,8 +119,7 @@ static void uniform_never_returns_high(void **state) {
   assert_true(value == nextafterf(2, 0));
 }
 
-static void precision_keeps_the_noise(void **state) {
-  (void)state;
+TEST(precision_keeps_the_noise) {
   draw(DLRAND_OP_NORMAL, DLRAND_FLOAT32, words, dlrand_real(0.1), dlrand_real(3), NULL);
   for (size_t narrow = 0; narrow < 2; narrow++) {
     const dlrand_type type = FLOATS[narrow];
@@ -144,8 +140,7 @@ static int count_true(dlrand_param p, int draws) {
   return count;
 }
 
-static void small_probabilities_keep_their_rate(void **state) {
-  (void)state;
+TEST(small_probabilities_keep_their_rate) {
   uint16_t thousandth = 0x3a83;
   const DLTensor p = dlrand_host_tensor(&thousandth, DLRAND_BFLOAT16, 0, NULL);
   assert_share(count_true(dlrand_tensor(&p), 16), 16 * LENGTH, 0x1.06p-10);
@@ -155,8 +150,7 @@ static void small_probabilities_keep_their_rate(void **state) {
   assert_int_equal(count_true(dlrand_real(1), 1), LENGTH);
 }
 
-static void seeds_and_data_keep_all_64_bits(void **state) {
-  (void)state;
+TEST(seeds_and_data_keep_all_64_bits) {
   uint64_t firsts[4];
   for (uint64_t i = 0; i < 4; i++) {
     const uint64_t number = (i % 2 << 32) + 1;
@@ -181,15 +175,13 @@ static void check_unbiased(dlrand_type type, uint64_t size, uint64_t favoured) {
   assert_share(below, LENGTH, (double)favoured / (double)size);
 }
 
-static void randint_has_no_modulo_bias(void **state) {
-  (void)state;
+TEST(randint_has_no_modulo_bias) {
   check_unbiased(DLRAND_INT32, 1000000000, 294967296);
   check_unbiased(DLRAND_UINT32, 3ULL << 30, 1ULL << 30);
   check_unbiased(DLRAND_UINT64, 3ULL << 62, 1ULL << 62);
 }
 
-static void randint_spans_each_whole_type(void **state) {
-  (void)state;
+TEST(randint_spans_each_whole_type) {
   for (dlrand_type type = DLRAND_INT8; type <= DLRAND_UINT64; type++) {
     const DLDataType dtype = dlrand_dtype(type);
     const uint64_t sign = (uint64_t)(dtype.code == kDLInt) << (dtype.bits - 1);
@@ -202,8 +194,7 @@ static void randint_spans_each_whole_type(void **state) {
   }
 }
 
-static void endpoint_words_stay_inside_the_support(void **state) {
-  (void)state;
+TEST(endpoint_words_stay_inside_the_support) {
   for (uint32_t pattern = 0; pattern < 16; pattern++) {
     ref_block block;
     for (int i = 0; i < 4; i++) block.w[i] = pattern >> i & 1 ? UINT32_MAX : 0;
@@ -229,15 +220,5 @@ static void endpoint_words_stay_inside_the_support(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(normals_are_within_4_ulp_of_the_exact_transform),
-      cmocka_unit_test(extreme_float64_normals_are_as_accurate),
-      cmocka_unit_test(uniform_never_returns_high),
-      cmocka_unit_test(precision_keeps_the_noise),
-      cmocka_unit_test(small_probabilities_keep_their_rate),
-      cmocka_unit_test(seeds_and_data_keep_all_64_bits),
-      cmocka_unit_test(randint_has_no_modulo_bias),
-      cmocka_unit_test(randint_spans_each_whole_type),
-      cmocka_unit_test(endpoint_words_stay_inside_the_support)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -29,8 +29,7 @@ static void assert_untouched(void) {
     assert_untouched();                                                                            \
   } while (0)
 
-static void names_the_element_and_writes_nothing(void **state) {
-  (void)state;
+TEST(names_the_element_and_writes_nothing) {
   float stds[6] = {1, 2, 3, 4, -5, 6};
   const DLTensor *out = OUT(FLOAT32, 2, 3);
   DLTensor std = TENSOR(stds, DLRAND_FLOAT32, 2, 3);
@@ -48,8 +47,7 @@ static void names_the_element_and_writes_nothing(void **state) {
   assert_ok(dlrand_draw(context, DLRAND_OP_NORMAL, &KEY, out, params, 2, NULL, &error));
 }
 
-static void markers_that_look_like_values_are_refused(void **state) {
-  (void)state;
+TEST(markers_that_look_like_values_are_refused) {
   const dlrand_param over_one = dlrand_tensor(REALS(1.0000001)), minus = dlrand_tensor(REALS(-1));
   const dlrand_param low = INTEGERS(5), high = INTEGERS(3);
   assert_refused(dlrand_randint(context, &KEY, OUT(UINT8, 1), low, high, NULL, &error),
@@ -65,8 +63,7 @@ static void markers_that_look_like_values_are_refused(void **state) {
 }
 
 // The scan reads several streams and pieces of a tensor, on several threads.
-static void finds_one_bad_element_anywhere_in_any_layout(void **state) {
-  (void)state;
+TEST(finds_one_bad_element_anywhere_in_any_layout) {
   enum { ROWS = 701, COLUMNS = 1009, ALL = ROWS * COLUMNS };
   static double stds[ALL];
   static float values[ALL];
@@ -93,8 +90,7 @@ static void finds_one_bad_element_anywhere_in_any_layout(void **state) {
 }
 
 // The scan of a long line compares raw words, whose order depends on the signs.
-static void finds_what_is_not_finite_among_any_signs(void **state) {
-  (void)state;
+TEST(finds_what_is_not_finite_among_any_signs) {
   enum { LENGTH = 700 };
   static uint64_t means[LENGTH];
   static float values[LENGTH];
@@ -123,8 +119,7 @@ static bool is_continuous(const dlrand_op_info *op) {
 }
 
 // None of these values is a limit of a law, and none leaves a law too wide for float64.
-static void agrees_with_the_markers(void **state) {
-  (void)state;
+TEST(agrees_with_the_markers) {
   static const double odd[] = {-1, -1e-30, -INFINITY, NAN, -NAN};
   dice luck = {7, 0};
   int refusals = 0, draws = 0;
@@ -158,8 +153,7 @@ static void agrees_with_the_markers(void **state) {
 }
 
 // Whatever is let through in float32 has no marker, and nothing that is marked is let through.
-static void no_marker_passes_at_the_ends_of_a_range(void **state) {
-  (void)state;
+TEST(no_marker_passes_at_the_ends_of_a_range) {
   static const double odd[] = {0, -0.0, 1e-60, 1e-30, 1, 3, 1e30, 1e300, INFINITY, -INFINITY};
   dice luck = {8, 0};
   int passes = 0;
@@ -191,8 +185,7 @@ static void no_marker_passes_at_the_ends_of_a_range(void **state) {
   assert_in_range(passes, 1000, 5000);
 }
 
-static void every_generator_has_philoxs_rules(void **state) {
-  (void)state;
+TEST(every_generator_has_philoxs_rules) {
   const dlrand_param lows = INTEGERS(-3, INT64_MAX - 1), five = dlrand_int(5),
                      three = dlrand_int(3);
   uint64_t highs[2] = {0, (uint64_t)1 << 63};
@@ -222,8 +215,7 @@ static void every_generator_has_philoxs_rules(void **state) {
                  "at index (1), data is 4294967297");
 }
 
-static void bounds_that_collapse_are_refused(void **state) {
-  (void)state;
+TEST(bounds_that_collapse_are_refused) {
   const dlrand_param low = dlrand_int(1700000001), high = dlrand_int(1700000060),
                      one = dlrand_int(1);
   const DLTensor *out = OUT(FLOAT32, 3);
@@ -261,8 +253,7 @@ static void bounds_that_collapse_are_refused(void **state) {
   assert_memory_equal(memory, &(float){1700000000.0F}, sizeof(float));
 }
 
-static void a_mean_beyond_a_default_bound_is_refused(void **state) {
-  (void)state;
+TEST(a_mean_beyond_a_default_bound_is_refused) {
   const dlrand_param none = dlrand_none(), one = dlrand_int(1), ten = dlrand_int(10);
   const DLTensor *out = OUT(FLOAT32, 2);
   assert_refused(dlrand_truncated_normal(context, &KEY, out, none, none, ten, one, NULL, &error),
@@ -276,8 +267,7 @@ static void a_mean_beyond_a_default_bound_is_refused(void **state) {
   assert_int_equal(memory[0], 0x3fef5ee33f93a126); // The specification's example.
 }
 
-static void a_bad_row_of_logits_is_named(void **state) {
-  (void)state;
+TEST(a_bad_row_of_logits_is_named) {
   static float logits[3][256];
   const dlrand_param one = dlrand_int(1);
   const DLTensor rows = TENSOR(logits, DLRAND_FLOAT32, 3, 256);
@@ -304,8 +294,7 @@ static void a_bad_row_of_logits_is_named(void **state) {
   }
 }
 
-static void a_draw_aside_reaches_a_strided_output(void **state) {
-  (void)state;
+TEST(a_draw_aside_reaches_a_strided_output) {
   static float logits[2][1000];
   int32_t dense[2], spaced[3] = {7, 7, 7};
   const DLTensor rows = TENSOR(logits, DLRAND_FLOAT32, 2, 1000),
@@ -317,8 +306,7 @@ static void a_draw_aside_reaches_a_strided_output(void **state) {
   assert_memory_equal(spaced, ((int32_t[]){dense[1], 7, dense[0]}), sizeof spaced);
 }
 
-static void weights_and_factors_are_checked(void **state) {
-  (void)state;
+TEST(weights_and_factors_are_checked) {
   const DLTensor *out = OUT(INT32, 3), *one_weight = REALS(1, 0, -0.0, 0);
   const dlrand_param four = dlrand_int(4);
   assert_ok(dlrand_choice(context, &KEY, out, four, one_weight, true, NULL, &error));
@@ -351,8 +339,7 @@ static void weights_and_factors_are_checked(void **state) {
                  "row 0 of cholesky has 0.9 at entry 1, above the diagonal");
 }
 
-static void a_shape_at_its_limit_gives_the_limit(void **state) {
-  (void)state;
+TEST(a_shape_at_its_limit_gives_the_limit) {
   double values[4], usual[4];
   const DLTensor out = TENSOR(values, DLRAND_FLOAT64, 4), other = TENSOR(usual, DLRAND_FLOAT64, 4);
   const dlrand_param zero = dlrand_int(0), one = dlrand_int(1);
@@ -381,8 +368,7 @@ static void a_shape_at_its_limit_gives_the_limit(void **state) {
   assert_memory_equal(values, usual, sizeof values);
 }
 
-static void nothing_comes_from_an_empty_range(void **state) {
-  (void)state;
+TEST(nothing_comes_from_an_empty_range) {
   const dlrand_param zero = dlrand_int(0);
   const DLTensor no_weights = TENSOR(NULL, DLRAND_FLOAT32, 0);
   assert_ok(dlrand_randint(context, &KEY, OUT(INT32, 0), zero, zero, NULL, &error));
@@ -395,21 +381,5 @@ static void nothing_comes_from_an_empty_range(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(names_the_element_and_writes_nothing),
-      cmocka_unit_test(markers_that_look_like_values_are_refused),
-      cmocka_unit_test(finds_one_bad_element_anywhere_in_any_layout),
-      cmocka_unit_test(finds_what_is_not_finite_among_any_signs),
-      cmocka_unit_test(agrees_with_the_markers),
-      cmocka_unit_test(no_marker_passes_at_the_ends_of_a_range),
-      cmocka_unit_test(every_generator_has_philoxs_rules),
-      cmocka_unit_test(bounds_that_collapse_are_refused),
-      cmocka_unit_test(a_mean_beyond_a_default_bound_is_refused),
-      cmocka_unit_test(a_bad_row_of_logits_is_named),
-      cmocka_unit_test(a_draw_aside_reaches_a_strided_output),
-      cmocka_unit_test(weights_and_factors_are_checked),
-      cmocka_unit_test(a_shape_at_its_limit_gives_the_limit),
-      cmocka_unit_test(nothing_comes_from_an_empty_range),
-  };
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -118,8 +118,7 @@ static void check_paths(const draw_kind *kind) {
   }
 }
 
-static void the_instruction_set(void **state) {
-  (void)state;
+TEST(the_instruction_set) {
   const char *const names[] = {"scalar", "avx2", "avx512", "neon"};
   for (size_t i = 0; i < COUNT(names); i++) {
     setenv("DLRAND_CPU_ISA", names[i], 1);
@@ -149,8 +148,7 @@ static void check_layout(const draw_kind *kind) {
   }
 }
 
-static void layout_and_length(void **state) {
-  (void)state;
+TEST(layout_and_length) {
   for_each_kind(check_layout);
 }
 
@@ -173,8 +171,7 @@ static void check_shards(const draw_kind *kind) {
       }
 }
 
-static void the_shard_split(void **state) {
-  (void)state;
+TEST(the_shard_split) {
   for_each_kind(check_shards);
 }
 
@@ -196,8 +193,7 @@ static void check_batch_order(const draw_kind *kind) {
   assert_memory_not_equal(two, two + row, row);
 }
 
-static void the_position_in_a_batch(void **state) {
-  (void)state;
+TEST(the_position_in_a_batch) {
   for_each_kind(check_batch_order);
 }
 
@@ -212,8 +208,7 @@ static void check_padding(const draw_kind *kind) {
   assert_memory_equal(padded, expected, sizeof padded);
 }
 
-static void padding(void **state) {
-  (void)state;
+TEST(padding) {
   for_each_kind(check_padding);
 }
 
@@ -233,8 +228,7 @@ static void check_wraps(const draw_kind *kind) {
   }
 }
 
-static void a_counter_that_carries(void **state) {
-  (void)state;
+TEST(a_counter_that_carries) {
   for_each_kind(check_wraps);
 }
 
@@ -254,8 +248,7 @@ static dlrand_status draw_mask(const char *stored, uint64_t step, int64_t worker
                           &error);
 }
 
-static void resuming_on_other_forked_workers(void **state) {
-  (void)state;
+TEST(resuming_on_other_forked_workers) {
   char stored[DLRAND_KEY_TEXT_SIZE];
   assert_ok(dlrand_key_to_text(&KEY, stored, sizeof stored, &error));
   uint8_t alone[MASK_BYTES], next_step[MASK_BYTES];
@@ -276,12 +269,5 @@ static void resuming_on_other_forked_workers(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_instruction_set),
-                                     cmocka_unit_test(layout_and_length),
-                                     cmocka_unit_test(the_shard_split),
-                                     cmocka_unit_test(the_position_in_a_batch),
-                                     cmocka_unit_test(padding),
-                                     cmocka_unit_test(a_counter_that_carries),
-                                     cmocka_unit_test(resuming_on_other_forked_workers)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -206,22 +206,19 @@ static tally check_file(const char *path) {
   return counts;
 }
 
-static void jax_and_xla_are_reproduced(void **state) {
-  (void)state;
+TEST(jax_and_xla_are_reproduced) {
   const tally counts = check_file(VECTORS "/jax-0.10.2.json");
   assert_int_equal(counts.exact + counts.near, 94);
   assert_int_equal(counts.refused, 2);
 }
 
-static void nx_is_reproduced(void **state) {
-  (void)state;
+TEST(nx_is_reproduced) {
   const tally counts = check_file(VECTORS "/nx-0.13.1.json");
   assert_int_equal(counts.exact + counts.near, 117);
 }
 
 // The digest is of JAX 0.10.2's float32 normals, in order of their units.
-static void every_float32_normal_is_jaxs(void **state) {
-  (void)state;
+TEST(every_float32_normal_is_jaxs) {
   static float normals[1 << 23];
   const dlrand_rounding to = {DLRAND_FORMAT_F32, false};
   for (uint32_t i = 0; i < COUNT(normals); i++) {
@@ -237,8 +234,7 @@ static void every_float32_normal_is_jaxs(void **state) {
 }
 
 // Nx takes the C library's log, so ours must round alike for every unit of every narrow type.
-static void nxs_narrow_types_do_not_depend_on_the_logarithm(void **state) {
-  (void)state;
+TEST(nxs_narrow_types_do_not_depend_on_the_logarithm) {
   for (dlrand_format format = DLRAND_FORMAT_F32; format <= DLRAND_FORMAT_BF16; format++) {
     const dlrand_rounding to = {format, true};
     const uint32_t units = 1U << (dlrand_precision(format) - 1);
@@ -256,8 +252,7 @@ static void nxs_narrow_types_do_not_depend_on_the_logarithm(void **state) {
   }
 }
 
-static void what_an_original_lacks_is_refused_by_name(void **state) {
-  (void)state;
+TEST(what_an_original_lacks_is_refused_by_name) {
   float values[4];
   const DLTensor out = TENSOR(values, DLRAND_FLOAT32, 4), words = TENSOR(values, DLRAND_UINT32, 4);
   dlrand_key threefry, nx, xla;
@@ -275,10 +270,5 @@ static void what_an_original_lacks_is_refused_by_name(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(jax_and_xla_are_reproduced), cmocka_unit_test(nx_is_reproduced),
-      cmocka_unit_test(every_float32_normal_is_jaxs),
-      cmocka_unit_test(nxs_narrow_types_do_not_depend_on_the_logarithm),
-      cmocka_unit_test(what_an_original_lacks_is_refused_by_name)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -25,8 +25,7 @@ static dlrand_status bits(dlrand_key from, DLTensor out, const dlrand_options *o
 #define WORDS(...) TENSOR(values, DLRAND_UINT32, __VA_ARGS__)
 #define assert_reused(call, cause) assert_fails(call, DLRAND_KEY_REUSED, cause)
 
-static void two_draws_are_caught_by_the_keys_value(void **state) {
-  (void)state;
+TEST_WITH(two_draws_are_caught_by_the_keys_value, start, close_context) {
   const DLTensor out = TENSOR(values, DLRAND_FLOAT32, 7, 8);
   assert_ok(dlrand_normal(context, &key, &out, dlrand_real(0), dlrand_real(1), NULL, &error));
   values[0] = 0;
@@ -46,8 +45,7 @@ static void two_draws_are_caught_by_the_keys_value(void **state) {
   assert_ok(bits(key, WORDS(3), NULL));
 }
 
-static void a_split_key_is_spent(void **state) {
-  (void)state;
+TEST_WITH(a_split_key_is_spent, start, close_context) {
   assert_ok(dlrand_split(context, &key, 4, children, &error));
   assert_reused(bits(key, WORDS(3), NULL), "first by split (4 x key), and now by bits");
   assert_reused(dlrand_split(context, &key, 2, children, &error), "now by split (2 x key)");
@@ -55,8 +53,7 @@ static void a_split_key_is_spent(void **state) {
   assert_reused(dlrand_split(context, children, 1, &key, &error), "first by bits");
 }
 
-static void the_same_fold_is_caught(void **state) {
-  (void)state;
+TEST_WITH(the_same_fold_is_caught, start, close_context) {
   assert_ok(dlrand_fold_in(context, &key, 7, children, &error));
   assert_ok(dlrand_fold_in(context, &key, 8, children, &error));
   assert_reused(dlrand_fold_in(context, &key, 7, children, &error),
@@ -91,8 +88,7 @@ static void assert_fold_beside(uint32_t op, DLTensor out, const dlrand_options *
   }
 }
 
-static void a_fold_clashes_with_the_draw_that_has_its_block(void **state) {
-  (void)state;
+TEST_WITH(a_fold_clashes_with_the_draw_that_has_its_block, start, close_context) {
   const DLTensor five = TENSOR(values, DLRAND_FLOAT32, 5), wide = TENSOR(values, DLRAND_FLOAT64, 5);
   assert_fold_beside(DLRAND_OP_NORMAL, five, NULL, 0, DLRAND_KEY_REUSED);
   assert_contains(error.message, "the fold's child is a block of the other");
@@ -113,8 +109,7 @@ static void a_fold_clashes_with_the_draw_that_has_its_block(void **state) {
   assert_fold_beside(DLRAND_OP_RANDINT, WORDS(5), NULL, 2, DLRAND_OK);
 }
 
-static void each_of_many_shards_is_remembered(void **state) {
-  (void)state;
+TEST_WITH(each_of_many_shards_is_remembered, start, close_context) {
   enum { SIDE = 40 };
   static bool drawn[SIDE][SIDE][SIDE];
   dice rolls = {2, 0};
@@ -142,8 +137,7 @@ static void each_of_many_shards_is_remembered(void **state) {
   assert_in_range(clashes, 3000, 9000);
 }
 
-static void the_keys_of_a_batch_count_one_by_one(void **state) {
-  (void)state;
+TEST_WITH(the_keys_of_a_batch_count_one_by_one, start, close_context) {
   uint64_t words[3][2] = {{1, 0}, {2, 0}, {1, 0}};
   const DLTensor keys = TENSOR(words, DLRAND_UINT64, 3, 2),
                  first = TENSOR(words, DLRAND_UINT32, 1, 4);
@@ -155,8 +149,7 @@ static void the_keys_of_a_batch_count_one_by_one(void **state) {
   assert_ok(bits(key, WORDS(5), NULL));
 }
 
-static void shards_clash_just_when_they_overlap(void **state) {
-  (void)state;
+TEST_WITH(shards_clash_just_when_they_overlap, start, close_context) {
   static const int64_t global[] = {4, 3, 5, 4};
   dice rolls = {1, 0};
   int clashes = 0;
@@ -181,8 +174,7 @@ static void shards_clash_just_when_they_overlap(void **state) {
   assert_in_range(clashes, 50, 1950);
 }
 
-static void shards_must_be_of_one_draw(void **state) {
-  (void)state;
+TEST_WITH(shards_must_be_of_one_draw, start, close_context) {
   assert_ok(bits(key, WORDS(4), OPTIONS(.index_strides = LIST(2), .run_length = 16)));
   assert_ok(bits(key, WORDS(4), OPTIONS(.index_origin = 7, .index_strides = LIST(-2))));
   assert_reused(bits(key, WORDS(1), OPTIONS(.index_origin = 3)), "(4 x uint32, from index 1)");
@@ -199,8 +191,7 @@ static void shards_must_be_of_one_draw(void **state) {
   }
 }
 
-static void calls_that_give_no_values_use_no_key(void **state) {
-  (void)state;
+TEST_WITH(calls_that_give_no_values_use_no_key, start, close_context) {
   assert_invalid(bits(key, TENSOR(NULL, DLRAND_UINT32, 1), NULL), "NULL");
   assert_ok(bits(key, WORDS(0), NULL));
   assert_ok(bits(key, WORDS(1), OPTIONS(.prepare_only = &(uint64_t){0})));
@@ -217,8 +208,7 @@ static void calls_that_give_no_values_use_no_key(void **state) {
   assert_ok(bits(key, WORDS(1), NULL));
 }
 
-static void seeding_again_is_no_reuse(void **state) {
-  (void)state;
+TEST_WITH(seeding_again_is_no_reuse, start, close_context) {
   dlrand_rng *first = seeded(NULL, 1), *second = seeded(NULL, 1);
   assert_int_equal(next_number(first), next_number(second));
   assert_ok(dlrand_rng_next_key(first, &key, &error));
@@ -228,8 +218,7 @@ static void seeding_again_is_no_reuse(void **state) {
   dlrand_rng_free(second);
 }
 
-static void it_remembers_the_last_32768_uses(void **state) {
-  (void)state;
+TEST_WITH(it_remembers_the_last_32768_uses, start, close_context) {
   assert_ok(bits(key, WORDS(1), NULL));
   for (uint64_t i = 1; i < 32768; i++)
     assert_ok(dlrand_fold_in(context, &key, i, children, &error));
@@ -240,19 +229,6 @@ static void it_remembers_the_last_32768_uses(void **state) {
   assert_reused(dlrand_fold_in(context, &key, 3, children, &error), "fold_in(3)");
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, start, close_context)
-
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(two_draws_are_caught_by_the_keys_value),
-                                     TEST(a_split_key_is_spent),
-                                     TEST(the_same_fold_is_caught),
-                                     TEST(a_fold_clashes_with_the_draw_that_has_its_block),
-                                     TEST(each_of_many_shards_is_remembered),
-                                     TEST(the_keys_of_a_batch_count_one_by_one),
-                                     TEST(shards_clash_just_when_they_overlap),
-                                     TEST(shards_must_be_of_one_draw),
-                                     TEST(calls_that_give_no_values_use_no_key),
-                                     TEST(seeding_again_is_no_reuse),
-                                     TEST(it_remembers_the_last_32768_uses)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

@@ -10,8 +10,7 @@ static void assert_text(const dlrand_key *key, const char *expected) {
 }
 
 // The values are the worked examples of docs/spec/streams.md.
-static void keys_are_derived_as_specified(void **state) {
-  (void)state;
+TEST(keys_are_derived_as_specified) {
   dlrand_key key, child, children[3];
   memset(children, 0xff, sizeof children);
   assert_ok(dlrand_make_key(context, NULL, 42, &key, &error));
@@ -30,16 +29,14 @@ static void keys_are_derived_as_specified(void **state) {
   assert_ok(dlrand_split(context, &key, 0, NULL, &error));
 }
 
-static void a_result_may_overwrite_its_key(void **state) {
-  (void)state;
+TEST(a_result_may_overwrite_its_key) {
   dlrand_key apart[2], keys[2] = {dlrand_philox_key(7)};
   assert_ok(dlrand_split(context, &keys[0], 2, apart, &error));
   assert_ok(dlrand_split(context, &keys[0], 2, keys, &error));
   assert_memory_equal(keys, apart, sizeof keys);
 }
 
-static void batches_equal_plain_keys(void **state) {
-  (void)state;
+TEST(batches_equal_plain_keys) {
   int32_t seeds[] = {5, -1};
   uint64_t parents[2][2], children[2][3][2], named[2][2];
   const DLTensor seed_tensor = TENSOR(seeds, DLRAND_INT32, 2);
@@ -61,8 +58,7 @@ static void batches_equal_plain_keys(void **state) {
   }
 }
 
-static void text_is_read_as_people_keep_it(void **state) {
-  (void)state;
+TEST(text_is_read_as_people_keep_it) {
   const char *const texts[] = {KEY_42, "  " KEY_42 "\r\n", "\xef\xbb\xbf" KEY_42 "\n",
                                "PHILOX:000000000000002A:0000000000000000"};
   const dlrand_key expected = dlrand_philox_key(42);
@@ -74,8 +70,7 @@ static void text_is_read_as_people_keep_it(void **state) {
   }
 }
 
-static void damaged_text_is_refused(void **state) {
-  (void)state;
+TEST(damaged_text_is_refused) {
   const char *const cases[][2] = {{"42", "no ':'"},
                                   {"philox:2a:0", "16 hex digits"},
                                   {"philox:000000000000002a", "has 1 words"},
@@ -103,8 +98,7 @@ static const uint8_t VERSION_1[] = {'D', 'L', 'R', 'K', 1, 64, 2, 6, 'p', 'h',
                                     'i', 'l', 'o', 'x', 8, 7,  6, 5, 4,   3,
                                     2,   1,   9,   0,   0, 0,  0, 0, 0,   0xf0};
 
-static void bytes_have_the_documented_form(void **state) {
-  (void)state;
+TEST(bytes_have_the_documented_form) {
   dlrand_key key;
   assert_ok(dlrand_key_from_bytes(VERSION_1, sizeof VERSION_1, &key, &error));
   assert_text(&key, "philox:0102030405060708:f000000000000009");
@@ -116,8 +110,7 @@ static void bytes_have_the_documented_form(void **state) {
   assert_invalid(dlrand_key_to_bytes(&key, bytes, length - 1, &length, &error), "needs 30");
 }
 
-static void damaged_bytes_are_refused(void **state) {
-  (void)state;
+TEST(damaged_bytes_are_refused) {
   dlrand_key key;
   for (size_t length = 0; length < sizeof VERSION_1; length++)
     assert_invalid(dlrand_key_from_bytes(VERSION_1, length, &key, &error), "bytes");
@@ -132,8 +125,7 @@ static void damaged_bytes_are_refused(void **state) {
 }
 
 // The longest key that there can be, of a generator that this library does not know.
-static void foreign_keys_survive_both_forms(void **state) {
-  (void)state;
+TEST(foreign_keys_survive_both_forms) {
   dlrand_key key = {"thirteen_char", 32, 12, {{0}}}, from_text, from_bytes;
   for (uint32_t i = 0; i < 12; i++) key.words.u32[i] = 0x9e3779b9 * (i + 1);
   char text[DLRAND_KEY_TEXT_SIZE + 9];
@@ -152,13 +144,5 @@ static void foreign_keys_survive_both_forms(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(keys_are_derived_as_specified),
-                                     cmocka_unit_test(a_result_may_overwrite_its_key),
-                                     cmocka_unit_test(batches_equal_plain_keys),
-                                     cmocka_unit_test(text_is_read_as_people_keep_it),
-                                     cmocka_unit_test(damaged_text_is_refused),
-                                     cmocka_unit_test(bytes_have_the_documented_form),
-                                     cmocka_unit_test(damaged_bytes_are_refused),
-                                     cmocka_unit_test(foreign_keys_survive_both_forms)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

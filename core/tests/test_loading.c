@@ -31,8 +31,7 @@ static void write_file(const char *path, const void *bytes, size_t count) {
   assert_int_equal(fclose(file), 0);
 }
 
-static void missing_and_foreign_files_are_named(void **state) {
-  (void)state;
+TEST_WITH(missing_and_foreign_files_are_named, start, close_context) {
   assert_fails(load("nonesuch"), DLRAND_BAD_PLUGIN, "no libdlrand_nonesuch.so in /");
   assert_fails(load("./nonesuch.so"), DLRAND_BAD_PLUGIN, "./nonesuch.so: No such file");
   assert_fails(load("/tmp"), DLRAND_BAD_PLUGIN, "not a regular file");
@@ -48,8 +47,7 @@ static void missing_and_foreign_files_are_named(void **state) {
   assert_fails(load("./cut.so"), DLRAND_BAD_PLUGIN, "cut short");
 }
 
-static void tables_are_negotiated(void **state) {
-  (void)state;
+TEST_WITH(tables_are_negotiated, start, close_context) {
   const char *const refused[][2] = {{"needs a newer host", "later ABI revision"},
                                     {"short", "shorter"},
                                     {"missing slot", "its table has a NULL slot"},
@@ -70,8 +68,7 @@ static void count_cpu(void *user, const char *name, const char *path) {
 }
 
 // The odd plugin stands in as "cpu", to show which folder was used.
-static void folders_are_searched_in_order(void **state) {
-  (void)state;
+TEST_WITH(folders_are_searched_in_order, start, close_context) {
   assert_int_equal(symlink(ODD_PLUGIN, "libdlrand_cpu.so"), 0);
   assert_int_equal(mkdir("first", 0700) || symlink(CPU_PLUGIN, "first/libdlrand_cpu.so"), 0);
   setenv("DLRAND_PLUGIN_PATH", "::", 1);
@@ -102,8 +99,7 @@ static void folders_are_searched_in_order(void **state) {
   assert_invalid(dlrand_open(NULL, &other, &error), "relative folder \"first\"");
 }
 
-static void backends_take_a_device_index(void **state) {
-  (void)state;
+TEST_WITH(backends_take_a_device_index, start, close_context) {
   const dlrand_backend *backend = NULL;
   assert_ok(dlrand_open_backend(context, CPU_PLUGIN ":0", NULL, &backend, &error));
   assert_int_equal(backend->info->device.device_type, kDLCPU);
@@ -114,8 +110,7 @@ static void backends_take_a_device_index(void **state) {
 
 static const dlrand_config COUNTED = {.size = sizeof COUNTED, .host = &COUNTING};
 
-static void each_failed_allocation_is_an_error_and_no_leak(void **state) {
-  (void)state;
+TEST_WITH(each_failed_allocation_is_an_error_and_no_leak, start, close_context) {
   int allowed = 0;
   for (dlrand_status status = DLRAND_OUT_OF_MEMORY; status != DLRAND_OK; allowed++) {
     assert_int_equal(status, DLRAND_OUT_OF_MEMORY);
@@ -140,8 +135,7 @@ static void *first_call(void *counted) {
   return right ? counted : NULL;
 }
 
-static void racing_first_calls_leak_no_backend(void **state) {
-  (void)state;
+TEST_WITH(racing_first_calls_leak_no_backend, start, close_context) {
   allocation_countdown = NEVER;
   pthread_barrier_init(&starting_line, NULL, RACERS);
   for (int round = 0; round < 50; round++) {
@@ -161,14 +155,6 @@ static void racing_first_calls_leak_no_backend(void **state) {
   pthread_barrier_destroy(&starting_line);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, start, close_context)
-
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(missing_and_foreign_files_are_named),
-                                     TEST(tables_are_negotiated),
-                                     TEST(folders_are_searched_in_order),
-                                     TEST(backends_take_a_device_index),
-                                     TEST(each_failed_allocation_is_an_error_and_no_leak),
-                                     TEST(racing_first_calls_leak_no_backend)};
-  return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
+  return run_defined_tests(enter_scratch_folder, remove_scratch_folder);
 }

@@ -86,14 +86,12 @@ static size_t check_file(const char *path) {
   return count;
 }
 
-static void matches_the_recordings(void **state) {
-  (void)state;
+TEST(matches_the_recordings) {
   assert_int_equal(check_file(VECTORS "/mt19937-pytorch-2.14.1.json"), 49);
   assert_int_equal(check_file(VECTORS "/mt19937-pytorch-2.16.0.json"), 30);
 }
 
-static void strides_change_no_value(void **state) {
-  (void)state;
+TEST(strides_change_no_value) {
   const uint32_t ops[] = {DLRAND_OP_UNIFORM, DLRAND_OP_NORMAL, DLRAND_OP_RANDINT,
                           DLRAND_OP_PERMUTATION};
   for (size_t i = 0; i < COUNT(ops); i++) {
@@ -113,8 +111,7 @@ static void strides_change_no_value(void **state) {
   }
 }
 
-static void refuses_what_pytorch_does_not_do(void **state) {
-  (void)state;
+TEST(refuses_what_pytorch_does_not_do) {
   dlrand_rng *rng = seeded("mt19937", 1);
   assert_ok(dlrand_rng_get_state(rng, expected, STATE_BYTES, &error));
   float values[4] = {0}, one = 1;
@@ -148,8 +145,7 @@ static void refuses_what_pytorch_does_not_do(void **state) {
   dlrand_rng_free(rng);
 }
 
-static void refuses_a_damaged_state(void **state) {
-  (void)state;
+TEST(refuses_a_damaged_state) {
   static const struct {
     size_t offset;
     uint16_t value;
@@ -182,9 +178,5 @@ static void refuses_a_damaged_state(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(matches_the_recordings),
-                                     cmocka_unit_test(strides_change_no_value),
-                                     cmocka_unit_test(refuses_what_pytorch_does_not_do),
-                                     cmocka_unit_test(refuses_a_damaged_state)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -145,8 +145,7 @@ static tally check_file(const char *path) {
   return seen;
 }
 
-static void keys_uniforms_and_normals_match(void **state) {
-  (void)state;
+TEST(keys_uniforms_and_normals_match) {
   const tally seen = check_file(VECTORS "/pytorch-2.14.1.json");
   assert_int_equal(seen.exact, 200);
   assert_int_equal(seen.near, 136);
@@ -154,13 +153,10 @@ static void keys_uniforms_and_normals_match(void **state) {
   assert_true(seen.capped_values > 0);
 }
 
-static void bits_and_randint_match(void **state) {
-  (void)state;
+TEST(bits_and_randint_match) {
   assert_int_equal(check_file(VECTORS "/pytorch-2.16.0.json").exact, 62);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(keys_uniforms_and_normals_match),
-                                     cmocka_unit_test(bits_and_randint_match)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

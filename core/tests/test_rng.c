@@ -15,8 +15,7 @@ static dlrand_key child_key(dlrand_key key, bool spawn, uint64_t number) {
   return key;
 }
 
-static void draws_and_children_have_the_specified_keys(void **state) {
-  (void)state;
+FRESH_TEST(draws_and_children_have_the_specified_keys) {
   static const char *const generators[] = {"philox", "threefry", "nx"};
   for (size_t g = 0; g < COUNT(generators); g++) {
     dlrand_key key, taken;
@@ -40,8 +39,7 @@ static void draws_and_children_have_the_specified_keys(void **state) {
   }
 }
 
-static void xla_runs_on_through_its_stream(void **state) {
-  (void)state;
+FRESH_TEST(xla_runs_on_through_its_stream) {
   dlrand_key key;
   uint64_t whole[4];
   const DLTensor out = TENSOR(whole, DLRAND_UINT64, 4);
@@ -54,8 +52,7 @@ static void xla_runs_on_through_its_stream(void **state) {
   dlrand_rng_free(rng);
 }
 
-static void refused_and_prepared_calls_do_not_advance_it(void **state) {
-  (void)state;
+FRESH_TEST(refused_and_prepared_calls_do_not_advance_it) {
   static const char *const generators[] = {"philox", "mt19937"};
   for (size_t g = 0; g < COUNT(generators); g++) {
     dlrand_rng *rng = seeded(generators[g], 3), *twin = seeded(generators[g], 3);
@@ -90,8 +87,7 @@ static void refused_and_prepared_calls_do_not_advance_it(void **state) {
   assert_invalid(dlrand_rng_seed(NULL, 1, &error), "rng is NULL");
 }
 
-static void ranks_with_one_seed_draw_shards_of_one_tensor(void **state) {
-  (void)state;
+FRESH_TEST(ranks_with_one_seed_draw_shards_of_one_tensor) {
   const int64_t offsets[] = {0, 0, 4, 6}, extents[] = {6, 4, 2, 0};
   uint64_t whole[6], parts[7], following[4];
   for (size_t i = 0; i < COUNT(offsets); i++) {
@@ -114,8 +110,7 @@ static dlrand_rng *default_for(const DLDevice *device) {
   return rng;
 }
 
-static void a_seeded_device_has_a_default_of_its_own(void **state) {
-  (void)state;
+FRESH_TEST(a_seeded_device_has_a_default_of_its_own) {
   const DLDevice cpu = {kDLCPU, 0}, pinned = {kDLCUDAHost, 0}, gpu = {kDLCUDA, 1};
   dlrand_rng *one = seeded(NULL, 1), *two = seeded(NULL, 2), *shared = default_for(NULL);
   assert_ok(dlrand_manual_seed(context, NULL, 1, &error));
@@ -143,8 +138,7 @@ static void a_seeded_device_has_a_default_of_its_own(void **state) {
   dlrand_rng_free(two);
 }
 
-static void an_unseeded_run_can_be_repeated(void **state) {
-  (void)state;
+FRESH_TEST(an_unseeded_run_can_be_repeated) {
   dlrand_rng *rng = default_for(NULL), *other = NULL;
   const uint64_t first = next_number(rng);
   uint64_t seed = 0;
@@ -156,8 +150,7 @@ static void an_unseeded_run_can_be_repeated(void **state) {
   dlrand_rng_free(other);
 }
 
-static void running_out_of_memory_leaks_nothing(void **state) {
-  (void)state;
+TEST(running_out_of_memory_leaks_nothing) {
   dlrand_status status = DLRAND_OUT_OF_MEMORY;
   for (int allowed = 1; status != DLRAND_OK; allowed++) {
     assert_int_equal(status, DLRAND_OUT_OF_MEMORY);
@@ -178,12 +171,5 @@ static void running_out_of_memory_leaks_nothing(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {FRESH_TEST(draws_and_children_have_the_specified_keys),
-                                     FRESH_TEST(xla_runs_on_through_its_stream),
-                                     FRESH_TEST(refused_and_prepared_calls_do_not_advance_it),
-                                     FRESH_TEST(ranks_with_one_seed_draw_shards_of_one_tensor),
-                                     FRESH_TEST(a_seeded_device_has_a_default_of_its_own),
-                                     FRESH_TEST(an_unseeded_run_can_be_repeated),
-                                     cmocka_unit_test(running_out_of_memory_leaks_nothing)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

@@ -9,8 +9,7 @@ static uint64_t do_nothing(dlrand_rng *rng) {
   return rng != NULL;
 }
 
-static void the_first_copy_to_draw_goes_on(void **state) {
-  (void)state;
+FRESH_TEST(the_first_copy_to_draw_goes_on) {
   static const char *const generators[] = {"philox", "mt19937"};
   for (size_t g = 0; g < COUNT(generators); g++) {
     dlrand_rng *rng = seeded(generators[g], 0), *twin = seeded(generators[g], 0);
@@ -34,8 +33,7 @@ static void the_first_copy_to_draw_goes_on(void **state) {
   }
 }
 
-static void an_unseeded_rng_starts_afresh(void **state) {
-  (void)state;
+FRESH_TEST(an_unseeded_rng_starts_afresh) {
   dlrand_rng *rng = NULL;
   assert_ok(dlrand_default_rng(context, NULL, &rng, &error));
   (void)next_number(rng);
@@ -46,8 +44,7 @@ static void an_unseeded_rng_starts_afresh(void **state) {
   assert_int_equal(in_child(number_or_zero, rng), 0);
 }
 
-static void a_refused_draw_keeps_the_stream(void **state) {
-  (void)state;
+FRESH_TEST(a_refused_draw_keeps_the_stream) {
   dlrand_rng *rng = seeded(NULL, 1), *twin = seeded(NULL, 1);
   const DLTensor nowhere = TENSOR(NULL, DLRAND_UINT64, 1);
   for (int i = 0; i < 2; i++) {
@@ -66,8 +63,7 @@ static uint64_t number_of_own_child(dlrand_rng *rng) {
   return dlrand_rng_spawn(rng, 2, children, &error) ? 0 : number_or_zero(children[rank]);
 }
 
-static void each_child_serves_one_process(void **state) {
-  (void)state;
+FRESH_TEST(each_child_serves_one_process) {
   dlrand_rng *rng = seeded(NULL, 2), *twin = seeded(NULL, 2), *early[2], *expected[4];
   assert_ok(dlrand_rng_spawn(rng, 2, early, &error));
   assert_ok(dlrand_rng_spawn(twin, 4, expected, &error));
@@ -94,8 +90,7 @@ static uint64_t own_shard(dlrand_rng *rng) {
   return number;
 }
 
-static void ranks_draw_shards_of_one_tensor(void **state) {
-  (void)state;
+FRESH_TEST(ranks_draw_shards_of_one_tensor) {
   dlrand_rng *rng = seeded(NULL, 3);
   uint64_t parts[2], whole[2];
   for (rank = 0; rank < 2; rank++) parts[rank] = in_child(own_shard, rng);
@@ -127,8 +122,7 @@ static uint64_t number_of_receiver(void) {
   return number;
 }
 
-static void shared_copies_are_like_forked_ones(void **state) {
-  (void)state;
+FRESH_TEST(shared_copies_are_like_forked_ones) {
   dlrand_rng *rng = NULL, *twin = seeded(NULL, 4), *other = seeded("mt19937", 4), *copy = NULL;
   assert_ok(dlrand_default_rng(context, NULL, &rng, &error));
   send(rng);
@@ -149,7 +143,7 @@ static void shared_copies_are_like_forked_ones(void **state) {
   dlrand_rng_free(other);
 }
 
-static void a_copy_outlives_its_sender(void **state) {
+FRESH_TEST(a_copy_outlives_its_sender) {
   dlrand_rng *rng = seeded(NULL, 5);
   send(rng);
   const uint64_t first = next_number(rng);
@@ -159,10 +153,5 @@ static void a_copy_outlives_its_sender(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      FRESH_TEST(the_first_copy_to_draw_goes_on),  FRESH_TEST(an_unseeded_rng_starts_afresh),
-      FRESH_TEST(a_refused_draw_keeps_the_stream), FRESH_TEST(each_child_serves_one_process),
-      FRESH_TEST(ranks_draw_shards_of_one_tensor), FRESH_TEST(shared_copies_are_like_forked_ones),
-      FRESH_TEST(a_copy_outlives_its_sender)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

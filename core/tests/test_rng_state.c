@@ -29,8 +29,7 @@ static void seal(uint8_t *bytes, size_t length) {
   memcpy(bytes + length - sizeof sum, &(uint32_t){~sum}, sizeof sum);
 }
 
-static void the_frozen_key_still_reads(void **state) {
-  (void)state;
+TEST(the_frozen_key_still_reads) {
   const dlrand_key expected = dlrand_philox_key(42);
   dlrand_key from_bytes, from_text;
   size_t length = read_file(VECTORS "/key-v1.bin"), written = 0;
@@ -44,8 +43,7 @@ static void the_frozen_key_still_reads(void **state) {
   assert_memory_equal(&from_text, &expected, sizeof expected);
 }
 
-static void the_frozen_state_still_reads(void **state) {
-  (void)state;
+TEST(the_frozen_state_still_reads) {
   const size_t length = read_file(VECTORS "/rng-state-v1.bin");
   dlrand_rng *rng = seeded(NULL, 42), *children[2], *restored = NULL;
   for (int i = 0; i < 3; i++) (void)next_number(rng);
@@ -61,8 +59,7 @@ static void the_frozen_state_still_reads(void **state) {
   for (size_t i = 0; all[i]; i++) dlrand_rng_free(all[i]);
 }
 
-static void every_generator_resumes_from_its_state(void **state) {
-  (void)state;
+TEST(every_generator_resumes_from_its_state) {
   static const char *const generators[] = {"philox", "threefry", "nx", "xla", "mt19937"};
   for (size_t g = 0; g < COUNT(generators); g++) {
     dlrand_rng *rng = seeded(generators[g], 77), *copy = NULL;
@@ -88,8 +85,7 @@ static void every_generator_resumes_from_its_state(void **state) {
   }
 }
 
-static void a_damaged_cut_or_newer_state_changes_nothing(void **state) {
-  (void)state;
+TEST(a_damaged_cut_or_newer_state_changes_nothing) {
   const size_t length = read_file(VECTORS "/rng-state-v1.bin");
   dlrand_rng *rng = seeded(NULL, 5);
   assert_ok(dlrand_rng_get_state(rng, other, sizeof other, &error));
@@ -110,8 +106,7 @@ static void a_damaged_cut_or_newer_state_changes_nothing(void **state) {
   dlrand_rng_free(rng);
 }
 
-static void the_defaults_state_has_every_devices_stream(void **state) {
-  (void)state;
+TEST(the_defaults_state_has_every_devices_stream) {
   const DLDevice cpu = {kDLCPU, 0}, gpu = {kDLCUDA, 1};
   dlrand_rng *shared = NULL, *copy = NULL, *for_gpu = NULL, *twin = seeded(NULL, 0);
   assert_ok(dlrand_default_rng(context, NULL, &shared, &error));
@@ -149,8 +144,7 @@ static void the_defaults_state_has_every_devices_stream(void **state) {
   dlrand_rng_free(twin);
 }
 
-static void all_64_bits_of_the_count_matter(void **state) {
-  (void)state;
+TEST(all_64_bits_of_the_count_matter) {
   static const char *const generators[] = {"philox", "threefry", "nx"};
   for (size_t g = 0; g < COUNT(generators); g++) {
     dlrand_rng *rng = seeded(generators[g], 1);
@@ -172,11 +166,5 @@ static void all_64_bits_of_the_count_matter(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_frozen_key_still_reads),
-                                     cmocka_unit_test(the_frozen_state_still_reads),
-                                     cmocka_unit_test(every_generator_resumes_from_its_state),
-                                     cmocka_unit_test(a_damaged_cut_or_newer_state_changes_nothing),
-                                     cmocka_unit_test(the_defaults_state_has_every_devices_stream),
-                                     cmocka_unit_test(all_64_bits_of_the_count_matter)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -32,8 +32,7 @@ static int compare(const void *a, const void *b) {
   return memcmp(a, b, sizeof(uint64_t));
 }
 
-static void threads_share_out_one_stream(void **state) {
-  (void)state;
+FRESH_TEST(threads_share_out_one_stream) {
   static const char *const generators[] = {NULL, "threefry", "mt19937"};
   for (size_t g = 0; g < COUNT(generators); g++) {
     shared = generators[g] ? seeded(generators[g], 4) : NULL;
@@ -62,8 +61,7 @@ static void *use_every_key(void *numbers) {
   return NULL;
 }
 
-static void one_thread_wins_each_key(void **state) {
-  (void)state;
+FRESH_TEST(one_thread_wins_each_key) {
   run_threads(use_every_key);
   assert_int_equal(successes, ROUNDS);
 }
@@ -93,8 +91,7 @@ static uint64_t number_once_restored(dlrand_rng *rng) {
   return dlrand_rng_set_state(rng, saved, sizeof saved, NULL) ? 0 : number_or_zero(rng);
 }
 
-static void a_child_forked_during_a_draw_finds_the_rng_as_before_it(void **state) {
-  (void)state;
+TEST(a_child_forked_during_a_draw_finds_the_rng_as_before_it) {
   const dlrand_host host = {.size = sizeof host, .thread_count = 2, .parallel_for = pausing_for};
   const dlrand_config config = {.size = sizeof config, .host = &host, .max_threads = 2};
   assert_ok(dlrand_open(&config, &context, &error));
@@ -115,8 +112,5 @@ static void a_child_forked_during_a_draw_finds_the_rng_as_before_it(void **state
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      FRESH_TEST(threads_share_out_one_stream), FRESH_TEST(one_thread_wins_each_key),
-      cmocka_unit_test(a_child_forked_during_a_draw_finds_the_rng_as_before_it)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

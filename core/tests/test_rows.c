@@ -20,8 +20,7 @@ static void draw_events(uint32_t op, const dlrand_key *key, DLTensor out,
     assert_ok(dlrand_multinomial(context, key, &out, dlrand_int(500), &first, options, &error));
 }
 
-static void a_sample_is_the_same_in_any_shard_layout_or_batch(void **state) {
-  (void)state;
+TEST(a_sample_is_the_same_in_any_shard_layout_or_batch) {
   for (int i = 0; i < CLASSES * CLASSES; i++)
     factor[i] = i % CLASSES > i / CLASSES ? 0 : (float)(i % 5);
   for (uint32_t op = DLRAND_OP_DIRICHLET; op <= DLRAND_OP_MULTINOMIAL; op++) {
@@ -46,8 +45,7 @@ static void a_sample_is_the_same_in_any_shard_layout_or_batch(void **state) {
   }
 }
 
-static void a_box_of_a_shuffle_is_that_of_the_whole(void **state) {
-  (void)state;
+TEST(a_box_of_a_shuffle_is_that_of_the_whole) {
   int32_t x[6][40], whole[6][40], box[2][9], order[40];
   for (int i = 0; i < 6 * 40; i++) x[i / 40][i % 40] = i;
   const DLTensor all = TENSOR(x, DLRAND_INT32, 6, 40), out = TENSOR(whole, DLRAND_INT32, 6, 40);
@@ -84,8 +82,7 @@ static void counted_release(void *user, void *memory) {
   free(memory);
 }
 
-static void scratch_is_allocated_only_if_none_is_given(void **state) {
-  (void)state;
+TEST(scratch_is_allocated_only_if_none_is_given) {
   enum { ITEMS = 5000 };
   static float weights[ITEMS];
   static int32_t lent[ITEMS], own[ITEMS];
@@ -124,8 +121,7 @@ static void scratch_is_allocated_only_if_none_is_given(void **state) {
   dlrand_close(frugal);
 }
 
-static void refusals_name_their_cause(void **state) {
-  (void)state;
+TEST(refusals_name_their_cause) {
   static float many[300];
   uint64_t memory[64] = {0};
   const DLTensor reals = TENSOR(memory, DLRAND_FLOAT32, 2, 3),
@@ -171,10 +167,5 @@ static void refusals_name_their_cause(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(a_sample_is_the_same_in_any_shard_layout_or_batch),
-      cmocka_unit_test(a_box_of_a_shuffle_is_that_of_the_whole),
-      cmocka_unit_test(scratch_is_allocated_only_if_none_is_given),
-      cmocka_unit_test(refusals_name_their_cause)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -84,15 +84,13 @@ static void fail_each_in_turn(atomic_int *countdown, int *errors, int *right_ans
   }
 }
 
-static void a_failed_allocation_is_an_error_or_a_slower_answer(void **state) {
-  (void)state;
+TEST(a_failed_allocation_is_an_error_or_a_slower_answer) {
   int errors = 0, right_answers = 0;
   fail_each_in_turn(&allocation_countdown, &errors, &right_answers);
   assert_true(errors >= 9 && right_answers >= 1);
 }
 
-static void a_failed_thread_start_is_a_slower_answer(void **state) {
-  (void)state;
+TEST(a_failed_thread_start_is_a_slower_answer) {
   int errors = 0, right_answers = 0;
   fail_each_in_turn(&thread_countdown, &errors, &right_answers);
   assert_int_equal(errors, 0);
@@ -120,8 +118,7 @@ static void *fill_a_shard(void *shared) {
   return right ? shared : NULL;
 }
 
-static void many_threads_share_a_new_context(void **state) {
-  (void)state;
+TEST(many_threads_share_a_new_context) {
   const dlrand_key key = dlrand_philox_key(42);
   const DLTensor whole = TENSOR(expected.words, DLRAND_UINT32, LARGE);
   assert_ok(dlrand_bits(context, &key, &whole, NULL, &error));
@@ -149,8 +146,7 @@ static int open_files(void) {
   return count;
 }
 
-static void ten_thousand_contexts_leave_nothing_behind(void **state) {
-  (void)state;
+TEST(ten_thousand_contexts_leave_nothing_behind) {
   const int files = open_files();
   for (uint64_t cycle = 0; cycle < 10000; cycle++) {
     dlrand_context *own = NULL;
@@ -168,10 +164,5 @@ static void ten_thousand_contexts_leave_nothing_behind(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(a_failed_allocation_is_an_error_or_a_slower_answer),
-      cmocka_unit_test(a_failed_thread_start_is_a_slower_answer),
-      cmocka_unit_test(many_threads_share_a_new_context),
-      cmocka_unit_test(ten_thousand_contexts_leave_nothing_behind)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

@@ -6,8 +6,7 @@ static uint32_t values[64];
 
 #define WORDS(...) ((DLTensor[]){TENSOR(values, DLRAND_UINT32, __VA_ARGS__)})
 
-static void a_key_is_stretched_only_on_request(void **state) {
-  (void)state;
+TEST(a_key_is_stretched_only_on_request) {
   uint64_t words[2][2] = {{42, 0}, {43, 0}};
   DLTensor keys = TENSOR(words, DLRAND_UINT64, 1, 2);
   const uint32_t repeated[] = {2632642643, 2632642643, 2632642643, 2632642643};
@@ -31,8 +30,7 @@ static void a_key_is_stretched_only_on_request(void **state) {
   assert_memory_equal(values, repeated, sizeof repeated);
 }
 
-static void seeds_and_folds_write_no_key_twice(void **state) {
-  (void)state;
+TEST(seeds_and_folds_write_no_key_twice) {
   uint64_t words[2][2] = {{42, 0}, {43, 0}};
   const DLTensor keys = TENSOR(words, DLRAND_UINT64, 2, 1, 2);
   const DLTensor ids = TENSOR(LIST(7, 8, 9), DLRAND_INT64, 3);
@@ -51,8 +49,7 @@ static void seeds_and_folds_write_no_key_twice(void **state) {
                  "one key 5 times");
 }
 
-static void a_shard_needs_its_place(void **state) {
-  (void)state;
+TEST(a_shard_needs_its_place) {
   assert_invalid(dlrand_bits(context, &KEY, WORDS(7, 8),
                              OPTIONS(.shard_rank = 2, .global_shape = LIST(7, 30)), &error),
                  "needs an offset");
@@ -69,8 +66,7 @@ static void a_shard_needs_its_place(void **state) {
   assert_ok(dlrand_permutation(context, &nx, WORDS(2), high, OPTIONS(.index_origin = 1), &error));
 }
 
-static void rows_without_replacement_need_a_key_each(void **state) {
-  (void)state;
+TEST(rows_without_replacement_need_a_key_each) {
   float weights[3][4] = {{1000, 1, 1, 1}, {1000, 1, 1, 1}, {1000, 1, 1, 1}};
   uint64_t words[3][2] = {{1}, {2}, {3}};
   const DLTensor p = TENSOR(weights, DLRAND_FLOAT32, 3, 4),
@@ -88,9 +84,5 @@ static void rows_without_replacement_need_a_key_each(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_key_is_stretched_only_on_request),
-                                     cmocka_unit_test(seeds_and_folds_write_no_key_twice),
-                                     cmocka_unit_test(a_shard_needs_its_place),
-                                     cmocka_unit_test(rows_without_replacement_need_a_key_each)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }
