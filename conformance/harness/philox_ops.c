@@ -1,6 +1,10 @@
 // The rows of philox, which has every op.
 #include "op_rows.h"
 
+ref_op ref_exponential, ref_gumbel, ref_laplace, ref_logistic, ref_cauchy, ref_lognormal;
+ref_op ref_gamma, ref_loggamma, ref_beta, ref_chisquare, ref_student_t, ref_truncated_normal;
+ref_op ref_rademacher, ref_geometric, ref_poisson, ref_binomial;
+
 // The sub-draws from `first` to `last` of the op with that code.
 #define DRAWS(kind, code, first, last)                                                             \
   .draws = (kind), .domain = 65536 * (code) + (first), .last_sub_draw = (last) - (first)

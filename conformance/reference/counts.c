@@ -9,7 +9,7 @@ enum { RADEMACHER = 22, GEOMETRIC, POISSON, BINOMIAL };
 
 #define A REF_FLOAT64
 
-ref_value ref_rademacher(const ref_element *element) {
+REF_DISTRIBUTION(ref_rademacher) {
   ref_type t = element->type;
   int sign = ref_digit(element->stream, element->index, 0, 65536 * RADEMACHER) < 32768 ? 1 : -1;
   if (ref_is_float(t)) return ref_float_value(t, sign);
@@ -21,7 +21,7 @@ static ref_value count_value(ref_type t, double count) {
   return (ref_value){.bits = (uint64_t)(value > ref_integer_max(t) ? ref_integer_max(t) : value)};
 }
 
-ref_value ref_geometric(const ref_element *element) {
+REF_DISTRIBUTION(ref_geometric) {
   double p = element->params[0].real;
   if (!(p >= 0x1p-46 && p <= 1)) return ref_all_bits_marker(element->type);
   if (p == 1) return count_value(element->type, 1);
@@ -110,7 +110,7 @@ static double draw_poisson(ref_draws *from, double mu) {
   return transformed_rejection(from, &law);
 }
 
-ref_value ref_poisson(const ref_element *element) {
+REF_DISTRIBUTION(ref_poisson) {
   ref_type t = element->type;
   double mu = element->params[0].real;
   if (!(mu >= 0 && mu <= 0x1p50 && mu <= (double)ref_integer_max(t))) return ref_all_bits_marker(t);
@@ -148,7 +148,7 @@ bool ref_is_trial_count(ref_type t, ref_integer n) {
   return n >= 0 && n <= INT64_C(1) << 50 && n <= ref_integer_max(t);
 }
 
-ref_value ref_binomial(const ref_element *element) {
+REF_DISTRIBUTION(ref_binomial) {
   ref_type t = element->type;
   ref_integer n = element->params[0].integer;
   double p = element->params[1].real;

@@ -56,7 +56,7 @@ static ref_value scaled_gamma(const ref_element *element, uint32_t code, double 
   return ref_at_attempt(value, from.attempt);
 }
 
-ref_value ref_gamma(const ref_element *element) {
+REF_DISTRIBUTION(ref_gamma) {
   double alpha = ref_real(element, 0);
   double scale = ref_real(element, 1);
   if (!ref_is_shape(alpha) || !ref_is_scale(element->type, scale))
@@ -64,13 +64,13 @@ ref_value ref_gamma(const ref_element *element) {
   return scaled_gamma(element, GAMMA, alpha, scale);
 }
 
-ref_value ref_chisquare(const ref_element *element) {
+REF_DISTRIBUTION(ref_chisquare) {
   double df = ref_real(element, 0);
   if (!ref_is_shape(df)) return ref_nan_marker(element->type);
   return scaled_gamma(element, CHISQUARE, df * 0.5, 2);
 }
 
-ref_value ref_loggamma(const ref_element *element) {
+REF_DISTRIBUTION(ref_loggamma) {
   ref_type t = element->type;
   ref_type a = ref_arithmetic_type(t);
   double alpha = ref_real(element, 0);
@@ -80,7 +80,7 @@ ref_value ref_loggamma(const ref_element *element) {
   return ref_at_attempt(ref_keep(t, ref_add(a, ref_log(a, pair.g), pair.b)), from.attempt);
 }
 
-ref_value ref_beta(const ref_element *element) {
+REF_DISTRIBUTION(ref_beta) {
   ref_type t = element->type;
   ref_type a = ref_arithmetic_type(t);
   double first_shape = ref_real(element, 0);
@@ -100,7 +100,7 @@ ref_value ref_beta(const ref_element *element) {
   }
 }
 
-ref_value ref_student_t(const ref_element *element) {
+REF_DISTRIBUTION(ref_student_t) {
   ref_type t = element->type;
   ref_type a = ref_arithmetic_type(t);
   double df = ref_real(element, 0);

@@ -7,7 +7,7 @@
 
 enum { EXPONENTIAL = 11, GUMBEL, LAPLACE, LOGISTIC, CAUCHY, LOGNORMAL };
 
-ref_value ref_exponential(const ref_element *element) {
+REF_DISTRIBUTION(ref_exponential) {
   ref_type t = element->type;
   ref_type a = ref_arithmetic_type(t);
   double scale = ref_real(element, 0);
@@ -55,20 +55,20 @@ static ref_value located(const ref_element *element, uint32_t code, double stand
   return ref_keep(t, ref_fma(a, standard(ref_draws_of(element, a, code)), scale, loc));
 }
 
-ref_value ref_gumbel(const ref_element *element) {
+REF_DISTRIBUTION(ref_gumbel) {
   return located(element, GUMBEL, standard_gumbel);
 }
-ref_value ref_laplace(const ref_element *element) {
+REF_DISTRIBUTION(ref_laplace) {
   return located(element, LAPLACE, standard_laplace);
 }
-ref_value ref_logistic(const ref_element *element) {
+REF_DISTRIBUTION(ref_logistic) {
   return located(element, LOGISTIC, standard_logistic);
 }
-ref_value ref_cauchy(const ref_element *element) {
+REF_DISTRIBUTION(ref_cauchy) {
   return located(element, CAUCHY, standard_cauchy);
 }
 
-ref_value ref_lognormal(const ref_element *element) {
+REF_DISTRIBUTION(ref_lognormal) {
   ref_type t = element->type;
   ref_type a = ref_arithmetic_type(t);
   double mean = ref_real(element, 0);

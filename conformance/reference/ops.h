@@ -55,12 +55,14 @@ typedef struct ref_value {
 
 typedef ref_value ref_op(const ref_element *element);
 
+// Starts the definition of a distribution. Only its row in the suite's op table needs its name.
+#define REF_DISTRIBUTION(name)                                                                     \
+  ref_op name;                                                                                     \
+  ref_value name(const ref_element *element)
+
 ref_op ref_make_key, ref_split, ref_fold_in, ref_fold_in_string;
 ref_op ref_bits, ref_uniform, ref_normal, ref_randint, ref_bernoulli;
 
-ref_op ref_exponential, ref_gumbel, ref_laplace, ref_logistic, ref_cauchy, ref_lognormal;
-ref_op ref_gamma, ref_loggamma, ref_beta, ref_chisquare, ref_student_t, ref_truncated_normal;
-ref_op ref_rademacher, ref_geometric, ref_poisson, ref_binomial;
 ref_op ref_dropout, ref_add_noise, ref_stochastic_round;
 
 ref_op ref_dirichlet, ref_multivariate_normal, ref_multinomial;

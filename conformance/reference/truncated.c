@@ -75,7 +75,7 @@ static bool propose(ref_draws from, const interval *in, double *y) {
   return propose_uniform(from, in, y);
 }
 
-ref_value ref_truncated_normal(const ref_element *element) {
+REF_DISTRIBUTION(ref_truncated_normal) {
   ref_type t = element->type;
   ref_type a = ref_arithmetic_type(t);
   double low = ref_real(element, 0);
