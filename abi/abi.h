@@ -96,6 +96,7 @@ enum {
   DLRAND_OP_DROPOUT = 33,             // x, p
   DLRAND_OP_ADD_NOISE = 34,           // x, std
   DLRAND_OP_STOCHASTIC_ROUND = 35,    // x
+  DLRAND_OP_WEIBULL = 36,             // alpha, scale
   // END GENERATED
   // clang-format on
 };

@@ -100,6 +100,7 @@ enum {
   DLRAND_CODE_DROPOUT = 33,
   DLRAND_CODE_ADD_NOISE = 34,
   DLRAND_CODE_STOCHASTIC_ROUND = 35,
+  DLRAND_CODE_WEIBULL = 36,
   DLRAND_CODE_END
 };
 
@@ -146,6 +147,9 @@ enum {
   X(stochastic_round, STOCHASTIC_ROUND, rounding, \
     (DLRAND_KIND_FLOAT32_INPUT, DLRAND_KIND_NONE, DLRAND_KIND_NONE, DLRAND_KIND_NONE), \
     (DLRAND_X0 << 0), (DLRAND_X0 << 0), 0) \
+  X(weibull, WEIBULL, power, \
+    (DLRAND_KIND_SHAPE, DLRAND_KIND_SCALE, DLRAND_KIND_NONE, DLRAND_KIND_NONE), \
+    (DLRAND_E0 << 0), (DLRAND_E0 << 0), 0) \
 
 #define DLRAND_EACH_ELEMENTWISE64(X) \
   X(truncated_normal, TRUNCATED_NORMAL, truncation, \
@@ -196,6 +200,9 @@ enum {
   X(add_noise, ADD_NOISE, affine, \
     (DLRAND_KIND_INPUT, DLRAND_KIND_SCALE, DLRAND_KIND_NONE, DLRAND_KIND_NONE), \
     (DLRAND_Z0 << 0), (DLRAND_Z0 << 0), 0) \
+  X(weibull, WEIBULL, power, \
+    (DLRAND_KIND_SHAPE, DLRAND_KIND_SCALE, DLRAND_KIND_NONE, DLRAND_KIND_NONE), \
+    (DLRAND_E0 << 0), (DLRAND_E0 << 0), 0) \
 
 // The first domain of an op from bernoulli on. A fused op has that of the op it fuses.
 DLRAND_FN dlrand_u32 dlrand_domain_of(dlrand_u32 op) {

@@ -219,6 +219,9 @@ static inline const dlrand_op_info *dlrand_describe_op(uint32_t op) {
     {"stochastic_round", DLRAND_OP_STOCHASTIC_ROUND, DLRAND_FAMILY_CONTINUOUS,
      DLRAND_NARROW_TYPES, DLRAND_BFLOAT16, 0, false, 0, 1,
      {{"x", DLRAND_KIND_FLOAT32_INPUT, NULL}}},
+    {"weibull", DLRAND_OP_WEIBULL, DLRAND_FAMILY_CONTINUOUS,
+     DLRAND_FLOAT_TYPES, DLRAND_FLOAT32, 0, false, 0, 2,
+     {{"alpha", DLRAND_KIND_SHAPE, NULL}, {"scale", DLRAND_KIND_SCALE, "1"}}},
     // END GENERATED
   };
   // clang-format on

@@ -3,7 +3,7 @@
 
 ref_op ref_exponential, ref_gumbel, ref_laplace, ref_logistic, ref_cauchy, ref_lognormal;
 ref_op ref_gamma, ref_loggamma, ref_beta, ref_chisquare, ref_student_t, ref_truncated_normal;
-ref_op ref_rademacher, ref_geometric, ref_poisson, ref_binomial;
+ref_op ref_rademacher, ref_geometric, ref_poisson, ref_binomial, ref_weibull;
 
 // The sub-draws from `first` to `last` of the op with that code.
 #define DRAWS(kind, code, first, last)                                                             \
@@ -104,6 +104,9 @@ static const suite_op ops[] = {
   {"stochastic_round", ref_stochastic_round, stochastic_round_params,
    OWN(DLRAND_OP_STOCHASTIC_ROUND, DRAWS_WORDS, 0), ALL_MAIN(F16 | BF16, REF_BFLOAT16),
    PARAMS(PARAM_FLOAT32_INPUT), .steps = true},
+
+  {"weibull", ref_weibull, gamma_params, OWN(DLRAND_OP_WEIBULL, DRAWS_WORDS, 0), FLOATS(F64),
+   PARAMS(PARAM_REAL, PARAM_REAL)},
 };
 // clang-format on
 

@@ -5,7 +5,7 @@
 #include "maths.h"
 #include "values.h"
 
-enum { EXPONENTIAL = 11, GUMBEL, LAPLACE, LOGISTIC, CAUCHY, LOGNORMAL };
+enum { EXPONENTIAL = 11, GUMBEL, LAPLACE, LOGISTIC, CAUCHY, LOGNORMAL, WEIBULL = 36 };
 
 REF_DISTRIBUTION(ref_exponential) {
   ref_type t = element->type;
@@ -77,4 +77,22 @@ REF_DISTRIBUTION(ref_lognormal) {
   double z = ref_draw_z(ref_draws_of(element, a, LOGNORMAL), 0);
   return ref_keep_within(t, ref_exp(a, ref_fma(a, z, std, mean)), ref_smallest_subnormal(t),
                          ref_largest_finite(t));
+}
+
+REF_DISTRIBUTION(ref_weibull) {
+  ref_type t = element->type;
+  ref_type a = ref_arithmetic_type(t);
+  double alpha = ref_real(element, 0);
+  double scale = ref_real(element, 1);
+  if (!ref_is_shape(alpha) || !ref_is_scale(t, scale)) return ref_nan_marker(t);
+  double m = a == REF_FLOAT64 ? 512 : 80;
+  double e = ref_draw_e(ref_draws_of(element, a, WEIBULL), 0);
+  double y = ref_multiply(a, ref_log(a, e), ref_divide(a, 1, alpha));
+  double x = scale;
+  for (int factor = 0; factor < 3; factor++) {
+    double h = ref_min(ref_max(y, -m), m);
+    x = ref_multiply(a, x, ref_exp(a, h));
+    y = ref_subtract(a, y, h);
+  }
+  return ref_keep_scaled(t, x, scale);
 }

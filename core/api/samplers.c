@@ -217,5 +217,12 @@ dlrand_status dlrand_stochastic_round(dlrand_context *context, const dlrand_key 
   const dlrand_param params[] = {dlrand_tensor(x)};
   return dlrand_draw(context, DLRAND_OP_STOCHASTIC_ROUND, key, out, params, 1, options, error);
 }
+
+dlrand_status dlrand_weibull(dlrand_context *context, const dlrand_key *key, const DLTensor *out,
+                             dlrand_param alpha, dlrand_param scale, const dlrand_options *options,
+                             dlrand_error *error) {
+  const dlrand_param params[] = {alpha, scale};
+  return dlrand_draw(context, DLRAND_OP_WEIBULL, key, out, params, 2, options, error);
+}
 // END GENERATED
 // clang-format on

@@ -117,6 +117,8 @@ double dlrand_overflow_share(uint32_t op, const double *values, DLDataType dtype
       return poisson_tail(values[0], range);
     case DLRAND_OP_ADD_NOISE:
       return shifted_tails(normal_tail, normal_tail, 0, values[1], range);
+    case DLRAND_OP_WEIBULL:
+      return exp(-exp(values[0] * (log(range) - log(fabs(values[1])))));
     // END GENERATED
       // clang-format on
   }

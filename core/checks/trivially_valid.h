@@ -105,6 +105,9 @@ DLRAND_FN bool dlrand_are_trivially_valid(uint32_t op, const double *values, DLD
       return is_within(values[1], 0, 1);
     case DLRAND_OP_ADD_NOISE:
       return is_within(values[1], 0, big);
+    case DLRAND_OP_WEIBULL:
+      return is_within(values[0], half ? 0.5 : 0.125, 0x1p60) && is_within(values[1], 0, half ? 128
+             : big);
     // END GENERATED
       // clang-format on
   }

@@ -377,6 +377,12 @@ DLRAND_API dlrand_status dlrand_stochastic_round(dlrand_context *context, const 
                                                  const dlrand_options *options,
                                                  dlrand_error *error);
 
+// Weibull floats with the shape parameter `alpha`. `alpha` must be from 2^-60 to 2^60. `scale` must
+// be at least 0, and finite in the output's dtype.
+DLRAND_API dlrand_status dlrand_weibull(dlrand_context *context, const dlrand_key *key,
+                                        const DLTensor *out, dlrand_param alpha, dlrand_param scale,
+                                        const dlrand_options *options, dlrand_error *error);
+
 // END GENERATED
 // clang-format on
 

@@ -49,6 +49,7 @@ static const double EXAMPLES[][DLRAND_MAX_PARAMS] = {
     [DLRAND_OP_DROPOUT] = {0, 0.4},
     [DLRAND_OP_ADD_NOISE] = {0, 0.4},
     [DLRAND_OP_STOCHASTIC_ROUND] = {0},
+    [DLRAND_OP_WEIBULL] = {1.5, 2},
     // END GENERATED
     // clang-format on
 };

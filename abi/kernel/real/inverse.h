@@ -17,6 +17,33 @@ DLRAND_FN DR_TYPE(outcome) DR(try_exponential)(const DR_TYPE(stretch_law) *law,
   return DR(certain)(DR(keep)(DR_MUL(DR(as_f)(from->at[0]), law->scale), law->range));
 }
 
+typedef struct DR_TYPE(power_law) {
+  DR_REAL exponent, scale;
+  DR_TYPE(support) range;
+  unsigned unused_draws;
+} DR_TYPE(power_law);
+
+DLRAND_FN DR_TYPE(power_law) DR(prepare_power)(const DR_REAL *params, dlrand_output out) {
+  const DR_TYPE(power_law) law = {DR_DIV(DR_K(1.), params[0]), params[1],
+                                  DR(half_line)(params[1], out), 0};
+  return law;
+}
+
+// scale * E^(1 / alpha). The power comes in up to three factors, since the scale may bring back one
+// that would overflow or underflow whole.
+DLRAND_FN DR_TYPE(outcome) DR(try_weibull)(const DR_TYPE(power_law) *law,
+                                           const DR_TYPE(draws) *from) {
+  const DR_REAL most = DR(splat_f)(DR_EITHER(80.F, 512.));
+  DR_REAL rest = DR_MUL(DR(log)(DR(as_f)(from->at[0])), law->exponent), x = law->scale;
+  for (int factor = 0; factor < 3; factor++) {
+    const DR_REAL part = DR_MIN(DR_MAX(rest, DR(negate)(most)), most);
+    x = DR_MUL(x, DR(moderate_exp)(part));
+    if (!DR(any)(DR(less)(most, DR(abs)(rest)))) break;
+    rest = rest - part;
+  }
+  return DR(certain)(DR(keep)(x, law->range));
+}
+
 typedef struct DR_TYPE(affine_law) {
   DR_REAL location, scale;
   DR_TYPE(support) range, positive;

@@ -126,6 +126,7 @@ shuffle = _samplers.shuffle
 dropout = _samplers.dropout
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round
+weibull = _samplers.weibull
 __all__ += [
     "bits",
     "uniform",
@@ -158,5 +159,6 @@ __all__ += [
     "dropout",
     "add_noise",
     "stochastic_round",
+    "weibull",
 ]
 # END GENERATED

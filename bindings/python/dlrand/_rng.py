@@ -114,6 +114,7 @@ class Rng(_core.Rng):
     dropout = _method(samplers.dropout)
     add_noise = _method(samplers.add_noise)
     stochastic_round = _method(samplers.stochastic_round)
+    weibull = _method(samplers.weibull)
     # END GENERATED
 
 

@@ -464,6 +464,22 @@ class Samplers(Generic[K, R]):
         """
         return self._draw("stochastic_round", key, None, (x,), options)
 
+    def weibull(
+        self,
+        key: K,
+        shape: Extents | None = None,
+        *,
+        alpha: Values,
+        scale: Values = 1.0,
+        **options: Unpack[Options],
+    ) -> R:
+        """Weibull floats with the shape parameter `alpha`.
+
+        >>> dlrand.weibull(key, 3, alpha=1.5)
+        array([0.8504488 , 1.6977746 , 0.57968587], dtype=float32)
+        """
+        return self._draw("weibull", key, shape, (alpha, scale), options)
+
     # END GENERATED
     # fmt: on
 

@@ -234,6 +234,14 @@ def _elementwise_slope(draw: Draw, place: int) -> Array:
             return redrawn
         case "stochastic_round", "x":
             return 1
+        case "weibull", "alpha":
+            value = draw.value()
+            redrawn = draw.redraw("weibull", (1.0, 1.0))
+            alpha = draw.shape_param(0)
+            return -value * draw.xp.log(redrawn) / alpha / alpha
+        case "weibull", "scale":
+            redrawn = draw.redraw("weibull", (draw.params[0], 1.0))
+            return redrawn
         # END GENERATED
     raise NotImplementedError(f"dlrand's {op.name} has no gradient for {op.params[place].name}")
 

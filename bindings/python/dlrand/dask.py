@@ -231,4 +231,5 @@ shuffle = _samplers.shuffle
 dropout = _samplers.dropout
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round
+weibull = _samplers.weibull
 # END GENERATED

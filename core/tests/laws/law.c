@@ -24,6 +24,7 @@ const central_case CENTRAL_CASES[] = {
     {CASE(BETA, 2, 5), 1, 0.05, true},
     {CASE(CHISQUARE, 3), 0, 0.03, true},
     {CASE(STUDENT_T, 0.5), 0, 0.005, false},
+    {CASE(WEIBULL, 1.5, 1), 0, 0.01, true},
     {.right = {.op = 0}},
 };
 
@@ -139,6 +140,7 @@ static double tail(const law *l, long double x, bool lower) {
     case DLRAND_OP_BETA:
     case DLRAND_OP_DIRICHLET: return beta_tail(x, p[0], p[1], lower);
     case DLRAND_OP_STUDENT_T: return pt((double)x, p[0], lower, false);
+    case DLRAND_OP_WEIBULL: return pexp((double)expl(p[0] * logl(x / p[1])), 1, lower, false);
     case DLRAND_OP_RANDINT: return even_tail(floorl(x) - p[0] + 1, (long double)p[1] - p[0], lower);
     case DLRAND_OP_CHOICE:
     case DLRAND_OP_PERMUTATION: return even_tail(floorl(x) + 1, p[0], lower);

@@ -222,6 +222,12 @@ defmodule Dlrand.OpDocs do
     """
   end
 
+  defp summary(:weibull) do
+    """
+    Weibull floats with the shape parameter `alpha`.
+    """
+  end
+
   # END GENERATED
 
   defp forms(%{name: :replace}), do: "a boolean"

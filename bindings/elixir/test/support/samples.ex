@@ -151,6 +151,10 @@ defmodule Dlrand.Test.Samples do
     []
   end
 
+  def example(:weibull) do
+    [alpha: 1.5, scale: 2]
+  end
+
   # END GENERATED
 
   @doc "Draws each op in each dtype that it has. Returns how many draws there were."

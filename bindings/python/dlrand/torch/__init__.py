@@ -53,4 +53,5 @@ permutation = _samplers.permutation
 shuffle = _samplers.shuffle
 add_noise = _samplers.add_noise
 stochastic_round = _samplers.stochastic_round
+weibull = _samplers.weibull
 # END GENERATED

@@ -207,6 +207,17 @@ defmodule Dlrand.Nx.Slopes do
     ones(draw.param.(:x))
   end
 
+  defp slope(:weibull, :alpha, draw) do
+    value = value(draw)
+    redrawn = redraw(draw, :weibull, alpha: 1.0, scale: 1.0)
+    alpha = draw.param.(:alpha)
+    weibull_by_alpha(value, redrawn, alpha)
+  end
+
+  defp slope(:weibull, :scale, draw) do
+    redraw(draw, :weibull, scale: 1.0)
+  end
+
   defnp uniform_by_low(redrawn) do
     1 - redrawn
   end
@@ -253,6 +264,10 @@ defmodule Dlrand.Nx.Slopes do
 
   defnp student_t_by_df(value, df) do
     Implicit.student_t_slope(value, df)
+  end
+
+  defnp weibull_by_alpha(value, redrawn, alpha) do
+    -value * Nx.log(redrawn) / alpha / alpha
   end
 
   # END GENERATED
