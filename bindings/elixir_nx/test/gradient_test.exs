@@ -37,17 +37,11 @@ defmodule Dlrand.Nx.GradientTest do
     ]
   ]
 
-  @explicit [
-    uniform: [:low, :high],
-    normal: [:mean, :std],
-    lognormal: [:mean, :std],
-    gumbel: [:loc, :scale],
-    laplace: [:loc, :scale],
-    logistic: [:loc, :scale],
-    cauchy: [:loc, :scale],
-    exponential: [:scale],
-    add_noise: [:x, :std]
-  ]
+  # The other ops that write floats, but for those with tests of their own.
+  @explicit for op <- Dlrand.Op.samplers(),
+                op.dtype == :float32 and not Keyword.has_key?(@implicit, op.name),
+                op.name not in [:multivariate_normal, :shuffle, :dropout],
+                do: {op.name, Enum.map(op.params, & &1.name)}
 
   setup do: %{key: Random.key(42, generator: :philox)}
 

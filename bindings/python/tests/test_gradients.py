@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from common import CALLS, ROW, X
+from common import CALLS, ELEMENTWISE, ROW, TABLE, X
 from scipy import stats
 
 import dlrand
@@ -83,6 +83,24 @@ def test_a_gradient_holds_the_quantile_fixed(gradients, name, dtype, tolerance):
         expected = quantile_slope(law, exact, by, values.astype(float))
         scale = abs(expected) + np.median(abs(expected), 0) + (name == "truncated_normal") * 1e-2
         assert (abs(found[by] - expected) <= tolerance * scale).all(), by
+
+
+# The others never reject, so their values move smoothly with the parameters.
+SMOOTH = [
+    name for name in ELEMENTWISE if TABLE[name]["family"] == "continuous" and name not in LAWS
+]
+
+
+@pytest.mark.parametrize("name", SMOOTH)
+def test_a_gradient_is_the_finite_difference(gradients, name):
+    params = {each["name"]: np.full(99, float(each["example"])) for each in TABLE[name]["params"]}
+    found = gradients(name, params, {"dtype": "float64"}, np.ones(99))
+    for by, given in params.items():
+        ahead, behind = (
+            getattr(dlrand, name)(KEY, **params | {by: given + step}, dtype="float64")
+            for step in (1e-6, -1e-6)
+        )
+        np.testing.assert_allclose(found[by], (ahead - behind) / 2e-6, rtol=1e-6, atol=1e-7)
 
 
 def test_dirichlets_gradient_is_unbiased_and_keeps_the_sum(gradients):

@@ -1,6 +1,7 @@
 import doctest
 import functools
 import importlib
+import json
 import pkgutil
 import re
 import signal
@@ -10,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from common import ROOT, run_python
+import tomllib
+from common import ROOT, TABLE, run_python
 
 import dlrand
 
@@ -38,6 +40,17 @@ def test_the_command_draws_fails_and_meets_a_closed_pipe():
         process.stdout.close()
         assert not process.stderr.read()
     assert process.returncode in (0, -signal.SIGPIPE)
+
+
+def test_the_table_of_generators_says_what_the_cpu_plugin_offers():
+    table = tomllib.loads((ROOT / "abi/generators.toml").read_text())
+    listed = json.loads(subprocess.check_output([COMMAND, "list", "--json"]))
+    (cpu,) = (each["devices"][0] for each in listed["plugins"] if each["name"] == "cpu")
+    offered = {each["name"]: {op["name"] for op in each["ops"]} for each in cpu["generators"]}
+    ops = {
+        name: set(TABLE if each["ops"] == "all" else each["ops"]) for name, each in table.items()
+    }
+    assert offered == ops
 
 
 def test_a_c_program_builds_against_the_package(tmp_path):
@@ -70,7 +83,8 @@ def python_blocks(page):
     return re.findall(r"```(python|pycon)\n(.*?)```", page.read_text(), re.DOTALL)
 
 
-PAGES = [ROOT / "README.md", ROOT / "docs/index.md", ROOT / "docs/reference/generators.md"]
+PAGES = [ROOT / "README.md", ROOT / "docs/index.md"]
+PAGES += [ROOT / "docs/reference/generators.md", ROOT / "docs/reference/ops.md"]
 PAGES += filter(
     python_blocks, sorted([*ROOT.glob("docs/start/*.md"), *ROOT.glob("docs/guides/*.md")])
 )
