@@ -28,7 +28,7 @@ DLRAND_FN bool is_fast_call(const draw_call *call, const dlrand_op_info *op) {
     return false;
   const DLTensor *out = request->out;
   const bool writes_many_keys =
-      out->ndim > 1 && op->writes_keys && (out->ndim > 2 || out->shape[0] > 1);
+      out->ndim > 1 && (out->ndim > 2 || out->shape[0] > 1) && op->writes_keys;
   return !writes_many_keys && dlrand_is_trivially_valid(request);
 }
 

@@ -30,7 +30,7 @@ dlrand_status dlrand_check_key_form(const dlrand_key *key, dlrand_error *error) 
                           "6 of 64",
                           key->word_count, key->word_bits);
   const dlrand_key *form = key;
-  for (size_t i = 0; i < sizeof KNOWN_FORMS / sizeof *KNOWN_FORMS; i++)
+  for (size_t i = 0; form == key && i < sizeof KNOWN_FORMS / sizeof *KNOWN_FORMS; i++)
     if (strcmp(key->generator, KNOWN_FORMS[i].generator) == 0) form = &KNOWN_FORMS[i];
   return dlrand_check_key(key, form, error);
 }
