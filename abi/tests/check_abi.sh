@@ -11,13 +11,14 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 cp -R "$source/core" core
+rm -r core/tests
 mkdir core/include/dlrand
 cp -R "$source"/abi/*.h "$source"/abi/sdk/*.h "$source/abi/kernel" core/include/dlrand
 
 # Unoptimised and with debug information, which is where abidiff reads the types.
 build() {
   gcc -std=c11 -g -shared -fPIC -fvisibility=hidden -D_GNU_SOURCE '-DDLRAND_VERSION=""' \
-    -Icore/include "-I$dlpack" "-fdebug-prefix-map=$work=." core/*.c -o libdlrand.so -lm \
+    -Icore/include -Icore "-I$dlpack" "-fdebug-prefix-map=$work=." core/*/*.c -o libdlrand.so -lm \
     -Wl,-soname,libdlrand.so.0,--version-script=core/exports.map
   abidw --headers-dir core/include --drop-private-types --drop-undefined-syms --no-show-locs \
     --no-corpus-path --no-comp-dir-path --no-elf-needed --no-parameter-names --short-locs \
