@@ -2,8 +2,8 @@
 #ifndef DLRAND_CONFORMANCE_PROFILES_H
 #define DLRAND_CONFORMANCE_PROFILES_H
 
-#include "certify.h"
 #include "harness/op_table.h"
+#include "options.h"
 
 bool profile_requires(certify_profile profile, pair subject);
 

@@ -39,7 +39,7 @@ bool is_refused_for(const param_set *params, int which) {
 
 static param_set *append(param_list *list, const char *prefix, const char *name,
                          acceptance expected, const param_value values[REF_MAX_PARAMS]) {
-  assert(list->count < LENGTH(list->sets));
+  assert(list->count < sizeof list->sets / sizeof *list->sets);
   param_set *set = &list->sets[list->count++];
   *set = (param_set){.expected = expected};
   assert(strlen(prefix) + strlen(name) < sizeof set->name);

@@ -2,7 +2,6 @@
 #ifndef DLRAND_CONFORMANCE_SETS_BUILDING_H
 #define DLRAND_CONFORMANCE_SETS_BUILDING_H
 
-#include "harness/basics.h"
 #include "sets.h"
 
 #include <dlrand/abi.h>

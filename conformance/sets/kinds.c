@@ -113,6 +113,6 @@ void vary_weights(varied param) {
        {up_to_double, .size = 1, .places = AT_LAST, .odd = -0x1p-149, .type = REF_FLOAT32}},
       // clang-format on
   };
-  for (size_t i = 0; i < LENGTH(rows); i++)
+  for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
     vary_row(param, rows[i].name, rows[i].expected, rows[i].entries);
 }
