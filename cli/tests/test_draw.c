@@ -2,6 +2,7 @@
 #include "shell.h"
 
 #include <dlrand.h>
+#include <dlrand/ops.h>
 #include <dlrand/philox.h>
 
 TEST(text_shows_the_specified_values) {
@@ -17,10 +18,21 @@ TEST(text_shows_the_specified_values) {
 }
 
 TEST(every_op_that_the_help_lists_draws) {
+  int offered = 0; // Those that need no tensor.
+  for (uint32_t code = 1; dlrand_describe_op(code); code++) {
+    const dlrand_op_info *op = dlrand_describe_op(code);
+    bool needs_tensor = false;
+    for (uint32_t i = 0; i < op->param_count; i++)
+      needs_tensor |= dlrand_param_kind(op, i)->forms == DLRAND_AS_TENSOR;
+    offered += !needs_tensor;
+  }
+  assert_true(offered >= 28);
+  char lines[16];
+  (void)snprintf(lines, sizeof lines, "%d\n", offered);
   expect_output("dlrand draw --help | sed -n '/^Ops/,$s/^  \\([^ ]*\\) *[^ ]*/\\1/p' | "
                 "sed 's/=[.][.][.]/=1/g; s/seed=1//' | while read -r words; do "
                 "dlrand draw $words --seed 1 --shape 1 || echo failed >&2; done | wc -l",
-                "27\n");
+                lines);
 }
 
 TEST(a_permutation_has_a_length_and_windows) {
