@@ -1,11 +1,11 @@
 // Any one element of an op that has a law in the op table, by its logical index, as elements.h has
 // for the basic ops. For each such op and each of its widths it defines a function like
 //
-//   float dlrand_gamma32_at(dlrand_stream stream, dlrand_u64 index, const float *params,
-//   dlrand_output out)
+//   float dlrand_gamma32_at(stream, index, const float *params, dlrand_output out)
 //
-// `params` has four places, in the table's order. Narrow the result to the output's format, or for
-// a count give it to dlrand_count_bits. The function that ends in _in draws from a given domain.
+// `params` has DLRAND_LAW_PARAMS places, in the op's order. Narrow the result to the output's
+// format, or for a count give it to dlrand_count_bits. The function that ends in _in draws from a
+// given domain.
 #ifndef DLRAND_KERNEL_ATTEMPTS_H
 #define DLRAND_KERNEL_ATTEMPTS_H
 
@@ -58,7 +58,10 @@ DLRAND_FN dlrand_u64 dlrand_drawn_lane64(dlrand_block drawn, dlrand_u32 lane) {
   DLRAND_FN DR_REAL DLRAND_JOIN(dlrand_##name, DR_BITS,                                            \
                                 _in)(dlrand_stream stream, dlrand_u64 index, dlrand_u32 domain,    \
                                      const DR_REAL *params, dlrand_output out) {                   \
-    if (!DR(allows_all)(DLRAND_KINDS kinds, params, out)) return DR(marker)();                     \
+    const dlrand_kind all_kinds[] = {DLRAND_KINDS kinds};                                          \
+    DLRAND_UNROLL_ON_DEVICE                                                                        \
+    for (int i = 0; i < DLRAND_LAW_PARAMS; i++)                                                    \
+      if (!DR(allows_param)(all_kinds, params, i, out)) return DR(marker)();                       \
     const DR_LAW(law_name) law = DR_PREPARE(law_name)(params, out);                                \
     for (dlrand_u32 attempt = 0;; attempt++) {                                                     \
       const DR_TYPE(draws) from =                                                                  \

@@ -1,7 +1,7 @@
 #include "axes.h"
 
 static bool uses_index(uint32_t op) {
-  return op != DLRAND_OP_KEY && op != DLRAND_OP_FOLD_IN && op != DLRAND_OP_FOLD_IN_STRING;
+  return op == DLRAND_OP_SPLIT || !dlrand_describe_op(op)->writes_keys;
 }
 
 // An axis that runs backwards through the stream is visited from its other end.
@@ -10,11 +10,10 @@ static plan_axis read_axis(const dlrand_request *request, int number, position *
   result.step.at[AT_INDEX] = uses_index(request->op) ? dlrand_index_stride(request, number) : 0;
   result.step.at[AT_OUT] = dlrand_byte_stride(request->out, number);
   result.step.at[AT_KEY] = dlrand_key_byte_stride(request, number);
-  for (uint32_t i = 0; i < request->param_count; i++)
+  for (uint32_t i = 0; i < tensor_slots(request); i++)
     result.step.at[AT_PARAM + i] = dlrand_param_byte_stride(request, i, number);
-  // An independent shuffle's second parameter is a scalar, so its place can count the run.
   if (request->flags & DLRAND_INDEPENDENT && number >= request->batch_rank)
-    result.step.at[AT_PARAM + 1] =
+    result.step.at[AT_ORDINAL] =
         (int64_t)dlrand_product(request->out->shape + number + 1, request->out->ndim - number - 1);
   if (result.step.at[AT_INDEX] < 0) {
     advance(start, &result, result.extent - 1);

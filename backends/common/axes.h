@@ -7,8 +7,14 @@
 
 #include <stdlib.h>
 
-// What moves as coordinates do: the logical index, and byte offsets into each tensor.
-enum { AT_INDEX, AT_OUT, AT_KEY, AT_PARAM, AT_COUNT = AT_PARAM + DLRAND_MAX_PARAMS };
+// What moves as coordinates do: the logical index, byte offsets into each tensor, and an *ordinal*
+// for row ops. That numbers the elements of an independent shuffle's run, or a device's tables.
+enum { AT_INDEX, AT_OUT, AT_KEY, AT_PARAM, AT_ORDINAL = AT_PARAM + DLRAND_TENSOR_SLOTS, AT_COUNT };
+
+// How many of the request's first parameters may be tensors, and so have a place in a position.
+static inline uint32_t tensor_slots(const dlrand_request *request) {
+  return request->param_count < DLRAND_TENSOR_SLOTS ? request->param_count : DLRAND_TENSOR_SLOTS;
+}
 
 typedef struct position {
   int64_t at[AT_COUNT];

@@ -1,12 +1,19 @@
-// What a backend supplies. table.c makes a plugin of it.
+// What a backend supplies. vtable.c makes a plugin of it.
 #ifndef DLRAND_COMMON_BACKEND_H
 #define DLRAND_COMMON_BACKEND_H
 
-#include "generators.h"
-
 #include <dlrand/capture.h>
+#include <dlrand/generators.h>
 #include <dlrand/memory.h>
 #include <dlrand/parallel.h>
+
+// vtable.c has these, by id. A backend lists those that it offers, and then NULL.
+extern const dlrand_generator VTABLES[DLRAND_GENERATOR_COUNT];
+extern const dlrand_generator *const GENERATORS[];
+
+// All that `serve` must check, but for whether the backend supports the op and dtype.
+dlrand_status validate_request(dlrand_generator_id id, const dlrand_request *request,
+                               DLDevice device, dlrand_error *error);
 
 extern const char BACKEND_NAME[];
 extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
@@ -18,7 +25,7 @@ dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_e
 void close_device(dlrand_device *device);
 
 // `supports`, for an op and dtype that the generator has.
-dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype);
 
 // `open`, after the checks that hold for every backend. `host` is zero if none was lent.
@@ -26,7 +33,7 @@ dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand
                           dlrand_error *error);
 
 // `prepare`, or `generate` if `scratch_bytes` is NULL. It is called in the default float mode.
-dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error);
 
 #endif

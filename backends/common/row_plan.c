@@ -1,50 +1,47 @@
 #include "row_plan.h"
 
 #include <dlrand/kernel/permutation.h>
-#include <dlrand/validate.h>
 #include <dlrand/values.h>
 
-row_algorithm find_row_algorithm(const dlrand_request *request) {
-  switch (request->op) {
-    case DLRAND_OP_DIRICHLET: return ROWS_DIRICHLET;
-    case DLRAND_OP_MULTIVARIATE_NORMAL: return ROWS_CORRELATED;
-    case DLRAND_OP_MULTINOMIAL: return ROWS_MULTINOMIAL;
-    case DLRAND_OP_CATEGORICAL: return ROWS_SEARCHED;
-    case DLRAND_OP_PERMUTATION: return ROWS_PERMUTED;
-    case DLRAND_OP_SHUFFLE: return ROWS_SHUFFLED;
-    default: break;
-  }
-  const bool replace = request->params[2].value.u64;
-  if (dlrand_row_param(request)) return replace ? ROWS_SEARCHED : ROWS_RANKED;
-  return replace ? ROWS_EVEN : ROWS_PERMUTED;
+enum { OF_KEY = 1 << AT_KEY, OF_FIRST = 1 << AT_PARAM, OF_SECOND = OF_FIRST << 1 };
+enum { OF_BOTH = OF_FIRST | OF_SECOND, OF_LINE = 1 << AT_ORDINAL };
+
+static row_op_info describe_choice(bool weighted, bool replace) {
+  if (weighted)
+    return replace ? (row_op_info){ROWS_SEARCHED, OF_BOTH, DLRAND_CHOICE_SEARCHED}
+                   : (row_op_info){ROWS_RANKED, OF_KEY | OF_BOTH, DLRAND_CHOICE_RANKED};
+  return replace ? (row_op_info){ROWS_EVEN, 0, DLRAND_CHOICE_EVEN}
+                 : (row_op_info){ROWS_PERMUTED, OF_KEY | OF_FIRST, DLRAND_CHOICE_PERMUTED};
 }
 
-static uint32_t choice_sub_draw(row_algorithm algorithm) {
-  switch (algorithm) {
-    case ROWS_PERMUTED: return DLRAND_CHOICE_PERMUTED;
-    case ROWS_SEARCHED: return DLRAND_CHOICE_SEARCHED;
-    case ROWS_RANKED: return DLRAND_CHOICE_RANKED;
-    default: return DLRAND_CHOICE_EVEN;
+row_op_info describe_row_op(const dlrand_request *request) {
+  switch ((row_op)request->op) {
+    case OP_DIRICHLET: return (row_op_info){ROWS_DIRICHLET, 0, 0};
+    case OP_MULTIVARIATE_NORMAL: return (row_op_info){ROWS_CORRELATED, OF_SECOND, 0};
+    case OP_MULTINOMIAL: return (row_op_info){ROWS_MULTINOMIAL, 0, 0};
+    case OP_CATEGORICAL: return (row_op_info){ROWS_SEARCHED, OF_BOTH, 0};
+    case OP_CHOICE: return describe_choice(dlrand_row_param(request), request->params[2].value.u64);
+    case OP_PERMUTATION: return (row_op_info){ROWS_PERMUTED, OF_KEY | OF_FIRST, 0};
+    case OP_SHUFFLE: return (row_op_info){ROWS_SHUFFLED, OF_KEY | OF_LINE, 0};
   }
+  __builtin_unreachable();
 }
 
-static bool changes_table(row_algorithm algorithm, const position *step) {
-  const int64_t *params = step->at + AT_PARAM;
-  switch (algorithm) {
-    case ROWS_CORRELATED: return params[1];
-    case ROWS_SEARCHED: return params[0] || params[1];
-    case ROWS_RANKED:
-    case ROWS_PERMUTED: return step->at[AT_KEY] || params[0] || params[1];
-    case ROWS_SHUFFLED: return step->at[AT_KEY] || (params[1] && !step->at[AT_INDEX]);
-    default: return false;
+// The ordinal of an independent shuffle moves along a line too, but then so does the index.
+static bool changes_table(unsigned inputs, const position *step) {
+  for (; inputs; inputs &= inputs - 1) {
+    const int place = __builtin_ctz(inputs);
+    if (step->at[place] && !(place == AT_ORDINAL && step->at[AT_INDEX])) return true;
   }
+  return false;
 }
 
-static void file_axis(row_plan *plan, plan_axis next) {
-  axis_set *set = changes_table(plan->algorithm, &next.step) ? &plan->outer : &plan->inner;
-  if (plan->algorithm == ROWS_SHUFFLED && set == &plan->inner && !next.step.at[AT_INDEX])
+static void add_axis(row_plan *plan, unsigned table_inputs, const plan_axis *next) {
+  if (next->extent == 1) return;
+  axis_set *set = changes_table(table_inputs, &next->step) ? &plan->outer : &plan->inner;
+  if (plan->algorithm == ROWS_SHUFFLED && set == &plan->inner && !next->step.at[AT_INDEX])
     set = &plan->copy_axes;
-  if (next.extent > 1) set->at[set->count++] = next;
+  set->at[set->count++] = *next;
 }
 
 static void find_classes(const dlrand_request *request, row_plan *plan) {
@@ -57,28 +54,27 @@ static void find_classes(const dlrand_request *request, row_plan *plan) {
   plan->out_step = op->event_rank ? dlrand_byte_stride(request->out, request->out->ndim - 1) : 0;
   if (!row) return;
   const int axis = shuffled < 0 ? row->ndim - 1 : shuffled;
-  plan->row_param = shuffled < 0 && !dlrand_param_kind(op, 0)->event_rank;
+  plan->row_param = 0;
+  while (shuffled < 0 && !dlrand_param_kind(op, (uint32_t)plan->row_param)->event_rank)
+    plan->row_param++;
   plan->classes = row->shape[axis];
   plan->class_step = dlrand_byte_stride(row, axis);
 }
 
 void plan_rows(const dlrand_request *request, row_plan *result) {
+  const row_op_info op = describe_row_op(request);
   result->request = request;
-  result->algorithm = find_row_algorithm(request);
-  result->generator = generator_of(request);
-  result->wide = result->generator == PHILOX ? dlrand_is_wide(request)
-                                             : arithmetic_format(request) == DLRAND_FORMAT_F64;
-  result->run_length = dlrand_run_length(request);
+  result->algorithm = op.algorithm;
+  result->wide = dlrand_is_wide(request);
   result->out = dlrand_output_of(request->out->dtype);
-  result->domain = dlrand_domain_of(request->op);
-  if (request->op == DLRAND_OP_CHOICE) result->domain += choice_sub_draw(result->algorithm);
+  result->domain = dlrand_domain_of(request->op) + op.sub_draw;
   find_classes(request, result);
   plan_axis along;
   axis_set others;
   reduce_axes(request, &result->start, &along, &others);
   result->inner.count = result->outer.count = result->copy_axes.count = 0;
-  file_axis(result, along);
-  for (int i = 0; i < others.count; i++) file_axis(result, others.at[i]);
+  add_axis(result, op.table_inputs, &along);
+  for (int i = 0; i < others.count; i++) add_axis(result, op.table_inputs, &others.at[i]);
   result->tables = axes_product(&result->outer);
   result->samples_per_table = axes_product(&result->inner);
 }

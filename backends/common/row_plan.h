@@ -1,9 +1,9 @@
-// Which method serves an op of docs/spec/rows.md, and what it shares between samples.
+// Which algorithm serves an op of docs/spec/rows.md, and what it shares between samples.
 #ifndef DLRAND_COMMON_ROW_PLAN_H
 #define DLRAND_COMMON_ROW_PLAN_H
 
 #include "axes.h"
-#include "generators.h"
+#include "ops.h"
 
 typedef enum row_algorithm {
   ROWS_DIRICHLET,
@@ -16,16 +16,22 @@ typedef enum row_algorithm {
   ROWS_SHUFFLED,
 } row_algorithm;
 
-row_algorithm find_row_algorithm(const dlrand_request *request);
+// What all backends share of a row op. Each has its own descriptor of the algorithm.
+typedef struct row_op_info {
+  row_algorithm algorithm;
+  unsigned table_inputs; // A bit for each place of a position that its tables depend on.
+  uint32_t sub_draw;
+} row_op_info;
+
+// For a valid request of a row op.
+row_op_info describe_row_op(const dlrand_request *request);
 
 // Samples that differ only along `inner` axes have one *table*: the sums of a row of weights, its
 // ranking, a permutation or a Cholesky factor. Each `outer` axis leads to another.
 typedef struct row_plan {
   const dlrand_request *request;
-  generator_id generator;
   row_algorithm algorithm;
-  bool wide;
-  uint64_t run_length;
+  bool wide; // Whether dlrand's own samplers compute it in float64.
   dlrand_output out;
   uint32_t domain;
   int row_param;   // The parameter with the classes, or -1.

@@ -1,13 +1,14 @@
-// The plugin's table, for every backend. Its build defines GENERATOR_COUNT.
+// The plugin's tables, for every backend.
 #include "backend.h"
 
-#include <dlrand/mt19937.h>
-#include <dlrand/philox.h>
-#include <dlrand/threefry.h>
+dlrand_status validate_request(dlrand_generator_id id, const dlrand_request *request,
+                               DLDevice device, dlrand_error *error) {
+  return dlrand_describe_generator(id)->validate(request, device, error);
+}
 
 // Scalars are converted on the host, and some drivers compile, or even run kernels, in the calling
 // thread's float mode.
-static dlrand_status serve_in_default_mode(dlrand_device *device, generator_id id,
+static dlrand_status serve_in_default_mode(dlrand_device *device, dlrand_generator_id id,
                                            const dlrand_request *request, uint64_t *scratch_bytes,
                                            dlrand_error *error) {
   if (!device) return DLRAND_INVALID(error, "device is NULL");
@@ -17,8 +18,9 @@ static dlrand_status serve_in_default_mode(dlrand_device *device, generator_id i
   return status;
 }
 
-static dlrand_status prepare(dlrand_device *device, generator_id id, const dlrand_request *request,
-                             uint64_t *scratch_bytes, dlrand_error *error) {
+static dlrand_status prepare(dlrand_device *device, dlrand_generator_id id,
+                             const dlrand_request *request, uint64_t *scratch_bytes,
+                             dlrand_error *error) {
   if (!scratch_bytes)
     return DLRAND_INVALID(error, "scratch_bytes is NULL; it is where the result goes");
   uint64_t needed = 0;
@@ -27,34 +29,26 @@ static dlrand_status prepare(dlrand_device *device, generator_id id, const dlran
   return DLRAND_OK;
 }
 
-#define DEFINE_GENERATOR(id, state_bytes)                                                          \
-  static dlrand_support supports_##id(dlrand_device *device, uint32_t op, DLDataType dtype) {      \
-    return device && generator_has(id, op, dtype) ? supports(device, id, op, dtype)                \
-                                                  : DLRAND_SUPPORT_NO;                             \
+#define DEFINE_GENERATOR(ID, name)                                                                 \
+  static dlrand_support supports_##name(dlrand_device *device, uint32_t op, DLDataType dtype) {    \
+    if (!device || !dlrand_generator_has(DLRAND_##ID, op, dtype)) return DLRAND_SUPPORT_NO;        \
+    return supports(device, DLRAND_##ID, op, dtype);                                               \
   }                                                                                                \
-  static dlrand_status prepare_##id(dlrand_device *device, const dlrand_request *request,          \
-                                    uint64_t *scratch_bytes, dlrand_error *error) {                \
-    return prepare(device, id, request, scratch_bytes, error);                                     \
+  static dlrand_status prepare_##name(dlrand_device *device, const dlrand_request *request,        \
+                                      uint64_t *scratch_bytes, dlrand_error *error) {              \
+    return prepare(device, DLRAND_##ID, request, scratch_bytes, error);                            \
   }                                                                                                \
-  static dlrand_status generate_##id(dlrand_device *device, const dlrand_request *request,         \
-                                     dlrand_error *error) {                                        \
-    return serve_in_default_mode(device, id, request, NULL, error);                                \
-  }                                                                                                \
-  static const dlrand_generator id##_VTABLE = {sizeof(dlrand_generator),                           \
-                                               state_bytes,                                        \
-                                               DLRAND_##id##_ZERO_KEY,                             \
-                                               supports_##id,                                      \
-                                               prepare_##id,                                       \
-                                               generate_##id};
+  static dlrand_status generate_##name(dlrand_device *device, const dlrand_request *request,       \
+                                       dlrand_error *error) {                                      \
+    return serve_in_default_mode(device, DLRAND_##ID, request, NULL, error);                       \
+  }
+DLRAND_EACH_GENERATOR(DEFINE_GENERATOR)
 
-DEFINE_GENERATOR(PHILOX, 0)
-DEFINE_GENERATOR(THREEFRY, 0)
-DEFINE_GENERATOR(NX, 0)
-DEFINE_GENERATOR(XLA, DLRAND_XLA_STATE_BYTES)
-DEFINE_GENERATOR(MT19937, DLRAND_MT19937_STATE_BYTES)
-
-// The list ends after the backend's own.
-#define OFFERED(id) ((id) < GENERATOR_COUNT ? &id##_VTABLE : NULL)
+#define LIST_VTABLE(ID, name)                                                                      \
+  {sizeof(dlrand_generator), DLRAND_##ID##_STATE_BYTES,                                            \
+   DLRAND_##ID##_ZERO_KEY,   supports_##name,                                                      \
+   prepare_##name,           generate_##name},
+const dlrand_generator VTABLES[] = {DLRAND_EACH_GENERATOR(LIST_VTABLE)};
 
 static dlrand_status open_checked(const dlrand_open_args *args, dlrand_device **device,
                                   dlrand_error *error) {
@@ -75,10 +69,8 @@ static const void *find_extension(const char *name, uint32_t revision) {
 
 const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
   (void)host_revision;
-  static const dlrand_generator *const generators[] = {
-      OFFERED(PHILOX), OFFERED(THREEFRY), OFFERED(NX), OFFERED(XLA), OFFERED(MT19937), NULL};
   static const dlrand_plugin plugin = {sizeof plugin,  DLRAND_ABI_REVISION, BACKEND_NAME,
-                                       DLRAND_VERSION, generators,          describe_device,
+                                       DLRAND_VERSION, GENERATORS,          describe_device,
                                        open_checked,   close_device,        find_extension};
   return &plugin;
 }

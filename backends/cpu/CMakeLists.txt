@@ -4,35 +4,34 @@ include_directories(.)
 
 # These are compiled once, for any processor.
 dlrand_add_plugin(cpu
-  ../common/axes.c ../common/generators.c ../common/row_plan.c ../common/vtable.c
-  engine/batch.c engine/gather.c engine/plan.c engine/scatter.c engine/tile.c
-  samplers/rows/shuffle.c generators/mt19937/floats.c generators/mt19937/mt19937.c
-  plugin/device.c plugin/dispatch.c plugin/isa.c plugin/parallel.c plugin/pool.c
-  plugin/row_requests.c plugin/work_queue.c)
+  ../common/axes.c ../common/ops.c ../common/row_plan.c ../common/vtable.c
+  engine/batch.c engine/gather.c engine/plan.c engine/scatter.c engine/tiling.c
+  samplers/elementwise/ranges.c samplers/rows/shuffle.c
+  plugin/device.c plugin/dispatch.c plugin/isa.c plugin/parallel.c plugin/pool.c plugin/work_queue.c)
 target_link_libraries(dlrand_cpu PRIVATE Threads::Threads)
-target_compile_definitions(dlrand_cpu PRIVATE GENERATOR_COUNT=GENERATOR_IDS OFFERS_THREADS)
+target_compile_definitions(dlrand_cpu PRIVATE OFFERS_THREADS)
 dlrand_install_plugin(cpu)
 
 # These are compiled for each instruction set. The lists differ in how they are scheduled.
 set(ordinary
   samplers/attempts.c samplers/convert.c samplers/native.c
-  samplers/elementwise/bits.c samplers/elementwise/by_rows.c samplers/elementwise/choice.c
-  samplers/elementwise/dropout.c samplers/elementwise/exponential.c samplers/elementwise/keys.c
-  samplers/elementwise/normal.c samplers/elementwise/rejection.c
-  samplers/rows/multinomial.c samplers/rows/rank.c
+  samplers/elementwise/bits.c samplers/elementwise/choice.c samplers/elementwise/dropout.c
+  samplers/elementwise/exponential.c samplers/elementwise/keys.c samplers/elementwise/normal.c
+  samplers/elementwise/rejection.c samplers/rows/multinomial.c samplers/rows/rank.c
+  generators/generators.c generators/mt19937/floats.c generators/mt19937/mt19937.c
   generators/philox/short_runs.c generators/threefry/sorted.c generators/xla.c)
-# A cipher's rounds, which must stay in their hand-interleaved order.
+# A cipher's rounds and their consumers, which must stay in their hand-interleaved order.
 set(rounds
-  ciphers/philox.c ciphers/threefry_runs.c
+  ciphers/cipher.c ciphers/philox.c ciphers/threefry_runs.c generators/philox/philox.c
   samplers/elementwise/bernoulli.c samplers/elementwise/randint.c samplers/elementwise/uniform.c)
 # Independent chains of operations, which GCC must be told to interleave.
 set(chains
-  ciphers/threefry.c samplers/rejection_kernels.c samplers/rows/permute.c samplers/rows/row_widths.c
-  generators/threefry/samplers.c)
+  ciphers/threefry.c generators/threefry/samplers.c
+  samplers/rejection_kernels.c samplers/staged_exponentials.c samplers/staged_normals.c
+  samplers/rows/correlate.c samplers/rows/dirichlet.c samplers/rows/permute.c samplers/rows/search.c)
 # Rounds interleaved with a transform. GCC's second pressure algorithm spills far less in them.
 set(interleaved generators/threefry/jax_normals.c)
 
-set(staged samplers/staged_exponentials.c samplers/staged_normals.c)
 # These need AVX-512's registers and masked stores.
 set(avx512_rounds generators/philox/masked_patch.c)
 set(avx512_interleaved
@@ -50,7 +49,7 @@ endfunction()
 
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
   schedule("-fno-tree-ter;-fno-schedule-insns2" ${rounds} ${avx512_rounds})
-  schedule("-fschedule-insns;-fsched-pressure" ${chains} ${staged})
+  schedule("-fschedule-insns;-fsched-pressure" ${chains})
   schedule("-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2"
     ${interleaved} ${avx512_interleaved})
 elseif(CMAKE_C_COMPILER_ID STREQUAL Clang)
@@ -69,9 +68,6 @@ endif()
 # The other arguments are the instruction set's compiler flags.
 function(add_isa name)
   add_library(dlrand_cpu_${name} OBJECT ${ordinary} ${rounds} ${chains} ${interleaved})
-  if(NOT name STREQUAL avx512)
-    target_sources(dlrand_cpu_${name} PRIVATE ${staged})
-  endif()
   target_compile_definitions(dlrand_cpu_${name} PRIVATE ISA=${name} ISA_HEADER="${name}.h")
   target_compile_options(dlrand_cpu_${name} PRIVATE ${ARGN})
   target_link_libraries(dlrand_cpu_${name} PRIVATE dlrand_abi dlrand_build_options)

@@ -5,7 +5,7 @@
 
 #include <dlrand/validate.h>
 
-dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype) {
   (void)device, (void)dtype;
   return has_kernel(id, op) ? DLRAND_SUPPORT_EXACT : DLRAND_SUPPORT_NO;
@@ -60,13 +60,14 @@ static dlrand_status locate_buffer(const dlrand_device *device, const launch_buf
   return DLRAND_OK;
 }
 
-static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_request *request,
-                                      uint64_t *scratch_bytes, dlrand_error *error) {
+static dlrand_status serve_in_context(const dlrand_device *device, dlrand_generator_id id,
+                                      const dlrand_request *request, uint64_t *scratch_bytes,
+                                      dlrand_error *error) {
   CUstream stream = NULL;
   DLRAND_TRY(find_stream(device, request->stream, &stream, error));
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
   launch_plan plan;
-  DLRAND_TRY(plan_launches(request, 0, device->label, scratch_bytes, &plan, error));
+  DLRAND_TRY(plan_launches(id, request, 0, device->label, scratch_bytes, &plan, error));
   CUdeviceptr data[BUFFER_COUNT] = {0};
   for (int i = 0; i < BUFFER_COUNT; i++)
     if (plan.buffers[i].tensor)
@@ -82,10 +83,10 @@ static dlrand_status serve_in_context(const dlrand_device *device, const dlrand_
   return DLRAND_OK;
 }
 
-dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, device->label, error));
   DLRAND_TRY(require_kernel(id, request->op, error));
   DLRAND_TRY(enter_context(device, error));
-  return leave_context(serve_in_context(device, request, scratch_bytes, error));
+  return leave_context(serve_in_context(device, id, request, scratch_bytes, error));
 }

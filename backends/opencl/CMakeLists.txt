@@ -11,11 +11,11 @@ add_custom_command(OUTPUT whole_kernel.cl
   DEPENDS ${included} inline_includes.cmake VERBATIM)
 dlrand_embed(kernel_source "${CMAKE_CURRENT_BINARY_DIR}/whole_kernel.cl")
 
-dlrand_add_plugin(opencl ../common/axes.c ../common/generators.c ../common/row_plan.c ../common/vtable.c
-  ../device/host/kernel_table.c ../device/host/passes.c ../device/host/planner.c
+dlrand_add_plugin(opencl ../common/axes.c ../common/ops.c ../common/row_plan.c ../common/vtable.c
+  ../device/host/generators.c ../device/host/kernel_table.c ../device/host/planner.c
+  ../device/host/row_kernels.c
   abilities.c api.c device.c memory.c programs.c requests.c kernel_source.c)
 target_link_libraries(dlrand_opencl PRIVATE OpenCL::OpenCL Threads::Threads)
-target_compile_definitions(dlrand_opencl PRIVATE GENERATOR_COUNT=2)
 dlrand_install_plugin(opencl)
 
 if(DLRAND_TESTS)

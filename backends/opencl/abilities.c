@@ -64,12 +64,13 @@ dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *
 }
 
 // Some ops only move floats or make them from bits, and bernoulli reads its p with integers.
-dlrand_support support_for(const abilities *can, generator_id id, uint32_t op, DLDataType dtype) {
+dlrand_support support_for(const abilities *can, dlrand_generator_id id, uint32_t op,
+                           DLDataType dtype) {
   if (!can->runs_kernels) return DLRAND_SUPPORT_NO;
   const dlrand_op_info *info = dlrand_describe_op(op);
   // These compute in the dtype of a parameter, which may be float64.
   const bool selects = op == DLRAND_OP_CATEGORICAL || op == DLRAND_OP_CHOICE ||
-                       (id == THREEFRY && op == DLRAND_OP_BERNOULLI);
+                       (id == DLRAND_THREEFRY && op == DLRAND_OP_BERNOULLI);
   const bool counts = info->family == DLRAND_FAMILY_DISCRETE || op == DLRAND_OP_MULTINOMIAL;
   const bool reals = !(info->types & ~(uint32_t)DLRAND_FLOAT_TYPES);
   if ((selects || counts || (reals && dtype.bits == 64)) && !can->float64) return DLRAND_SUPPORT_NO;

@@ -3,9 +3,8 @@
 #define DLRAND_OPENCL_ABILITIES_H
 
 #include "api.h"
-#include "common/generators.h"
 
-#include <stdbool.h>
+#include <dlrand/generators.h>
 
 typedef struct abilities {
   bool runs_kernels; // It has a compiler and 64-bit integers, and is little-endian.
@@ -21,6 +20,7 @@ typedef struct abilities {
 // Less whatever DLRAND_OPENCL_WITHOUT names.
 dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *error);
 
-dlrand_support support_for(const abilities *can, generator_id id, uint32_t op, DLDataType dtype);
+dlrand_support support_for(const abilities *can, dlrand_generator_id id, uint32_t op,
+                           DLDataType dtype);
 
 #endif

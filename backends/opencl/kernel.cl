@@ -30,12 +30,14 @@ DEVICE_FN void run_basic(const launch *job, buffers data, ulong number, ulong en
 }
 #endif
 
+// A buffer must be an argument of its own.
+#define EACH_SLOT(type) type slot0, type slot1, type slot2, type slot3, type slot4
+typedef char has_each_slot[LAUNCH_SLOTS == 5 ? 1 : -1];
+
 // A GPU's work-items take neighbouring units. A CPU's each take a stretch of their own.
 __kernel void fill(const launch job, __global char *out, __global const char *keys,
-                   __global const char *first, __global const char *second,
-                   __global const char *third, __global const char *fourth, __global char *scratch,
-                   const ulong stretch) {
-  const buffers data = {out, keys, {first, second, third, fourth}, scratch};
+                   EACH_SLOT(__global const char *), __global char *scratch, const ulong stretch) {
+  const buffers data = {out, keys, {EACH_SLOT()}, scratch};
   const ulong item = get_global_id(0);
   RUN(&job, data, stretch ? item * stretch : item,
       stretch ? min(job.units, (item + 1) * stretch) : job.units, stretch ? 1 : get_global_size(0));

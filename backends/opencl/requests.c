@@ -3,13 +3,14 @@
 
 #include <dlrand/validate.h>
 
-dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype) {
   return has_kernel(id, op) ? support_for(&device->can, id, op, dtype) : DLRAND_SUPPORT_NO;
 }
 
-static dlrand_status validate(dlrand_device *device, generator_id id, const dlrand_request *request,
-                              cl_command_queue *queue, dlrand_error *error) {
+static dlrand_status validate(dlrand_device *device, dlrand_generator_id id,
+                              const dlrand_request *request, cl_command_queue *queue,
+                              dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, device->label, error));
   DLRAND_TRY(require_kernel(id, request->op, error));
   if (supports(device, id, request->op, request->out->dtype) == DLRAND_SUPPORT_NO)
@@ -53,10 +54,11 @@ static cl_mem_flags forbidden_flags(const dlrand_request *request, int buffer) {
   return (writes ? CL_MEM_READ_ONLY : 0) | (reads ? CL_MEM_WRITE_ONLY : 0);
 }
 
-static dlrand_status plan_request(const dlrand_device *device, const dlrand_request *request,
-                                  uint64_t *scratch_bytes, launch_plan *plan, dlrand_error *error) {
+static dlrand_status plan_request(const dlrand_device *device, dlrand_generator_id id,
+                                  const dlrand_request *request, uint64_t *scratch_bytes,
+                                  launch_plan *plan, dlrand_error *error) {
   DLRAND_TRY(
-      plan_launches(request, vector_blocks(device), device->label, scratch_bytes, plan, error));
+      plan_launches(id, request, vector_blocks(device), device->label, scratch_bytes, plan, error));
   for (int i = 0; i < BUFFER_COUNT; i++)
     if (plan->buffers[i].tensor)
       DLRAND_TRY(check_buffer(device, &plan->buffers[i], forbidden_flags(request, i), error));
@@ -64,15 +66,15 @@ static dlrand_status plan_request(const dlrand_device *device, const dlrand_requ
 }
 
 // Preparing a basic op builds both its kernels, since a later request may have another layout.
-dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
   cl_command_queue queue = NULL;
   DLRAND_TRY(validate(device, id, request, &queue, error));
   launch_plan plan;
   const bool empty = dlrand_is_empty(request->out);
-  if (!empty) DLRAND_TRY(plan_request(device, request, scratch_bytes, &plan, error));
+  if (!empty) DLRAND_TRY(plan_request(device, id, request, scratch_bytes, &plan, error));
   if (scratch_bytes) {
-    const int general = find_kernel(request);
+    const int general = choose_kernel(id, request).kernel;
     DLRAND_TRY(build_kernel(device, general, error));
     return general > LAST_BASIC_KERNEL ? DLRAND_OK : build_kernel(device, general + 1, error);
   }

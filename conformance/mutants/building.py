@@ -11,21 +11,18 @@ from reach import Reach, reach_of
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 KERNEL = ROOT / "abi/kernel"
+COMMON = ROOT / "backends/common"
 EXAMPLE = ROOT / "examples/plugin/plugin.c"
 
 # The files that call the samplers. The validator is built from the kernel as it is, so that a
 # mutant has to be caught by its values.
 SAMPLERS = [HERE / f"plugin/{name}.c" for name in Reach._fields]
-UNMUTATED = [
-    HERE / "plugin/backend.c",
-    ROOT / "backends/common/generators.c",
-    ROOT / "backends/common/vtable.c",
-]
+UNMUTATED = [HERE / "plugin/backend.c", COMMON / "ops.c", COMMON / "vtable.c"]
 
 # Another compiler would fold other mutations away, and so change the list of survivors.
 COMPILER = ["gcc", "-std=c11", "-pipe", "-w", "-fPIC", "-fvisibility=hidden"]
 COMPILER += ["-march=native", "-ffp-contract=off", "-fno-math-errno", f"-I{ROOT}"]
-COMPILER += ["-D_GNU_SOURCE", "-DGENERATOR_COUNT=3", '-DDLRAND_VERSION="mutant"']
+COMPILER += ["-D_GNU_SOURCE", '-DDLRAND_VERSION="mutant"']
 QUICK, FAST = "-O0", "-O1"  # To build, and to run.
 
 

@@ -33,11 +33,8 @@ DLRAND_FN DR_MASK DR(allows)(dlrand_kind kind, DR_REAL x, DR_REAL previous, dlra
   }
 }
 
-// Of all four places for parameters. Those that the op does not have may hold anything.
-DLRAND_FN DR_MASK DR(allows_all)(dlrand_kind first, dlrand_kind second, dlrand_kind third,
-                                 dlrand_kind fourth, const DR_REAL *params, dlrand_output out) {
-  return DR(allows)(first, params[0], params[0], out) &
-         DR(allows)(second, params[1], params[0], out) &
-         DR(allows)(third, params[2], params[1], out) &
-         DR(allows)(fourth, params[3], params[2], out);
+// Of parameter `i` of a law. Those that its op does not have may hold anything.
+DLRAND_FN DR_MASK DR(allows_param)(const dlrand_kind *kinds, const DR_REAL *params, int i,
+                                   dlrand_output out) {
+  return DR(allows)(kinds[i], params[i], params[i ? i - 1 : i], out);
 }

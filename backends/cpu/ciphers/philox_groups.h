@@ -1,4 +1,4 @@
-// Feeding a span's groups to a *sink*, which turns them into values while they are in registers.
+// Feeding a span's groups to a consumer, which turns them into values while they are in registers.
 #ifndef DLRAND_CPU_CIPHERS_PHILOX_GROUPS_H
 #define DLRAND_CPU_CIPHERS_PHILOX_GROUPS_H
 
@@ -11,13 +11,10 @@ DLRAND_FN void compute_now(dlrand_vu32 x) {
 #endif
 }
 
-// Takes a group's words, in memory order. `block` is the tile's block that it starts at.
-// Pass a sink by its name: under -Og, GCC fails on one that an expression picks.
-typedef void block_consumer(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]);
-
 DLRAND_FN void finish_groups(const group *done, int count, block_consumer *consume,
                              const void *context, int64_t block) {
-  // Or a sink's branch would draw the later groups' rounds after it, where nothing overlaps them.
+  // Or a consumer's branch would draw the later groups' rounds after it, where nothing overlaps
+  // them.
   UNROLL
   for (int i = 0; i < 4 * count; i++) compute_now(done[i / 4].x[i % 4]);
   UNROLL
@@ -161,33 +158,19 @@ DLRAND_FN void stream_addresses(const block_address *addresses, int64_t count,
     keyed_groups(addresses, counter_high, 1, form, consume, context, block);
 }
 
-// Feeds attempt 0 of any span to `consume`. Only a run that `fuses` may be longer than a tile.
-DLRAND_FN void feed_span(const block_span *span, uint32_t domain, bool fuses, block_form form,
-                         block_consumer *consume, const void *context) {
-  if (fuses && span->is_run) {
-    stream_groups(span, span_counter_high(span, 0, domain), false, form, consume, context);
-    return;
-  }
-  if (fuses && KEYED_IN_FLIGHT > 2 && !span->low_words) {
-    stream_addresses(span->addresses, span->blocks, span_counter_high(span, 0, domain), form,
-                     consume, context);
-    return;
-  }
-  // Addresses need no set-up, so a few go at a time, and the sink's stores drain behind the next.
-  const int64_t most = span->is_run || span->low_words ? TILE_BLOCKS : 2 * TILE_GRAIN;
-  tile_words words;
-  for (int64_t first = 0; first < span->blocks; first += most) {
-    const block_span part = span_part(span, first, most);
-    draw_span(&part, domain, words.at);
-    for (int64_t block = 0; block < part.blocks; block += LANES) {
-      const uint32_t *drawn = words.at + 4 * block;
-      uint32_t longs[GROUP_WORDS];
-      UNROLL
-      for (int i = 0; i < GROUP_WORDS; i += 2 * LONG_LANES)
-        store64(longs + i, load_longs(drawn + i));
-      consume(context, first + block, form == AS_LONGS ? longs : drawn);
-    }
-  }
+// Whether feed_fused takes the span. A list of addresses needs 32 vector registers.
+DLRAND_FN bool can_fuse(const block_span *span) {
+  return span->is_run || (KEYED_IN_FLIGHT > 2 && !span->low_words);
+}
+
+// As feed_span, but the words never leave the registers.
+DLRAND_FN void feed_fused(const block_span *span, uint32_t domain, block_form form,
+                          block_consumer *consume, const void *context) {
+  const uint64_t counter_high = span_counter_high(span, 0, domain);
+  if (KEYED_IN_FLIGHT > 2 && !span->is_run)
+    stream_addresses(span->addresses, span->blocks, counter_high, form, consume, context);
+  else
+    stream_groups(span, counter_high, false, form, consume, context);
 }
 
 #endif

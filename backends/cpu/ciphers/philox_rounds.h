@@ -5,7 +5,7 @@
 #ifndef DLRAND_CPU_CIPHERS_PHILOX_ROUNDS_H
 #define DLRAND_CPU_CIPHERS_PHILOX_ROUNDS_H
 
-#include "philox.h"
+#include "cipher.h"
 
 typedef struct group {
   dlrand_vu32 x[4];
@@ -27,9 +27,6 @@ DLRAND_FN group philox_round(group in, dlrand_vu32 k0, dlrand_vu32 k1, int round
   multiply_words(in.x[2], DLRAND_PHILOX_M1, round == ALIGNING_ROUND, &q_high, &q_low);
   return (group){{xor3(q_high, in.x[1], k0), q_low, xor3(p_high, in.x[3], k1), p_low}};
 }
-
-// How a finished block lies in memory: as four words, or as two long words.
-typedef enum block_form { AS_WORDS, AS_LONGS } block_form;
 
 // The last round, after which the vectors are the group's memory. Each key has one value in all
 // lanes.

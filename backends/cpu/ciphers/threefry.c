@@ -1,4 +1,4 @@
-#include "threefry_runs.h"
+#include "threefry.h"
 
 DLRAND_FN dlrand_words load_words(const word_pairs *from, int64_t slot) {
   return (dlrand_words){load32(from->first + slot), load32(from->second + slot)};

@@ -3,10 +3,7 @@
 #ifndef DLRAND_CPU_CIPHERS_THREEFRY_H
 #define DLRAND_CPU_CIPHERS_THREEFRY_H
 
-#include "common/generators.h"
-#include "simd/simd.h"
-
-#include <dlrand/kernel/threefry.h>
+#include "threefry_runs.h"
 
 #define slice_span ISA_SYMBOL(slice_span)
 #define encrypt_slice ISA_SYMBOL(encrypt_slice)
@@ -16,11 +13,7 @@
 #define split_slice ISA_SYMBOL(split_slice)
 #define take_child ISA_SYMBOL(take_child)
 
-enum {
-  SLICE_SLOTS = TILE_BLOCKS,
-  SLICE_VECTORS = LANES > 1 ? 4 : 2,
-  SLICE_STEP = SLICE_VECTORS * LANES
-};
+enum { SLICE_SLOTS = TILE_BLOCKS };
 
 typedef struct word_pairs {
   VECTOR_ALIGNED uint32_t first[SLICE_SLOTS], second[SLICE_SLOTS];
@@ -44,25 +37,15 @@ static inline nx_places whole_run(uint64_t length) {
   return (nx_places){1, 0, (uint32_t)length};
 }
 
-DLRAND_FN dlrand_vu32 lane_numbers(void) {
-  uint32_t numbers[LANES];
-  for (uint32_t i = 0; i < LANES; i++) numbers[i] = i;
-  return load32(numbers);
-}
-
-DLRAND_FN dlrand_words splat_key(uint64_t key) {
-  return (dlrand_words){dlrand_splat_u32((uint32_t)key), dlrand_splat_u32((uint32_t)(key >> 32))};
-}
-
 // A span's seeds are the keys, and its counters the indices.
 void slice_span(const block_span *span, bool nx, slice *result);
 
 // Up to SLICE_SLOTS of one key's elements.
-static inline void slice_run(const dlrand_request *request, uint64_t key, uint64_t first,
+static inline void slice_run(const dlrand_request *request, bool nx, uint64_t key, uint64_t first,
                              int64_t count, slice *result) {
   const block_span span = {
       .blocks = count, .is_run = true, .first = {key, first}, .counter_xor = request->counter_xor};
-  slice_span(&span, generator_of(request) == NX, result);
+  slice_span(&span, nx, result);
 }
 
 // The blocks of the slice's keys. The counters are its indices, or else what `blocks` holds.

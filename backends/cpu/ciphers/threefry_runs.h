@@ -1,16 +1,31 @@
-// threefry's commonest draws, straight from a plain run's counters to the output. A run has at
+// threefry's commonest draws, straight from a run's counters to the output. A run has at
 // least SLICE_STEP elements, and the output any alignment. Floats are float32, with the default
 // parameters.
 #ifndef DLRAND_CPU_CIPHERS_THREEFRY_RUNS_H
 #define DLRAND_CPU_CIPHERS_THREEFRY_RUNS_H
 
-#include "threefry.h"
+#include "engine/tile.h"
+#include "simd/simd.h"
+
+#include <dlrand/kernel/threefry.h>
 
 #define stream_words ISA_SYMBOL(stream_words)
 #define stream_units ISA_SYMBOL(stream_units)
 #define stream_normals ISA_SYMBOL(stream_normals)
 
 #define JAX_FLOAT32 ((dlrand_rounding){DLRAND_FORMAT_F32, false})
+
+enum { SLICE_VECTORS = LANES > 1 ? 4 : 2, SLICE_STEP = SLICE_VECTORS * LANES };
+
+DLRAND_FN dlrand_vu32 lane_numbers(void) {
+  uint32_t numbers[LANES];
+  for (uint32_t i = 0; i < LANES; i++) numbers[i] = i;
+  return load32(numbers);
+}
+
+DLRAND_FN dlrand_words splat_key(uint64_t key) {
+  return (dlrand_words){dlrand_splat_u32((uint32_t)key), dlrand_splat_u32((uint32_t)(key >> 32))};
+}
 
 // Whether the span is a run whose counters' low words are consecutive.
 static inline bool has_consecutive_counters(const block_span *span) {

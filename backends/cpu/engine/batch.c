@@ -1,6 +1,5 @@
 #include "batch.h"
 #include "keys.h"
-#include "samplers/rows/shuffle.h"
 
 #include <dlrand/kernel/permutation.h>
 
@@ -42,23 +41,29 @@ static void move_on(cursor *walk, int64_t steps) {
   }
 }
 
-static bool is_read(const row_plan *plan, int slot) {
-  if (plan->request->flags & DLRAND_INDEPENDENT) return true;
-  return slot < AT_PARAM ? slot != AT_KEY
-                         : dlrand_param_tensor(plan->request, (uint32_t)(slot - AT_PARAM)) != NULL;
+// A bit for each place of a position that a batch lists.
+static unsigned listed_places(const dlrand_request *request) {
+  unsigned places = 1 << AT_INDEX | 1 << AT_OUT;
+  for (uint32_t i = 0; i < tensor_slots(request); i++)
+    if (dlrand_param_tensor(request, i)) places |= 1U << (AT_PARAM + i);
+  return request->flags & DLRAND_INDEPENDENT ? places | 1 << AT_ORDINAL : places;
 }
 
 // Adds `count` samples along the first axis.
-static void add_samples(const cursor *walk, key_source keys, int64_t count, struct batch *batch) {
-  const position place = walk->place, step = walk->axes[0]->step;
+static void add_samples(const cursor *walk, key_source keys, unsigned places, int64_t count,
+                        struct batch *batch) {
+  const position *place = &walk->place, *step = &walk->axes[0]->step;
+  const int64_t first_key = place->at[AT_KEY], key_step = step->at[AT_KEY];
   const int64_t first = batch->count, table = walk->table_number, table_step = !walk->inner_rank;
-  for (int slot = 0; slot < SAMPLE_PLACES; slot++)
-    for (int64_t i = 0, end = is_read(batch->plan, slot) ? count : 0; i < end; i++)
-      batch->at[slot][first + i] = place.at[slot] + i * step.at[slot];
+  for (; places; places &= places - 1) {
+    const int which = __builtin_ctz(places);
+    const int64_t start = place->at[which], stride = step->at[which];
+    for (int64_t i = 0; i < count; i++) batch->at[which][first + i] = start + i * stride;
+  }
   for (int64_t i = 0; i < count; i++) batch->table_numbers[first + i] = table + i * table_step;
-  block_address key = load_address(keys, place.at[AT_KEY], 0);
+  block_address key = load_address(keys, first_key, 0);
   for (int64_t i = 0; i < count; i++) {
-    if (step.at[AT_KEY]) key = load_address(keys, place.at[AT_KEY] + i * step.at[AT_KEY], 0);
+    if (key_step) key = load_address(keys, first_key + i * key_step, 0);
     batch->keys[first + i] = key;
   }
   batch->count += count;
@@ -70,7 +75,7 @@ DLRAND_FN void copy_indices(const struct batch *batch, size_t bytes) {
     memcpy(out + batch->at[AT_OUT][i], &batch->indices[i], bytes);
 }
 
-static void store_indices(const struct batch *batch) {
+void store_indices(const struct batch *batch) {
   switch (dlrand_element_bytes(batch->plan->request->out)) {
     case 1: copy_indices(batch, 1); break;
     case 2: copy_indices(batch, 2); break;
@@ -79,48 +84,28 @@ static void store_indices(const struct batch *batch) {
   }
 }
 
-void fill_samples(const row_plan *plan, row_sampler *sampler, int64_t first, int64_t end,
-                  row_table *table) {
+void fill_samples(const row_plan *plan, const struct cipher *cipher, const row_sampler *sampler,
+                  int64_t first, int64_t end, row_table *table) {
   const key_source keys = find_keys(plan->request);
+  const unsigned places = listed_places(plan->request);
   cursor walk;
   seek(plan, first, &walk);
   struct batch batch;
   batch.plan = plan;
+  batch.cipher = cipher;
   batch.table = table;
   for (; first < end; first += batch.count) {
-    const int64_t wanted = end - first < BATCH_SAMPLES ? end - first : BATCH_SAMPLES;
+    const int64_t wanted = at_most(end - first, BATCH_SAMPLES);
     for (batch.count = 0; batch.count < wanted;) {
-      const int64_t room = wanted - batch.count, left = walk.axes[0]->extent - walk.coordinates[0];
-      add_samples(&walk, keys, room < left ? room : left, &batch);
-      move_on(&walk, room < left ? room : left);
+      const int64_t count =
+          at_most(wanted - batch.count, walk.axes[0]->extent - walk.coordinates[0]);
+      add_samples(&walk, keys, places, count, &batch);
+      move_on(&walk, count);
     }
     memset(batch.keys + batch.count, 0, (size_t)(-batch.count & 15) * sizeof *batch.keys);
-    sampler(&batch);
-    if (plan->algorithm == ROWS_SHUFFLED)
-      copy_shuffled(&batch);
-    else if (!dlrand_describe_op(plan->request->op)->event_rank)
-      store_indices(&batch);
+    sampler->fill(&batch);
+    if (sampler->store) sampler->store(&batch);
   }
-}
-
-// A draw recomputes its chunk, and a sum costs about as much as 64 weights do.
-int64_t search_chunk(const row_plan *plan) {
-  if (plan->samples_per_table < plan->classes / 64) return 256;
-  return plan->classes > 65536 ? 32 : 1;
-}
-
-static uint64_t threefry_table_bytes(const row_plan *plan) {
-  const uint64_t classes = (uint64_t)plan->classes;
-  if (plan->algorithm == ROWS_SEARCHED) return plan->generator == NX ? classes * sizeof(double) : 0;
-  return 2 * sizeof(uint64_t) *
-         (plan->algorithm == ROWS_PERMUTED ? plan->request->params[0].value.u64 : classes);
-}
-
-uint64_t table_bytes(const row_plan *plan) {
-  if (plan->generator != PHILOX) return threefry_table_bytes(plan);
-  if (plan->algorithm == ROWS_RANKED) return (uint64_t)ranks_kept(plan) * sizeof(ranked_class);
-  if (plan->algorithm != ROWS_SEARCHED) return 0;
-  return (uint64_t)((plan->classes - 1) / search_chunk(plan) + 1) * sizeof(uint64_t);
 }
 
 static const char *param_element(const struct batch *batch, int64_t sample, int param) {
@@ -134,11 +119,10 @@ double sample_real(const struct batch *batch, int64_t sample, int param) {
                            param_element(batch, sample, param));
 }
 
-uint64_t sample_population(const struct batch *batch, int64_t sample) {
-  const row_plan *plan = batch->plan;
-  if (plan->algorithm == ROWS_SHUFFLED) return (uint64_t)plan->classes;
-  return dlrand_population(
-      dlrand_integer_value(plan->request->params, param_element(batch, sample, 0)), plan->out.most);
+uint64_t sample_count(const struct batch *batch, int64_t sample, int param) {
+  return dlrand_population(dlrand_integer_value(&batch->plan->request->params[param],
+                                                param_element(batch, sample, param)),
+                           batch->plan->out.most);
 }
 
 DLRAND_FN void copy_components(char *to, int64_t step, const char *values, int64_t count,

@@ -7,45 +7,41 @@
 #include "span.h"
 
 enum { BATCH_SAMPLES = 128 };
-enum { SAMPLE_PLACES = AT_PARAM + 2 }; // Only the first two parameters can be tensors.
 
 // A thread's table, which it keeps from one batch to the next.
 typedef struct row_table {
   int64_t number; // -1 before the first.
-  void *memory;   // table_bytes of it.
+  void *memory;   // The sampler's table_bytes.
   double top, inverse_temperature;
   uint64_t total; // Of a search's weights; 0 for a bad row.
 } row_table;
 
 struct batch {
   const row_plan *plan;
+  const struct cipher *cipher;
   row_table *table;
   int64_t count;
-  int64_t at[SAMPLE_PLACES][BATCH_SAMPLES]; // As in a position, but for keys and scalars.
+  int64_t at[AT_COUNT][BATCH_SAMPLES]; // As in a position, but for keys and scalars.
   int64_t table_numbers[BATCH_SAMPLES];
   VECTOR_ALIGNED block_address keys[BATCH_SAMPLES]; // A sampler may change them.
   uint64_t indices[BATCH_SAMPLES];                  // Where the selection ops leave their results.
 };
 
-typedef void row_sampler(struct batch *batch);
+// How a row op is served, for one plan. Costs are in units of a block's time.
+typedef struct row_sampler {
+  void (*fill)(struct batch *batch);
+  void (*store)(const struct batch *batch); // NULL if `fill` writes the output itself.
+  uint64_t table_bytes;                     // The scratch for one table.
+  double sample_cost, table_cost;
+  bool shares_only_tables; // A table costs so much that two threads should not both build it.
+} row_sampler;
 
 // Serves the samples from `first` up to `end`.
-void fill_samples(const row_plan *plan, row_sampler *sampler, int64_t first, int64_t end,
-                  row_table *table);
+void fill_samples(const row_plan *plan, const struct cipher *cipher, const row_sampler *sampler,
+                  int64_t first, int64_t end, row_table *table);
 
-// A search keeps a running sum for each chunk of this many classes.
-int64_t search_chunk(const row_plan *plan);
-
-typedef struct ranked_class {
-  uint64_t rank, index;
-} ranked_class;
-
-// How many of the first classes a ranking keeps.
-static inline int64_t ranks_kept(const row_plan *plan) {
-  return (int64_t)dlrand_largest_index(plan->request) + 1;
-}
-
-uint64_t table_bytes(const row_plan *plan);
+// The `store` of a sampler whose `indices` are its results.
+void store_indices(const struct batch *batch);
 
 static inline const DLTensor *batch_tensor(const struct batch *batch, int param) {
   return batch->plan->request->params[param].value.tensor;
@@ -56,10 +52,11 @@ static inline const char *sample_address(const struct batch *batch, int64_t samp
   return dlrand_first_element(batch_tensor(batch, param)) + batch->at[AT_PARAM + param][sample];
 }
 
+// Of a scalar or a tensor parameter.
 double sample_real(const struct batch *batch, int64_t sample, int param);
 
-// The n of permutation, shuffle or choice; 0 if it is bad.
-uint64_t sample_population(const struct batch *batch, int64_t sample);
+// Of an integer parameter that is a number of items: 0 if the output cannot hold each one's index.
+uint64_t sample_count(const struct batch *batch, int64_t sample, int param);
 
 // Copies `count` of a sample's components, from number `first` on, in the output's dtype.
 void store_components(const struct batch *batch, int64_t sample, int64_t first, int64_t count,

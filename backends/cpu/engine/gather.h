@@ -31,17 +31,4 @@ void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t coun
 // An integer parameter mod 2^64, of an op that has one slot a row.
 void gather_integers(const struct tile *tile, int param, uint64_t *slots);
 
-// randint's bounds as its kernel takes them, in the width of its words. If they do not vary, only
-// the first TILE_GRAIN entries are filled.
-typedef union word_array {
-  VECTOR_ALIGNED uint32_t u32[TILE_SLOTS];
-  uint64_t u64[TILE_SLOTS / 2];
-} word_array;
-
-typedef struct ranges {
-  word_array low, size, reciprocal;
-} ranges;
-
-void gather_ranges(const struct tile *tile, bool wide, ranges *slots);
-
 #endif

@@ -1,8 +1,5 @@
 #include "plan.h"
-#include "common/generators.h"
 
-#include <dlrand/kernel/fold.h>
-#include <dlrand/validate.h>
 #include <dlrand/values.h>
 
 enum {
@@ -41,15 +38,16 @@ static void size_patches(struct plan *plan) {
   plan->block_count = planes * across->extent * plan_row_blocks(plan, 0, along->extent);
 }
 
-void plan_request(const dlrand_request *request, const contiguous_run *run, int lane_shift,
-                  struct plan *result) {
+void plan_request(const dlrand_request *request, const contiguous_run *run,
+                  const struct cipher *cipher, int lane_shift, struct plan *result) {
   result->request = request;
   result->out = dlrand_output_of(request->out->dtype);
-  result->run_length = generator_of(request) == NX ? dlrand_run_length(request) : 0;
+  result->cipher = cipher;
   result->lane_shift = lane_shift;
-  if (request->op == DLRAND_OP_FOLD_IN_STRING)
-    result->digest =
-        dlrand_digest_string(request->params[0].value.string, request->params[0].length);
+  const bool writes_keys = dlrand_describe_op(request->op)->writes_keys;
+  result->value_bytes = writes_keys ? request->key.word_count * request->key.word_bits / 8
+                                    : dlrand_element_bytes(request->out);
+  result->packs_values = !writes_keys || dlrand_stride(request->out, request->out->ndim - 1) == 1;
   if (run) {
     result->start = (position){{0}};
     result->along = (plan_axis){run->count, {{[AT_INDEX] = 1, [AT_OUT] = run->pitch}}};

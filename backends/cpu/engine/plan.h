@@ -13,7 +13,7 @@ struct patch {
   int64_t rows, length;
 };
 
-// The output of a request that plain.h accepts: one row, from logical index 0.
+// An output that is one row in memory order, from logical index 0.
 typedef struct contiguous_run {
   char *out;
   int64_t count; // Of samples; at least 1.
@@ -23,9 +23,11 @@ typedef struct contiguous_run {
 struct plan {
   const dlrand_request *request;
   dlrand_output out;
-  uint64_t run_length; // Only for nx.
+  const struct cipher *cipher;
   int lane_shift;      // log2 of the elements that a block gives.
-  dlrand_block digest; // Of fold_in_string's text.
+  int64_t value_bytes; // Of one sample: an element, or a key.
+  bool packs_values;   // Whether those bytes are adjacent in the output, which a key's need not be.
+  dlrand_block prepared; // What the sampler derived from the request, once for all tiles.
   position start;
   plan_axis along, across; // Within a row, and from row to row.
   axis_set outer;
@@ -34,9 +36,9 @@ struct plan {
   int64_t block_count; // Roughly, in the whole request.
 };
 
-// The request is valid and not empty. `run` is NULL unless it is plain.
-void plan_request(const dlrand_request *request, const contiguous_run *run, int lane_shift,
-                  struct plan *result);
+// The request is valid and not empty. `run` is NULL unless the output is known to be one.
+void plan_request(const dlrand_request *request, const contiguous_run *run,
+                  const struct cipher *cipher, int lane_shift, struct plan *result);
 
 struct patch plan_patch(const struct plan *plan, int64_t number);
 

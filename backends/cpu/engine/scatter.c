@@ -1,5 +1,4 @@
 #include "scatter.h"
-#include "simd/baseline.h"
 
 // Four rows of four words become four columns, `step` bytes apart.
 DLRAND_FN void transpose_square(const char *const rows[4], int64_t offset, char *out,
@@ -77,8 +76,8 @@ void scatter(const struct tile *tile) {
   const struct tile local = *tile;
   const dlrand_request *request = local.plan->request;
   char *out = dlrand_first_element(request->out) + local.patch.start.at[AT_OUT];
-  const int64_t bytes = value_bytes(request), across = local.plan->across.step.at[AT_OUT];
-  if (!has_packed_values(request)) {
+  const int64_t bytes = local.plan->value_bytes, across = local.plan->across.step.at[AT_OUT];
+  if (!local.plan->packs_values) {
     const int64_t word_bytes = dlrand_element_bytes(request->out);
     const int64_t word_step = dlrand_byte_stride(request->out, request->out->ndim - 1);
     for (int64_t word = 0; word * word_bytes < bytes; word++)

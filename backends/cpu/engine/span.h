@@ -2,9 +2,9 @@
 #ifndef DLRAND_CPU_ENGINE_SPAN_H
 #define DLRAND_CPU_ENGINE_SPAN_H
 
-#include <dlrand/kernel/philox.h>
+#include "simd/baseline.h"
 
-#define VECTOR_ALIGNED _Alignas(64)
+#include <dlrand/kernel/philox.h>
 
 typedef struct block_address {
   uint64_t seed, counter;
@@ -14,6 +14,8 @@ typedef struct block_address {
 // that differ from `first` only in that word may be listed by it, which is as fast to compute.
 // Otherwise `addresses` lists them. Either list can be read up to a whole group.
 typedef struct block_span {
+  const struct cipher
+      *cipher; // The engine only passes it on. NULL if the samplers draw for themselves.
   int64_t blocks;
   bool is_run;
   block_address first;

@@ -1,4 +1,4 @@
-// A tile is the piece of a patch that fits the L1 cache. Samplers see it as a plain array of whole
+// A tile is the part of a patch that fits the L1 cache. Samplers see it as one array of whole
 // blocks, whatever the layout: block b gives the values of E consecutive *slots* from b * E on.
 // Slots that belong to no element are computed and dropped, so tails and short rows stay in
 // vectors.
@@ -15,9 +15,6 @@ enum {
   TILE_GRAIN = 32, // Blocks. No sampler works in larger steps, so arrays are padded to this.
   LONG_ROW = 32,   // Elements.
 };
-
-// A vector that every processor has, for the code outside path/.
-typedef uint32_t word_quad __attribute__((vector_size(16)));
 
 struct tile {
   const struct plan *plan;
@@ -43,6 +40,8 @@ struct sampler {
   bool (*fill_masked_patch)(const struct tile *tile);
   // NULL, or what may fill a whole request on one thread, with no tiles. It says whether it did.
   bool (*fill_request)(const struct plan *plan);
+  // NULL, or what gives the plan its `prepared`.
+  dlrand_block (*prepare)(const dlrand_request *request);
 };
 
 static inline struct sampler make_sampler(void (*fill)(const struct tile *tile), int lane_shift,
@@ -54,12 +53,30 @@ static inline struct sampler make_sampler(void (*fill)(const struct tile *tile),
                           .most_blocks = most < TILE_BLOCKS ? most : TILE_BLOCKS};
 }
 
-void fill_patch(const struct plan *plan, const struct sampler *sampler, struct patch patch);
+// Up to `most` blocks of a tile that is one run, from block `first` on.
+static inline struct tile tile_part(const struct tile *tile, int64_t first, int64_t most) {
+  const int64_t slot = first << tile->plan->lane_shift;
+  struct tile part = *tile;
+  part.span = span_part(&tile->span, first, most);
+  part.patch.length = part.row_slots = part.span.blocks << tile->plan->lane_shift;
+  if (first) advance(&part.patch.start, &tile->plan->along, slot);
+  part.values += slot * tile->plan->value_bytes;
+  return part;
+}
 
 // For a sampler that streams only some parameters: fills any tile with `fill`, which takes at most
 // `most_blocks`. The sampler's other tiles must be no longer.
-void fill_in_parts(const struct tile *tile, int64_t most_blocks,
-                   void (*fill)(const struct tile *tile));
+static inline void fill_in_parts(const struct tile *tile, int64_t most_blocks,
+                                 void (*fill)(const struct tile *tile)) {
+  if (tile->span.blocks <= most_blocks) {
+    fill(tile);
+    return;
+  }
+  for (int64_t first = 0; first < tile->span.blocks; first += most_blocks) {
+    const struct tile part = tile_part(tile, first, most_blocks);
+    fill(&part);
+  }
+}
 
 // The slot of a row's first element.
 static inline int64_t tile_row_slot(const struct tile *tile, int64_t row) {
@@ -69,13 +86,6 @@ static inline int64_t tile_row_slot(const struct tile *tile, int64_t row) {
 
 static inline int64_t tile_padded_slots(const struct tile *tile) {
   return ((tile->span.blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << tile->plan->lane_shift;
-}
-
-// The bytes of one slot's value.
-static inline int64_t value_bytes(const dlrand_request *request) {
-  return dlrand_describe_op(request->op)->writes_keys
-             ? request->key.word_count * request->key.word_bits / 8
-             : dlrand_element_bytes(request->out);
 }
 
 #endif

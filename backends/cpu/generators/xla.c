@@ -1,7 +1,7 @@
 // xla's bits. Its key also fills the upper counter, so only one key's blocks go in a vector.
 #include "ciphers/philox.h"
-#include "engine/gather.h"
-#include "samplers/narrow_words.h"
+#include "generator.h"
+#include "samplers/convert.h"
 
 static void fill_key(const struct tile *tile) {
   uint64_t seeds[TILE_BLOCKS];
@@ -23,7 +23,7 @@ static void draw_blocks(const struct tile *tile, char *words) {
   if (tile->span.is_run) {
     block_span run = tile->span;
     run.counter_xor = upper_counter(tile, run.first, index >> shift);
-    draw_span(&run, 0, words);
+    draw_philox(&run, 0, words);
     return;
   }
   for (int64_t row = 0; row < tile->patch.rows; row++)
@@ -47,8 +47,26 @@ static void fill_narrow(const struct tile *tile) {
   narrow_words(tile, words.at);
 }
 
-struct sampler ISA_SYMBOL(xla_sampler)(uint32_t op, dlrand_type type) {
-  const int bits = dlrand_dtype(type).bits;
-  if (op == DLRAND_OP_KEY) return make_sampler(fill_key, 0, false);
+static struct sampler find_sampler(const struct cipher *cipher, const dlrand_request *request) {
+  (void)cipher;
+  const int bits = request->out->dtype.bits;
+  if (request->op == DLRAND_OP_KEY) return make_sampler(fill_key, 0, false);
   return make_sampler(bits < 32 ? fill_narrow : fill_whole_words, bits == 64 ? 1 : 2, bits >= 32);
 }
+
+static void load_state(dlrand_request *request) {
+  memcpy(&request->key.words, dlrand_first_element(request->state),
+         (size_t)request->state->shape[0]);
+}
+
+static void store_state(dlrand_request *request) {
+  uint64_t *words = request->key.words.u64;
+  const uint64_t lanes = request->out->dtype.bits == 64 ? 2 : 4,
+                 seed = request->param_count ? request->params[0].value.u64 : 0;
+  words[1] += (count_run(request) + lanes - 1) / lanes;
+  if (request->op == DLRAND_OP_KEY) words[0] = words[1] = seed << 32 | seed >> 32;
+  memcpy(dlrand_first_element(request->state), words, (size_t)request->state->shape[0]);
+}
+
+const struct generator ISA_SYMBOL(xla_generator) = {
+    .find_sampler = find_sampler, .load_state = load_state, .store_state = store_state};

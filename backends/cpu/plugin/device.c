@@ -3,6 +3,8 @@
 #include <dlrand/host.h>
 #include <dlrand/validate.h>
 
+#define OFFER(ID, name) &VTABLES[DLRAND_##ID],
+const dlrand_generator *const GENERATORS[] = {DLRAND_EACH_GENERATOR(OFFER) NULL};
 const char BACKEND_NAME[] = "cpu";
 const dlrand_memory *const DEVICE_MEMORY = NULL;
 

@@ -1,7 +1,6 @@
 // Serving a request: as patches of elements, or as batches of samples.
+#include "engine/tiling.h"
 #include "fast_request.h"
-#include "generators/mt19937/mt19937.h"
-#include "row_requests.h"
 #include "work_queue.h"
 
 #include <dlrand/validate.h>
@@ -23,79 +22,132 @@ static void work_on_patches(work_queue *queue, uint32_t thread) {
     fill_patches((const patch_job *)queue, first, end);
 }
 
-static void serve_elements(dlrand_device *device, const dlrand_request *request,
-                           const contiguous_run *run) {
+static void serve_elements(dlrand_device *device, const struct generator *generator,
+                           const dlrand_request *request, const contiguous_run *run) {
   enum {
-    REJECTION_COST = 4
-  }; // Such an op's block takes at least this many times a plain one's time.
+    LAW_COST = 4
+  }; // A block of an op with a law takes at least this many times a basic one's.
   patch_job job;
-  job.sampler = device->isa->find_sampler(generator_of(request), request->op,
-                                          dlrand_type_of(request->out->dtype));
-  plan_request(request, run, job.sampler.lane_shift, &job.plan);
-  const int64_t weight =
-      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : REJECTION_COST;
-  const uint32_t threads = count_threads(device, job.plan.block_count * weight);
+  job.sampler = generator->find_sampler(generator->cipher, request);
+  plan_request(request, run, generator->cipher, job.sampler.lane_shift, &job.plan);
+  job.plan.prepared = job.sampler.prepare ? job.sampler.prepare(request) : (dlrand_block){{0}};
+  const int64_t cost =
+      dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : LAW_COST;
+  const uint32_t threads = count_threads(device, job.plan.block_count * cost);
   if (threads < 2) {
     if (!job.sampler.fill_request || !job.sampler.fill_request(&job.plan))
       fill_patches(&job, 0, job.plan.patch_count);
     return;
   }
-  job.queue.items = job.plan.patch_count;
-  job.queue.grain = 1;
-  job.queue.work = work_on_patches;
+  job.queue = (work_queue){.items = job.plan.patch_count, .grain = 1, .work = work_on_patches};
   run_queue(device, threads, &job.queue);
 }
 
-// With replacement and no weights, the choice of threefry and nx is their randint. That of
-// philox is as simple, unless the population varies.
-static bool is_over_rows(generator_id id, const dlrand_request *request) {
+enum { STACK_TABLE_BYTES = 16384 }; // A larger table is in the scratch.
+
+typedef struct row_job {
+  work_queue queue; // First, too.
+  row_plan plan;
+  const struct cipher *cipher;
+  row_sampler sampler;
+  char *scratch; // NULL if there is none.
+  uint64_t scratch_per_thread;
+} row_job;
+
+static void work_on_samples(work_queue *queue, uint32_t thread) {
+  const row_job *job = (const row_job *)queue;
+  VECTOR_ALIGNED uint64_t small[STACK_TABLE_BYTES / sizeof(uint64_t)];
+  row_table table = {.number = -1, .memory = small};
+  if (job->scratch) table.memory = job->scratch + thread * job->scratch_per_thread;
+  for (int64_t first = 0, end = 0; take_work(queue, &first, &end);)
+    fill_samples(&job->plan, job->cipher, &job->sampler, first, end, &table);
+}
+
+// Each thread builds the tables that it uses, so only the work on samples can be split further.
+static uint32_t count_row_threads(const dlrand_device *device, const row_job *job) {
+  const double tables = (double)job->plan.tables,
+               samples = tables * (double)job->plan.samples_per_table;
+  const uint32_t by_samples =
+      count_threads(device, (int64_t)fmin(samples * job->sampler.sample_cost, 0x1p60));
+  const uint32_t by_tables =
+      count_threads(device, (int64_t)fmin(tables * job->sampler.table_cost, 0x1p60));
+  const double splits = job->sampler.shares_only_tables ? tables : samples;
+  return (uint32_t)fmax(fmin(by_samples, splits), fmin(by_tables, tables));
+}
+
+static dlrand_status serve_rows(dlrand_device *device, const struct generator *generator,
+                                const dlrand_request *request, uint64_t *scratch_bytes,
+                                dlrand_error *error) {
+  row_job job;
+  plan_rows(request, &job.plan);
+  job.cipher = generator->cipher;
+  job.sampler = generator->find_row_sampler(&job.plan);
+  const uint32_t threads = count_row_threads(device, &job);
+  job.scratch_per_thread = job.sampler.table_bytes + -job.sampler.table_bytes % SCRATCH_ALIGNMENT;
+  const uint64_t needed = job.scratch_per_thread > STACK_TABLE_BYTES
+                              ? threads * job.scratch_per_thread + SCRATCH_ALIGNMENT
+                              : 0;
+  if (scratch_bytes) {
+    *scratch_bytes = needed;
+    return DLRAND_OK;
+  }
+  job.scratch = NULL;
+  if (needed) {
+    DLRAND_TRY(dlrand_check_scratch(request, needed, (DLDevice){kDLCPU, 0}, error));
+    job.scratch = dlrand_first_element(request->scratch);
+    job.scratch += -(uintptr_t)job.scratch % SCRATCH_ALIGNMENT;
+  }
+  job.queue = (work_queue){.items = job.plan.tables * job.plan.samples_per_table,
+                           .grain = job.plan.samples_per_table,
+                           .work = work_on_samples};
+  run_queue(device, threads, &job.queue);
+  return DLRAND_OK;
+}
+
+// With replacement, no weights and one population, choice makes each element alone.
+static bool needs_batches(const dlrand_request *request) {
   return dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROW_OP &&
-         (find_row_algorithm(request) != ROWS_EVEN ||
-          (id == PHILOX && dlrand_param_tensor(request, 0)));
+         (describe_row_op(request).algorithm != ROWS_EVEN || dlrand_param_tensor(request, 0));
 }
 
-static void serve_xla_state(dlrand_device *device, dlrand_request request) {
-  char *state = dlrand_first_element(request.state);
-  uint64_t *words = request.key.words.u64;
-  memcpy(words, state, (size_t)request.state->shape[0]);
-  if (!dlrand_is_empty(request.out)) serve_elements(device, &request, NULL);
-  const uint64_t lanes = request.out->dtype.bits == 64 ? 2 : 4,
-                 seed = request.param_count ? request.params[0].value.u64 : 0;
-  words[1] += (dlrand_run_length(&request) + lanes - 1) / lanes;
-  if (request.op == DLRAND_OP_KEY) words[0] = words[1] = seed << 32 | seed >> 32;
-  memcpy(state, words, (size_t)request.state->shape[0]);
+static void serve_from_state(dlrand_device *device, const struct generator *generator,
+                             dlrand_request request) {
+  generator->load_state(&request);
+  if (!dlrand_is_empty(request.out)) serve_elements(device, generator, &request, NULL);
+  generator->store_state(&request);
 }
 
-dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype) {
   (void)device, (void)id, (void)op, (void)dtype;
   return DLRAND_SUPPORT_EXACT;
 }
 
-// Apart from `serve`, so that plain requests do not pay for its frame.
-DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, generator_id id,
+// Apart from `serve`, so that fast requests do not pay for its frame.
+DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, dlrand_generator_id id,
                                                const dlrand_request *request,
                                                uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, (DLDevice){kDLCPU, 0}, error));
-  if (id == XLA && request->state) {
-    if (!scratch_bytes) serve_xla_state(device, *request);
+  const struct generator *generator = device->isa->generators[id];
+  if (generator->generate_serially)
+    return scratch_bytes ? DLRAND_OK : generator->generate_serially(request, error);
+  if (generator->load_state && request->state) {
+    if (!scratch_bytes) serve_from_state(device, generator, *request);
     return DLRAND_OK;
   }
-  if (id == MT19937)
-    return scratch_bytes ? DLRAND_OK
-                         : serve_mt19937(request, strcmp(device->isa->name, "scalar") != 0, error);
   if (dlrand_is_empty(request->out)) return DLRAND_OK;
-  if (is_over_rows(id, request)) return serve_rows(device, request, scratch_bytes, error);
-  if (!scratch_bytes) serve_elements(device, request, NULL);
+  if (needs_batches(request)) return serve_rows(device, generator, request, scratch_bytes, error);
+  if (!scratch_bytes) serve_elements(device, generator, request, NULL);
   return DLRAND_OK;
 }
 
-dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
   contiguous_run run;
-  if (id != PHILOX || scratch_bytes || !is_fast_request(request, &run))
+  if (id != DLRAND_PHILOX || scratch_bytes || !is_fast_request(request, &run))
     return serve_any(device, id, request, scratch_bytes, error);
   if (!is_trivially_valid(request)) DLRAND_TRY(dlrand_check_philox_params(request, error));
-  if (!device->isa->fill_short_run(request, &run)) serve_elements(device, request, &run);
+  const struct generator *philox = device->isa->generators[DLRAND_PHILOX];
+  if (!philox->fill_short_run(request, &run)) serve_elements(device, philox, request, &run);
   return DLRAND_OK;
 }

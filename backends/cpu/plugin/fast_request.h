@@ -1,4 +1,4 @@
-// Recognising the commonest requests in a few instructions. A *plain* request has a philox key by
+// Recognising the commonest requests in a few instructions. A *fast* request has a philox key by
 // value, scalar parameters, no batch or index map, and an output that is one run in memory order.
 #ifndef DLRAND_CPU_PLUGIN_FAST_REQUEST_H
 #define DLRAND_CPU_PLUGIN_FAST_REQUEST_H
@@ -75,15 +75,14 @@ DLRAND_FN bool is_fast_as(uint32_t code, const dlrand_request *request, contiguo
 // check is dlrand_check_philox_params. Refusing is the validator's job.
 DLRAND_FN bool is_fast_request(const dlrand_request *request, contiguous_run *run) {
   if (!request || request->size != sizeof *request || !has_default_fields(request)) return false;
-  switch (request->op) { // With a constant, the op table is read as this is compiled.
-    case DLRAND_OP_UNIFORM: return is_fast_as(DLRAND_OP_UNIFORM, request, run);
-    case DLRAND_OP_NORMAL: return is_fast_as(DLRAND_OP_NORMAL, request, run);
-    case DLRAND_OP_FOLD_IN: return is_fast_as(DLRAND_OP_FOLD_IN, request, run);
-    default: return is_fast_as(request->op, request, run);
-  }
+  // With a constant, the op table is read as this is compiled.
+  if (request->op == DLRAND_OP_UNIFORM) return is_fast_as(DLRAND_OP_UNIFORM, request, run);
+  if (request->op == DLRAND_OP_NORMAL) return is_fast_as(DLRAND_OP_NORMAL, request, run);
+  if (request->op == DLRAND_OP_FOLD_IN) return is_fast_as(DLRAND_OP_FOLD_IN, request, run);
+  return is_fast_as(request->op, request, run);
 }
 
-// Whether a plain request's values are so clearly allowed that they need no check either.
+// Whether a fast request's values are so clearly allowed that they need no check either.
 DLRAND_FN bool is_trivially_valid(const dlrand_request *request) {
   if (request->op <= DLRAND_OP_BITS) return true;
   if (request->op > DLRAND_OP_NORMAL)

@@ -43,22 +43,22 @@ static bool always(void) {
   return true;
 }
 
-#define ISA_ROW(name, runs_here, flags)                                                            \
-  { #name, runs_here, flags, name##_find_sampler, name##_find_row_sampler, name##_fill_short_run }
+extern const struct generator *const scalar_generators[],
+    *const avx2_generators[], *const avx512_generators[], *const neon_generators[];
 
 // Best first.
 static const struct isa ISAS[] = {
 #ifdef EMULATED_AVX512
-    ISA_ROW(avx512, has_avx2, DLRAND_DEVICE_EMULATED),
+    {"avx512", has_avx2, DLRAND_DEVICE_EMULATED, avx512_generators},
 #elif defined(__x86_64__)
-    ISA_ROW(avx512, has_avx512, 0),
+    {"avx512", has_avx512, 0, avx512_generators},
 #endif
 #ifdef __x86_64__
-    ISA_ROW(avx2, has_avx2, 0),
+    {"avx2", has_avx2, 0, avx2_generators},
 #else
-    ISA_ROW(neon, always, 0),
+    {"neon", always, 0, neon_generators},
 #endif
-    ISA_ROW(scalar, always, 0),
+    {"scalar", always, 0, scalar_generators},
 };
 
 dlrand_status choose_isa(const struct isa **chosen, dlrand_error *error) {

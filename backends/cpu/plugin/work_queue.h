@@ -1,4 +1,4 @@
-// Sharing work among threads, which take it in turns.
+// Sharing work among threads, which each take a chunk of items at a time.
 #ifndef DLRAND_CPU_PLUGIN_WORK_QUEUE_H
 #define DLRAND_CPU_PLUGIN_WORK_QUEUE_H
 
@@ -6,8 +6,8 @@
 
 typedef struct work_queue {
   int64_t items;
-  int64_t grain; // A turn starts at a multiple of it, if the items are enough for that.
-  // Takes turns until none is left. Each thread calls it once, in the default float mode, with a
+  int64_t grain; // A chunk starts at a multiple of it, if the items are enough for that.
+  // Takes chunks until none is left. Each thread calls it once, in the default float mode, with a
   // number of its own that is below the thread count.
   void (*work)(struct work_queue *queue, uint32_t thread);
   int64_t chunk_items;

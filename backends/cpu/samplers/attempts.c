@@ -63,7 +63,7 @@ static void keep_rejected(attempt_batch *attempts, int64_t count, bool listed, b
   pending->count = kept;
 }
 
-// Lanes past the last slot repeat the first, so that they are as tame as it is.
+// Lanes past the last slot repeat the first, so that they take no slower branch than it.
 static void pad_vector(attempt_batch *attempts, int64_t count, bool wide) {
   attempts->count = round_up(count, lanes_of(wide));
   for (int64_t slot = count; slot < attempts->count; slot++) {

@@ -3,7 +3,7 @@
 #ifndef DLRAND_CPU_SAMPLERS_ATTEMPTS_H
 #define DLRAND_CPU_SAMPLERS_ATTEMPTS_H
 
-#include "simd/simd.h"
+#include "ciphers/cipher.h"
 
 #include <dlrand/kernel/reals.h>
 
@@ -20,9 +20,11 @@ typedef union slot_array {
   double f64[ATTEMPT_WORDS / 2];
 } slot_array;
 
+#define DR_SLOTS(array) (array).DR_EITHER(f32, f64)
+
 // One attempt for each of `count` slots.
 typedef struct attempt_batch {
-  slot_array params[DLRAND_MAX_PARAMS];
+  slot_array params[DLRAND_LAW_PARAMS];
   slot_array draws[DLRAND_SUB_DRAWS];
   VECTOR_ALIGNED dlrand_vu64 law[LAW_VECTORS]; // The prepared law, if none is varying.
   int64_t count;                               // Whole vectors.
@@ -31,19 +33,19 @@ typedef struct attempt_batch {
   unsigned present; // The draws that were made.
   bool law_is_good;
   char *values;                          // Floats or doubles, at any alignment.
-  char *second_output;                   // A second result, or NULL.
+  char *second_output;                   // Likewise, or NULL.
   uint64_t rejected[ATTEMPT_WORDS / 64]; // A bit for each slot; clear at the start.
 } attempt_batch;
 
 typedef struct rejection_kernel {
-  unsigned (*prepare)(
-      attempt_batch *attempts); // Sets a fixed law. Returns the draws that all slots spare.
+  // Sets a fixed law, and returns the draws that no slot uses.
+  unsigned (*prepare)(attempt_batch *attempts);
   void (*attempt)(attempt_batch *attempts);
   unsigned draws;
   bool wide;
 } rejection_kernel;
 
-// For an op of the table's REAL, ROUNDING or COUNT rows.
+// For an op that has a law, in one of its widths.
 rejection_kernel find_rejection_kernel(uint32_t op, bool wide);
 
 typedef struct slot_list {
@@ -51,8 +53,7 @@ typedef struct slot_list {
   uint16_t slots[ATTEMPT_WORDS];
 } slot_list;
 
-// The caller sets `out`, `varying`, `params`, `values` and `second_output`. The parameters are used
-// up.
+// The caller sets `out`, `varying`, `params` and both outputs. The parameters are used up.
 void run_attempts(const rejection_kernel *kernel, const block_span *span, uint32_t domain,
                   attempt_batch *attempts);
 
@@ -69,7 +70,7 @@ DLRAND_FN dlrand_draws32 load_draws32(const attempt_batch *attempts, int64_t slo
   return from;
 }
 
-// Long words lie in the trial as in their blocks.
+// Long words lie in the batch as in their blocks.
 DLRAND_FN dlrand_draws64 load_draws64(const attempt_batch *attempts, int64_t slot, unsigned set) {
   dlrand_draws64 from = {.present = set};
   UNROLL

@@ -86,3 +86,20 @@ void narrow_counts(const double *counts, int64_t count, dlrand_output out, int64
         store64(to + 8 * i, dlrand_count_bits(load_f64(counts + i), out));
   }
 }
+
+void narrow_words(const struct tile *tile, const uint32_t *words) {
+  char *values = tile->values;
+  const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
+  if (tile->plan->request->out->dtype.bits == 16) {
+    for (int64_t slot = 0; slot < slots; slot += 2L * LANES)
+      store_low16(values + 2 * slot, load32(words + slot) & 0xffffU,
+                  load32(words + slot + LANES) & 0xffffU);
+    return;
+  }
+  for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
+    dlrand_vu32 bytes[4];
+    UNROLL
+    for (int64_t i = 0; i < 4; i++) bytes[i] = load32(words + slot + i * LANES) & 0xffU;
+    store_low8(values + slot, bytes);
+  }
+}

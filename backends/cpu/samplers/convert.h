@@ -2,14 +2,15 @@
 #ifndef DLRAND_CPU_SAMPLERS_CONVERT_H
 #define DLRAND_CPU_SAMPLERS_CONVERT_H
 
+#include "ciphers/cipher.h"
 #include "engine/gather.h"
-#include "simd/simd.h"
 
 #define read_reals ISA_SYMBOL(read_reals)
 #define gather_reals ISA_SYMBOL(gather_reals)
 #define view_reals ISA_SYMBOL(view_reals)
 #define narrow_reals ISA_SYMBOL(narrow_reals)
 #define narrow_counts ISA_SYMBOL(narrow_counts)
+#define narrow_words ISA_SYMBOL(narrow_words)
 
 // As gather.h's read_strided and gather_f32 or gather_f64, but in vectors where they can be.
 void read_reals(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
@@ -25,5 +26,8 @@ void narrow_reals(const float *values, int64_t count, dlrand_format format, char
 
 // To integers of that many bytes, in whole vectors.
 void narrow_counts(const double *counts, int64_t count, dlrand_output out, int64_t bytes, char *to);
+
+// Writes the low 8 or 16 bits of each slot's word to the tile's values.
+void narrow_words(const struct tile *tile, const uint32_t *words);
 
 #endif

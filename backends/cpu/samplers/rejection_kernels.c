@@ -1,10 +1,10 @@
-// A method for each of the op table's REAL, ROUNDING and COUNT rows, in each of its widths.
+// A rejection kernel for each op that has a law, in each of its widths.
 #include "attempts.h"
 
 #include <dlrand/kernel/rounding.h>
 
 // An attempt is one long chain of dependent operations. So where the law is fixed and makes its
-// usual draws, a step takes several vectors, which the compiler interleaves.
+// common draws, a step takes several vectors, which the compiler interleaves.
 enum { CHAINS = 4 };
 
 #define LANES32 LANES
@@ -18,12 +18,16 @@ enum { CHAINS = 4 };
                                                                                                    \
   DLRAND_FN dlrand_mask##width read_##name##width(const attempt_batch *attempts, int64_t slot,     \
                                                   name##_law##width *law) {                        \
-    dlrand_vf##width params[DLRAND_MAX_PARAMS];                                                    \
+    const dlrand_kind all_kinds[] = {DLRAND_KINDS kinds};                                          \
+    dlrand_vf##width params[DLRAND_LAW_PARAMS];                                                    \
+    dlrand_mask##width good = dlrand_always##width();                                              \
     UNROLL                                                                                         \
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)                                                    \
+    for (int i = 0; i < DLRAND_LAW_PARAMS; i++) {                                                  \
       params[i] = load_f##width(attempts->params[i].f##width + slot);                              \
+      good &= dlrand_allows_param##width(all_kinds, params, i, attempts->out);                     \
+    }                                                                                              \
     *law = DLRAND_JOIN(dlrand_prepare_, law_name, width)(params, attempts->out);                   \
-    return dlrand_allows_all##width(DLRAND_KINDS kinds, params, attempts->out);                    \
+    return good;                                                                                   \
   }                                                                                                \
                                                                                                    \
   static unsigned prepare_##name##width(attempt_batch *attempts) {                                 \

@@ -1,5 +1,5 @@
 // A logarithm is too long a chain for the processor to overlap with the
-// next, so it is cut into passes over a stretch of draws.
+// next, so it is cut into stages over a stretch of draws.
 #include "transforms.h"
 
 #include <dlrand/kernel/reals.h>
@@ -56,7 +56,7 @@ static void transform64(uint32_t *words, int64_t count, dlrand_vf64 minus_scale,
   }
 }
 
-void scaled_exponentials(const block_span *span, uint32_t domain, double scale, bool wide,
+void staged_exponentials(const block_span *span, uint32_t domain, double scale, bool wide,
                          char *values) {
   for (int64_t first = 0; first < span->blocks; first += STRETCH_BLOCKS) {
     const block_span part = span_part(span, first, STRETCH_BLOCKS);

@@ -1,5 +1,5 @@
 // The transform is too long a chain of dependent operations for the processor to overlap with the
-// next. So it is cut into passes over the tile's words, and a step of a pass does several vectors,
+// next. So it is cut into stages over the tile's words, and a step of a stage does several vectors,
 // which the compiler interleaves.
 #include "transforms.h"
 
@@ -120,7 +120,7 @@ static void put64(char *values, int64_t slots, const uint32_t *words, dlrand_vf6
   }
 }
 
-void scaled_normals(const block_span *span, uint32_t domain, double mean, double std,
+void staged_normals(const block_span *span, uint32_t domain, double mean, double std,
                     dlrand_format format, char *values) {
   const dlrand_vf32 mean32 = dlrand_splat_f32((float)mean), std32 = dlrand_splat_f32((float)std);
   for (int64_t first = 0; first < span->blocks; first += TILE_BLOCKS) {

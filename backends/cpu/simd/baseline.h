@@ -1,10 +1,28 @@
-// Copying a few values, where a call to memcpy would cost more than making them.
+// What needs no particular instruction set, so that any file may include it.
 #ifndef DLRAND_CPU_SIMD_BASELINE_H
 #define DLRAND_CPU_SIMD_BASELINE_H
 
 #include <dlrand/kernel/portable.h>
 
-// `bytes` is not 0.
+#define ISA_PASTE(isa, name) isa##_##name
+#define ISA_EXPAND(isa, name) ISA_PASTE(isa, name)
+// Keeps apart the copies of an external name, in a file that is compiled for each instruction set.
+#define ISA_SYMBOL(name) ISA_EXPAND(ISA, name)
+
+#define VECTOR_ALIGNED _Alignas(64)
+
+// A vector that every processor has.
+typedef uint32_t word_quad __attribute__((vector_size(16)));
+
+static inline int64_t round_up(int64_t count, int64_t step) {
+  return (count + step - 1) / step * step;
+}
+
+static inline int64_t at_most(int64_t count, int64_t limit) {
+  return count < limit ? count : limit;
+}
+
+// For a few values, where a call to memcpy would cost more than making them. `bytes` is not 0.
 DLRAND_FN void copy_row(char *to, const char *from, size_t bytes) {
   if (bytes > 64) {
     memcpy(to, from, bytes);

@@ -1,4 +1,4 @@
-// One lane: the kernel's own operations, and the plain meaning of those that a path adds.
+// One lane: the kernel's own operations, and the meaning of those that simd/ adds.
 #ifndef DLRAND_CPU_SIMD_SCALAR_H
 #define DLRAND_CPU_SIMD_SCALAR_H
 

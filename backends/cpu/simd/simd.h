@@ -1,19 +1,14 @@
-// The files in this folder are compiled once for each instruction set. ISA is its name, and
-// ISA_HEADER its header, which supplies the kernel's lane operations and a few of our own.
+// For the files that are compiled once for each instruction set. ISA is its name, and ISA_HEADER
+// its header in this folder, which supplies the kernel's lane operations and a few of our own.
 #ifndef DLRAND_CPU_SIMD_SIMD_H
 #define DLRAND_CPU_SIMD_SIMD_H
 
 #include ISA_HEADER
 
-#include "engine/tile.h"
+#include "baseline.h"
 
 #include <dlrand/kernel/narrow.h>
 #include <dlrand/kernel/width.h>
-
-#define ISA_PASTE(path, name) path##_##name
-#define ISA_EXPAND(path, name) ISA_PASTE(path, name)
-// Keeps the copies of an external function apart.
-#define ISA_SYMBOL(name) ISA_EXPAND(ISA, name)
 
 // Unrolled, the rounds take minutes to compile when emulated, or under Clang's sanitizers.
 #ifdef EMULATED_AVX512
@@ -32,20 +27,8 @@
 #define KEEP_IN_MEMORY(object) __asm__ volatile("" : "+m"(object))
 
 // LANES is the 32-bit lanes of a vector. A group is LANES blocks: four vectors of words.
-enum { LONG_LANES = (LANES + 1) / 2, GROUP_WORDS = 4 * LANES, GROUP_BYTES = 16 * LANES };
-_Static_assert(TILE_GRAIN % (2 * LANES) == 0, "samplers may work on two groups at a time");
-
-static inline int64_t span_groups(const block_span *span) {
-  return (span->blocks + LANES - 1) / LANES;
-}
-
-static inline int64_t round_up(int64_t count, int64_t step) {
-  return (count + step - 1) / step * step;
-}
-
-static inline int64_t at_most(int64_t count, int64_t limit) {
-  return count < limit ? count : limit;
-}
+enum { LONG_LANES = (LANES + 1) / 2, LONG_WORDS = 2 * LONG_LANES };
+enum { GROUP_WORDS = 4 * LANES, GROUP_BYTES = 16 * LANES };
 
 // clang-format off
 DLRAND_FN dlrand_vu32 load32(const void *from) { dlrand_vu32 x; memcpy(&x, from, sizeof x); return x; }
@@ -98,37 +81,5 @@ DLRAND_FN void store_floats(char *values, int64_t slot, dlrand_vf32 first, dlran
     store_low16(values + 2 * slot, dlrand_narrow(first, format), dlrand_narrow(second, format));
   }
 }
-
-// For uniform and normal, in any format that is computed in float32.
-void ISA_SYMBOL(fill_by_rows)(const struct tile *tile);
-
-static inline struct sampler with_rows(struct sampler sampler) {
-  sampler.fill_by_rows = ISA_SYMBOL(fill_by_rows);
-  return sampler;
-}
-
-// For bits and uniform, in 32 bits.
-bool ISA_SYMBOL(fill_masked_patch)(const struct tile *tile);
-
-static inline struct sampler with_masked_patches(struct sampler sampler) {
-#ifdef LANES_HAVE_MASKED_STORES
-  sampler.fill_masked_patch = ISA_SYMBOL(fill_masked_patch);
-#endif
-  return sampler;
-}
-
-// Each op's sampler for an output type that it can write.
-struct sampler ISA_SYMBOL(key_sampler)(uint32_t op);
-struct sampler ISA_SYMBOL(bits_sampler)(dlrand_type type);
-struct sampler ISA_SYMBOL(uniform_sampler)(dlrand_type type);
-struct sampler ISA_SYMBOL(normal_sampler)(dlrand_type type);
-struct sampler ISA_SYMBOL(randint_sampler)(dlrand_type type);
-struct sampler ISA_SYMBOL(bernoulli_sampler)(dlrand_type type);
-struct sampler ISA_SYMBOL(exponential_sampler)(dlrand_type type);
-struct sampler ISA_SYMBOL(choice_sampler)(void);
-struct sampler ISA_SYMBOL(dropout_sampler)(void);
-struct sampler ISA_SYMBOL(rejection_sampler)(bool wide);
-struct sampler ISA_SYMBOL(threefry_sampler)(bool streams); // threefry's and nx's.
-struct sampler ISA_SYMBOL(xla_sampler)(uint32_t op, dlrand_type type);
 
 #endif

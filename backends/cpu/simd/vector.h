@@ -1,5 +1,5 @@
 // The lane operations that the compiler's vector types give on any instruction set. Define
-// VECTOR_BYTES first. kernel/lanes.h and lanes_scalar.h say what each operation means.
+// VECTOR_BYTES first. kernel/lanes.h and scalar.h say what each operation means.
 #ifndef DLRAND_CPU_SIMD_VECTOR_H
 #define DLRAND_CPU_SIMD_VECTOR_H
 

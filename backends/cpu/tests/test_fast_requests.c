@@ -1,4 +1,4 @@
-// A plain request skips the validator, so it must be one that the validator would accept.
+// A fast request skips the validator, so it must be one that the validator would accept.
 #include "plugin/fast_request.h"
 
 #include "support/dice.h"

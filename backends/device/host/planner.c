@@ -1,10 +1,11 @@
 #include "planner.h"
 #include "device/kernels/laws.h"
-#include "passes.h"
 
 #include <dlrand/validate.h>
 #include <dlrand/values.h>
 
+_Static_assert(LAUNCH_PARAMS - DLRAND_MAX_PARAMS >= 0 && LAUNCH_SLOTS - DLRAND_TENSOR_SLOTS == 0,
+               "a launch must hold every parameter");
 _Static_assert(sizeof(launch) + (BUFFER_COUNT + 1) * sizeof(uint64_t) <= 1024,
                "OpenCL promises only 1024 bytes of arguments");
 
@@ -28,7 +29,8 @@ static launch_param encode_param(const dlrand_request *request, uint32_t which) 
   const dlrand_param *param = &request->params[which];
   if (param->kind == DLRAND_PARAM_TENSOR) {
     const DLDataType dtype = param->value.tensor->dtype;
-    return (launch_param){0, true, dtype.bits / 8U, dtype.code == kDLInt, dlrand_format_of(dtype)};
+    return (launch_param){0, true, dtype.bits / 8, dtype.code == kDLInt,
+                          (uint16_t)dlrand_format_of(dtype)};
   }
   if (dlrand_param_kind(dlrand_describe_op(request->op), which)->accepts != DLRAND_REAL_PARAM)
     return (launch_param){param->value.u64, false, 8, param->kind == DLRAND_PARAM_INT64, 0};
@@ -43,16 +45,14 @@ static launch_param encode_param(const dlrand_request *request, uint32_t which) 
 static void encode_params(const dlrand_request *request, launch *job) {
   const dlrand_param *params = request->params;
   const DLDataType dtype = request->out->dtype;
-  for (uint32_t i = 0; i < LAUNCH_PARAMS; i++)
-    job->params[i] =
-        i < request->param_count ? encode_param(request, i) : (launch_param){.bytes = 8};
+  // The basic and threefry kernels decode two parameters, whether or not the op has them.
+  job->params[0].bytes = job->params[1].bytes = 8;
+  for (uint32_t i = 0; i < request->param_count; i++) job->params[i] = encode_param(request, i);
   job->one = dlrand_bits_of_one(dlrand_type_of(dtype));
   job->most = dlrand_output_of(dtype).most;
   job->op = request->op;
-  job->format =
-      generator_of(request) == PHILOX ? dlrand_format_of(dtype) : arithmetic_format(request);
   job->domain = dlrand_domain_of(request->op);
-  for (int i = 0; i < LAUNCH_PARAMS; i++) job->has_tensors |= job->params[i].is_tensor;
+  for (uint32_t i = 0; i < tensor_slots(request); i++) job->has_tensors |= job->params[i].is_tensor;
   if (request->op == DLRAND_OP_RADEMACHER) {
     job->params[0].bits = dlrand_bits64(0.5);
     job->zero = dlrand_bits_of_minus_one(dlrand_type_of(dtype));
@@ -75,16 +75,20 @@ static void encode_keys(const dlrand_request *request, launch *job) {
   job->out_word_step = dlrand_byte_stride(out, out->ndim - 1);
 }
 
-static launch_place encode_place(position place) {
-  launch_place result = {
-      .index = place.at[AT_INDEX], .out = place.at[AT_OUT], .key = place.at[AT_KEY]};
-  for (int i = 0; i < LAUNCH_PARAMS; i++) result.params[i] = place.at[AT_PARAM + i];
+static launch_offsets encode_place(position place) {
+  launch_offsets result = {.index = place.at[AT_INDEX],
+                           .table = place.at[AT_ORDINAL],
+                           .out = place.at[AT_OUT],
+                           .key = place.at[AT_KEY]};
+  for (int i = 0; i < LAUNCH_SLOTS; i++) result.params[i] = place.at[AT_PARAM + i];
   return result;
 }
 
-static void add_axis(launch *job, int64_t extent, launch_place step) {
-  job->axes[job->axis_count++] =
-      (launch_axis){(uint64_t)extent, dlrand_reciprocal64((uint64_t)extent), step};
+static void add_digit(launch *job, int64_t extent) {
+  if (job->digits < LAUNCH_AXES)
+    job->divisors[job->digits] =
+        (launch_divisor){(uint64_t)extent, dlrand_reciprocal64((uint64_t)extent)};
+  job->digits++;
   job->units *= (uint64_t)extent;
 }
 
@@ -101,7 +105,7 @@ static int64_t row_units(int64_t lanes, int64_t count, position start, const pla
 static void set_spare_axes_aside(axis_set *others, launch_plan *plan) {
   plan->spare.count = 0;
   plan->place_count = 1;
-  while (others->count > LAUNCH_AXES - 1) {
+  while (others->count > LAUNCH_AXES) {
     int shortest = others->count - 1;
     for (int i = shortest; i-- > 0;)
       if (others->at[i].extent < others->at[shortest].extent) shortest = i;
@@ -115,13 +119,19 @@ static void set_spare_axes_aside(axis_set *others, launch_plan *plan) {
 static void encode_axes(int64_t units, const plan_axis *along, const axis_set *others,
                         launch *job) {
   job->units = 1;
-  job->axis_count = 0;
-  int i = 0;
-  for (; i < others->count && memory_step(&others->at[i]) < memory_step(along); i++)
-    add_axis(job, others->at[i].extent, encode_place(others->at[i].step));
-  if (units > 1 || !others->count) add_axis(job, units, (launch_place){.unit = 1});
-  for (; i < others->count; i++)
-    add_axis(job, others->at[i].extent, encode_place(others->at[i].step));
+  job->digits = 0;
+  job->unit_digit = LAUNCH_AXES + 1;
+  int closer = 0;
+  while (closer < others->count && memory_step(&others->at[closer]) < memory_step(along)) closer++;
+  for (int i = 0; i <= others->count; i++) {
+    if (i == closer && (units > 1 || !others->count)) {
+      job->unit_digit = job->digits;
+      add_digit(job, units);
+    }
+    if (i == others->count) break;
+    job->steps[i] = encode_place(others->at[i].step);
+    add_digit(job, others->at[i].extent);
+  }
 }
 
 static void start_pass(int64_t units, const plan_axis *along, axis_set *others, launch_plan *plan) {
@@ -133,8 +143,25 @@ static void start_pass(int64_t units, const plan_axis *along, axis_set *others, 
 }
 
 static void start_row_pass(launch_plan *plan) {
+  const row_plan *rows = &plan->rows;
+  const row_kernel *kernel = plan->row_kernel;
   pass_shape shape;
-  shape_pass(&plan->rows, plan->pass, &plan->job.rows, &shape);
+  shape.units = 1;
+  shape.along = (plan_axis){.extent = 1};
+  shape.axes.count = 0;
+  int64_t table_step = 1;
+  for (int i = 0; i < rows->outer.count; table_step *= rows->outer.at[i++].extent) {
+    plan_axis next = rows->outer.at[i];
+    next.step.at[AT_ORDINAL] = table_step;
+    insert_axis(&shape.axes, next);
+  }
+  if (plan->pass < plan->pass_count - 1) {
+    shape.units = kernel->start_table_pass(plan->pass, &plan->job.rows);
+  } else {
+    plan->job.rows.pass = PASS_SAMPLES;
+    for (int i = 0; i < rows->inner.count; i++) insert_axis(&shape.axes, rows->inner.at[i]);
+    if (kernel && kernel->shape_samples) kernel->shape_samples(rows, &plan->job.rows, &shape);
+  }
   start_pass(shape.units, &shape.along, &shape.axes, plan);
 }
 
@@ -143,7 +170,8 @@ static void plan_elements(const dlrand_request *request, int vector_blocks, laun
   plan_axis along;
   axis_set others;
   reduce_axes(request, &plan->origin, &along, &others);
-  for (int i = 0; i < LAUNCH_PARAMS; i++) job->params_vary |= along.step.at[AT_PARAM + i] != 0;
+  for (uint32_t i = 0; i < tensor_slots(request); i++)
+    job->params_vary |= along.step.at[AT_PARAM + i] != 0;
   const int64_t lanes = kernel_unit_values(plan->kernel, 0);
   if (plan->kernel <= LAST_BASIC_KERNEL) {
     const kernel_variant variant = describe_kernel(plan->kernel)->variant;
@@ -162,14 +190,23 @@ static void plan_elements(const dlrand_request *request, int vector_blocks, laun
              &along, &others, plan);
 }
 
-// Returns the bytes of scratch.
+// Returns the bytes of scratch, or UINT64_MAX if they overflow.
 static uint64_t plan_over_rows(const dlrand_request *request, launch_plan *plan) {
   plan_rows(request, &plan->rows);
   plan->origin = plan->rows.start;
   plan->job.domain = plan->rows.domain;
-  plan->pass_count = plan_passes(&plan->rows, &plan->job.rows);
+  launch_rows *rows = &plan->job.rows;
+  rows->classes = plan->rows.classes;
+  rows->class_step = plan->rows.class_step;
+  if (plan->row_kernel && plan->row_kernel->prepare)
+    plan->pass_count += plan->row_kernel->prepare(&plan->rows, rows);
   start_row_pass(plan);
-  return table_scratch_bytes(&plan->rows, &plan->job.rows);
+  uint64_t bytes = 0;
+  if (__builtin_mul_overflow((uint64_t)plan->rows.tables,
+                             (uint64_t)rows->table_entries * TABLE_ENTRY_BYTES, &bytes) ||
+      bytes >> 60)
+    return UINT64_MAX;
+  return bytes ? bytes + SCRATCH_ALIGNMENT : 0;
 }
 
 static void find_buffers(const dlrand_request *request, const DLTensor *scratch,
@@ -177,7 +214,7 @@ static void find_buffers(const dlrand_request *request, const DLTensor *scratch,
   launch_buffer *buffers = plan->buffers;
   buffers[BUFFER_OUT] = measure("out", request->out);
   buffers[BUFFER_KEYS] = measure("key_batch", request->key_batch);
-  for (uint32_t i = 0; i < LAUNCH_PARAMS; i++)
+  for (uint32_t i = 0; i < LAUNCH_SLOTS; i++)
     buffers[BUFFER_PARAM + i] =
         measure(dlrand_describe_op(request->op)->params[i].name, dlrand_param_tensor(request, i));
   for (int i = 0; i < BUFFER_SCRATCH; i++)
@@ -186,12 +223,16 @@ static void find_buffers(const dlrand_request *request, const DLTensor *scratch,
   plan->job.rows.scratch_start = buffers[BUFFER_SCRATCH].first;
 }
 
-dlrand_status plan_launches(const dlrand_request *request, int vector_blocks, DLDevice device,
-                            uint64_t *scratch_bytes, launch_plan *result, dlrand_error *error) {
+dlrand_status plan_launches(dlrand_generator_id id, const dlrand_request *request,
+                            int vector_blocks, DLDevice device, uint64_t *scratch_bytes,
+                            launch_plan *result, dlrand_error *error) {
   result->job = (launch){0};
   encode_params(request, &result->job);
   encode_keys(request, &result->job);
-  result->kernel = find_kernel(request);
+  const kernel_choice choice = choose_kernel(id, request);
+  result->kernel = choice.kernel;
+  result->row_kernel = choice.rows;
+  result->job.format = choice.format;
   result->pass = 0;
   result->pass_count = 1;
   uint64_t needed = 0;

@@ -2,14 +2,14 @@
 #ifndef DLRAND_DEVICE_HOST_PLANNER_H
 #define DLRAND_DEVICE_HOST_PLANNER_H
 
-#include "kernel_table.h"
+#include "generators.h"
 
 // A kernel's buffers, in the order of its arguments.
 enum {
   BUFFER_OUT,
   BUFFER_KEYS,
   BUFFER_PARAM,
-  BUFFER_SCRATCH = BUFFER_PARAM + LAUNCH_PARAMS,
+  BUFFER_SCRATCH = BUFFER_PARAM + LAUNCH_SLOTS,
   BUFFER_COUNT
 };
 
@@ -26,7 +26,8 @@ typedef struct launch_plan {
   int kernel;
   launch_buffer buffers[BUFFER_COUNT];
   launch job;
-  row_plan rows; // If the op is over rows, which may take several passes.
+  row_plan rows; // These two are for a row op, which may take several passes.
+  const row_kernel *row_kernel;
   int pass, pass_count;
   // Axes that do not fit a launch. They are the shortest, and each place on them is a launch.
   axis_set spare;
@@ -37,8 +38,9 @@ typedef struct launch_plan {
 // The request is valid and not empty, and the thread is in the default float mode. With
 // `scratch_bytes` it only gives that size, and otherwise it checks the request's scratch on
 // `device`.
-dlrand_status plan_launches(const dlrand_request *request, int vector_blocks, DLDevice device,
-                            uint64_t *scratch_bytes, launch_plan *result, dlrand_error *error);
+dlrand_status plan_launches(dlrand_generator_id id, const dlrand_request *request,
+                            int vector_blocks, DLDevice device, uint64_t *scratch_bytes,
+                            launch_plan *result, dlrand_error *error);
 
 // Points `job` at the next launch, which at first is the first, unless none is left.
 bool next_launch(launch_plan *plan);

@@ -149,8 +149,8 @@ DEVICE_FN dlrand_u64 stream_units(kernel_variant variant, const launch *job, buf
                                   (dlrand_u32)end, (dlrand_u32)step);
   for (; number < end; number += step) {
     dlrand_u32 packed[PACKED_WORDS];
-    make_values(variant, job, data, job->start, stream, number * (dlrand_u64)unit_blocks(variant),
-                0, packed);
+    make_values(variant, job, data, first_row(job), stream,
+                number * (dlrand_u64)unit_blocks(variant), 0, packed);
     store_packed(out + number * (dlrand_u64)bytes, packed, bytes);
   }
   return number;
@@ -163,7 +163,7 @@ DEVICE_FN void run_units(kernel_variant variant, const launch *job, buffers data
   if (variant.dense && variant.bytes != KEY_BYTES)
     number = stream_units(variant, job, data, number, end, step);
   for (; number < end; number += step) {
-    launch_place row = job->start;
+    launch_place row = first_row(job);
     row.unit = (dlrand_i64)number;
     if (!variant.dense) row = find_row(job, number);
     const dlrand_stream stream = load_stream(job, data, row.key);

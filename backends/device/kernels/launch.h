@@ -22,31 +22,33 @@ typedef enum basic_op {
   KERNEL_BERNOULLI
 } basic_op;
 
-enum { KEY_BYTES = 16, STORE_BYTES = 16, LAUNCH_PARAMS = 4, LAUNCH_AXES = 6 };
+enum { KEY_BYTES = 16, STORE_BYTES = 16 };
 
-// X(op, bytes of a value, format if it is computed in float32). Each row is built twice: *dense*,
-// for one contiguous row with scalar parameters, and *general*.
+// abi's DLRAND_MAX_PARAMS and DLRAND_TENSOR_SLOTS, and a launch's axes beside that of its units.
+enum { LAUNCH_PARAMS = 8, LAUNCH_SLOTS = 5, LAUNCH_AXES = 5 };
+
+// The *basic* ops: X(op, bytes of a value, format if it is computed in float32). Each row is built
+// twice: *dense*, for one contiguous row with scalar parameters, and *general*.
 // clang-format off
-#define EACH_BASIC_KERNEL(X)                                                                             \
-  X(KEY, 16, F32) X(SPLIT, 16, F32) X(FOLD_IN, 16, F32) X(FOLD_IN_STRING, 16, F32)                 \
-  X(BITS, 1, F32) X(BITS, 2, F32) X(BITS, 4, F32) X(BITS, 8, F32)                                  \
-  X(UNIFORM, 2, F16) X(UNIFORM, 2, BF16) X(UNIFORM, 4, F32) X(UNIFORM, 8, F32)                     \
-  X(NORMAL, 2, F16) X(NORMAL, 2, BF16) X(NORMAL, 4, F32) X(NORMAL, 8, F32)                         \
-  X(RANDINT, 1, F32) X(RANDINT, 2, F32) X(RANDINT, 4, F32) X(RANDINT, 8, F32)                      \
+#define EACH_BASIC_KERNEL(X) \
+  X(KEY, 16, F32) X(SPLIT, 16, F32) X(FOLD_IN, 16, F32) X(FOLD_IN_STRING, 16, F32) \
+  X(BITS, 1, F32) X(BITS, 2, F32) X(BITS, 4, F32) X(BITS, 8, F32) \
+  X(UNIFORM, 2, F16) X(UNIFORM, 2, BF16) X(UNIFORM, 4, F32) X(UNIFORM, 8, F32) \
+  X(NORMAL, 2, F16) X(NORMAL, 2, BF16) X(NORMAL, 4, F32) X(NORMAL, 8, F32) \
+  X(RANDINT, 1, F32) X(RANDINT, 2, F32) X(RANDINT, 4, F32) X(RANDINT, 8, F32) \
   X(BERNOULLI, 1, F32) X(BERNOULLI, 2, F32) X(BERNOULLI, 4, F32) X(BERNOULLI, 8, F32)
 
-// The other ops have one kernel for each width that they compute in, the function run_NAME_WIDTH.
+// Any other op has an *op kernel* for each width that it computes in, the function run_NAME_WIDTH.
 // Define OP_KERNEL(name, width) to expand the list.
-#define KERNEL_32(name, code, law_name, kinds, draws_read, common, discrete) OP_KERNEL(name, 32)
-#define KERNEL_64(name, code, law_name, kinds, draws_read, common, discrete) OP_KERNEL(name, 64)
-#define EACH_OP_KERNEL                                                                          \
-  DLRAND_EACH_ELEMENTWISE32(KERNEL_32)                      \
-  DLRAND_EACH_ELEMENTWISE64(KERNEL_64)                      \
-  OP_KERNEL(dropout, 32) OP_KERNEL(dropout, 64)                                              \
-  OP_KERNEL(dirichlet, 32) OP_KERNEL(dirichlet, 64)                                          \
-  OP_KERNEL(correlate, 32) OP_KERNEL(correlate, 64)                                          \
-  OP_KERNEL(search, 32) OP_KERNEL(search, 64)                                                \
-  OP_KERNEL(multinomial, 64) OP_KERNEL(rank, 64) OP_KERNEL(pick, 32)                      \
+#define KERNEL_32(name, code, law, kinds, draws, common, discrete) OP_KERNEL(name, 32)
+#define KERNEL_64(name, code, law, kinds, draws, common, discrete) OP_KERNEL(name, 64)
+#define EACH_OP_KERNEL \
+  DLRAND_EACH_ELEMENTWISE32(KERNEL_32) DLRAND_EACH_ELEMENTWISE64(KERNEL_64) \
+  OP_KERNEL(dropout, 32) OP_KERNEL(dropout, 64) \
+  OP_KERNEL(dirichlet, 32) OP_KERNEL(dirichlet, 64) \
+  OP_KERNEL(correlate, 32) OP_KERNEL(correlate, 64) \
+  OP_KERNEL(search, 32) OP_KERNEL(search, 64) \
+  OP_KERNEL(multinomial, 64) OP_KERNEL(rank, 64) OP_KERNEL(pick, 32) \
   OP_KERNEL(threefry_integers, 32) OP_KERNEL(threefry_reals, 32) OP_KERNEL(threefry_reals, 64)
 // clang-format on
 
@@ -56,8 +58,8 @@ typedef struct kernel_variant {
   int bytes;
   dlrand_format format;
   bool dense;
-  int vector_blocks; // On a CPU device, how many blocks a dense kernel computes as one vector; else
-                     // 0.
+  int vector_blocks; // How many blocks a CPU device's dense kernel computes as one vector, or 0.
+
 } kernel_variant;
 
 // The values that a block gives.
@@ -79,21 +81,20 @@ DLRAND_FN int unit_values(kernel_variant variant) {
   return block_values(variant) * unit_blocks(variant);
 }
 
-// The logical index, the unit within its row, and byte offsets into each buffer.
-typedef struct launch_place {
-  dlrand_i64 index, unit, out, key, params[LAUNCH_PARAMS];
-} launch_place;
+// The logical index, a row op's table in the scratch, and byte offsets into each buffer.
+typedef struct launch_offsets {
+  dlrand_i64 index, table, out, key, params[LAUNCH_SLOTS];
+} launch_offsets;
 
-typedef struct launch_axis {
+typedef struct launch_divisor {
   dlrand_u64 extent, reciprocal;
-  launch_place step;
-} launch_axis;
+} launch_divisor;
 
 typedef struct launch_param {
   dlrand_u64 bits; // Of a scalar; for a string, half of its digest.
-  dlrand_u32 is_tensor, bytes;
-  dlrand_u32 is_signed; // If it is an integer.
-  dlrand_u32 format;    // If it is a real of under 8 bytes.
+  unsigned short is_tensor, bytes;
+  unsigned short is_signed; // If it is an integer.
+  unsigned short format;    // If it is a real of under 8 bytes.
 } launch_param;
 
 // What a sampler needs of its parameters, prepared: the members of the kernel's struct for uniform
@@ -102,9 +103,6 @@ typedef struct launch_param {
 typedef struct sample_law {
   dlrand_u64 terms[3];
 } sample_law;
-
-// A launch over rows has no use for a third parameter, so that place counts tables in the scratch.
-enum { TABLE_PLACE = 2 };
 
 // A search keeps a tree in the scratch: each node has the greatest entry, and the sum, of this many
 // below it. Level 0 is the row itself, and the last level has at most this many nodes.
@@ -133,7 +131,7 @@ typedef struct launch_rows {
   dlrand_i64 table_entries;
   dlrand_i64 count; // The ranks that are drawn, or the threads along a shuffle's line.
   dlrand_u32 pass, level, levels;
-  dlrand_u32 variant; // Whether a search has logits; which of pick's methods.
+  dlrand_u32 variant; // Whether a search has logits; which of pick's algorithms.
 } launch_rows;
 
 enum { PICK_EVEN, PICK_PERMUTED, PICK_SHUFFLED };
@@ -143,7 +141,7 @@ typedef struct launch {
   dlrand_u64 units;
   dlrand_i64 length; // Of a row.
   dlrand_stream stream;
-  launch_place start, along;
+  launch_offsets start, along;
   launch_param params[LAUNCH_PARAMS];
   sample_law scalar_law; // If no parameter is a tensor.
   dlrand_u64 one, zero;  // bernoulli's true and false.
@@ -151,10 +149,14 @@ typedef struct launch {
   launch_rows rows;
   dlrand_i64 key_word_step, out_word_step;
   dlrand_u32 key_word_bytes; // 0 without a key batch.
-  dlrand_u32 out_word_bytes, is_signed, inclusive, params_vary, axis_count;
-  dlrand_u32 op, format, domain, has_tensors, unused;
-  dlrand_u32 draws;              // Those that an op with a law must make.
-  launch_axis axes[LAUNCH_AXES]; // From the one that neighbouring threads step along.
+  dlrand_u32 out_word_bytes, is_signed, inclusive, params_vary, digits;
+  dlrand_u32 op, format, domain, has_tensors;
+  dlrand_u32 draws; // Those that an op with a law must make.
+  // A unit's number has a digit for each axis, from the one that neighbouring threads step along.
+  // Digit `unit_digit`, if it has so many, is the unit within its row. The last needs no divisor.
+  dlrand_u32 unit_digit;
+  launch_divisor divisors[LAUNCH_AXES];
+  launch_offsets steps[LAUNCH_AXES];
 } launch;
 
 #endif

@@ -14,9 +14,14 @@
 
 typedef struct buffers {
   GLOBAL char *out;
-  GLOBAL const char *keys, *params[LAUNCH_PARAMS];
+  GLOBAL const char *keys, *params[LAUNCH_SLOTS];
   GLOBAL char *scratch;
 } buffers;
+
+// A row's launch_offsets, and a unit within it.
+typedef struct launch_place {
+  dlrand_i64 unit, index, table, out, key, params[LAUNCH_SLOTS];
+} launch_place;
 
 // Every address is aligned to the bytes moved.
 DEVICE_FN dlrand_u64 load_bits(GLOBAL const char *from, dlrand_u32 bytes) {
@@ -93,7 +98,7 @@ DEVICE_FN void store_values(const launch *job, GLOBAL char *row, dlrand_i64 colu
 
 DEVICE_FN dlrand_u64 load_param(const launch *job, buffers data, launch_place row,
                                 dlrand_i64 column, int which) {
-  if (!job->params[which].is_tensor) return job->params[which].bits;
+  if (which >= LAUNCH_SLOTS || !job->params[which].is_tensor) return job->params[which].bits;
   return load_bits(data.params[which] + row.params[which] + column * job->along.params[which],
                    job->params[which].bytes);
 }

@@ -40,8 +40,7 @@ DEVICE_FN GLOBAL dlrand_u64 *table_entry(const launch *job, buffers data, launch
   GLOBAL char *first = data.scratch + job->rows.scratch_start;
   first += (0 - (size_t)first) % TABLE_ENTRY_BYTES;
   return (GLOBAL dlrand_u64 *)(first +
-                               (row.params[TABLE_PLACE] * job->rows.table_entries + number) *
-                                   TABLE_ENTRY_BYTES);
+                               (row.table * job->rows.table_entries + number) * TABLE_ENTRY_BYTES);
 }
 
 #include "threefry.h"

@@ -6,27 +6,41 @@
 
 #include <dlrand/kernel/randint.h>
 
-DEVICE_FN void move(launch_place *place, launch_place step, dlrand_i64 count) {
+DEVICE_FN void move(launch_place *place, launch_offsets step, dlrand_i64 count) {
   place->index += count * step.index;
-  place->unit += count * step.unit;
+  place->table += count * step.table;
   place->out += count * step.out;
   place->key += count * step.key;
   UNROLL
-  for (int i = 0; i < LAUNCH_PARAMS; i++) place->params[i] += count * step.params[i];
+  for (int i = 0; i < LAUNCH_SLOTS; i++) place->params[i] += count * step.params[i];
 }
 
-// Splits the unit's number into coordinates by multiplying, since devices divide slowly.
+DEVICE_FN launch_place first_row(const launch *job) {
+  launch_place row = {0, 0, 0, 0, 0, {0}};
+  move(&row, job->start, 1);
+  return row;
+}
+
+DEVICE_FN void take_digit(const launch *job, launch_place *row, dlrand_u32 digit,
+                          dlrand_u64 value) {
+  if (digit == job->unit_digit)
+    row->unit = (dlrand_i64)value;
+  else
+    move(row, job->steps[digit - (digit > job->unit_digit)], (dlrand_i64)value);
+}
+
+// Splits the unit's number into digits by multiplying, since devices divide slowly.
 DEVICE_FN launch_place find_row(const launch *job, dlrand_u64 number) {
-  launch_place row = job->start;
-  dlrand_u32 axis = 0;
-  for (; axis + 1 < job->axis_count; axis++) {
-    const dlrand_u64 extent = job->axes[axis].extent;
-    dlrand_u64 quotient = dlrand_mul_high64(number, job->axes[axis].reciprocal);
+  launch_place row = first_row(job);
+  dlrand_u32 digit = 0;
+  for (; digit + 1 < job->digits; digit++) {
+    const dlrand_u64 extent = job->divisors[digit].extent;
+    dlrand_u64 quotient = dlrand_mul_high64(number, job->divisors[digit].reciprocal);
     quotient += number - quotient * extent >= extent;
-    move(&row, job->axes[axis].step, (dlrand_i64)(number - quotient * extent));
+    take_digit(job, &row, digit, number - quotient * extent);
     number = quotient;
   }
-  move(&row, job->axes[axis].step, (dlrand_i64)number);
+  take_digit(job, &row, digit, number);
   return row;
 }
 

@@ -23,7 +23,7 @@ DEVICE_FN void multinomial_unit(const launch *job, buffers data, launch_place ro
     later.high -= weight.high;
     later.low -= weight.low;
     const dlrand_contest contest = dlrand_class_contest(weight, later);
-    const double params[4] = {left, contest.chance, 0, 0};
+    const double params[DLRAND_LAW_PARAMS] = {left, contest.chance};
     const double rarer =
         left > 0 ? dlrand_binomial64_in(stream, (dlrand_u64)j, job->domain, params, out) : 0;
     const double count = dlrand_class_count(contest.own_is_rarer, left, rarer);

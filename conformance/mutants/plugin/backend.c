@@ -12,6 +12,8 @@ struct dlrand_device {
   regex_t offered;
 };
 
+const dlrand_generator *const GENERATORS[] = {&VTABLES[DLRAND_PHILOX], &VTABLES[DLRAND_THREEFRY],
+                                              &VTABLES[DLRAND_NX], NULL};
 const char BACKEND_NAME[] = "samplers";
 const dlrand_memory *const DEVICE_MEMORY = NULL;
 static const DLDevice cpu = {kDLCPU, 0};
@@ -40,26 +42,25 @@ void close_device(dlrand_device *device) {
 }
 
 // The ops of threefry and nx over rows have no sampler of their own in the kernel.
-dlrand_support supports(const dlrand_device *device, generator_id id, uint32_t op,
+dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype) {
-  static const char *const names[] = {[PHILOX] = "philox", [THREEFRY] = "threefry", [NX] = "nx"};
   const dlrand_op_info *info = dlrand_describe_op(op);
-  if (id != PHILOX && info->family == DLRAND_FAMILY_ROW_OP) return DLRAND_SUPPORT_NO;
+  if (id != DLRAND_PHILOX && info->family == DLRAND_FAMILY_ROW_OP) return DLRAND_SUPPORT_NO;
   char name[64];
-  (void)snprintf(name, sizeof name, "%s/%s/%s", names[id], info->name,
+  (void)snprintf(name, sizeof name, "%s/%s/%s", VTABLES[id].zero_key.generator, info->name,
                  dlrand_type_name(dlrand_type_of(dtype)));
   return regexec(&device->offered, name, 0, NULL, 0) ? DLRAND_SUPPORT_NO : DLRAND_SUPPORT_EXACT;
 }
 
-dlrand_status serve(dlrand_device *device, generator_id id, const dlrand_request *request,
+dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, cpu, error));
   if (!supports(device, id, request->op, request->out->dtype))
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "MUTANT_PAIRS leaves this op and dtype out");
   if (scratch_bytes) *scratch_bytes = 0;
   if (scratch_bytes || dlrand_is_empty(request->out)) return DLRAND_OK;
-  if (id != PHILOX)
-    fill_threefry(request);
+  if (id != DLRAND_PHILOX)
+    fill_threefry(request, id == DLRAND_NX);
   else if (dlrand_describe_op(request->op)->family != DLRAND_FAMILY_ROW_OP)
     fill_elements(request);
   else if (!fill_rows(request))

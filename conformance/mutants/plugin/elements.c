@@ -17,8 +17,8 @@ static bool is_below(const dlrand_request *request, const dlrand_sample *at, uin
 }
 
 static float sample_32(const dlrand_request *request, const dlrand_sample *at, dlrand_output out) {
-  float params[DLRAND_MAX_PARAMS];
-  for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++)
+  float params[DLRAND_LAW_PARAMS];
+  for (uint32_t i = 0; i < DLRAND_LAW_PARAMS; i++)
     params[i] = narrowed_32(real_param(request, at, i, 0));
   switch (request->op) {
 #define DR_BITS 32
@@ -36,8 +36,8 @@ static float sample_32(const dlrand_request *request, const dlrand_sample *at, d
 }
 
 static double sample_64(const dlrand_request *request, const dlrand_sample *at, dlrand_output out) {
-  double params[DLRAND_MAX_PARAMS];
-  for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++) params[i] = real_param(request, at, i, 0);
+  double params[DLRAND_LAW_PARAMS];
+  for (uint32_t i = 0; i < DLRAND_LAW_PARAMS; i++) params[i] = real_param(request, at, i, 0);
   switch (request->op) {
 #define DR_BITS 64
     DLRAND_EACH_ELEMENTWISE64(SAMPLE)

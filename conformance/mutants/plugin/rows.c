@@ -65,8 +65,9 @@ static void multinomial(const row_state *row) {
     const dlrand_limbs64 own = dlrand_fine_weight(row_entry(row, 1, 0, j), top);
     later = (dlrand_limbs64){later.high - own.high, later.low - own.low};
     const dlrand_contest contest = dlrand_class_contest(own, later);
-    const double rarer = dlrand_binomial64_in(component_stream(row), (uint64_t)j, row->domain,
-                                              (double[4]){left, contest.chance}, row->out);
+    const double rarer =
+        dlrand_binomial64_in(component_stream(row), (uint64_t)j, row->domain,
+                             (double[DLRAND_LAW_PARAMS]){left, contest.chance}, row->out);
     const double count = dlrand_class_count(contest.own_is_rarer, left, isnan(left) ? 0 : rarer);
     store_component(row, j, dlrand_count_bits(count, row->out));
     left -= count;

@@ -19,7 +19,7 @@ static inline float repaired_sqrt32(float x) {
 // Each fills the output of a valid request. The second gives false if memory runs out.
 void fill_elements(const dlrand_request *request);
 bool fill_rows(const dlrand_request *request);
-void fill_threefry(const dlrand_request *request);
+void fill_threefry(const dlrand_request *request, bool nx);
 
 // As on a device without float64, conversions between float32 and float64 are made on bits.
 static inline float narrowed_32(double x) {

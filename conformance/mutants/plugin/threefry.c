@@ -1,5 +1,5 @@
 // The ops of threefry and nx that make each element alone.
-#include "backends/common/generators.h"
+#include "backends/common/ops.h"
 #include "samplers.h"
 
 #include <dlrand/kernel/threefry.h>
@@ -86,10 +86,10 @@ static uint64_t value_of(const element *self) {
   return (self->to.format == DLRAND_FORMAT_F64 ? from_unit_64 : from_unit_32)(self);
 }
 
-void fill_threefry(const dlrand_request *request) {
+void fill_threefry(const dlrand_request *request, bool nx) {
   const DLTensor *out = request->out;
   element self = {.request = request,
-                  .to = {arithmetic_format(request), generator_of(request) == NX},
+                  .to = {arithmetic_format(request), nx},
                   .run_length = (uint32_t)dlrand_run_length(request)};
   for (uint64_t i = 0, count = dlrand_sample_count(request); i < count; i++) {
     self.at = dlrand_find_sample(request, i);

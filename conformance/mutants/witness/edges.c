@@ -17,7 +17,7 @@ static double poisson_accepts(dlrand_stream stream, double rate) {
 }
 
 static double binomial_count(dlrand_stream stream, double p) {
-  return dlrand_binomial64_at(stream, 0, (double[4]){PROBED_TRIALS, p}, wide);
+  return dlrand_binomial64_at(stream, 0, (double[DLRAND_LAW_PARAMS]){PROBED_TRIALS, p}, wide);
 }
 
 static double gamma_accepts(dlrand_stream stream, double alpha) {

@@ -94,36 +94,20 @@ DLRAND_FN void fill_grouped_normals(float_job job) {
   }
 }
 
-DLRAND_FN void fill(uint32_t op, float_job job) {
-  if (op == DLRAND_OP_NORMAL && job.out.count < GROUP)
-    fill_few_normals(job);
-  else if (op == DLRAND_OP_NORMAL)
-    fill_grouped_normals(job);
-  else if (job.format == DLRAND_FORMAT_F64)
-    fill_uniform64(job);
-  else
-    fill_uniform32(job);
-}
-
-// The same bits, without a call into the C library for each fma.
-#ifdef __x86_64__
-__attribute__((target("fma")))
-#endif
-static void
-fill_with_fma(uint32_t op, const float_job *job) {
-  fill(op, *job);
-}
-
 // A scalar's element is never read.
 static double scalar_value(dlrand_param param) {
   return dlrand_real_value(&param, &param.value);
 }
 
-void fill_mt19937_floats(dlrand_mt19937_state *state, const dlrand_request *request, bool has_fma) {
+void fill_mt19937_floats(dlrand_mt19937_state *state, const dlrand_request *request) {
   const float_job job = {state, list_elements(request->out), dlrand_format_of(request->out->dtype),
                          scalar_value(request->params[0]), scalar_value(request->params[1])};
-  if (has_fma)
-    fill_with_fma(request->op, &job);
+  if (request->op == DLRAND_OP_NORMAL && job.out.count < GROUP)
+    fill_few_normals(job);
+  else if (request->op == DLRAND_OP_NORMAL)
+    fill_grouped_normals(job);
+  else if (job.format == DLRAND_FORMAT_F64)
+    fill_uniform64(job);
   else
-    fill(request->op, job);
+    fill_uniform32(job);
 }

@@ -1,5 +1,6 @@
 // The Mersenne Twister's state, and its integer ops.
 #include "mt19937.h"
+#include "generators/generator.h"
 
 _Static_assert(sizeof(dlrand_mt19937_state) == DLRAND_MT19937_STATE_BYTES, "PyTorch's layout");
 
@@ -80,7 +81,7 @@ static void fill_permutation(dlrand_mt19937_state *state, const dlrand_request *
   }
 }
 
-dlrand_status serve_mt19937(const dlrand_request *request, bool has_fma, dlrand_error *error) {
+static dlrand_status generate(const dlrand_request *request, dlrand_error *error) {
   const bool empty = dlrand_is_empty(request->out);
   if (request->op == DLRAND_OP_KEY) {
     if (!empty) seed_state(request);
@@ -90,11 +91,12 @@ dlrand_status serve_mt19937(const dlrand_request *request, bool has_fma, dlrand_
   memcpy(&state, dlrand_first_element(request->state), sizeof state);
   DLRAND_TRY(dlrand_mt19937_check_state(&state, error));
   if (empty) return DLRAND_OK;
-  switch (request->op) {
-    case DLRAND_OP_RANDINT: fill_randint(&state, request); break;
-    case DLRAND_OP_PERMUTATION: fill_permutation(&state, request); break;
-    default: fill_mt19937_floats(&state, request, has_fma);
-  }
+  if (request->op == DLRAND_OP_RANDINT) fill_randint(&state, request);
+  if (request->op == DLRAND_OP_PERMUTATION) fill_permutation(&state, request);
+  if (request->op == DLRAND_OP_UNIFORM || request->op == DLRAND_OP_NORMAL)
+    fill_mt19937_floats(&state, request);
   memcpy(dlrand_first_element(request->state), &state, sizeof state);
   return DLRAND_OK;
 }
+
+const struct generator ISA_SYMBOL(mt19937_generator) = {.generate_serially = generate};

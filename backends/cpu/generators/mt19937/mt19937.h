@@ -2,15 +2,17 @@
 #ifndef DLRAND_CPU_GENERATORS_MT19937_MT19937_H
 #define DLRAND_CPU_GENERATORS_MT19937_MT19937_H
 
+#include "simd/baseline.h"
+
 #include <dlrand/mt19937.h>
 
-// Generates a valid request. `has_fma` says that the processor's own fma may be used.
-dlrand_status serve_mt19937(const dlrand_request *request, bool has_fma, dlrand_error *error);
-
-// ---- Shared by its files ----
+#define fill_mt19937_floats ISA_SYMBOL(fill_mt19937_floats)
+#define twist_mt19937 ISA_SYMBOL(twist_mt19937)
+#define list_elements ISA_SYMBOL(list_elements)
+#define strided_element ISA_SYMBOL(strided_element)
 
 // Fills the output of `uniform` or `normal`, which is not empty.
-void fill_mt19937_floats(dlrand_mt19937_state *state, const dlrand_request *request, bool has_fma);
+void fill_mt19937_floats(dlrand_mt19937_state *state, const dlrand_request *request);
 
 void twist_mt19937(dlrand_mt19937_state *state);
 

@@ -1,7 +1,7 @@
-// Philox woven with a long transform. The rounds are mostly shuffles and XORs, and a transform is
-// mostly multiplications that wait for each other, so together they fill the units that each leaves
-// idle. While a step's blocks are computed, one part of the previous step's transform follows each
-// round.
+// Philox interleaved with a long transform. The rounds are mostly shuffles and XORs, and a
+// transform is mostly multiplications that wait for each other, so together they fill the units
+// that each leaves idle. While a step's blocks are computed, one part of the previous step's
+// transform follows each round.
 #ifndef DLRAND_CPU_GENERATORS_PHILOX_INTERLEAVE_H
 #define DLRAND_CPU_GENERATORS_PHILOX_INTERLEAVE_H
 

@@ -1,5 +1,5 @@
+#include "fused.h"
 #include "interleave.h"
-#include "samplers/transforms.h"
 
 #include <dlrand/kernel/reals.h>
 
@@ -9,8 +9,8 @@
 #define DR_BITS 64
 #include "width/exponential.h"
 
-void scaled_exponentials(const block_span *span, uint32_t domain, double scale, bool wide,
-                         char *values) {
+void ISA_SYMBOL(interleaved_exponentials)(const block_span *span, uint32_t domain, double scale,
+                                          bool wide, char *values) {
   if (wide)
     draw_scaled_64(span, domain, scale, values);
   else

@@ -1,5 +1,5 @@
+#include "fused.h"
 #include "interleave.h"
-#include "samplers/transforms.h"
 
 #include <dlrand/kernel/normal.h>
 
@@ -9,8 +9,8 @@
 #define DR_BITS 64
 #include "width/normal.h"
 
-void scaled_normals(const block_span *span, uint32_t domain, double mean, double std,
-                    dlrand_format format, char *values) {
+void ISA_SYMBOL(interleaved_normals)(const block_span *span, uint32_t domain, double mean,
+                                     double std, dlrand_format format, char *values) {
   if (format == DLRAND_FORMAT_F16)
     draw_scaled_32(span, domain, mean, std, DLRAND_FORMAT_F16, false, values);
   else if (format == DLRAND_FORMAT_BF16)

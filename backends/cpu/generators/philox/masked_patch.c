@@ -1,9 +1,8 @@
 // 32-bit bits and uniform on a patch of one key's rows, with no tiles. The groups go through the
 // pipeline in an order that suits the output, and masked stores put them straight there.
 #include "ciphers/philox_groups.h"
-#include "engine/gather.h"
-
-#include <dlrand/kernel/uniform.h>
+#include "fused.h"
+#include "samplers/elementwise/uniform.h"
 
 typedef enum patch_op { BITS, UNIT, UNIFORM } patch_op;
 
@@ -114,9 +113,7 @@ DLRAND_FN void run_sweep(const struct tile *tile, patch_op op, bool by_columns, 
                .entering = &(cursor){0, 0},
                .leaving = &(cursor){0, 0}};
   if (op == UNIFORM)
-    job.bounds =
-        dlrand_prepare_uniform32(dlrand_splat_f32((float)tile_real(tile, 0)),
-                                 dlrand_splat_f32((float)tile_real(tile, 1)), DLRAND_FORMAT_F32);
+    job.bounds = splat_bounds32(tile_real(tile, 0), tile_real(tile, 1), DLRAND_FORMAT_F32);
   run_keys keys;
   schedule_run(tile->span.first, span_counter_high(&tile->span, 0, DLRAND_DOMAIN_BASE), &keys);
   if (by_columns)

@@ -1,17 +1,16 @@
-// Short plain runs of the commonest ops, for which a plan and a tile would cost more than the
+// Short contiguous runs of the commonest ops, for which a plan and a tile would cost more than the
 // values. No value is wider than its draw, so the words become values where they lie.
 #include "ciphers/philox_rounds.h"
-#include "plugin/isa.h"
+#include "fused.h"
 #include "samplers/elementwise/bernoulli.h"
-#include "simd/baseline.h"
+#include "samplers/elementwise/normal.h"
+#include "samplers/elementwise/randint.h"
+#include "samplers/elementwise/uniform.h"
 
 #include <dlrand/kernel/fold.h>
-#include <dlrand/kernel/normal.h>
-#include <dlrand/kernel/randint.h>
-#include <dlrand/kernel/uniform.h>
 #include <dlrand/params.h>
 
-enum { SHORT_WORDS = 256, LONG_WORDS = 2 * LONG_LANES };
+enum { SHORT_WORDS = 256 };
 
 // Not inlined, or the round keys would be hoisted out of a loop that mostly runs once.
 __attribute__((noinline)) static void draw_group(uint64_t seed, uint64_t counter,
@@ -31,96 +30,8 @@ __attribute__((noinline)) static void draw_group(uint64_t seed, uint64_t counter
   for (int64_t i = 0; i < 4; i++) store32(words + i * LANES, state.x[i]);
 }
 
-DLRAND_FN dlrand_vf32 param32(const dlrand_request *request, int param) {
-  return dlrand_splat_f32((float)dlrand_scalar_real(&request->params[param]));
-}
-
-DLRAND_FN dlrand_vf64 param64(const dlrand_request *request, int param) {
-  return dlrand_splat_f64(dlrand_scalar_real(&request->params[param]));
-}
-
-DLRAND_FN void make_uniforms32(const dlrand_request *request, int64_t count, uint32_t *words) {
-  if (!request->params[0].value.u64 && dlrand_scalar_real(&request->params[1]) == 1) {
-    for (uint32_t *at = words; at < words + count; at += LANES)
-      store_f32(at, dlrand_unit32(load32(at), DLRAND_FORMAT_F32));
-    return;
-  }
-  const dlrand_uniform32 bounds =
-      dlrand_prepare_uniform32(param32(request, 0), param32(request, 1), DLRAND_FORMAT_F32);
-  for (uint32_t *at = words; at < words + count; at += LANES)
-    store_f32(at, dlrand_sample_uniform32(load32(at), bounds, DLRAND_FORMAT_F32));
-}
-
-DLRAND_FN void make_uniforms64(const dlrand_request *request, int64_t count, uint32_t *words) {
-  const dlrand_uniform64 bounds =
-      dlrand_prepare_uniform64(param64(request, 0), param64(request, 1));
-  for (uint32_t *at = words; at < words + count; at += LONG_WORDS)
-    store_f64(at, dlrand_sample_uniform64(load_longs(at), bounds));
-}
-
-DLRAND_FN void make_normals32(const dlrand_request *request, int64_t count, uint32_t *words) {
-  const dlrand_normal32 law =
-      dlrand_prepare_normal32(param32(request, 0), param32(request, 1), DLRAND_FORMAT_F32);
-  for (uint32_t *at = words; at < words + count; at += 2L * LANES) {
-    dlrand_vu32 x[2] = {load32(at), load32(at + LANES)};
-    unzip32(x);
-    const dlrand_pair32 z = dlrand_box_muller32(dlrand_radius32(x[0]), x[1]);
-    x[0] = dlrand_bits32(dlrand_scale_normal32(z.first, law, DLRAND_FORMAT_F32));
-    x[1] = dlrand_bits32(dlrand_scale_normal32(z.second, law, DLRAND_FORMAT_F32));
-    zip32(x);
-    store32(at, x[0]);
-    store32(at + LANES, x[1]);
-  }
-}
-
-DLRAND_FN void make_normals64(const dlrand_request *request, int64_t count, uint32_t *words) {
-  const dlrand_normal64 law = dlrand_prepare_normal64(param64(request, 0), param64(request, 1));
-  for (uint32_t *at = words; at < words + count; at += 2L * LONG_WORDS) {
-    dlrand_vu64 x[2] = {load_longs(at), load_longs(at + LONG_WORDS)};
-    unzip64(x);
-    const dlrand_pair64 z = dlrand_box_muller64(dlrand_radius64(x[0]), x[1]);
-    x[0] = dlrand_bits64(dlrand_scale_normal64(z.first, law));
-    x[1] = dlrand_bits64(dlrand_scale_normal64(z.second, law));
-    zip64(x);
-    store64(at, x[0]);
-    store64(at + LONG_WORDS, x[1]);
-  }
-}
-
-// Returns false if a word must be redrawn.
-DLRAND_FN bool make_integers(const dlrand_request *request, int64_t count, bool wide,
-                             uint32_t *words) {
-  const uint64_t low = request->params[0].value.u64, size = request->params[1].value.u64 - low;
-  // A valid range wraps to a size of 0 only if it is the whole word, for which that stands.
-  const uint64_t reciprocal =
-      wide ? dlrand_reciprocal64(size) : dlrand_reciprocal32((uint32_t)size);
-  for (uint32_t *at = words; at < words + count; at += wide ? LONG_WORDS : LANES) {
-    if (wide) {
-      const dlrand_vu64 word = load_longs(at), sizes = dlrand_splat_u64(size);
-      const dlrand_vu64 rest = dlrand_remainder64(word, sizes, dlrand_splat_u64(reciprocal));
-      if (dlrand_any64(dlrand_invert64(dlrand_whole_cycle64(word, rest, sizes)))) return false;
-      store64(at, rest + low);
-    } else {
-      const dlrand_vu32 word = load32(at), sizes = dlrand_splat_u32((uint32_t)size);
-      const dlrand_vu32 rest =
-          dlrand_remainder32(word, sizes, dlrand_splat_u32((uint32_t)reciprocal));
-      if (dlrand_any32(dlrand_invert32(dlrand_whole_cycle32(word, rest, sizes)))) return false;
-      store32(at, rest + (uint32_t)low);
-    }
-  }
-  return true;
-}
-
-// Returns false on a tie.
-DLRAND_FN bool make_flags(const dlrand_request *request, int64_t count, uint32_t *words) {
-  const dlrand_vu32 limit =
-      dlrand_splat_u32(first_digit(dlrand_scalar_real(request->params)) * 0x10001U);
-  for (int64_t i = 0; i < count; i += 2L * LANES)
-    if (compare_digits((uint8_t *)words + 2 * i,
-                       (dlrand_vu32[]){load32(words + i), load32(words + i + LANES)},
-                       (dlrand_vu32[]){limit, limit}))
-      return false;
-  return true;
+DLRAND_FN double real_param(const dlrand_request *request, int param) {
+  return dlrand_scalar_real(&request->params[param]);
 }
 
 // How many words the run takes; 0 if it is not an op and dtype of this file.
@@ -156,27 +67,25 @@ bool ISA_SYMBOL(fill_short_run)(const dlrand_request *request, const contiguous_
       request->counter_xor);
   for (int64_t done = 0; done < count; done += GROUP_WORDS)
     draw_group(first.seed, first.counter + (uint64_t)done / 4, counter_high, words + done);
-  switch (op) {
-    case DLRAND_OP_UNIFORM:
-      wide ? make_uniforms64(request, count, words) : make_uniforms32(request, count, words);
-      break;
-    case DLRAND_OP_NORMAL:
-      wide ? make_normals64(request, count, words) : make_normals32(request, count, words);
-      break;
-    case DLRAND_OP_RANDINT:
-      if (!make_integers(request, count, wide, words)) return false;
-      break;
-    case DLRAND_OP_BERNOULLI:
-      if (!make_flags(request, count, words)) return false;
-      break;
-    case DLRAND_OP_BITS:
-      for (int64_t i = 0; wide && i < count; i += LONG_WORDS)
-        store64(words + i, load_longs(words + i));
-      break;
-    default:
-      for (int64_t i = 0; i < run->count; i++)
-        memcpy(run->out + i * run->pitch, words + 4 * i, sizeof(dlrand_block));
-      return true;
+  if (op == DLRAND_OP_UNIFORM) {
+    uniforms_in_place(real_param(request, 0), real_param(request, 1), wide, count, words);
+  } else if (op == DLRAND_OP_NORMAL && wide) {
+    normals_in_place64(real_param(request, 0), real_param(request, 1), count, words);
+  } else if (op == DLRAND_OP_NORMAL) {
+    normals_in_place32(real_param(request, 0), real_param(request, 1), count, words);
+  } else if (op == DLRAND_OP_RANDINT) {
+    const uint64_t low = request->params[0].value.u64;
+    if (!integers_in_place(low, request->params[1].value.u64 - low, count, wide, words))
+      return false;
+  } else if (op == DLRAND_OP_BERNOULLI) {
+    if (!flags_in_place(real_param(request, 0), count, words)) return false;
+  } else if (op == DLRAND_OP_BITS) {
+    for (int64_t i = 0; wide && i < count; i += LONG_WORDS)
+      store64(words + i, load_longs(words + i));
+  } else if (op == DLRAND_OP_SPLIT) {
+    for (int64_t i = 0; i < run->count; i++)
+      memcpy(run->out + i * run->pitch, words + 4 * i, sizeof(dlrand_block));
+    return true;
   }
   copy_row(run->out, (const char *)words, (size_t)(run->count * run->pitch));
   return true;

@@ -1,9 +1,21 @@
-// Filling a tile of threefry or nx, in which each slot is a block.
-#include "ciphers/threefry_runs.h"
-#include "samplers/rows/rows.h"
+// The generators threefry and nx, which have JAX's samplers and Nx's. Each slot is a block.
+#include "ciphers/threefry.h"
+#include "common/ops.h"
+#include "generators/generator.h"
+#include "samplers/elementwise/ranges.h"
+#include "sorted.h"
 
-static dlrand_rounding rounding_of(const dlrand_request *request) {
-  return (dlrand_rounding){arithmetic_format(request), generator_of(request) == NX};
+static dlrand_rounding rounding_of(const dlrand_request *request, bool nx) {
+  return (dlrand_rounding){arithmetic_format(request), nx};
+}
+
+static dlrand_block find_run_length(const dlrand_request *request) {
+  return dlrand_make_block(count_run(request), 0);
+}
+
+// Only nx prepares it, and only its draws depend on it.
+static uint64_t run_length(const struct plan *plan) {
+  return dlrand_block_half(plan->prepared, 0);
 }
 
 DLRAND_FN void copy_low_bytes(char *to, const char *from, int64_t count, size_t pitch,
@@ -29,7 +41,7 @@ static uint64_t falling_rank(double score) {
   return bits >> 63 ? bits : bits ^ INT64_MAX;
 }
 
-// In passes, whose short chains a processor overlaps far better than one long one.
+// In stages, whose short chains a processor overlaps far better than one long one.
 static void take_nx_erfinv(double *values, int64_t count) {
   VECTOR_ALIGNED double exponents[SLICE_SLOTS], fractions[SLICE_SLOTS], partial[SLICE_SLOTS];
   for (int64_t i = 0; i < count; i += LONG_LANES) {
@@ -71,7 +83,7 @@ static void fill_keys(const struct tile *tile, const slice *from) {
   const uint32_t op = tile->plan->request->op;
   word_pairs keys;
   if (op == DLRAND_OP_SPLIT) {
-    split_slice(from, tile->plan->run_length, &keys);
+    split_slice(from, run_length(tile->plan), &keys);
   } else {
     uint64_t data[SLICE_SLOTS] = {0};
     gather_integers(tile, 0, data);
@@ -113,17 +125,21 @@ static void fill_jax_integers(const struct tile *tile, const slice *from) {
     else
       slice_words(&child, whole_run(0), draws.words[which]);
   }
+  ranges bounds;
+  gather_ranges(tile,
+                tile->plan->request->op == DLRAND_OP_CHOICE ? RANGE_POPULATION : RANGE_CLIPPED,
+                wide, &bounds);
   if (wide)
-    fill_remainders_64(tile, draws.longs, 64);
+    fill_remainders_64(tile, &bounds, draws.longs, 64);
   else
-    fill_remainders_32(tile, draws.words, 32);
+    fill_remainders_32(tile, &bounds, draws.words, 32);
 }
 
 // Nx's arithmetic has 64 bits, however narrow its draws.
 static void fill_nx_integers(const struct tile *tile, const slice *from) {
   const bool chooses = tile->plan->request->op == DLRAND_OP_CHOICE;
   const int bits = chooses ? 32 : tile->plan->request->out->dtype.bits;
-  const uint32_t length = (uint32_t)tile->plan->run_length;
+  const uint32_t length = (uint32_t)run_length(tile->plan);
   slice child;
   if (chooses) take_child(from, 1, &child);
   VECTOR_ALIGNED uint64_t draws[2][SLICE_SLOTS];
@@ -138,12 +154,14 @@ static void fill_nx_integers(const struct tile *tile, const slice *from) {
     for (int64_t i = 0; i < round_up(from->count, SLICE_STEP); i++)
       draws[which][i] = words[i] & UINT32_MAX >> (32 - bits);
   }
-  fill_remainders_64(tile, draws, bits);
+  ranges bounds;
+  gather_ranges(tile, chooses ? RANGE_POPULATION : RANGE_WRAPPED, true, &bounds);
+  fill_remainders_64(tile, &bounds, draws, bits);
 }
 
-static void fill(const struct tile *tile) {
+static void fill_slice(const struct tile *tile, bool nx) {
   const dlrand_request *request = tile->plan->request;
-  const dlrand_rounding to = rounding_of(request);
+  const dlrand_rounding to = rounding_of(request, nx);
   const bool wide = to.format == DLRAND_FORMAT_F64;
   slice from;
   slice_span(&tile->span, to.nx, &from);
@@ -159,15 +177,22 @@ static void fill(const struct tile *tile) {
     (wide ? fill_reals_64 : fill_reals_32)(tile, &from, to);
 }
 
+static void fill_jax(const struct tile *tile) {
+  fill_slice(tile, false);
+}
+
+static void fill_nx(const struct tile *tile) {
+  fill_slice(tile, true);
+}
+
 static bool is_whole_nx_run(const struct plan *plan) {
   const dlrand_request *request = plan->request;
   const int64_t length = plan->along.extent;
-  return generator_of(request) == NX &&
-         dlrand_describe_op(request->op)->types == DLRAND_FLOAT_TYPES &&
+  return dlrand_describe_op(request->op)->types == DLRAND_FLOAT_TYPES &&
          request->out->dtype.bits == 32 && !request->key_batch &&
          !dlrand_param_tensor(request, 0) && !dlrand_param_tensor(request, 1) &&
          length > SLICE_STEP && dlrand_element_count(request->out) == (uint64_t)length &&
-         plan->run_length == (uint64_t)length && plan->start.at[AT_INDEX] == 0 &&
+         run_length(plan) == (uint64_t)length && plan->start.at[AT_INDEX] == 0 &&
          plan->along.step.at[AT_INDEX] == 1 && plan->along.step.at[AT_OUT] == sizeof(float);
 }
 
@@ -182,9 +207,9 @@ static bool fill_whole_nx_run(const struct plan *plan) {
   for (int64_t first = 0; first < lower; first += SLICE_SLOTS) {
     slice from;
     word_pairs blocks;
-    slice_run(request, request->key.words.u64[0], (uint64_t)first,
+    slice_run(request, true, request->key.words.u64[0], (uint64_t)first,
               at_most(lower - first, SLICE_SLOTS), &from);
-    encrypt_nx_slice(&from, whole_run(plan->run_length), &blocks);
+    encrypt_nx_slice(&from, whole_run(run_length(plan)), &blocks);
     const struct tile tile = {
         .plan = plan, .patch = {plan->start, 1, from.count}, .span.blocks = from.count};
     for (int64_t half = 0, start = first; half < 2; half++, start += lower) {
@@ -209,11 +234,47 @@ static void fill_streaming(const struct tile *tile) {
   else if (is_long_run && !tile->params_vary && tile_real(tile, 0) == 0 && tile_real(tile, 1) == 1)
     (op == DLRAND_OP_UNIFORM ? stream_units : stream_normals)(&tile->span, tile->values);
   else
-    fill_in_parts(tile, SLICE_SLOTS, fill);
+    fill_in_parts(tile, SLICE_SLOTS, fill_jax);
 }
 
-struct sampler ISA_SYMBOL(threefry_sampler)(bool streams) {
-  struct sampler result = make_sampler(streams ? fill_streaming : fill, 0, streams);
-  result.fill_request = fill_whole_nx_run;
-  return result;
+static struct sampler jax_sampler(const struct cipher *cipher, const dlrand_request *request) {
+  (void)cipher;
+  const uint32_t op = request->op;
+  const bool streams = request->out->dtype.bits == 32 &&
+                       (op == DLRAND_OP_BITS || op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL);
+  return make_sampler(streams ? fill_streaming : fill_jax, 0, streams);
 }
+
+static struct sampler nx_sampler(const struct cipher *cipher, const dlrand_request *request) {
+  (void)cipher, (void)request;
+  struct sampler sampler = make_sampler(fill_nx, 0, false);
+  sampler.fill_request = fill_whole_nx_run;
+  sampler.prepare = find_run_length;
+  return sampler;
+}
+
+static row_sampler jax_row_sampler(const row_plan *plan) {
+  if (plan->algorithm != ROWS_SEARCHED) return sorted_sampler(plan, false);
+  const bool wide = arithmetic_format(plan->request) == DLRAND_FORMAT_F64;
+  return (row_sampler){.fill = wide ? find_best_64 : find_best_32,
+                       .store = store_indices,
+                       .sample_cost = INDEX_COST + (double)plan->classes};
+}
+
+static row_sampler nx_row_sampler(const row_plan *plan) {
+  const bool wide = arithmetic_format(plan->request) == DLRAND_FORMAT_F64;
+  const uint64_t classes = (uint64_t)plan->classes;
+  if (plan->algorithm == ROWS_RANKED)
+    return sorting_sampler(plan, wide ? rank_scores_64 : rank_scores_32, classes);
+  if (plan->algorithm != ROWS_SEARCHED) return sorted_sampler(plan, true);
+  return (row_sampler){.fill = wide ? search_scan_64 : search_scan_32,
+                       .store = store_indices,
+                       .table_bytes = classes * sizeof(double),
+                       .sample_cost = INDEX_COST,
+                       .table_cost = (double)classes / 4};
+}
+
+const struct generator ISA_SYMBOL(threefry_generator) = {.find_sampler = jax_sampler,
+                                                         .find_row_sampler = jax_row_sampler};
+const struct generator ISA_SYMBOL(nx_generator) = {.find_sampler = nx_sampler,
+                                                   .find_row_sampler = nx_row_sampler};

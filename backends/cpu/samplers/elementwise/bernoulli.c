@@ -1,67 +1,47 @@
-// Vectors compare each slot's first digit, and the kernel's scalar sampler settles the rare ties.
+// Vectors compare each slot's first digit, and scalar code breaks the rare ties.
 #include "bernoulli.h"
-#include "ciphers/philox_groups.h"
-#include "engine/gather.h"
 
 #include <dlrand/kernel/bernoulli.h>
 
-typedef struct flag_job {
-  const struct tile *tile;
-  const double *p;
-  uint8_t *flags;
-  const uint16_t *limits; // Each slot's first digit; NULL if p[0] and `limit` hold for all.
-  dlrand_vu32 limit;
-} flag_job;
+// Goes on from a first digit that equals p's. Later digits come from later attempts.
+static bool is_below_after_tie(const block_span *span, int64_t slot, double p) {
+  uint64_t p_bits = 0;
+  memcpy(&p_bits, &p, sizeof p_bits);
+  VECTOR_ALIGNED uint16_t digits[8 * LANES];
+  digits[slot % 8] = first_digit(p);
+  for (uint32_t place = 0;; place++) {
+    const dlrand_digit digit = dlrand_probability_digit(p_bits, place);
+    if (digits[slot % 8] != digit.value || !digit.more) return digits[slot % 8] < digit.value;
+    const block_span next = {span->cipher, 1, true, span_address(span, slot / 8),
+                             .counter_xor = span->counter_xor ^ (place + 1)};
+    draw_span(&next, DLRAND_DOMAIN_BERNOULLI, digits);
+  }
+}
 
-// For the step at `first`. Its digits come in registers, so that the usual case need not store
-// them.
-__attribute__((noinline, cold)) static void break_ties(const struct tile *tile, const double *p,
-                                                       bool vary, uint8_t *flags, int64_t first,
-                                                       dlrand_vu32 early, dlrand_vu32 late) {
+void break_ties(const struct tile *tile, const double *p, bool vary, uint8_t *flags, int64_t first,
+                dlrand_vu32 early, dlrand_vu32 late) {
   uint16_t digits[STEP_DIGITS];
   store32(digits, early);
   store32(digits + 2L * LANES, late);
   for (int64_t slot = first; slot < first + STEP_DIGITS; slot++) {
     const double chance = p[vary ? slot : 0];
-    if (digits[slot - first] != first_digit(chance)) continue;
-    const block_address address = span_address(&tile->span, slot / 8);
-    const dlrand_stream stream = {address.seed, address.counter, tile->span.counter_xor};
-    uint64_t p_bits = 0;
-    memcpy(&p_bits, &chance, sizeof p_bits);
-    flags[slot] = dlrand_sample_bernoulli(stream, (uint64_t)slot % 8, digits[slot - first], p_bits);
+    if (digits[slot - first] == first_digit(chance))
+      flags[slot] = is_below_after_tie(&tile->span, slot, chance);
   }
 }
 
-DLRAND_FN void consume_flags(const void *context, int64_t block,
-                             const uint32_t words[GROUP_WORDS]) {
-  const flag_job *job = context;
-  UNROLL
-  for (int64_t step = 0; step < 2; step++) {
-    const int64_t slot = 8 * block + step * STEP_DIGITS;
-    const dlrand_vu32 digits[2] = {load32(words + 2 * step * LANES),
-                                   load32(words + (2 * step + 1) * LANES)};
-    dlrand_vu32 limits[2] = {job->limit, job->limit};
-    if (job->limits) {
-      limits[0] = load32(job->limits + slot);
-      limits[1] = load32(job->limits + slot + 2L * LANES);
-    }
-    if (compare_digits(job->flags + slot, digits, limits))
-      break_ties(job->tile, job->p, job->limits, job->flags, slot, digits[0], digits[1]);
-  }
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): the sink writes the flags.
+// NOLINTNEXTLINE(readability-non-const-parameter): the consumer writes the flags.
 int64_t draw_flags(const struct tile *tile, const double *p, bool vary, uint8_t *flags) {
   const int64_t slots = span_groups(&tile->span) * LANES * 8;
   const uint32_t domain = dlrand_domain_of(tile->plan->request->op);
   if (vary) {
     VECTOR_ALIGNED uint16_t limits[TILE_SLOTS];
     for (int64_t slot = 0; slot < slots; slot++) limits[slot] = first_digit(p[slot]);
-    feed_span(&tile->span, domain, false, AS_WORDS, consume_flags,
+    feed_span(&tile->span, domain, AS_WORDS, consume_flags,
               &(flag_job){tile, p, flags, .limits = limits});
-  } else {
-    feed_span(&tile->span, domain, true, AS_WORDS, consume_flags,
-              &(flag_job){tile, p, flags, NULL, dlrand_splat_u32(first_digit(p[0]) * 0x10001U)});
+  } else if (!tile->span.cipher->flags || !tile->span.cipher->flags(tile, p, flags)) {
+    feed_span(&tile->span, domain, AS_WORDS, consume_flags,
+              &(flag_job){tile, p, flags, NULL, splat_first_digit(p[0])});
   }
   return slots;
 }

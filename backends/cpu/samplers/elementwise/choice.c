@@ -1,5 +1,5 @@
 // choice with replacement, no weights and one population: a block for each element.
-#include "ciphers/philox.h"
+#include "elementwise.h"
 
 #include <dlrand/kernel/permutation.h>
 

@@ -1,5 +1,4 @@
 #include "bernoulli.h"
-#include "samplers/convert.h"
 
 #include <dlrand/kernel/dropout.h>
 

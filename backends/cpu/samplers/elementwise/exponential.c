@@ -1,5 +1,5 @@
-// exponential at a fixed, ordinary scale skips the general method.
-#include "engine/gather.h"
+// exponential at a fixed, ordinary scale skips the rejection kernel.
+#include "elementwise.h"
 #include "samplers/transforms.h"
 
 static void fill(const struct tile *tile) {

@@ -1,7 +1,6 @@
-#include "engine/gather.h"
+#include "normal.h"
+#include "long_rows.h"
 #include "samplers/transforms.h"
-
-#include <dlrand/kernel/normal.h>
 
 DLRAND_FN void scale_each32(const struct tile *tile, const uint32_t *normals,
                             dlrand_format format) {
@@ -61,7 +60,34 @@ static void fill(const struct tile *tile) {
     scaled_normals(&tile->span, DLRAND_DOMAIN_BASE, mean, std, format, tile->values);
 }
 
+DLRAND_FN dlrand_vf32 scale(const void *law, const uint32_t *normals, dlrand_format format) {
+  return dlrand_scale_normal32(load_f32(normals), *(const dlrand_normal32 *)law, format);
+}
+
+DLRAND_FN void put_rows(const struct tile *tile, const uint32_t *normals, dlrand_format format) {
+  const struct tile local = *tile;
+  float mean[MOST_LONG_ROWS], std[MOST_LONG_ROWS];
+  gather_by_row(tile, 0, mean);
+  gather_by_row(tile, 1, std);
+  for (int64_t row = 0; row < local.patch.rows; row++) {
+    const dlrand_normal32 law =
+        dlrand_prepare_normal32(dlrand_splat_f32(mean[row]), dlrand_splat_f32(std[row]), format);
+    put_row(&local, row, scale, &law, normals, format);
+  }
+}
+
+static void fill_by_rows(const struct tile *tile) {
+  tile_words normals;
+  draw_normals(&tile->span, DLRAND_DOMAIN_BASE, false, normals.at);
+  switch (tile->plan->out.format) {
+    case DLRAND_FORMAT_F16: put_rows(tile, normals.at, DLRAND_FORMAT_F16); break;
+    case DLRAND_FORMAT_BF16: put_rows(tile, normals.at, DLRAND_FORMAT_BF16); break;
+    default: put_rows(tile, normals.at, DLRAND_FORMAT_F32); break;
+  }
+}
+
 struct sampler ISA_SYMBOL(normal_sampler)(dlrand_type type) {
-  return type == DLRAND_FLOAT64 ? make_sampler(fill, 1, true)
-                                : with_rows(make_sampler(fill, 2, true));
+  struct sampler sampler = make_sampler(fill, type == DLRAND_FLOAT64 ? 1 : 2, true);
+  if (type != DLRAND_FLOAT64) sampler.fill_by_rows = fill_by_rows;
+  return sampler;
 }

@@ -1,10 +1,6 @@
 // Every slot gets attempt 0. The slots that must redraw are then packed together, so that later
 // attempts fill whole vectors too. `wide` says that the words are long ones.
-#include "ciphers/philox_groups.h"
-#include "engine/gather.h"
-#include "samplers/narrow_words.h"
-
-#include <dlrand/kernel/randint.h>
+#include "randint.h"
 
 typedef struct slot_list {
   int64_t count;
@@ -40,10 +36,6 @@ DLRAND_FN int64_t list_rejected(uint16_t *slots, int64_t count, int64_t first, u
   return count;
 }
 
-DLRAND_FN uint64_t lanes_above(dlrand_vu32 x, dlrand_vu32 limit) {
-  return mask_bits32(dlrand_at_most_u32(x, limit)) ^ ((1U << LANES) - 1);
-}
-
 DLRAND_FN void first_attempt(const struct tile *tile, const tile_words *words, const ranges *bounds,
                              char *values, slot_list *pending, bool wide) {
   const int64_t lanes = wide ? LONG_LANES : LANES, group_slots = GROUP_WORDS >> wide;
@@ -60,44 +52,17 @@ DLRAND_FN void first_attempt(const struct tile *tile, const tile_words *words, c
   pending->count = count;
 }
 
-// One range of 32-bit words. A draw stands if it is at most `last`, so a group takes one test.
-typedef struct fixed_range {
-  dlrand_vu32 low, size, reciprocal, last;
-} fixed_range;
-
-static uint32_t last_standing(const ranges *bounds) {
-  const uint32_t size = bounds->size.u32[0];
-  return size & (size - 1) ? bounds->reciprocal.u32[0] * size - 1 : UINT32_MAX;
-}
-
-DLRAND_FN fixed_range fix_range(const ranges *bounds) {
-  return (fixed_range){load32(bounds->low.u32), load32(bounds->size.u32),
-                       load32(bounds->reciprocal.u32), dlrand_splat_u32(last_standing(bounds))};
-}
-
-// Leaves the group's words in `x`, and returns whether any must redraw.
-DLRAND_FN bool put_group(const fixed_range *range, const uint32_t *words, dlrand_vu32 x[4],
-                         char *to) {
-  UNROLL
-  for (int64_t i = 0; i < 4; i++) x[i] = load32(words + i * LANES);
-  UNROLL
-  for (int64_t i = 0; i < 4; i++)
-    store32(to + 4 * i * LANES,
-            range->low + dlrand_remainder32(x[i], range->size, range->reciprocal));
-  return lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), range->last);
-}
-
 static void first_fixed_attempt(const struct tile *tile, const tile_words *words,
                                 const ranges *bounds, char *values, slot_list *pending) {
-  const fixed_range range = fix_range(bounds);
+  const fixed_range fixed = fix_range(bounds);
   const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
   int64_t count = 0;
   for (int64_t slot = 0; slot < slots; slot += GROUP_WORDS) {
     dlrand_vu32 x[4];
-    if (!put_group(&range, words->at + slot, x, values + 4 * slot)) continue;
+    if (!put_group(&fixed, words->at + slot, x, values + 4 * slot)) continue;
     uint64_t rejected = 0;
     UNROLL
-    for (int i = 0; i < 4; i++) rejected |= lanes_above(x[i], range.last) << i * LANES;
+    for (int i = 0; i < 4; i++) rejected |= lanes_above(x[i], fixed.last) << i * LANES;
     count = list_rejected(pending->slots, count, slot, rejected);
   }
   pending->count = count;
@@ -147,7 +112,7 @@ DLRAND_FN void draw_integers(const struct tile *tile, char *values, bool wide) {
   tile_words words;
   ranges bounds;
   slot_list pending;
-  gather_ranges(tile, wide, &bounds);
+  gather_ranges(tile, RANGE_CHECKED, wide, &bounds);
   draw_span(&tile->span, DLRAND_DOMAIN_BASE, words.at);
   if (wide || tile->params_vary)
     first_attempt(tile, &words, &bounds, values, &pending, wide);
@@ -161,63 +126,23 @@ static void fill_longs(const struct tile *tile) {
   draw_integers(tile, tile->values, true);
 }
 
-static void fill_words(const struct tile *tile) {
+void fill_integers(const struct tile *tile) {
   tile_words whole;
   const bool narrows = tile->plan->request->out->dtype.bits < 32;
   draw_integers(tile, narrows ? (char *)whole.at : tile->values, false);
   if (narrows) narrow_words(tile, whole.at);
 }
 
-enum { STREAMED_BLOCKS = 1024 * LANES }; // So that a slot_list can hold the first of each group.
-
-typedef struct run_job {
-  fixed_range range;
-  char *values;
-  slot_list *unfinished; // The groups that must redraw. A call in the loop would spill its vectors.
-} run_job;
-
-DLRAND_FN void consume_integers(const void *context, int64_t block,
-                                const uint32_t words[GROUP_WORDS]) {
-  const run_job *job = context;
-  char *to = job->values + block * (int64_t)sizeof(dlrand_block);
-  dlrand_vu32 x[4];
-  prefetch_ahead(to, GROUP_BYTES);
-  if (__builtin_expect(put_group(&job->range, words, x, to), 0))
-    job->unfinished->slots[job->unfinished->count++] = (uint16_t)block;
-}
-
-// A run in which redraws are rare keeps its words in registers, and draws a few groups again.
-static bool stream_integers(const struct tile *tile) {
-  enum { RARE_WORDS = 1 << 17 }; // Of 2^32.
-  if (LANES == 1 || !tile->span.is_run || tile->params_vary) return false;
-  ranges bounds;
-  gather_ranges(tile, false, &bounds);
-  if (last_standing(&bounds) < UINT32_MAX - RARE_WORDS) return false;
-  slot_list unfinished;
-  unfinished.count = 0;
-  stream_run(&tile->span, span_counter_high(&tile->span, 0, DLRAND_DOMAIN_BASE), consume_integers,
-             &(run_job){fix_range(&bounds), tile->values, &unfinished});
-  for (int64_t i = 0; i < unfinished.count; i++) {
-    struct tile part = *tile;
-    part.span = span_part(&tile->span, unfinished.slots[i], LANES);
-    part.values += unfinished.slots[i] * (int64_t)sizeof(dlrand_block);
-    fill_words(&part);
-  }
-  return true;
-}
-
-static void fill_stretch(const struct tile *tile) {
-  if (!stream_integers(tile)) fill_in_parts(tile, TILE_BLOCKS, fill_words);
-}
-
 static void fill_whole_words(const struct tile *tile) {
-  fill_in_parts(tile, STREAMED_BLOCKS, fill_stretch);
+  const struct cipher *cipher = tile->span.cipher;
+  if (tile->params_vary || !cipher->randint || !cipher->randint(tile))
+    fill_in_parts(tile, TILE_BLOCKS, fill_integers);
 }
 
 struct sampler ISA_SYMBOL(randint_sampler)(dlrand_type type) {
   switch (dlrand_dtype(type).bits) {
     case 64: return make_sampler(fill_longs, 1, false);
     case 32: return make_sampler(fill_whole_words, 2, true);
-    default: return make_sampler(fill_words, 2, false);
+    default: return make_sampler(fill_integers, 2, false);
   }
 }

@@ -1,6 +1,6 @@
-// Filling a tile with any op that has a method.
+// Filling a tile with any op that has a rejection kernel.
+#include "elementwise.h"
 #include "samplers/attempts.h"
-#include "samplers/convert.h"
 
 static void read_params(const struct tile *tile, bool wide, attempt_batch *attempts) {
   const int count = (int)tile->plan->request->param_count;

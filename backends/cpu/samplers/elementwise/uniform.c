@@ -1,28 +1,5 @@
-#include "ciphers/philox_groups.h"
-#include "engine/gather.h"
-
-#include <dlrand/kernel/uniform.h>
-
-typedef struct fixed32 {
-  dlrand_uniform32 bounds;
-  char *values;
-  dlrand_format format;
-  bool is_unit; // The bounds are [0, 1), which needs no arithmetic.
-} fixed32;
-
-DLRAND_FN void consume32(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
-  const fixed32 *to = context;
-  if (to->format == DLRAND_FORMAT_F32) prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
-  dlrand_vf32 x[4];
-  UNROLL
-  for (size_t i = 0; i < 4; i++) {
-    const dlrand_vu32 word = load32(words + i * LANES);
-    x[i] = to->is_unit ? dlrand_unit32(word, to->format)
-                       : dlrand_sample_uniform32(word, to->bounds, to->format);
-  }
-  store_floats(to->values, 4 * block, x[0], x[1], to->format);
-  store_floats(to->values, 4 * block + 2L * LANES, x[2], x[3], to->format);
-}
+#include "uniform.h"
+#include "long_rows.h"
 
 DLRAND_FN void fill_varying32(const struct tile *tile, dlrand_format format) {
   tile_words words;
@@ -45,9 +22,8 @@ DLRAND_FN void fill_varying32(const struct tile *tile, dlrand_format format) {
   }
 }
 
-DLRAND_FN void fill_fixed32(const struct tile *tile, const fixed32 *to) {
-  feed_span(&tile->span, DLRAND_DOMAIN_BASE, to->format == DLRAND_FORMAT_F32, AS_WORDS, consume32,
-            to);
+static bool is_fused(const struct tile *tile, double low, double high) {
+  return tile->span.cipher->uniform && tile->span.cipher->uniform(tile, low, high);
 }
 
 DLRAND_FN void fill32(const struct tile *tile, dlrand_format format) {
@@ -55,13 +31,14 @@ DLRAND_FN void fill32(const struct tile *tile, dlrand_format format) {
     fill_varying32(tile, format);
     return;
   }
-  const float low = (float)tile_real(tile, 0), high = (float)tile_real(tile, 1);
+  const double low = tile_real(tile, 0), high = tile_real(tile, 1);
+  if (format == DLRAND_FORMAT_F32 && is_fused(tile, low, high)) return;
   if (low == 0 && high == 1)
-    fill_fixed32(tile, &(fixed32){.values = tile->values, .format = format, .is_unit = true});
+    feed_span(&tile->span, DLRAND_DOMAIN_BASE, AS_WORDS, consume_uniforms32,
+              &(uniform_job32){.values = tile->values, .format = format, .is_unit = true});
   else
-    fill_fixed32(tile, &(fixed32){dlrand_prepare_uniform32(dlrand_splat_f32(low),
-                                                           dlrand_splat_f32(high), format),
-                                  tile->values, format, false});
+    feed_span(&tile->span, DLRAND_DOMAIN_BASE, AS_WORDS, consume_uniforms32,
+              &(uniform_job32){splat_bounds32(low, high, format), tile->values, format, false});
 }
 
 static void fill_float32(const struct tile *tile) {
@@ -74,35 +51,6 @@ static void fill_float16(const struct tile *tile) {
 
 static void fill_bfloat16(const struct tile *tile) {
   fill32(tile, DLRAND_FORMAT_BF16);
-}
-
-typedef struct fixed64 {
-  dlrand_uniform64 bounds;
-  char *values;
-  bool is_unit;
-} fixed64;
-
-// AVX-512 converts a long word in one instruction, and has its halves in order at no cost.
-#define UNIT_FORM (LANES == 16 ? AS_LONGS : AS_WORDS)
-
-// dlrand_unit64 of a long word in UNIT_FORM. Each of two swapped halves becomes the fraction of a
-// float that has its scale, so the subtraction and the sum are exact.
-DLRAND_FN dlrand_vf64 unit_of_pair(dlrand_vu64 pair) {
-  if (UNIT_FORM == AS_LONGS) return dlrand_unit64(pair);
-  const dlrand_vf64 high = dlrand_as_f64((pair & 0x1fffffUL) | 0x41e0000000000000UL);
-  const dlrand_vf64 low = dlrand_as_f64(pair >> 32 | 0x3fe0000000000000UL);
-  return high - dlrand_splat_f64(0x1p31 + 0.5) + low;
-}
-
-DLRAND_FN void consume64(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
-  const fixed64 *to = context;
-  prefetch_ahead(to->values + 16 * block, GROUP_BYTES);
-  UNROLL
-  for (int64_t slot = 0; slot < GROUP_WORDS / 2; slot += LONG_LANES) {
-    const dlrand_vf64 unit = unit_of_pair(load64(words + 2 * slot));
-    store_f64(to->values + 8 * (2 * block + slot),
-              to->is_unit ? unit : dlrand_stretch_unit64(unit, to->bounds));
-  }
 }
 
 static void fill_varying64(const struct tile *tile) {
@@ -126,20 +74,57 @@ static void fill_float64(const struct tile *tile) {
     return;
   }
   const double low = tile_real(tile, 0), high = tile_real(tile, 1);
+  if (is_fused(tile, low, high)) return;
   if (low == 0 && high == 1)
-    feed_span(&tile->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, consume64,
-              &(fixed64){.values = tile->values, .is_unit = true});
+    feed_span(&tile->span, DLRAND_DOMAIN_BASE, UNIT_FORM, consume_uniforms64,
+              &(uniform_job64){.values = tile->values, .is_unit = true});
   else
-    feed_span(&tile->span, DLRAND_DOMAIN_BASE, true, UNIT_FORM, consume64,
-              &(fixed64){dlrand_prepare_uniform64(dlrand_splat_f64(low), dlrand_splat_f64(high)),
-                         tile->values, false});
+    feed_span(&tile->span, DLRAND_DOMAIN_BASE, UNIT_FORM, consume_uniforms64,
+              &(uniform_job64){splat_bounds64(low, high), tile->values, false});
 }
 
-struct sampler ISA_SYMBOL(uniform_sampler)(dlrand_type type) {
-  switch (type) {
-    case DLRAND_FLOAT16: return with_rows(make_sampler(fill_float16, 2, false));
-    case DLRAND_BFLOAT16: return with_rows(make_sampler(fill_bfloat16, 2, false));
-    case DLRAND_FLOAT32: return with_masked_patches(with_rows(make_sampler(fill_float32, 2, true)));
-    default: return make_sampler(fill_float64, 1, true);
+DLRAND_FN dlrand_vf32 to_unit(const void *bounds, const uint32_t *draws, dlrand_format format) {
+  (void)bounds;
+  return dlrand_unit32(load32(draws), format);
+}
+
+DLRAND_FN dlrand_vf32 to_bounds(const void *bounds, const uint32_t *draws, dlrand_format format) {
+  return dlrand_sample_uniform32(load32(draws), *(const dlrand_uniform32 *)bounds, format);
+}
+
+DLRAND_FN void put_rows(const struct tile *tile, const uint32_t *draws, dlrand_format format) {
+  const struct tile local = *tile;
+  float low[MOST_LONG_ROWS], high[MOST_LONG_ROWS];
+  gather_by_row(tile, 0, low);
+  gather_by_row(tile, 1, high);
+  for (int64_t row = 0; row < local.patch.rows; row++) {
+    if (low[row] == 0 && high[row] == 1) {
+      put_row(&local, row, to_unit, NULL, draws, format);
+      continue;
+    }
+    const dlrand_uniform32 bounds = splat_bounds32(low[row], high[row], format);
+    put_row(&local, row, to_bounds, &bounds, draws, format);
   }
+}
+
+static void fill_by_rows(const struct tile *tile) {
+  tile_words draws;
+  draw_span(&tile->span, DLRAND_DOMAIN_BASE, draws.at);
+  switch (tile->plan->out.format) {
+    case DLRAND_FORMAT_F16: put_rows(tile, draws.at, DLRAND_FORMAT_F16); break;
+    case DLRAND_FORMAT_BF16: put_rows(tile, draws.at, DLRAND_FORMAT_BF16); break;
+    default: put_rows(tile, draws.at, DLRAND_FORMAT_F32); break;
+  }
+}
+
+struct sampler ISA_SYMBOL(uniform_sampler)(const struct cipher *cipher, dlrand_type type) {
+  if (type == DLRAND_FLOAT64) return make_sampler(fill_float64, 1, true);
+  struct sampler sampler =
+      make_sampler(type == DLRAND_FLOAT16 ? fill_float16 : fill_bfloat16, 2, false);
+  if (type == DLRAND_FLOAT32) {
+    sampler = make_sampler(fill_float32, 2, true);
+    sampler.fill_masked_patch = cipher->masked_patch;
+  }
+  sampler.fill_by_rows = fill_by_rows;
+  return sampler;
 }

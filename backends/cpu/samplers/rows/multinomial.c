@@ -73,7 +73,7 @@ static void draw_binomials(const struct batch *batch, int64_t column, const doub
   for (int64_t i = 0; i < batch->count; i++) results[i] = slots[2 * i + column % 2];
 }
 
-void ISA_SYMBOL(multinomial)(struct batch *batch) {
+static void fill(struct batch *batch) {
   const int64_t bytes = dlrand_element_bytes(batch->plan->request->out);
   urns state;
   VECTOR_ALIGNED double chances[BATCH_SAMPLES], counts[BATCH_SAMPLES] = {0};
@@ -105,4 +105,8 @@ void ISA_SYMBOL(multinomial)(struct batch *batch) {
     for (int64_t i = 0; i < batch->count; i++)
       store_components(batch, i, column, 1, values + i * bytes);
   }
+}
+
+row_sampler ISA_SYMBOL(multinomial_sampler)(const row_plan *plan) {
+  return (row_sampler){.fill = fill, .sample_cost = components_cost(plan)};
 }

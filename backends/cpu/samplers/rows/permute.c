@@ -2,8 +2,6 @@
 // through it a vector at a time.
 #include "rows.h"
 
-#include <dlrand/kernel/permutation.h>
-
 enum { SWAP_BLOCKS = DLRAND_MOST_SWAPPED / 4, CHAINS = 4 };
 
 // The batch's distinct permutations.
@@ -27,10 +25,11 @@ static void draw_schedules(struct batch *batch, schedules *all) {
     all->starts[all->count++] = i;
   }
   all->starts[all->count] = batch->count;
-  for (uint32_t attempt = 0; attempt <= last_word / 4; attempt++)
-    draw_listed(batch->keys, all->count,
-                dlrand_counter_high(attempt, batch->plan->domain, batch_counter_xor(batch)),
-                all->blocks[attempt]);
+  for (uint32_t attempt = 0; attempt <= last_word / 4; attempt++) {
+    block_span span = key_span(batch, all->count);
+    span.counter_xor ^= attempt;
+    draw_span(&span, batch->plan->domain, all->blocks[attempt]);
+  }
 }
 
 static void follow_swaps(const schedules *all, int64_t which, int64_t count, uint64_t *indices) {
@@ -107,7 +106,7 @@ static void walk_cycles(dlrand_block key, uint64_t n, int64_t count, uint64_t *i
   }
 }
 
-void ISA_SYMBOL(permute)(struct batch *batch) {
+static void permute(struct batch *batch) {
   schedules all;
   draw_schedules(batch, &all);
   memcpy(batch->indices, batch->at[AT_INDEX], (size_t)batch->count * sizeof(uint64_t));
@@ -120,8 +119,8 @@ void ISA_SYMBOL(permute)(struct batch *batch) {
   }
 }
 
-// For a tensor of populations; choice.c has the usual case.
-void ISA_SYMBOL(choose_evenly)(struct batch *batch) {
+// For a tensor of populations; elementwise/choice.c takes a scalar.
+static void choose_evenly(struct batch *batch) {
   draw_samples(batch, 0);
   for (int64_t i = 0, count = batch->count; i < count; i++) {
     const uint64_t n = sample_population(batch, i);
@@ -129,4 +128,14 @@ void ISA_SYMBOL(choose_evenly)(struct batch *batch) {
     memcpy(&block, &batch->keys[i], sizeof block);
     batch->indices[i] = n ? dlrand_even_choice(block, n) : UINT64_MAX;
   }
+}
+
+row_sampler ISA_SYMBOL(permute_sampler)(const row_plan *plan) {
+  (void)plan;
+  return (row_sampler){.fill = permute, .store = store_indices, .sample_cost = INDEX_COST};
+}
+
+row_sampler ISA_SYMBOL(even_sampler)(const row_plan *plan) {
+  (void)plan;
+  return (row_sampler){.fill = choose_evenly, .store = store_indices, .sample_cost = INDEX_COST};
 }

@@ -1,6 +1,6 @@
 // Weighted choice without replacement. A row's table is its first classes in order of rank, which a
 // heap selects.
-#include "rows.h"
+#include "rank.h"
 
 #include <dlrand/kernel/reals.h>
 
@@ -78,7 +78,12 @@ static void build_ranking(const struct batch *batch, int64_t sample, int64_t kep
   sort_classes(heap, kept);
 }
 
-void ISA_SYMBOL(rank)(struct batch *batch) {
+// How many of the first classes a ranking keeps.
+static int64_t ranks_kept(const row_plan *plan) {
+  return (int64_t)dlrand_largest_index(plan->request) + 1;
+}
+
+static void fill(struct batch *batch) {
   const ranked_class *order = batch->table->memory;
   const int64_t kept = ranks_kept(batch->plan);
   for (int64_t i = 0; i < batch->count; i++) {
@@ -86,4 +91,8 @@ void ISA_SYMBOL(rank)(struct batch *batch) {
     const ranked_class own = order[batch->at[AT_INDEX][i]];
     batch->indices[i] = dlrand_is_drawn(own.rank, order[0].rank) ? own.index : UINT64_MAX;
   }
+}
+
+row_sampler ISA_SYMBOL(rank_sampler)(const row_plan *plan) {
+  return sorting_sampler(plan, fill, (uint64_t)ranks_kept(plan));
 }

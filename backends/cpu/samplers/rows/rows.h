@@ -1,4 +1,5 @@
-// The samplers of batches, and what they share.
+// The samplers of batches, and what they share. Each row algorithm has a file, whose one entry
+// describes it for a plan.
 #ifndef DLRAND_CPU_SAMPLERS_ROWS_ROWS_H
 #define DLRAND_CPU_SAMPLERS_ROWS_ROWS_H
 
@@ -6,25 +7,24 @@
 #include "samplers/convert.h"
 #include "samplers/transforms.h"
 
-row_sampler ISA_SYMBOL(dirichlet_32), ISA_SYMBOL(dirichlet_64);
-row_sampler ISA_SYMBOL(correlate_32), ISA_SYMBOL(correlate_64);
-row_sampler ISA_SYMBOL(search_32), ISA_SYMBOL(search_64);
-row_sampler ISA_SYMBOL(multinomial), ISA_SYMBOL(rank), ISA_SYMBOL(choose_evenly),
-    ISA_SYMBOL(permute);
+#include <dlrand/kernel/permutation.h>
 
-row_sampler ISA_SYMBOL(find_best_32), ISA_SYMBOL(find_best_64), ISA_SYMBOL(follow_sorted);
-row_sampler ISA_SYMBOL(search_scan_32), ISA_SYMBOL(search_scan_64);
-row_sampler ISA_SYMBOL(rank_scores_32), ISA_SYMBOL(rank_scores_64);
+typedef row_sampler row_describer(const row_plan *plan);
+row_describer ISA_SYMBOL(dirichlet_sampler), ISA_SYMBOL(correlate_sampler),
+    ISA_SYMBOL(multinomial_sampler), ISA_SYMBOL(search_sampler), ISA_SYMBOL(rank_sampler),
+    ISA_SYMBOL(even_sampler), ISA_SYMBOL(permute_sampler);
 
-// By falling rank, and then by rising index.
-#define sort_classes ISA_SYMBOL(sort_classes)
-void sort_classes(ranked_class *classes, int64_t count);
+enum { INDEX_COST = 4 }; // Of a sample that is one index, beyond its table.
 
-// ISA_SYMBOL of a name with its width.
-#define DR_ISA_SYMBOL(name) ISA_SYMBOL(DR_OWN(name))
+// Of a sample that has a component for each class.
+static inline double components_cost(const row_plan *plan) {
+  return 2 * (double)plan->classes + INDEX_COST;
+}
 
-static inline uint64_t batch_counter_xor(const struct batch *batch) {
-  return batch->plan->request->counter_xor;
+// The blocks at the batch's first `count` keys.
+static inline block_span key_span(const struct batch *batch, int64_t count) {
+  return (block_span){batch->cipher, count, .addresses = batch->keys,
+                      .counter_xor = batch->plan->request->counter_xor};
 }
 
 // Replaces each sample's key by the block that holds its draw, for 2^lane_shift draws a block. With
@@ -32,18 +32,19 @@ static inline uint64_t batch_counter_xor(const struct batch *batch) {
 static inline void draw_samples(struct batch *batch, int lane_shift) {
   for (int64_t i = 0, count = batch->count; i < count; i++)
     batch->keys[i].counter += (uint64_t)batch->at[AT_INDEX][i] >> lane_shift;
-  draw_listed(batch->keys, batch->count,
-              dlrand_counter_high(0, batch->plan->domain, batch_counter_xor(batch)), batch->keys);
+  const block_span span = key_span(batch, batch->count);
+  draw_span(&span, batch->plan->domain, batch->keys);
 }
 
 // `row_blocks` blocks of each key, from its block `first`.
 static inline block_span list_blocks(const struct batch *batch, const block_address *keys,
                                      int64_t rows, int64_t first, int64_t row_blocks,
                                      block_address *addresses) {
-  block_span span = {.blocks = rows * row_blocks,
+  block_span span = {.cipher = batch->cipher,
+                     .blocks = rows * row_blocks,
                      .first = {keys->seed, keys->counter + (uint64_t)first},
                      .addresses = addresses,
-                     .counter_xor = batch_counter_xor(batch)};
+                     .counter_xor = batch->plan->request->counter_xor};
   span.is_run = rows == 1 && !run_carries(span.first, span.blocks);
   if (span.is_run) return span;
   for (int64_t row = 0; row < rows; row++)
@@ -66,6 +67,21 @@ static inline bool takes_new_table(const struct batch *batch, int64_t sample) {
   const bool is_new = batch->table->number != batch->table_numbers[sample];
   batch->table->number = batch->table_numbers[sample];
   return is_new;
+}
+
+// The n of permutation, shuffle or choice; 0 if it is bad.
+static inline uint64_t sample_population(const struct batch *batch, int64_t sample) {
+  if (batch->plan->algorithm == ROWS_SHUFFLED) return (uint64_t)batch->plan->classes;
+  return sample_count(batch, sample, 0);
+}
+
+// Brings `count` values of the format's arithmetic to the format where they are, and returns the
+// bytes of one.
+static inline int64_t narrow_in_place(void *values, int64_t count, dlrand_format format) {
+  if (format == DLRAND_FORMAT_F64) return 8;
+  if (format == DLRAND_FORMAT_F32) return 4;
+  narrow_reals(values, count, format, values);
+  return 2;
 }
 
 #endif

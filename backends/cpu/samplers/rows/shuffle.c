@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-// A line is the slab's axis that is closest in the output's memory.
+// A line is the copy axis that is closest in the output's memory.
 DLRAND_FN void copy_lines(const struct batch *batch, const position *corner, const plan_axis *line,
                           int64_t bytes) {
   const row_plan *plan = batch->plan;
@@ -22,7 +22,8 @@ DLRAND_FN void copy_lines(const struct batch *batch, const position *corner, con
   }
 }
 
-void copy_shuffled(const struct batch *batch) {
+// Copies each sample's elements from the place on the axis that `indices` gives.
+static void copy_shuffled(const struct batch *batch) {
   const row_plan *plan = batch->plan;
   const axis_set *copy_axes = &plan->copy_axes;
   // If the samples themselves are closest, they are the innermost loop.
@@ -43,4 +44,12 @@ void copy_shuffled(const struct batch *batch) {
       default: copy_lines(batch, &corner, &line, 8); break;
     }
   }
+}
+
+row_sampler shuffle_sampler(const row_plan *plan, row_sampler permutation) {
+  return (row_sampler){.fill = permutation.fill,
+                       .store = copy_shuffled,
+                       .table_bytes = permutation.table_bytes,
+                       .sample_cost =
+                           permutation.sample_cost + (double)axes_product(&plan->copy_axes) / 16};
 }

@@ -4,7 +4,7 @@
 
 #include "engine/batch.h"
 
-// Copies each sample's slab from the place on the axis that `indices` gives.
-void copy_shuffled(const struct batch *batch);
+// The descriptor of a shuffle whose order is that of `permutation`.
+row_sampler shuffle_sampler(const row_plan *plan, row_sampler permutation);
 
 #endif

@@ -37,13 +37,16 @@ DEVICE_FN DR_OWN_TYPE(unit) DR_OWN(open_unit)(const launch *job, buffers data, l
   return result;
 }
 
-DEVICE_FN void DR_OWN(load_params)(const launch *job, buffers data, launch_place row,
-                                   dlrand_i64 column, dlrand_kind first, dlrand_kind second,
-                                   dlrand_kind third, dlrand_kind fourth, DR_REAL *params) {
-  params[0] = DR_OWN(load_real)(job, data, row, column, 0, first);
-  params[1] = DR_OWN(load_real)(job, data, row, column, 1, second);
-  params[2] = DR_OWN(load_real)(job, data, row, column, 2, third);
-  params[3] = DR_OWN(load_real)(job, data, row, column, 3, fourth);
+// Returns whether they are good.
+DEVICE_FN bool DR_OWN(load_params)(const launch *job, buffers data, launch_place row,
+                                   dlrand_i64 column, const dlrand_kind *kinds, DR_REAL *params) {
+  DR_MASK good = DR(always)();
+  UNROLL
+  for (int i = 0; i < DLRAND_LAW_PARAMS; i++) {
+    params[i] = DR_OWN(load_real)(job, data, row, column, i, kinds[i]);
+    good &= DR(allows_param)(kinds, params, i, launch_output(job));
+  }
+  return good;
 }
 
 // Selects without indexing, which would put the values in a GPU's local memory.
@@ -75,7 +78,10 @@ DEVICE_FN void DR_OWN(store_unit)(const launch *job, buffers data, const DR_OWN_
 #define DEFINE_ELEMENTWISE(function, try_function, law_name, kinds, wanted, counts)                \
   DEVICE_FN void function(const launch *job, buffers data, dlrand_u64 number, dlrand_u64 end,      \
                           dlrand_u64 step) {                                                       \
-    DR_REAL params[4] = {1, 1, 1, 1};                                                              \
+    const dlrand_kind all_kinds[] = {DLRAND_KINDS kinds};                                          \
+    DR_REAL params[DLRAND_LAW_PARAMS];                                                             \
+    UNROLL                                                                                         \
+    for (int i = 0; i < DLRAND_LAW_PARAMS; i++) params[i] = 1;                                     \
     DR_LAW(law_name) law = DR_PREPARE(law_name)(params, launch_output(job));                       \
     bool good = true, stale = true;                                                                \
     for (; number < end; number += step) {                                                         \
@@ -90,9 +96,8 @@ DEVICE_FN void DR_OWN(store_unit)(const launch *job, buffers data, const DR_OWN_
         for (dlrand_u32 slot = 0; slot < DR_BLOCK_LANES; slot++) {                                 \
           if (!(place.pending >> slot & 1)) continue;                                              \
           if (stale) {                                                                             \
-            DR_OWN(load_params)                                                                    \
-            (job, data, place.row, place.column + slot, DLRAND_KINDS kinds, params);               \
-            good = DR(allows_all)(DLRAND_KINDS kinds, params, launch_output(job));                 \
+            good =                                                                                 \
+                DR_OWN(load_params)(job, data, place.row, place.column + slot, all_kinds, params); \
             law = DR_PREPARE(law_name)(params, launch_output(job));                                \
             stale = job->params_vary;                                                              \
           }                                                                                        \

@@ -1,4 +1,4 @@
-// exponential.c's part for each width.
+// interleaved_exponentials.c's part for each width.
 #include "logarithm.h"
 
 typedef struct DR_OWN_TYPE(exponentials) {

@@ -1,4 +1,5 @@
-// normal.c's part for each width. Two vectors of words make a chain: its radii, then its angles.
+// interleaved_normals.c's part for each width. Two vectors of words make a chain: its radii, then
+// its angles.
 #include "logarithm.h"
 
 typedef struct DR_OWN_TYPE(normals) {

@@ -114,7 +114,7 @@ DLRAND_FN void DR_OWN(apply_params)(const struct tile *tile, uint32_t op, dlrand
 static void DR_OWN(fill_reals)(const struct tile *tile, const slice *from, dlrand_rounding to) {
   const uint32_t op = tile->plan->request->op;
   VECTOR_ALIGNED DR_SCALAR values[SLICE_SLOTS];
-  DR_OWN(draw_standard)(from, tile->plan->run_length, op, to, values);
+  DR_OWN(draw_standard)(from, run_length(tile->plan), op, to, values);
   if (DR_WIDE || to.format == DLRAND_FORMAT_F32) {
     DR_OWN(apply_params)
     (tile, op, (dlrand_rounding){DR_EITHER(DLRAND_FORMAT_F32, DLRAND_FORMAT_F64), to.nx}, values,
@@ -136,18 +136,16 @@ static void DR_OWN(fill_flags)(const struct tile *tile, const slice *from, dlran
 }
 
 // `draws` has each element's A, then each B.
-static void DR_OWN(fill_remainders)(const struct tile *tile, DR(u) draws[2][SLICE_SLOTS],
-                                    int draw_bits) {
-  ranges bounds;
-  gather_ranges(tile, DR_WIDE, &bounds);
+static void DR_OWN(fill_remainders)(const struct tile *tile, const ranges *bounds,
+                                    DR(u) draws[2][SLICE_SLOTS], int draw_bits) {
   const DR_WORD half_word = DR(splat_u)((DR(u))1 << draw_bits / 2);
   for (int64_t i = 0; i < tile->span.blocks; i += DR_LANES) {
     const int64_t at = tile->params_vary ? i : 0;
 #define LOAD(array, slot) DR_EITHER(load32((array) + (slot)), load64((array) + (slot)))
     const DR_WORD rest = DR(two_draw_remainder)(
-        LOAD(draws[0], i), LOAD(draws[1], i), LOAD(bounds.size.DR_EITHER(u32, u64), at),
-        LOAD(bounds.reciprocal.DR_EITHER(u32, u64), at), half_word);
-    DR_EITHER(store32, store64)(draws[0] + i, LOAD(bounds.low.DR_EITHER(u32, u64), at) + rest);
+        LOAD(draws[0], i), LOAD(draws[1], i), LOAD(bounds->size.DR_EITHER(u32, u64), at),
+        LOAD(bounds->reciprocal.DR_EITHER(u32, u64), at), half_word);
+    DR_EITHER(store32, store64)(draws[0] + i, LOAD(bounds->low.DR_EITHER(u32, u64), at) + rest);
 #undef LOAD
   }
   store_integers(tile, draws[0], DR_BITS / 8);

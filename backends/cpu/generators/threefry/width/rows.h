@@ -9,7 +9,7 @@ static uint64_t DR_OWN(best_class)(const struct batch *batch, int64_t sample, dl
   for (int64_t first = 0; first < plan->classes; first += SLICE_SLOTS) {
     const int64_t count = at_most(plan->classes - first, SLICE_SLOTS);
     slice from;
-    slice_run(plan->request, batch->keys[sample].seed,
+    slice_run(plan->request, false, batch->keys[sample].seed,
               (uint64_t)batch->at[AT_INDEX][sample] * (uint64_t)plan->classes + (uint64_t)first,
               count, &from);
     DR_OWN(draw_standard)(&from, 0, DLRAND_OP_GUMBEL, to, noise);
@@ -28,8 +28,8 @@ static uint64_t DR_OWN(best_class)(const struct batch *batch, int64_t sample, dl
   return has_weight && !has_nan ? best : UINT64_MAX;
 }
 
-void DR_ISA_SYMBOL(find_best)(struct batch *batch) {
-  const dlrand_rounding to = rounding_of(batch->plan->request);
+static void DR_OWN(find_best)(struct batch *batch) {
+  const dlrand_rounding to = rounding_of(batch->plan->request, false);
   for (int64_t i = 0; i < batch->count; i++) batch->indices[i] = DR_OWN(best_class)(batch, i, to);
 }
 
@@ -66,20 +66,18 @@ static void DR_OWN(scan_weights)(const struct batch *batch, int64_t sample, dlra
   for (int64_t i = 1; i < classes; i++) sums[i] = sums[i] > sums[i - 1] ? sums[i] : sums[i - 1];
 }
 
-void DR_ISA_SYMBOL(search_scan)(struct batch *batch) {
+static void DR_OWN(search_scan)(struct batch *batch) {
   const row_plan *plan = batch->plan;
-  const dlrand_rounding to = rounding_of(plan->request);
+  const dlrand_rounding to = rounding_of(plan->request, true);
   const DR_SCALAR *sums = batch->table->memory;
   for (int64_t i = 0; i < batch->count; i++)
     batch->keys[i].counter = (uint64_t)batch->at[AT_INDEX][i];
   slice parents, children;
-  slice_span(&(block_span){.blocks = batch->count,
-                           .addresses = batch->keys,
-                           .counter_xor = batch_counter_xor(batch)},
-             true, &parents);
+  const block_span span = key_span(batch, batch->count);
+  slice_span(&span, true, &parents);
   take_child(&parents, 1, &children);
   VECTOR_ALIGNED DR_SCALAR units[SLICE_SLOTS];
-  DR_OWN(draw_units)(&children, plan->run_length, to, units);
+  DR_OWN(draw_units)(&children, count_run(plan->request), to, units);
   for (int64_t i = 0; i < batch->count; i++) {
     if (takes_new_table(batch, i)) DR_OWN(scan_weights)(batch, i, to);
     const DR_SCALAR target =
@@ -100,7 +98,7 @@ static void DR_OWN(sort_scores)(const struct batch *batch, int64_t sample, dlran
   for (int64_t first = 0; first < plan->classes; first += SLICE_SLOTS) {
     const int64_t count = at_most(plan->classes - first, SLICE_SLOTS);
     slice parents, children;
-    slice_run(plan->request, batch->keys[sample].seed, (uint64_t)first, count, &parents);
+    slice_run(plan->request, true, batch->keys[sample].seed, (uint64_t)first, count, &parents);
     take_child(&parents, 1, &children);
     DR_OWN(draw_standard)(&children, (uint64_t)plan->classes, DLRAND_OP_GUMBEL, to, noise);
     read_classes(batch, sample, first, count, DR_WIDE, weights);
@@ -116,10 +114,11 @@ static void DR_OWN(sort_scores)(const struct batch *batch, int64_t sample, dlran
   if (batch->table->total) sort_classes(order, plan->classes);
 }
 
-void DR_ISA_SYMBOL(rank_scores)(struct batch *batch) {
+static void DR_OWN(rank_scores)(struct batch *batch) {
   const ranked_class *order = batch->table->memory;
   for (int64_t i = 0; i < batch->count; i++) {
-    if (takes_new_table(batch, i)) DR_OWN(sort_scores)(batch, i, rounding_of(batch->plan->request));
+    if (takes_new_table(batch, i))
+      DR_OWN(sort_scores)(batch, i, rounding_of(batch->plan->request, true));
     batch->indices[i] = batch->table->total ? order[batch->at[AT_INDEX][i]].index : UINT64_MAX;
   }
 }

@@ -1,5 +1,4 @@
-// multivariate_normal. Each lane is a sample, so every sum keeps its specified order. The factor is
-// taken in square panels, and a panel's normals are drawn again wherever they are needed.
+// correlate.c's part for each width.
 
 #define PANEL 64
 #define LANE_GROUP (4L * DR_LANES) // Samples.
@@ -99,12 +98,12 @@ static void DR_OWN(store_panel)(DR_OWN_TYPE(lane_group) group, int64_t first, in
   VECTOR_ALIGNED DR_SCALAR row[PANEL] = {0};
   for (int64_t lane = 0; lane < group.count; lane++) {
     for (int64_t k = 0; k < count; k++) row[k] = sums->at[k][lane];
-    DR_OWN(narrow_in_place)(row, count, out.format);
+    narrow_in_place(row, count, out.format);
     store_components(group.batch, group.first + lane, first, count, (const char *)row);
   }
 }
 
-void DR_ISA_SYMBOL(correlate)(struct batch *batch) {
+static void DR_OWN(fill)(struct batch *batch) {
   const int64_t classes = batch->plan->classes, mean_step = batch->plan->class_step;
   DR_OWN_TYPE(panel) sums, z;
   draw_samples(batch, 0);

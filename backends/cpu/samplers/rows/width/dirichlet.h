@@ -1,5 +1,4 @@
-// dirichlet. A trial holds several short rows, or a part of a long one, which is then drawn again
-// for each of the three sweeps: the greatest boost, the sum, and the shares.
+// dirichlet.c's part for each width.
 
 static unsigned DR_OWN(prepare_components)(attempt_batch *attempts) {
   unsigned unused_draws = DLRAND_E2;
@@ -99,13 +98,13 @@ static void DR_OWN(store_shares)(const struct batch *batch, DR_OWN_TYPE(componen
   for (int64_t slot = 0; slot < part->rows * part->pitch; slot += DR_LANES)
     DR_STORE(sizes + slot, DR(share)(DR_LOAD(sizes + slot), DR_LOAD(greatest + slot),
                                      DR_LOAD(rests + slot), out));
-  const int64_t bytes = DR_OWN(narrow_in_place)(sizes, part->rows * part->pitch, out.format);
+  const int64_t bytes = narrow_in_place(sizes, part->rows * part->pitch, out.format);
   for (int64_t row = 0; row < part->rows; row++)
     store_components(batch, part->sample + row, part->first, part->count,
                      (const char *)sizes + row * part->pitch * bytes);
 }
 
-void DR_ISA_SYMBOL(dirichlet)(struct batch *batch) {
+static void DR_OWN(fill)(struct batch *batch) {
   const int64_t classes = batch->plan->classes, room = (int64_t)ATTEMPT_BLOCKS * DR_BLOCK_LANES;
   const bool fits = classes <= room;
   DR_OWN_TYPE(components) part;

@@ -1,5 +1,4 @@
-// categorical, and weighted choice with replacement. A row's table has the running sum of its
-// weights at the end of each chunk, and a draw recomputes the chunk that it falls in.
+// search.c's part for each width.
 
 #define CHUNK 256 // Classes: the longest chunk.
 
@@ -134,7 +133,7 @@ DLRAND_FN void DR_OWN(search_rows)(struct batch *batch, bool logits) {
   }
 }
 
-void DR_ISA_SYMBOL(search)(struct batch *batch) {
+static void DR_OWN(fill)(struct batch *batch) {
   if (batch->plan->request->op == DLRAND_OP_CATEGORICAL)
     DR_OWN(search_rows)(batch, true);
   else

@@ -1,6 +1,4 @@
-// Cutting a patch into tiles, and finding each tile's blocks.
-#include "tile.h"
-#include "common/generators.h"
+#include "tiling.h"
 #include "keys.h"
 #include "scatter.h"
 
@@ -14,10 +12,6 @@ typedef struct workspace {
   VECTOR_ALIGNED uint32_t low_words[TILE_BLOCKS + WORDS_AT_ONCE];
   VECTOR_ALIGNED char values[TILE_VALUE_BYTES];
 } workspace;
-
-static int64_t smaller(int64_t a, int64_t b) {
-  return a < b ? a : b;
-}
 
 static void list_addresses(const struct tile *tile, key_source keys, block_address *next) {
   const int shift = tile->plan->lane_shift;
@@ -48,9 +42,9 @@ static bool keys_are_addresses(const struct tile *tile, key_source keys) {
          !dlrand_describe_op(plan->request->op)->writes_keys; // They may be the output.
 }
 
-// Only philox's samplers take a list of low words.
+// Samplers that draw for themselves take no list of low words.
 static bool rows_share_key(const struct plan *plan) {
-  return !plan->across.step.at[AT_KEY] && generator_of(plan->request) == PHILOX;
+  return !plan->across.step.at[AT_KEY] && plan->cipher;
 }
 
 // Whether the counters of rows that share a key differ in the high word.
@@ -93,25 +87,25 @@ static void list_blocks(struct tile *tile, key_source keys, workspace *space) {
 }
 
 static bool params_move(const struct plan *plan, const plan_axis *direction) {
-  for (uint32_t i = 0; i < plan->request->param_count; i++)
+  for (uint32_t i = 0; i < tensor_slots(plan->request); i++)
     if (direction->step.at[AT_PARAM + i]) return true;
   return false;
 }
 
 // Whether the slots are exactly the output's memory, so that a sampler can write there.
-static bool is_direct(const struct tile *tile, int64_t bytes) {
+static bool is_direct(const struct tile *tile) {
   const struct plan *plan = tile->plan;
+  const int64_t bytes = plan->value_bytes;
   return tile->span.blocks % TILE_GRAIN == 0 && tile->patch.length == tile->row_slots &&
          (tile->patch.length == 1 || plan->along.step.at[AT_OUT] == bytes) &&
          (tile->patch.rows == 1 || plan->across.step.at[AT_OUT] == bytes * tile->row_slots) &&
-         has_packed_values(plan->request);
+         plan->packs_values;
 }
 
 static bool fills_by_rows(const struct plan *plan, const struct sampler *sampler,
                           const struct patch *patch) {
   return sampler->fill_by_rows && patch->rows > 1 && patch->length >= LONG_ROW &&
-         plan->along.step.at[AT_OUT] == dlrand_element_bytes(plan->request->out) &&
-         !params_move(plan, &plan->along);
+         plan->along.step.at[AT_OUT] == plan->value_bytes && !params_move(plan, &plan->along);
 }
 
 DLRAND_FN struct tile make_tile(const struct plan *plan, const struct patch *patch,
@@ -119,7 +113,8 @@ DLRAND_FN struct tile make_tile(const struct plan *plan, const struct patch *pat
   return (struct tile){
       .plan = plan,
       .patch = *patch,
-      .span = {.blocks = patch->rows * row_blocks,
+      .span = {.cipher = plan->cipher,
+               .blocks = patch->rows * row_blocks,
                .first = load_address(keys, patch->start.at[AT_KEY],
                                      patch->start.at[AT_INDEX] >> plan->lane_shift),
                .counter_xor = plan->request->counter_xor},
@@ -136,7 +131,7 @@ static void fill_tile(const struct plan *plan, const struct sampler *sampler,
   struct tile tile = make_tile(plan, patch, row_blocks, keys);
   tile.span.is_run = patch->rows == 1 && !run_carries(tile.span.first, tile.span.blocks);
   if (!tile.span.is_run) list_blocks(&tile, keys, space);
-  const bool direct = is_direct(&tile, value_bytes(request));
+  const bool direct = is_direct(&tile);
   const bool by_rows = (!direct || tile.params_vary) && fills_by_rows(plan, sampler, patch);
   tile.values = direct || by_rows ? dlrand_first_element(request->out) + patch->start.at[AT_OUT]
                                   : space->values;
@@ -152,28 +147,12 @@ static int64_t streamed_blocks(const struct plan *plan, const struct sampler *sa
   const int shift = plan->lane_shift;
   const int64_t index = row->start.at[AT_INDEX], blocks = row->length >> shift & -TILE_GRAIN;
   if (!sampler->streams || blocks <= TILE_BLOCKS || index & ((1 << shift) - 1) ||
-      plan->along.step.at[AT_OUT] != value_bytes(plan->request) ||
-      !has_packed_values(plan->request) || params_move(plan, &plan->along))
+      plan->along.step.at[AT_OUT] != plan->value_bytes || !plan->packs_values ||
+      params_move(plan, &plan->along))
     return 0;
   const key_source keys = find_keys(plan->request);
   return run_carries(load_address(keys, row->start.at[AT_KEY], index >> shift), blocks) ? 0
                                                                                         : blocks;
-}
-
-void fill_in_parts(const struct tile *tile, int64_t most_blocks,
-                   void (*fill)(const struct tile *tile)) {
-  if (tile->span.blocks <= most_blocks) {
-    fill(tile);
-    return;
-  }
-  struct tile part = *tile;
-  for (int64_t first = 0; first < tile->span.blocks; first += most_blocks) {
-    part.span = span_part(&tile->span, first, most_blocks);
-    part.patch.length = part.row_slots = part.span.blocks << part.plan->lane_shift;
-    fill(&part);
-    advance(&part.patch.start, &part.plan->along, part.patch.length);
-    part.values += part.patch.length * value_bytes(part.plan->request);
-  }
 }
 
 static void fill_row(const struct plan *plan, const struct sampler *sampler, struct patch row,
@@ -183,7 +162,7 @@ static void fill_row(const struct plan *plan, const struct sampler *sampler, str
   int64_t remaining = row.length, room = streamed ? streamed : sampler->most_blocks;
   for (;; room = sampler->most_blocks) {
     const int64_t skip = row.start.at[AT_INDEX] & last_lane;
-    row.length = smaller(remaining, (room << shift) - skip);
+    row.length = at_most(remaining, (room << shift) - skip);
     fill_tile(plan, sampler, &row, (skip + row.length + last_lane) >> shift, space);
     remaining -= row.length;
     if (!remaining) return;
@@ -212,7 +191,7 @@ void fill_patch(const struct plan *plan, const struct sampler *sampler, struct p
   int64_t tile_rows = row_by_row ? 1 : sampler->most_blocks / row_blocks;
   if (tile_rows > TILE_GRAIN) tile_rows &= -TILE_GRAIN; // So that packed rows are direct.
   for (int64_t remaining = patch.rows;; advance(&patch.start, &plan->across, patch.rows)) {
-    patch.rows = smaller(remaining, tile_rows);
+    patch.rows = at_most(remaining, tile_rows);
     if (patch.rows == 1)
       fill_row(plan, sampler, patch, &space);
     else

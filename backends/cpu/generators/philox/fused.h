@@ -1,0 +1,16 @@
+// Philox's fused loops that have files of their own. ciphers/cipher.h gives their contracts.
+#ifndef DLRAND_CPU_GENERATORS_PHILOX_FUSED_H
+#define DLRAND_CPU_GENERATORS_PHILOX_FUSED_H
+
+#include "ciphers/cipher.h"
+
+bool ISA_SYMBOL(fill_short_run)(const dlrand_request *request, const contiguous_run *run);
+
+// Only AVX-512 has the registers and the masked stores for these.
+bool ISA_SYMBOL(fill_masked_patch)(const struct tile *tile);
+void ISA_SYMBOL(interleaved_normals)(const block_span *span, uint32_t domain, double mean,
+                                     double std, dlrand_format format, char *values);
+void ISA_SYMBOL(interleaved_exponentials)(const block_span *span, uint32_t domain, double scale,
+                                          bool wide, char *values);
+
+#endif

@@ -1,0 +1,66 @@
+#include "generators.h"
+
+static int custom_kernel(custom_op op, DLDataType dtype) {
+  switch (op) {
+    case OP_KEY:
+    case OP_SPLIT:
+    case OP_FOLD_IN:
+    case OP_FOLD_IN_STRING:
+    case OP_BITS:
+    case OP_UNIFORM:
+    case OP_NORMAL:
+    case OP_RANDINT:
+    case OP_BERNOULLI: return basic_kernel(op, dtype);
+    case OP_RADEMACHER: return basic_kernel(DLRAND_OP_BERNOULLI, dtype);
+    case OP_DROPOUT: return dtype.bits == 64 ? KERNEL_dropout_64 : KERNEL_dropout_32;
+  }
+  __builtin_unreachable();
+}
+
+static kernel_choice choose_for_philox(const dlrand_request *request) {
+  const dlrand_family family = dlrand_describe_op(request->op)->family;
+  kernel_choice choice = {.format = dlrand_format_of(request->out->dtype)};
+  if (family == DLRAND_FAMILY_CUSTOM) {
+    choice.kernel = custom_kernel((custom_op)request->op, request->out->dtype);
+  } else if (family == DLRAND_FAMILY_ROW_OP) {
+    choice.rows = find_row_kernel(describe_row_op(request).algorithm);
+    choice.kernel = choice.rows->kernels[dlrand_is_wide(request)];
+  } else {
+    choice.kernel = elementwise_kernel(request->op, dlrand_is_wide(request));
+  }
+  return choice;
+}
+
+static kernel_choice choose_for_threefry(const dlrand_request *request) {
+  const dlrand_format format = arithmetic_format(request);
+  if (request->op <= DLRAND_OP_BITS || request->op == DLRAND_OP_RANDINT)
+    return (kernel_choice){KERNEL_threefry_integers_32, format, NULL};
+  return (kernel_choice){KERNEL_threefry_reals_32 + (format == DLRAND_FORMAT_F64), format, NULL};
+}
+
+static const struct generator {
+  kernel_choice (*choose_kernel)(const dlrand_request *request);
+  uint64_t cpu_only_ops; // A bit for each code.
+} DESCRIPTORS[DLRAND_GENERATOR_COUNT] = {
+    [DLRAND_PHILOX] = {choose_for_philox, 0},
+    // Its ops that sort.
+    [DLRAND_THREEFRY] = {choose_for_threefry,
+                         1ULL << OP_CHOICE | 1ULL << OP_PERMUTATION | 1ULL << OP_SHUFFLE},
+};
+
+const dlrand_generator *const GENERATORS[] = {&VTABLES[DLRAND_PHILOX], &VTABLES[DLRAND_THREEFRY],
+                                              NULL};
+
+bool has_kernel(dlrand_generator_id id, uint32_t op) {
+  return DESCRIPTORS[id].choose_kernel && !(DESCRIPTORS[id].cpu_only_ops >> op & 1);
+}
+
+dlrand_status require_kernel(dlrand_generator_id id, uint32_t op, dlrand_error *error) {
+  if (has_kernel(id, op)) return DLRAND_OK;
+  return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "%s's %s runs only on the cpu backend",
+                     VTABLES[id].zero_key.generator, dlrand_describe_op(op)->name);
+}
+
+kernel_choice choose_kernel(dlrand_generator_id id, const dlrand_request *request) {
+  return DESCRIPTORS[id].choose_kernel(request);
+}
