@@ -7,7 +7,7 @@
 #include <dlrand/kernel/op_table.h>
 
 // Only the first DLRAND_TENSOR_SLOTS of an op's parameters may be tensors.
-enum { DLRAND_MAX_PARAMS = 4, DLRAND_TENSOR_SLOTS = 5 };
+enum { DLRAND_MAX_PARAMS = 8, DLRAND_TENSOR_SLOTS = 5 };
 
 typedef enum dlrand_param_class {
   DLRAND_REAL_PARAM,    // Any numeric scalar, or a float tensor.

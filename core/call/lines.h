@@ -13,7 +13,7 @@ typedef struct tensor_view {
 
 void dlrand_view(const DLTensor *tensor, tensor_view *view);
 
-enum { WALKED = DLRAND_MAX_PARAMS };
+enum { WALKED = DLRAND_TENSOR_SLOTS };
 
 typedef struct line_walk {
   int64_t length;

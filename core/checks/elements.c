@@ -17,10 +17,10 @@ static dlrand_param scalar_at(const void *element, DLDataType dtype) {
 static bool corners_pass(const sample_rules *rules, const DLTensor *const *tensors,
                          const read_param *read, dlrand_param *scalars) {
   unsigned varying = 0;
-  for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+  for (int i = 0; i < WALKED; i++)
     if (tensors[i] && read[i].ends.least != read[i].ends.greatest) varying |= 1U << i;
   for (unsigned corner = varying;; corner = (corner - 1) & varying) {
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+    for (int i = 0; i < WALKED; i++)
       if (tensors[i])
         scalars[i] = scalar_at(corner >> i & 1 ? &read[i].ends.greatest : &read[i].ends.least,
                                tensors[i]->dtype);
@@ -61,13 +61,13 @@ static int64_t check_line(const sample_rules *rules, const DLTensor *const *tens
                        !(op == DLRAND_OP_RANDINT && dlrand_is_generator(request, "nx"));
   for (int64_t start = 0; start < walk->length; start += TILE) {
     const int64_t count = walk->length - start < TILE ? walk->length - start : TILE;
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+    for (int i = 0; i < WALKED; i++)
       if (tensors[i])
         load_tile(dlrand_type_of(tensors[i]->dtype), walk->first[i] + start * walk->step[i],
                   walk->step[i], count, values, i);
     for (int64_t place = start; place < start + count; place++) {
       if (glances && dlrand_are_trivially_valid(op, values[place - start], dtype, flags)) continue;
-      for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+      for (int i = 0; i < WALKED; i++)
         if (tensors[i])
           scalars[i] = scalar_at(walk->first[i] + place * walk->step[i], tensors[i]->dtype);
       if (dlrand_judge_sample(rules, scalars, cause) != DLRAND_OK) return place;
@@ -83,7 +83,7 @@ static dlrand_status check_each_sample(const sample_rules *rules, const DLTensor
   int64_t shape[DLRAND_MAX_RANK];
   for (int axis = 0; axis < rank; axis++) {
     shape[axis] = 1;
-    for (int i = 0; i < DLRAND_MAX_PARAMS; i++)
+    for (int i = 0; i < WALKED; i++)
       if (tensors[i] && dlrand_stride(tensors[i], axis - rank + tensors[i]->ndim))
         shape[axis] = request->out->shape[axis];
   }

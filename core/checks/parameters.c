@@ -48,13 +48,14 @@ static void start(const draw_call *call, judged_call *job) {
   dlrand_move_scalars_into_range(job->given.op, job->params);
   for (int i = 0; i < DLRAND_MAX_PARAMS; i++) {
     job->read[i].tensor = NULL;
-    job->copies[i].memory = job->originals[i / 2].memory = job->moved[i / 2].memory = NULL;
+    job->copies[i].memory = NULL;
   }
+  for (int i = 0; i < 2; i++) job->originals[i].memory = job->moved[i].memory = NULL;
   job->picks.memory = job->host_picks.memory = NULL;
 }
 
 static void finish(judged_call *job) {
-  for (int i = 0; i < DLRAND_MAX_PARAMS; i++) dlrand_free_temporary(&job->call, &job->copies[i]);
+  for (int i = 0; i < DLRAND_TENSOR_SLOTS; i++) dlrand_free_temporary(&job->call, &job->copies[i]);
   for (int i = 0; i < 2; i++) {
     dlrand_free_temporary(&job->call, &job->originals[i]);
     dlrand_free_temporary(&job->call, &job->moved[i]);
