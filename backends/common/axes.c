@@ -5,34 +5,44 @@ static bool uses_index(uint32_t op) {
 }
 
 // An axis that runs backwards through the stream is visited from its other end.
-static plan_axis read_axis(const dlrand_request *request, int number, position *start) {
-  plan_axis result = {.extent = request->out->shape[number]};
-  result.step.at[AT_INDEX] = uses_index(request->op) ? dlrand_index_stride(request, number) : 0;
-  result.step.at[AT_OUT] = dlrand_byte_stride(request->out, number);
-  result.step.at[AT_KEY] = dlrand_key_byte_stride(request, number);
+static void read_axis(const dlrand_request *request, int number, position *start, plan_axis *axis) {
+  *axis = (plan_axis){.extent = request->out->shape[number]};
+  int64_t *step = axis->step.at;
+  step[AT_INDEX] = uses_index(request->op) ? dlrand_index_stride(request, number) : 0;
+  step[AT_OUT] = dlrand_byte_stride(request->out, number);
+  step[AT_KEY] = dlrand_key_byte_stride(request, number);
   for (uint32_t i = 0; i < tensor_slots(request); i++)
-    result.step.at[AT_PARAM + i] = dlrand_param_byte_stride(request, i, number);
+    step[AT_PARAM + i] = dlrand_param_byte_stride(request, i, number);
   if (request->flags & DLRAND_INDEPENDENT && number >= request->batch_rank)
-    result.step.at[AT_ORDINAL] =
+    step[AT_ORDINAL] =
         (int64_t)dlrand_product(request->out->shape + number + 1, request->out->ndim - number - 1);
-  if (result.step.at[AT_INDEX] < 0) {
-    advance(start, &result, result.extent - 1);
-    for (int i = 0; i < AT_COUNT; i++) result.step.at[i] = -result.step.at[i];
+  if (step[AT_INDEX] >= 0) return;
+  advance(start, axis, axis->extent - 1);
+  for (int i = 0; i < AT_COUNT; i++) step[i] = -step[i];
+}
+
+// Takes in the axis that lies just past the set's end. It seldom has to move.
+static void admit_axis(axis_set *axes) {
+  for (plan_axis *at = &axes->at[axes->count++];
+       at > axes->at && memory_step(at - 1) > memory_step(at); at--) {
+    const plan_axis further = at[-1];
+    at[-1] = *at;
+    *at = further;
   }
-  return result;
 }
 
 void insert_axis(axis_set *axes, plan_axis next) {
-  int place = axes->count++;
-  for (; place > 0 && memory_step(&axes->at[place - 1]) > memory_step(&next); place--)
-    axes->at[place] = axes->at[place - 1];
-  axes->at[place] = next;
+  axes->at[axes->count] = next;
+  admit_axis(axes);
 }
 
 static void sort_axes(const dlrand_request *request, position *start, axis_set *axes) {
   axes->count = 0;
-  for (int number = dlrand_sample_rank(request) - 1; number >= 0; number--)
-    if (request->out->shape[number] != 1) insert_axis(axes, read_axis(request, number, start));
+  for (int number = dlrand_sample_rank(request) - 1; number >= 0; number--) {
+    if (request->out->shape[number] == 1) continue;
+    read_axis(request, number, start, &axes->at[axes->count]);
+    admit_axis(axes);
+  }
 }
 
 plan_axis take_axis(axis_set *axes, int place) {

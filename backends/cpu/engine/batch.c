@@ -61,11 +61,12 @@ static void add_samples(const cursor *walk, key_source keys, unsigned places, in
     for (int64_t i = 0; i < count; i++) batch->at[which][first + i] = start + i * stride;
   }
   for (int64_t i = 0; i < count; i++) batch->table_numbers[first + i] = table + i * table_step;
-  block_address key = load_address(keys, first_key, 0);
-  for (int64_t i = 0; i < count; i++) {
-    if (key_step) key = load_address(keys, first_key + i * key_step, 0);
-    batch->keys[first + i] = key;
-  }
+  const block_address key = load_address(keys, first_key, 0);
+  if (key_step)
+    for (int64_t i = 0; i < count; i++)
+      batch->keys[first + i] = load_address(keys, first_key + i * key_step, 0);
+  else
+    for (int64_t i = 0; i < count; i++) batch->keys[first + i] = key;
   batch->count += count;
 }
 

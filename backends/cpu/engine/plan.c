@@ -14,7 +14,6 @@ static int64_t divide_up(int64_t dividend, int64_t divisor) {
 
 // The closest axis in memory that makes a patch worth a vector, or else the longest.
 static plan_axis take_across(struct plan *plan) {
-  if (!plan->outer.count) return (plan_axis){.extent = 1};
   const int64_t row_blocks = divide_up(plan->along.extent, 1 << plan->lane_shift);
   int best = 0;
   for (int place = 1; place < plan->outer.count; place++)
@@ -55,7 +54,10 @@ void plan_request(const dlrand_request *request, const contiguous_run *run,
   } else {
     reduce_axes(request, &result->start, &result->along, &result->outer);
   }
-  result->across = take_across(result);
+  if (result->outer.count)
+    result->across = take_across(result);
+  else
+    result->across = (plan_axis){.extent = 1};
   size_patches(result);
 }
 
@@ -66,16 +68,15 @@ static int64_t next_digit(int64_t *number, int64_t radix) {
   return whole - *number * radix;
 }
 
-struct patch plan_patch(const struct plan *plan, int64_t number) {
+void plan_patch(const struct plan *plan, int64_t number, struct patch *patch) {
   const int64_t column = next_digit(&number, plan->patches_along) * plan->patch_length;
   const int64_t row = next_digit(&number, plan->patches_across) * plan->patch_rows;
-  struct patch result = {plan->start, plan->across.extent - row, plan->along.extent - column};
-  if (result.rows > plan->patch_rows) result.rows = plan->patch_rows;
-  if (result.length > plan->patch_length) result.length = plan->patch_length;
-  if (column) advance(&result.start, &plan->along, column);
-  if (row) advance(&result.start, &plan->across, row);
+  patch->start = plan->start;
+  patch->rows = at_most(plan->across.extent - row, plan->patch_rows);
+  patch->length = at_most(plan->along.extent - column, plan->patch_length);
+  if (column) advance(&patch->start, &plan->along, column);
+  if (row) advance(&patch->start, &plan->across, row);
   for (int place = 0; number; place++)
-    advance(&result.start, &plan->outer.at[place],
+    advance(&patch->start, &plan->outer.at[place],
             next_digit(&number, plan->outer.at[place].extent));
-  return result;
 }

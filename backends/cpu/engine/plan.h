@@ -4,6 +4,7 @@
 #define DLRAND_CPU_ENGINE_PLAN_H
 
 #include "common/axes.h"
+#include "simd/baseline.h"
 
 #include <dlrand/kernel/output.h>
 #include <dlrand/kernel/philox.h>
@@ -40,7 +41,7 @@ struct plan {
 void plan_request(const dlrand_request *request, const contiguous_run *run,
                   const struct cipher *cipher, int lane_shift, struct plan *result);
 
-struct patch plan_patch(const struct plan *plan, int64_t number);
+void plan_patch(const struct plan *plan, int64_t number, struct patch *patch);
 
 // The most blocks that a row of `length` elements spans, where the first row starts at `index`.
 static inline int64_t plan_row_blocks(const struct plan *plan, int64_t index, int64_t length) {

@@ -14,8 +14,6 @@ typedef struct block_address {
 // that differ from `first` only in that word may be listed by it, which is as fast to compute.
 // Otherwise `addresses` lists them. Either list can be read up to a whole group.
 typedef struct block_span {
-  const struct cipher
-      *cipher; // The engine only passes it on. NULL if the samplers draw for themselves.
   int64_t blocks;
   bool is_run;
   block_address first;
@@ -25,6 +23,8 @@ typedef struct block_span {
   // NULL, or the memory that a second pass will fill, at up to 16 bytes a block. It is fetched
   // while the blocks are computed, which that pass would otherwise wait for.
   const char *destination;
+  // The engine only passes it on. NULL if the samplers draw for themselves.
+  const struct cipher *cipher;
 } block_span;
 
 static inline bool run_carries(block_address first, int64_t blocks) {

@@ -112,7 +112,7 @@ DLRAND_FN struct tile make_tile(const struct plan *plan, const struct patch *pat
                                 int64_t row_blocks, key_source keys) {
   return (struct tile){
       .plan = plan,
-      .patch = *patch,
+      .patch = {patch->start, patch->rows, patch->length},
       .span = {.cipher = plan->cipher,
                .blocks = patch->rows * row_blocks,
                .first = load_address(keys, patch->start.at[AT_KEY],
@@ -155,19 +155,23 @@ static int64_t streamed_blocks(const struct plan *plan, const struct sampler *sa
                                                                                         : blocks;
 }
 
-static void fill_row(const struct plan *plan, const struct sampler *sampler, struct patch row,
+// Leaves `row` as it was.
+static void fill_row(const struct plan *plan, const struct sampler *sampler, struct patch *row,
                      workspace *space) {
   const int shift = plan->lane_shift;
-  const int64_t last_lane = (1 << shift) - 1, streamed = streamed_blocks(plan, sampler, &row);
-  int64_t remaining = row.length, room = streamed ? streamed : sampler->most_blocks;
-  for (;; room = sampler->most_blocks) {
-    const int64_t skip = row.start.at[AT_INDEX] & last_lane;
-    row.length = at_most(remaining, (room << shift) - skip);
-    fill_tile(plan, sampler, &row, (skip + row.length + last_lane) >> shift, space);
-    remaining -= row.length;
-    if (!remaining) return;
-    advance(&row.start, &plan->along, row.length);
+  const int64_t last_lane = (1 << shift) - 1, streamed = streamed_blocks(plan, sampler, row),
+                length = row->length;
+  int64_t done = 0;
+  for (int64_t room = streamed ? streamed : sampler->most_blocks;; room = sampler->most_blocks) {
+    const int64_t skip = row->start.at[AT_INDEX] & last_lane;
+    row->length = at_most(length - done, (room << shift) - skip);
+    fill_tile(plan, sampler, row, (skip + row->length + last_lane) >> shift, space);
+    if (done + row->length == length) break;
+    done += row->length;
+    advance(&row->start, &plan->along, row->length);
   }
+  if (done) advance(&row->start, &plan->along, -done);
+  row->length = length;
 }
 
 static bool filled_masked(const struct plan *plan, const struct sampler *sampler,
@@ -180,23 +184,32 @@ static bool filled_masked(const struct plan *plan, const struct sampler *sampler
   return !tile.params_vary && !rows_carry(&tile) && sampler->fill_masked_patch(&tile);
 }
 
-void fill_patch(const struct plan *plan, const struct sampler *sampler, struct patch patch) {
+static void fill_patch(const struct plan *plan, const struct sampler *sampler,
+                       struct patch *patch) {
   workspace space;
-  const int64_t row_blocks = plan_row_blocks(plan, patch.start.at[AT_INDEX], patch.length);
-  if (filled_masked(plan, sampler, &patch, row_blocks)) return;
+  const int64_t row_blocks = plan_row_blocks(plan, patch->start.at[AT_INDEX], patch->length);
+  if (filled_masked(plan, sampler, patch, row_blocks)) return;
   const bool rows_differ = !rows_share_key(plan) || (params_move(plan, &plan->across) &&
-                                                     !fills_by_rows(plan, sampler, &patch));
-  const bool row_by_row = patch.rows == 1 || row_blocks > sampler->most_blocks / 2 ||
+                                                     !fills_by_rows(plan, sampler, patch));
+  const bool row_by_row = patch->rows == 1 || row_blocks > sampler->most_blocks / 2 ||
                           (row_blocks >= LONG_ROW_BLOCKS && rows_differ && !is_transposed(plan));
   int64_t tile_rows = row_by_row ? 1 : sampler->most_blocks / row_blocks;
   if (tile_rows > TILE_GRAIN) tile_rows &= -TILE_GRAIN; // So that packed rows are direct.
-  for (int64_t remaining = patch.rows;; advance(&patch.start, &plan->across, patch.rows)) {
-    patch.rows = at_most(remaining, tile_rows);
-    if (patch.rows == 1)
+  for (int64_t remaining = patch->rows;; advance(&patch->start, &plan->across, patch->rows)) {
+    patch->rows = at_most(remaining, tile_rows);
+    if (patch->rows == 1)
       fill_row(plan, sampler, patch, &space);
     else
-      fill_tile(plan, sampler, &patch, row_blocks, &space);
-    remaining -= patch.rows;
+      fill_tile(plan, sampler, patch, row_blocks, &space);
+    remaining -= patch->rows;
     if (!remaining) return;
+  }
+}
+
+void fill_patches(const struct plan *plan, const struct sampler *sampler, int64_t first,
+                  int64_t end) {
+  for (struct patch patch; first < end; first++) {
+    plan_patch(plan, first, &patch);
+    fill_patch(plan, sampler, &patch);
   }
 }

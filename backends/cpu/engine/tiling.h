@@ -4,7 +4,8 @@
 
 #include "tile.h"
 
-// Writes every element of the patch.
-void fill_patch(const struct plan *plan, const struct sampler *sampler, struct patch patch);
+// Writes every element of the patches from `first` up to `end`.
+void fill_patches(const struct plan *plan, const struct sampler *sampler, int64_t first,
+                  int64_t end);
 
 #endif

@@ -7,19 +7,15 @@
 
 typedef struct patch_job {
   work_queue queue; // First, so that its pointer converts back.
-  struct plan plan;
-  struct sampler sampler;
+  const struct plan *plan;
+  const struct sampler *sampler;
 } patch_job;
-
-static void fill_patches(const patch_job *job, int64_t first, int64_t end) {
-  for (int64_t number = first; number < end; number++)
-    fill_patch(&job->plan, &job->sampler, plan_patch(&job->plan, number));
-}
 
 static void work_on_patches(work_queue *queue, uint32_t thread) {
   (void)thread;
+  const patch_job *job = (const patch_job *)queue;
   for (int64_t first = 0, end = 0; take_work(queue, &first, &end);)
-    fill_patches((const patch_job *)queue, first, end);
+    fill_patches(job->plan, job->sampler, first, end);
 }
 
 static void serve_elements(dlrand_device *device, const struct generator *generator,
@@ -27,19 +23,20 @@ static void serve_elements(dlrand_device *device, const struct generator *genera
   enum {
     LAW_COST = 4
   }; // A block of an op with a law takes at least this many times a basic one's.
-  patch_job job;
-  job.sampler = generator->find_sampler(generator->cipher, request);
-  plan_request(request, run, generator->cipher, job.sampler.lane_shift, &job.plan);
-  job.plan.prepared = job.sampler.prepare ? job.sampler.prepare(request) : (dlrand_block){{0}};
+  const struct sampler sampler = generator->find_sampler(generator->cipher, request);
+  struct plan plan;
+  plan_request(request, run, generator->cipher, sampler.lane_shift, &plan);
+  plan.prepared = sampler.prepare ? sampler.prepare(request) : (dlrand_block){{0}};
   const int64_t cost =
       dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : LAW_COST;
-  const uint32_t threads = count_threads(device, job.plan.block_count * cost);
+  const uint32_t threads = count_threads(device, plan.block_count * cost);
   if (threads < 2) {
-    if (!job.sampler.fill_request || !job.sampler.fill_request(&job.plan))
-      fill_patches(&job, 0, job.plan.patch_count);
+    if (!sampler.fill_request || !sampler.fill_request(&plan))
+      fill_patches(&plan, &sampler, 0, plan.patch_count);
     return;
   }
-  job.queue = (work_queue){.items = job.plan.patch_count, .grain = 1, .work = work_on_patches};
+  patch_job job = {
+      {.items = plan.patch_count, .grain = 1, .work = work_on_patches}, &plan, &sampler};
   run_queue(device, threads, &job.queue);
 }
 

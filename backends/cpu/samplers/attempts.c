@@ -5,8 +5,8 @@ static int lanes_of(bool wide) {
   return wide ? LONG_LANES : LANES;
 }
 
-static void draw_sub(const block_span *span, uint32_t domain, int sub, unsigned draws, bool wide,
-                     slot_array *to) {
+DLRAND_FN void draw_sub(const block_span *span, uint32_t domain, int sub, unsigned draws, bool wide,
+                        slot_array *to) {
   domain += (uint32_t)sub;
   switch (dlrand_form_of(draws, (uint32_t)sub)) {
     case DLRAND_DRAW_NORMAL: draw_normals(span, domain, wide, to->u32); break;

@@ -24,7 +24,8 @@ enum { CHAINS = 4 };
     UNROLL                                                                                         \
     for (int i = 0; i < DLRAND_LAW_PARAMS; i++) {                                                  \
       params[i] = load_f##width(attempts->params[i].f##width + slot);                              \
-      good &= dlrand_allows_param##width(all_kinds, params, i, attempts->out);                     \
+      if (all_kinds[i] != DLRAND_KIND_NONE)                                                        \
+        good &= dlrand_allows_param##width(all_kinds, params, i, attempts->out);                   \
     }                                                                                              \
     *law = DLRAND_JOIN(dlrand_prepare_, law_name, width)(params, attempts->out);                   \
     return good;                                                                                   \

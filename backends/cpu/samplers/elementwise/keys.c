@@ -17,7 +17,8 @@ static block_span list_keys(const struct tile *tile, block_address *keys) {
   const block_span span = tile->span;
   for (int64_t i = 0; i < span.blocks; i++) keys[i] = span_address(&span, i);
   memset(keys + span.blocks, 0, (size_t)(-span.blocks & (LANES - 1)) * sizeof *keys);
-  return (block_span){span.cipher, span.blocks, .addresses = keys, .counter_xor = span.counter_xor};
+  return (block_span){span.blocks, .addresses = keys, .counter_xor = span.counter_xor,
+                      .cipher = span.cipher};
 }
 
 static void fill_fold_in(const struct tile *tile) {

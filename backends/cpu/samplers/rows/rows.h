@@ -23,8 +23,8 @@ static inline double components_cost(const row_plan *plan) {
 
 // The blocks at the batch's first `count` keys.
 static inline block_span key_span(const struct batch *batch, int64_t count) {
-  return (block_span){batch->cipher, count, .addresses = batch->keys,
-                      .counter_xor = batch->plan->request->counter_xor};
+  return (block_span){count, .addresses = batch->keys,
+                      .counter_xor = batch->plan->request->counter_xor, .cipher = batch->cipher};
 }
 
 // Replaces each sample's key by the block that holds its draw, for 2^lane_shift draws a block. With
