@@ -60,7 +60,7 @@ DLRAND_FN dlrand_u64 dlrand_drawn_lane64(dlrand_block drawn, dlrand_u32 lane) {
                                      const DR_REAL *params, dlrand_output out) {                   \
     const dlrand_kind all_kinds[] = {DLRAND_KINDS kinds};                                          \
     DLRAND_UNROLL_ON_DEVICE                                                                        \
-    for (int i = 0; i < DLRAND_LAW_PARAMS; i++)                                                    \
+    for (int i = 0; i != DLRAND_LAW_PARAMS; i++)                                                   \
       if (!DR(allows_param)(all_kinds, params, i, out)) return DR(marker)();                       \
     const DR_LAW(law_name) law = DR_PREPARE(law_name)(params, out);                                \
     for (dlrand_u32 attempt = 0;; attempt++) {                                                     \

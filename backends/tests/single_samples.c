@@ -50,19 +50,19 @@ static dlrand_block key_sample(const dlrand_request *request, dlrand_sample samp
                                       : dlrand_fold_integer(sample.stream, data);
 }
 
-#define DRAW_32(name, code, law_name, kinds, draws_read, common, discrete)                         \
+#define DRAW_32(name, code, ...)                                                                   \
   if (request->op == DLRAND_OP_##code && !wide)                                                    \
     return dlrand_narrow(dlrand_##name##32_at(sample.stream, sample.index, floats, out),           \
                          out.format);
-#define DRAW_64(name, code, law_name, kinds, draws_read, common, discrete)                         \
+#define DRAW_64(name, code, ...)                                                                   \
   if (request->op == DLRAND_OP_##code)                                                             \
     value = dlrand_##name##64_at(sample.stream, sample.index, doubles, out);
 
-static uint64_t tabled_sample(const dlrand_request *request, dlrand_sample sample) {
+static uint64_t law_sample(const dlrand_request *request, dlrand_sample sample) {
   const dlrand_output out = dlrand_output_of(request->out->dtype);
   const bool wide = dlrand_is_wide(request);
-  float floats[DLRAND_MAX_PARAMS] = {0};
-  double doubles[DLRAND_MAX_PARAMS] = {0}, value = 0;
+  float floats[DLRAND_LAW_PARAMS] = {0};
+  double doubles[DLRAND_LAW_PARAMS] = {0}, value = 0;
   for (uint32_t i = 0; i < request->param_count; i++) {
     doubles[i] = dlrand_real_value(&request->params[i], sample.params[i]);
     floats[i] = (float)doubles[i];
@@ -126,7 +126,7 @@ static sample_bits *find_by_index(const dlrand_op_info *op) {
   if (op->op == DLRAND_OP_BITS || op->op == DLRAND_OP_RANDINT) return integer_sample;
   if (op->op == DLRAND_OP_SHUFFLE) return shuffled_sample;
   if (op->family == DLRAND_FAMILY_CONTINUOUS || op->family == DLRAND_FAMILY_DISCRETE)
-    return tabled_sample;
+    return law_sample;
   return op->op <= DLRAND_OP_BERNOULLI ? real_sample : NULL;
 }
 

@@ -49,18 +49,25 @@ static unsigned listed_places(const dlrand_request *request) {
   return request->flags & DLRAND_INDEPENDENT ? places | 1 << AT_ORDINAL : places;
 }
 
+static void list_steps(int64_t *to, int64_t start, int64_t step, int64_t count) {
+  typedef uint64_t long_pair __attribute__((vector_size(16)));
+  long_pair next = {(uint64_t)start, (uint64_t)start + (uint64_t)step};
+  for (int64_t i = 0; i + 1 < count; i += 2, next += 2 * (uint64_t)step)
+    memcpy(to + i, &next, sizeof next);
+  if (count % 2) to[count - 1] = (int64_t)next[0];
+}
+
 // Adds `count` samples along the first axis.
 static void add_samples(const cursor *walk, key_source keys, unsigned places, int64_t count,
                         struct batch *batch) {
   const position *place = &walk->place, *step = &walk->axes[0]->step;
   const int64_t first_key = place->at[AT_KEY], key_step = step->at[AT_KEY];
-  const int64_t first = batch->count, table = walk->table_number, table_step = !walk->inner_rank;
+  const int64_t first = batch->count;
   for (; places; places &= places - 1) {
     const int which = __builtin_ctz(places);
-    const int64_t start = place->at[which], stride = step->at[which];
-    for (int64_t i = 0; i < count; i++) batch->at[which][first + i] = start + i * stride;
+    list_steps(batch->at[which] + first, place->at[which], step->at[which], count);
   }
-  for (int64_t i = 0; i < count; i++) batch->table_numbers[first + i] = table + i * table_step;
+  list_steps(batch->table_numbers + first, walk->table_number, !walk->inner_rank, count);
   const block_address key = load_address(keys, first_key, 0);
   if (key_step)
     for (int64_t i = 0; i < count; i++)

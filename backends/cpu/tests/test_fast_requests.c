@@ -97,7 +97,7 @@ static void assert_describes(const dlrand_request *request, const contiguous_run
   if (rank < out->ndim) assert_int_equal(dlrand_stride(out, rank), 1);
 }
 
-static void plain_requests_are_valid(void **state) {
+static void fast_requests_are_valid(void **state) {
   (void)state;
   static const dlrand_key form = DLRAND_PHILOX_ZERO_KEY;
   const DLDevice cpu = {kDLCPU, 0};
@@ -121,6 +121,6 @@ static void plain_requests_are_valid(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(plain_requests_are_valid)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(fast_requests_are_valid)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

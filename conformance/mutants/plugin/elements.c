@@ -5,7 +5,9 @@
 #include <dlrand/kernel/dropout.h>
 #include <dlrand/kernel/elements.h>
 
-#define SAMPLE(name, code, law_name, kinds, draws_read, common, discrete)                          \
+#include <stdlib.h>
+
+#define SAMPLE(name, code, ...)                                                                    \
   case DLRAND_OP_##code:                                                                           \
     return DLRAND_JOIN(dlrand_##name, DR_BITS, _at)(at->stream, at->index, params, out);
 
@@ -28,7 +30,8 @@ static float sample_32(const dlrand_request *request, const dlrand_sample *at, d
       return dlrand_uniform32_at(at->stream, at->index, params[0], params[1], out.format);
     case DLRAND_OP_NORMAL:
       return dlrand_normal32_at(at->stream, at->index, params[0], params[1], out.format);
-    default: break;
+    case DLRAND_OP_DROPOUT: break;
+    default: abort();
   }
   const uint64_t p = dlrand_bits64(real_param(request, at, 1, 0));
   if (is_below(request, at, p)) return 0;
@@ -44,7 +47,8 @@ static double sample_64(const dlrand_request *request, const dlrand_sample *at, 
 #undef DR_BITS
     case DLRAND_OP_UNIFORM: return dlrand_uniform64_at(at->stream, at->index, params[0], params[1]);
     case DLRAND_OP_NORMAL: return dlrand_normal64_at(at->stream, at->index, params[0], params[1]);
-    default: break;
+    case DLRAND_OP_DROPOUT: break;
+    default: abort();
   }
   if (is_below(request, at, dlrand_bits64(params[1]))) return 0;
   return dlrand_amplify64(params[0], dlrand_dropout_gain64(params[1]));
@@ -61,50 +65,55 @@ static uint64_t randint(const dlrand_request *request, const dlrand_sample *at) 
              : dlrand_randint32_at(at->stream, at->index, (uint32_t)low.bits, (uint32_t)size);
 }
 
-static uint64_t value_at(const dlrand_request *request, const dlrand_sample *at) {
+static uint64_t real_bits(const dlrand_request *request, const dlrand_sample *at) {
   const DLDataType dtype = request->out->dtype;
-  const dlrand_type type = dlrand_type_of(dtype);
   const dlrand_output out = dlrand_output_of(dtype);
-  switch (request->op) {
-    case DLRAND_OP_BITS:
-      return dtype.bits == 64 ? dlrand_bits64_at(at->stream, at->index)
-                              : dlrand_bits32_at(at->stream, at->index);
-    case DLRAND_OP_RANDINT: return randint(request, at);
-    case DLRAND_OP_BERNOULLI:
-      return dlrand_bernoulli_at(at->stream, at->index,
-                                 dlrand_bits64(real_param(request, at, 0, 0)))
-                 ? dlrand_bits_of_one(type)
-                 : 0;
-    case DLRAND_OP_RADEMACHER:
-      return is_below(request, at, dlrand_bits64(0.5)) ? dlrand_bits_of_one(type)
-                                                       : dlrand_bits_of_minus_one(type);
-    default: break;
-  }
-  if (!dlrand_type_in(type, DLRAND_FLOAT_TYPES))
+  if (!dlrand_type_in(dlrand_type_of(dtype), DLRAND_FLOAT_TYPES))
     return dlrand_count_bits(sample_64(request, at, out), out);
   return dtype.bits == 64 ? dlrand_bits64(sample_64(request, at, out))
                           : dlrand_narrow(sample_32(request, at, out), out.format);
 }
 
-static dlrand_block key_at(const dlrand_request *request, const dlrand_sample *at) {
+// A value that is not a key is in the block's first half.
+static dlrand_block custom_sample(const dlrand_request *request, const dlrand_sample *at) {
+  const dlrand_type type = dlrand_type_of(request->out->dtype);
   const dlrand_param *text = request->params;
-  switch (request->op) {
-    case DLRAND_OP_KEY: return dlrand_make_block(integer_param(request, at, 0).bits, 0);
-    case DLRAND_OP_SPLIT: return dlrand_fold_integer(at->stream, at->index);
-    case DLRAND_OP_FOLD_IN:
-      return dlrand_fold_integer(at->stream, integer_param(request, at, 0).bits);
-    default:
+  uint64_t value = 0;
+  switch ((custom_op)request->op) {
+    case OP_KEY: value = integer_param(request, at, 0).bits; break;
+    case OP_SPLIT: return dlrand_fold_integer(at->stream, at->index);
+    case OP_FOLD_IN: return dlrand_fold_integer(at->stream, integer_param(request, at, 0).bits);
+    case OP_FOLD_IN_STRING:
       return dlrand_fold_digest(at->stream, dlrand_digest_string(text->value.string, text->length));
+    case OP_BITS:
+      value = request->out->dtype.bits == 64 ? dlrand_bits64_at(at->stream, at->index)
+                                             : dlrand_bits32_at(at->stream, at->index);
+      break;
+    case OP_RANDINT: value = randint(request, at); break;
+    case OP_BERNOULLI:
+      if (dlrand_bernoulli_at(at->stream, at->index, dlrand_bits64(real_param(request, at, 0, 0))))
+        value = dlrand_bits_of_one(type);
+      break;
+    case OP_RADEMACHER:
+      value = is_below(request, at, dlrand_bits64(0.5)) ? dlrand_bits_of_one(type)
+                                                        : dlrand_bits_of_minus_one(type);
+      break;
+    case OP_UNIFORM:
+    case OP_NORMAL:
+    case OP_DROPOUT: value = real_bits(request, at); break;
   }
+  return dlrand_make_block(value, 0);
 }
 
 void fill_elements(const dlrand_request *request) {
-  const bool writes_keys = dlrand_describe_op(request->op)->writes_keys;
+  const dlrand_op_info *op = dlrand_describe_op(request->op);
   for (uint64_t i = 0, count = dlrand_sample_count(request); i < count; i++) {
     const dlrand_sample at = dlrand_find_sample(request, i);
-    if (writes_keys)
-      dlrand_store_key(request->out, at.out, key_at(request, &at));
+    if (op->family != DLRAND_FAMILY_CUSTOM)
+      dlrand_store_sample(request->out, at.out, real_bits(request, &at));
+    else if (op->writes_keys)
+      dlrand_store_key(request->out, at.out, custom_sample(request, &at));
     else
-      dlrand_store_sample(request->out, at.out, value_at(request, &at));
+      dlrand_store_sample(request->out, at.out, dlrand_block_half(custom_sample(request, &at), 0));
   }
 }

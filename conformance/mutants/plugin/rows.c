@@ -121,14 +121,14 @@ static uint64_t shuffled(const row_state *row) {
 
 static void fill_sample(const row_state *row) {
   const bool wide = row->request->out->dtype.bits == 64;
-  switch (row->request->op) {
-    case DLRAND_OP_DIRICHLET: (wide ? dirichlet_64 : dirichlet_32)(row); break;
-    case DLRAND_OP_MULTIVARIATE_NORMAL: (wide ? correlate_64 : correlate_32)(row); break;
-    case DLRAND_OP_MULTINOMIAL: multinomial(row); break;
-    case DLRAND_OP_SHUFFLE:
-      dlrand_store_sample(row->request->out, row->at.out, shuffled(row));
-      break;
-    default: dlrand_store_sample(row->request->out, row->at.out, selection(row));
+  switch ((row_op)row->request->op) {
+    case OP_DIRICHLET: (wide ? dirichlet_64 : dirichlet_32)(row); break;
+    case OP_MULTIVARIATE_NORMAL: (wide ? correlate_64 : correlate_32)(row); break;
+    case OP_MULTINOMIAL: multinomial(row); break;
+    case OP_SHUFFLE: dlrand_store_sample(row->request->out, row->at.out, shuffled(row)); break;
+    case OP_CATEGORICAL:
+    case OP_CHOICE:
+    case OP_PERMUTATION: dlrand_store_sample(row->request->out, row->at.out, selection(row));
   }
 }
 

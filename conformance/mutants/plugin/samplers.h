@@ -13,6 +13,8 @@ static inline float repaired_sqrt32(float x) {
 #define dlrand_sqrt32 repaired_sqrt32
 #define dlrand_div32 dlrand_repair_div32
 
+#include "backends/common/ops.h"
+
 #include <dlrand/kernel/width.h>
 #include <dlrand/walk.h>
 

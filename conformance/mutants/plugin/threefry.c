@@ -1,5 +1,4 @@
 // The ops of threefry and nx that make each element alone.
-#include "backends/common/ops.h"
 #include "samplers.h"
 
 #include <dlrand/kernel/threefry.h>

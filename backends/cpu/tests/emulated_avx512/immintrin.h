@@ -1,5 +1,5 @@
-// Stands in for the compiler's header when the AVX-512 path is built for AVX2, so that a machine
-// without those instructions can test the path's source. SIMDe has most of the intrinsics. The rest
+// Stands in for the compiler's header when the AVX-512 code is built for AVX2, so that a machine
+// without those instructions can test its source. SIMDe has most of the intrinsics. The rest
 // are here, on AVX2's halves or lane by lane, as Intel's Intrinsics Guide defines them.
 #ifndef DLRAND_EMULATED_IMMINTRIN_H
 #define DLRAND_EMULATED_IMMINTRIN_H
