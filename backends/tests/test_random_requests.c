@@ -4,7 +4,7 @@
 
 #include "support/buffer.h"
 #include "support/dice.h"
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand.h>
 #include <dlrand/validate.h>
@@ -26,10 +26,10 @@ typedef struct operand {
   char *memory; // The storage's copy on the host.
 } operand;
 
-static operand out, keys, params[DLRAND_MAX_PARAMS], scratch;
-enum { OPERANDS = 3 + DLRAND_MAX_PARAMS };
-static operand *const operands[OPERANDS] = {&out,       &keys,      &params[0], &params[1],
-                                            &params[2], &params[3], &scratch};
+enum { OPERANDS = 3 + DLRAND_TENSOR_SLOTS };
+static operand operands[OPERANDS];
+static operand *const out = operands, *const keys = operands + 1, *const scratch = operands + 2,
+                      *const params = operands + 3;
 static char expected[ARENA_BYTES];
 
 // Dense half of the time; otherwise the axes are shuffled, spread and flipped.
@@ -75,7 +75,7 @@ static void roll_shape(int rank, int64_t room) {
     const int64_t limit = limits[roll(&die, 0, COUNT(limits) - 1)];
     int64_t extent = roll(&die, 1, limit < room ? limit : room);
     if (roll(&die, 0, 1)) extent = (int64_t)1 << (63 - __builtin_clzll((uint64_t)extent));
-    out.shape[axis] = extent;
+    out->shape[axis] = extent;
     room /= extent;
   }
 }
@@ -91,12 +91,13 @@ static uint32_t key_types(const dlrand_key *key) {
 static void roll_keys(dlrand_request *request) {
   const int rank = request->batch_rank;
   const dlrand_type type = roll_type(key_types(&request->key));
-  for (int axis = 0; axis < rank; axis++) keys.shape[axis] = roll(&die, 0, 4) ? out.shape[axis] : 1;
-  keys.shape[rank] = key_extent(&request->key, type);
-  lay_out(&keys, type, rank + 1);
-  for (size_t at = 0; at < keys.bytes; at += 8)
-    memcpy(keys.memory + keys.tensor.byte_offset % 8 + at, &(uint64_t){roll_counter()}, 8);
-  request->key_batch = &keys.tensor;
+  for (int axis = 0; axis < rank; axis++)
+    keys->shape[axis] = roll(&die, 0, 4) ? out->shape[axis] : 1;
+  keys->shape[rank] = key_extent(&request->key, type);
+  lay_out(keys, type, rank + 1);
+  for (size_t at = 0; at < keys->bytes; at += 8)
+    memcpy(keys->memory + keys->tensor.byte_offset % 8 + at, &(uint64_t){roll_counter()}, 8);
+  request->key_batch = &keys->tensor;
 }
 
 static dlrand_param usual_scalar(dlrand_kind kind, uint32_t number) {
@@ -137,14 +138,14 @@ static dlrand_param roll_param(const dlrand_op_info *op, uint32_t number, int sh
   if (info->forms == DLRAND_AS_SCALAR || (info->forms & DLRAND_AS_SCALAR && roll(&die, 0, 1)))
     return usual_scalar(kind, number);
   operand *made = &params[number];
-  const int sample_rank = out.tensor.ndim - op->event_rank;
+  const int sample_rank = out->tensor.ndim - op->event_rank;
   const int rank = shuffled < 0 ? (int)roll(&die, 0, sample_rank) : sample_rank;
   for (int axis = 0; axis < rank + info->event_rank; axis++)
     if (axis >= rank || axis == shuffled)
       made->shape[axis] = classes;
     else
-      made->shape[axis] = roll(&die, 0, 1) ? out.shape[sample_rank - rank + axis] : 1;
-  lay_out(made, roll_type(dlrand_tensor_types(kind, &out.tensor)), rank + info->event_rank);
+      made->shape[axis] = roll(&die, 0, 1) ? out->shape[sample_rank - rank + axis] : 1;
+  lay_out(made, roll_type(dlrand_tensor_types(kind, &out->tensor)), rank + info->event_rank);
   const float scale = kind == DLRAND_KIND_SHAPE || kind == DLRAND_KIND_ROW ? 3.0F : 1.0F;
   fill_operand(made, kind == DLRAND_KIND_RATE ? 40.0F : scale);
   return dlrand_tensor(&made->tensor);
@@ -165,14 +166,14 @@ static dlrand_status generate(dlrand_request request, dlrand_error *error) {
   uint64_t needed = 0;
   DLRAND_TRY(generator->prepare(backend->device, &request, &needed, error));
   assert_true(needed < ARENA_BYTES);
-  scratch.shape[0] = (int64_t)needed;
-  scratch.tensor = buffer_tensor(&scratch.storage, DLRAND_UINT8, 1, scratch.shape);
-  scratch.tensor.byte_offset = needed % 7;
-  request.scratch = &scratch.tensor;
+  scratch->shape[0] = (int64_t)needed;
+  scratch->tensor = buffer_tensor(&scratch->storage, DLRAND_UINT8, 1, scratch->shape);
+  scratch->tensor.byte_offset = needed % 7;
+  request.scratch = &scratch->tensor;
   for (size_t i = 0; i < OPERANDS; i++)
-    DLRAND_TRY(buffer_upload(&operands[i]->storage, operands[i]->bytes, error));
+    DLRAND_TRY(buffer_upload(&operands[i].storage, operands[i].bytes, error));
   DLRAND_TRY(generator->generate(backend->device, &request, error));
-  return buffer_download(&out.storage, out.bytes, error);
+  return buffer_download(&out->storage, out->bytes, error);
 }
 
 // An op that draws nothing twice needs more to draw from than its largest index.
@@ -187,7 +188,7 @@ static int64_t roll_classes(dlrand_request *request, int64_t most) {
 static void roll_params(dlrand_request *request, int64_t most_classes, dlrand_param *values) {
   const dlrand_op_info *op = dlrand_describe_op(request->op);
   if (op->op == DLRAND_OP_SHUFFLE)
-    values[1] = dlrand_int(roll(&die, request->batch_rank, out.tensor.ndim - 1));
+    values[1] = dlrand_int(roll(&die, request->batch_rank, out->tensor.ndim - 1));
   const int shuffled = dlrand_shuffled_axis(request);
   const int64_t classes = roll_classes(request, most_classes);
   for (uint32_t i = 0; i < (shuffled < 0 ? op->param_count : 1); i++)
@@ -198,8 +199,8 @@ static void roll_params(dlrand_request *request, int64_t most_classes, dlrand_pa
   if (op->params[0].kind == DLRAND_KIND_POPULATION &&
       (!philox || values[0].kind != DLRAND_PARAM_TENSOR || dlrand_row_param(request)))
     values[0] = dlrand_int(classes);
-  if (op->op == DLRAND_OP_RANDINT && out.tensor.dtype.bits >= 32 && roll(&die, 0, 1))
-    values[1] = dlrand_uint(3ULL << (out.tensor.dtype.bits - 3)); // A quarter are redrawn.
+  if (op->op == DLRAND_OP_RANDINT && out->tensor.dtype.bits >= 32 && roll(&die, 0, 1))
+    values[1] = dlrand_uint(3ULL << (out->tensor.dtype.bits - 3)); // A quarter are redrawn.
 }
 
 static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_info *op) {
@@ -213,13 +214,13 @@ static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_inf
   const bool squares = op->op == DLRAND_OP_MULTIVARIATE_NORMAL;
   roll_shape(rank, over_rows ? 1 + (squares ? MOST_SAMPLES / classes / classes / 4 : 300)
                              : MOST_SAMPLES / (is_fast ? 1 : 8));
-  out.shape[rank] = op->writes_keys ? key_extent(zero_key, type) : classes;
-  lay_out(&out, type, rank + op->event_rank);
+  out->shape[rank] = op->writes_keys ? key_extent(zero_key, type) : classes;
+  lay_out(out, type, rank + op->event_rank);
   dlrand_param values[DLRAND_MAX_PARAMS] = {0};
   dlrand_request request = {.size = sizeof request,
                             .op = op->op,
                             .key = *zero_key,
-                            .out = &out.tensor,
+                            .out = &out->tensor,
                             .param_count = op->param_count,
                             .params = values};
   request.key.words.u64[0] = roll_bits(&die);
@@ -231,16 +232,16 @@ static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_inf
   roll_index_map(&request, rank - request.batch_rank, index_strides);
   roll_params(&request, classes, values);
 
-  memset(out.memory, 0xa5, out.bytes);
-  memset(expected, 0xa5, out.bytes);
+  memset(out->memory, 0xa5, out->bytes);
+  memset(expected, 0xa5, out->bytes);
   dlrand_error error = DLRAND_ERROR_INIT;
   if (generate(request, &error)) fail_msg("trial %d: %s", trial, error.message);
-  for (size_t i = 0; i < OPERANDS; i++) operands[i]->tensor.data = operands[i]->memory;
-  out.tensor.data = expected;
+  for (size_t i = 0; i < OPERANDS; i++) operands[i].tensor.data = operands[i].memory;
+  out->tensor.data = expected;
   fill_by_samples(cpu, &request);
-  if (memcmp(out.memory, expected, out.bytes) != 0)
+  if (memcmp(out->memory, expected, out->bytes) != 0)
     fail_msg("trial %d: %s %s to %s of shape %s differs", trial, zero_key->generator, op->name,
-             dlrand_type_name(type), dlrand_list_text(out.shape, out.tensor.ndim).text);
+             dlrand_type_name(type), dlrand_list_text(out->shape, out->tensor.ndim).text);
 }
 
 // One sample cannot be requested from a state, nor from a shuffle that has no function by index.
@@ -251,8 +252,7 @@ static bool is_tried(const dlrand_generator *generator, const dlrand_op_info *op
          (op->op != DLRAND_OP_SHUFFLE || strcmp(name, "philox") == 0);
 }
 
-static void requests_equal_single_samples(void **state) {
-  (void)state;
+TEST(requests_equal_single_samples) {
   for (int trial = 0; trial < trials;)
     for (const dlrand_generator *const *each = backend->plugin->generators; *each; each++)
       for (uint32_t op = 1; op < DLRAND_CODE_END; op++)
@@ -269,15 +269,14 @@ int main(int count, char **words) {
                  dlrand_open_backend(context, words[1], NULL, &backend, &error) ||
                  dlrand_open_backend(context, "cpu", NULL, &cpu, &error);
   for (size_t i = 0; !failures && i < OPERANDS; i++) {
-    failures = buffer_allocate(backend, ARENA_BYTES, &operands[i]->storage, &error);
-    operands[i]->memory = (char *)operands[i]->storage.host;
+    failures = buffer_allocate(backend, ARENA_BYTES, &operands[i].storage, &error);
+    operands[i].memory = (char *)operands[i].storage.host;
   }
-  const struct CMUnitTest tests[] = {cmocka_unit_test(requests_equal_single_samples)};
   if (failures)
     (void)fprintf(stderr, "%s\n", error.message);
   else
-    failures = cmocka_run_group_tests(tests, NULL, NULL);
-  for (size_t i = 0; i < OPERANDS; i++) buffer_free(&operands[i]->storage);
+    failures = run_defined_tests(NULL, NULL);
+  for (size_t i = 0; i < OPERANDS; i++) buffer_free(&operands[i].storage);
   dlrand_close_backend(backend);
   dlrand_close_backend(cpu);
   dlrand_close(context);

@@ -2,7 +2,7 @@
 #include "plugin/fast_request.h"
 
 #include "support/dice.h"
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand/params.h>
 
@@ -97,8 +97,7 @@ static void assert_describes(const dlrand_request *request, const contiguous_run
   if (rank < out->ndim) assert_int_equal(dlrand_stride(out, rank), 1);
 }
 
-static void fast_requests_are_valid(void **state) {
-  (void)state;
+TEST(fast_requests_are_valid) {
   static const dlrand_key form = DLRAND_PHILOX_ZERO_KEY;
   const DLDevice cpu = {kDLCPU, 0};
   int accepted = 0;
@@ -121,6 +120,5 @@ static void fast_requests_are_valid(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(fast_requests_are_valid)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

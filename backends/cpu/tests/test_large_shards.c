@@ -1,6 +1,6 @@
 // A large shard, by rows or by columns, has kernels of its own. It must equal the same elements
 // drawn as pieces that are too small for those kernels, and leave its gaps alone.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand.h>
 
@@ -60,8 +60,7 @@ static void expect_same(shard place) {
   }
 }
 
-static void rows_at_every_place_in_a_block(void **state) {
-  (void)state;
+TEST(rows_at_every_place_in_a_block) {
   static const int64_t lengths[] = {57, 64, 250, 257, 1021};
   for (size_t i = 0; i < COUNT(lengths); i++) {
     const int64_t length = lengths[i];
@@ -72,14 +71,12 @@ static void rows_at_every_place_in_a_block(void **state) {
   }
 }
 
-static void long_rows_from_odd_indices(void **state) {
-  (void)state;
+TEST(long_rows_from_odd_indices) {
   expect_same((shard){{1, 200001}, {1, 1}, {1, 300000}, {0, 3}});
   expect_same((shard){{3, 70001}, {70002, 1}, {4, 100001}, {1, 1}});
 }
 
-static void columns_at_every_place_in_a_block(void **state) {
-  (void)state;
+TEST(columns_at_every_place_in_a_block) {
   for (int64_t start = 0; start < 4; start++) {
     expect_same((shard){{1024, 70}, {1, 1024}, {2000, 100}, {0, start}});
     expect_same((shard){{1101, 129}, {1, -1103}, {2000, 200}, {7, start}});
@@ -88,8 +85,7 @@ static void columns_at_every_place_in_a_block(void **state) {
 }
 
 // Element 2^34 is in the first block whose counter has a high word.
-static void counters_that_carry_or_nearly_do(void **state) {
-  (void)state;
+TEST(counters_that_carry_or_nearly_do) {
   const int64_t width = 1024, carry = ((int64_t)1 << 34) / width;
   static const int64_t rows_before[] = {0, 1, 150, 299, 300};
   for (size_t i = 0; i < COUNT(rows_before); i++) {
@@ -101,13 +97,7 @@ static void counters_that_carry_or_nearly_do(void **state) {
 
 int main(void) {
   if (dlrand_open(NULL, &context, &error)) return 1;
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(rows_at_every_place_in_a_block),
-      cmocka_unit_test(long_rows_from_odd_indices),
-      cmocka_unit_test(columns_at_every_place_in_a_block),
-      cmocka_unit_test(counters_that_carry_or_nearly_do),
-  };
-  const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+  const int failed = run_defined_tests(NULL, NULL);
   dlrand_close(context);
   return failed;
 }

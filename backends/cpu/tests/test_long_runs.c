@@ -1,6 +1,6 @@
 // A long dense run has kernels of its own, for some parameters. Whatever they are, it must equal
 // the same elements drawn as pieces that are too short for those kernels.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand.h>
 #include <dlrand/ops.h>
@@ -50,8 +50,7 @@ static const struct {
               {DLRAND_FLOAT64, 1e-323, 1e308}};
 
 // At the last two scales, values must be kept within their range.
-static void floats_at_every_scale(void **state) {
-  (void)state;
+TEST(floats_at_every_scale) {
   for (size_t i = 0; i < COUNT(FLOATS); i++) {
     const double scales[] = {1, 2.5, 0, FLOATS[i].tiny, FLOATS[i].huge};
     for (size_t j = 0; j < COUNT(scales); j++) {
@@ -62,8 +61,7 @@ static void floats_at_every_scale(void **state) {
   }
 }
 
-static void bits_uniforms_and_flags(void **state) {
-  (void)state;
+TEST(bits_uniforms_and_flags) {
   const dlrand_param zero = dlrand_real(0), third = dlrand_real(1.0 / 3);
   expect_same("philox", DLRAND_OP_BITS, DLRAND_UINT32, zero, zero);
   expect_same("philox", DLRAND_OP_BERNOULLI, DLRAND_BOOL, third, third);
@@ -73,8 +71,7 @@ static void bits_uniforms_and_flags(void **state) {
   }
 }
 
-static void a_bad_element_marks_the_whole_run(void **state) {
-  (void)state;
+TEST(a_bad_element_marks_the_whole_run) {
   float negative = -1;
   const DLTensor tensor = dlrand_host_tensor(&negative, DLRAND_FLOAT32, 0, NULL);
   const dlrand_param bad = dlrand_tensor(&tensor);
@@ -83,16 +80,14 @@ static void a_bad_element_marks_the_whole_run(void **state) {
 }
 
 // The last three runs have about 5, 2 and 20,000 redraws.
-static void integers_with_no_redraws_few_and_many(void **state) {
-  (void)state;
+TEST(integers_with_no_redraws_few_and_many) {
   static const int64_t sizes[] = {1, 1000, 1024, 100000, 130000, 1000000000};
   for (size_t i = 0; i < COUNT(sizes); i++)
     expect_same("philox", DLRAND_OP_RANDINT, DLRAND_INT32, dlrand_int(-5),
                 dlrand_int(sizes[i] - 5));
 }
 
-static void threefry_with_default_and_other_parameters(void **state) {
-  (void)state;
+TEST(threefry_with_default_and_other_parameters) {
   const dlrand_param zero = dlrand_real(0);
   expect_same("threefry", DLRAND_OP_BITS, DLRAND_UINT32, zero, zero);
   for (int scale = 1; scale <= 2; scale++) {
@@ -103,14 +98,7 @@ static void threefry_with_default_and_other_parameters(void **state) {
 
 int main(void) {
   if (dlrand_open(NULL, &context, &error)) return 1;
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(floats_at_every_scale),
-      cmocka_unit_test(bits_uniforms_and_flags),
-      cmocka_unit_test(a_bad_element_marks_the_whole_run),
-      cmocka_unit_test(integers_with_no_redraws_few_and_many),
-      cmocka_unit_test(threefry_with_default_and_other_parameters),
-  };
-  const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+  const int failed = run_defined_tests(NULL, NULL);
   dlrand_close(context);
   return failed;
 }

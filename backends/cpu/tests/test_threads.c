@@ -1,5 +1,5 @@
 // When threads start, whose they are, and what a fork does to them.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand.h>
 #include <dlrand/philox.h>
@@ -66,8 +66,7 @@ static int fill_on_one_thread(void **state) {
   return failed;
 }
 
-static void threads_start_only_for_large_fills(void **state) {
-  (void)state;
+TEST_WITH(threads_start_only_for_large_fills, NULL, no_threads_are_left) {
   dlrand_context *context = open_with(4, NULL);
   assert_true(fills_right(context, mine, SMALL));
   assert_int_equal(own_threads(), 0);
@@ -76,8 +75,7 @@ static void threads_start_only_for_large_fills(void **state) {
   dlrand_close(context);
 }
 
-static void the_environment_sets_the_thread_count(void **state) {
-  (void)state;
+TEST_WITH(the_environment_sets_the_thread_count, NULL, no_threads_are_left) {
   setenv("DLRAND_NUM_THREADS", "two", 1);
   dlrand_context *context = open_with(0, NULL);
   assert_int_equal(fill(context, mine, SMALL), DLRAND_INVALID_ARGUMENT);
@@ -95,8 +93,7 @@ static void count_tasks(void *user, uint32_t count, void (*task)(void *argument,
   while (count--) task(argument, count);
 }
 
-static void a_lent_pool_replaces_our_own(void **state) {
-  (void)state;
+TEST_WITH(a_lent_pool_replaces_our_own, NULL, no_threads_are_left) {
   uint32_t tasks = 0;
   const dlrand_host host = {sizeof host, 5, &tasks, NULL, NULL, count_tasks};
   dlrand_context *context = open_with(0, &host);
@@ -124,8 +121,7 @@ static void run_child(dlrand_context *context) {
 
 __attribute__((weak)) void __tsan_init(void);
 
-static void a_fork_during_a_fill_is_safe(void **state) {
-  (void)state;
+TEST_WITH(a_fork_during_a_fill_is_safe, NULL, no_threads_are_left) {
   if (__tsan_init) {
     puts("skipped: the fork, since ThreadSanitizer cannot follow threads that start after one");
     skip();
@@ -149,11 +145,6 @@ static void a_fork_during_a_fill_is_safe(void **state) {
   dlrand_close(context);
 }
 
-#define TEST(name) cmocka_unit_test_teardown(name, no_threads_are_left)
-
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      TEST(threads_start_only_for_large_fills), TEST(the_environment_sets_the_thread_count),
-      TEST(a_lent_pool_replaces_our_own), TEST(a_fork_during_a_fill_is_safe)};
-  return cmocka_run_group_tests(tests, fill_on_one_thread, NULL);
+  return run_defined_tests(fill_on_one_thread, NULL);
 }

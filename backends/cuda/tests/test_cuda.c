@@ -189,20 +189,20 @@ static void each_driver_failure_is_an_error_and_no_leak(void **state) {
   assert_fills(backend);
 }
 
-#define TEST(name) cmocka_unit_test_teardown(name, is_as_it_was)
+#define CHECKED(name) cmocka_unit_test_teardown(name, is_as_it_was)
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(takes_managed_and_pinned_memory),
-                                     TEST(uses_the_callers_context_and_stream),
-                                     TEST(refuses_ordinary_host_memory),
-                                     TEST(values_do_not_depend_on_the_grid),
-                                     TEST(an_rng_is_refused_during_capture),
-                                     TEST(scratch_is_allocated_but_never_during_capture),
-                                     TEST(each_driver_failure_is_an_error_and_no_leak),
-                                     TEST(refuses_tensors_that_it_cannot_reach),
-                                     TEST(checks_parameters_as_the_cpu_does),
-                                     TEST(survives_running_out_of_memory),
-                                     TEST(refuses_a_forked_child),
+  const struct CMUnitTest tests[] = {CHECKED(takes_managed_and_pinned_memory),
+                                     CHECKED(uses_the_callers_context_and_stream),
+                                     CHECKED(refuses_ordinary_host_memory),
+                                     CHECKED(values_do_not_depend_on_the_grid),
+                                     CHECKED(an_rng_is_refused_during_capture),
+                                     CHECKED(scratch_is_allocated_but_never_during_capture),
+                                     CHECKED(each_driver_failure_is_an_error_and_no_leak),
+                                     CHECKED(refuses_tensors_that_it_cannot_reach),
+                                     CHECKED(checks_parameters_as_the_cpu_does),
+                                     CHECKED(survives_running_out_of_memory),
+                                     CHECKED(refuses_a_forked_child),
                                      cmocka_unit_test(is_found_by_the_outputs_device)};
   return cmocka_run_group_tests(tests, start, close_fixture);
 }
