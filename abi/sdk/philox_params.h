@@ -189,6 +189,7 @@ static inline dlrand_status dlrand_check_categorical(const dlrand_request *reque
 // of its parameters judge them all.
 DLRAND_NOINLINE static dlrand_status dlrand_check_philox_params(const dlrand_request *request,
                                                                 dlrand_error *error) {
+  // NOLINTBEGIN(bugprone-branch-clone): ops may share a validator.
   switch (request->op) {
     // clang-format off
     // BEGIN GENERATED validators
@@ -202,6 +203,7 @@ DLRAND_NOINLINE static dlrand_status dlrand_check_philox_params(const dlrand_req
     // END GENERATED
       // clang-format on
   }
+  // NOLINTEND(bugprone-branch-clone)
   return dlrand_check_scalars(request, error);
 }
 

@@ -218,11 +218,12 @@ DLRAND_API dlrand_status dlrand_bernoulli(dlrand_context *context, const dlrand_
                                           const DLTensor *out, dlrand_param p,
                                           const dlrand_options *options, dlrand_error *error);
 
-// Normal floats within bounds, which are in the output's units and may be infinite. A mean beyond a
-// bound that is left out is refused. `low` must be at most the largest finite value of the output's
-// dtype. `high` must be at least low, with a finite value of the output's dtype from low to high.
-// `mean` must be within 2^100 of 0 (2^960 for float64). `std` must be above 0 and at most 2^100
-// (2^960 for float64). dlrand_none() leaves a bound out, which then stands for -2 or 2.
+// Normal floats from `low` to `high`, which are in the output's units and may be infinite. If you
+// leave a bound at its default of -2 or 2, `mean` must not lie beyond it. `low` must be at most the
+// largest finite value of the output's dtype. `high` must be at least `low`, and some finite value
+// of the dtype must lie between them. `mean` must be within 2^100 of 0 (2^960 for float64). `std`
+// must be above 0 and at most 2^100 (2^960 for float64). dlrand_none() leaves a bound out, which
+// then stands for -2 or 2.
 DLRAND_API dlrand_status dlrand_truncated_normal(dlrand_context *context, const dlrand_key *key,
                                                  const DLTensor *out, dlrand_param low,
                                                  dlrand_param high, dlrand_param mean,
@@ -265,8 +266,8 @@ DLRAND_API dlrand_status dlrand_lognormal(dlrand_context *context, const dlrand_
                                           const DLTensor *out, dlrand_param mean, dlrand_param std,
                                           const dlrand_options *options, dlrand_error *error);
 
-// Gamma floats with the shape parameter `alpha`. `alpha` must be from 2^-60 to 2^60. `scale` must
-// be at least 0, and finite in the output's dtype.
+// Gamma floats with the shape parameter `alpha`. `alpha` must be from 2^-60 to 2^60, or 0 for the
+// limit. `scale` must be at least 0, and finite in the output's dtype.
 DLRAND_API dlrand_status dlrand_gamma(dlrand_context *context, const dlrand_key *key,
                                       const DLTensor *out, dlrand_param alpha, dlrand_param scale,
                                       const dlrand_options *options, dlrand_error *error);
@@ -277,13 +278,14 @@ DLRAND_API dlrand_status dlrand_loggamma(dlrand_context *context, const dlrand_k
                                          const DLTensor *out, dlrand_param alpha,
                                          const dlrand_options *options, dlrand_error *error);
 
-// Beta floats, strictly between 0 and 1. `a` must be from 2^-60 to 2^60. `b` must be from 2^-60 to
-// 2^60.
+// Beta floats, strictly between 0 and 1 if `a` and `b` are above 0. `a` must be from 2^-60 to 2^60,
+// or 0 for the limit. `b` must be from 2^-60 to 2^60, or 0 for the limit.
 DLRAND_API dlrand_status dlrand_beta(dlrand_context *context, const dlrand_key *key,
                                      const DLTensor *out, dlrand_param a, dlrand_param b,
                                      const dlrand_options *options, dlrand_error *error);
 
-// Chi-square floats with `df` degrees of freedom. `df` must be from 2^-60 to 2^60.
+// Chi-square floats with `df` degrees of freedom. `df` must be from 2^-60 to 2^60, or 0 for the
+// limit.
 DLRAND_API dlrand_status dlrand_chisquare(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, dlrand_param df,
                                           const dlrand_options *options, dlrand_error *error);
@@ -303,12 +305,12 @@ DLRAND_API dlrand_status dlrand_geometric(dlrand_context *context, const dlrand_
                                           const DLTensor *out, dlrand_param p,
                                           const dlrand_options *options, dlrand_error *error);
 
-// Poisson counts. `rate` must be from 0 to 2^50, and fit the output's dtype.
+// Poisson counts. `rate` must be from 0 to 2^50, and within the output's dtype.
 DLRAND_API dlrand_status dlrand_poisson(dlrand_context *context, const dlrand_key *key,
                                         const DLTensor *out, dlrand_param rate,
                                         const dlrand_options *options, dlrand_error *error);
 
-// The number of successes in `n` trials. `n` must be from 0 to 2^50, and fit the output's dtype.
+// The number of successes in `n` trials. `n` must be from 0 to 2^50, and within the output's dtype.
 // `p` must be from 0 to 1.
 DLRAND_API dlrand_status dlrand_binomial(dlrand_context *context, const dlrand_key *key,
                                          const DLTensor *out, dlrand_param n, dlrand_param p,
@@ -327,7 +329,7 @@ DLRAND_API dlrand_status dlrand_multivariate_normal(dlrand_context *context, con
                                                     dlrand_error *error);
 
 // How `n` trials fall into classes, whose weights `p` are on the last axis. `n` must be from 0 to
-// 2^50, and fit the output's dtype.
+// 2^50, and within the output's dtype.
 DLRAND_API dlrand_status dlrand_multinomial(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, dlrand_param n, const DLTensor *p,
                                             const dlrand_options *options, dlrand_error *error);
@@ -347,7 +349,7 @@ DLRAND_API dlrand_status dlrand_choice(dlrand_context *context, const dlrand_key
                                        bool replace, const dlrand_options *options,
                                        dlrand_error *error);
 
-// An order of the integers below `n`. With philox, a window of it costs only its own length.
+// An order of the integers below `n`. With philox, any slice of it costs only its own length.
 // Element i is the permutation's value at its logical index.
 DLRAND_API dlrand_status dlrand_permutation(dlrand_context *context, const dlrand_key *key,
                                             const DLTensor *out, dlrand_param n,
@@ -365,8 +367,8 @@ DLRAND_API dlrand_status dlrand_dropout(dlrand_context *context, const dlrand_ke
                                         const DLTensor *out, const DLTensor *x, dlrand_param p,
                                         const dlrand_options *options, dlrand_error *error);
 
-// Adds `normal`'s very noise to `x`, in one pass. `std` must be at least 0, and finite in the
-// output's dtype. `x` may be the output.
+// Adds to `x` the values that `normal` gives, in one pass. `std` must be at least 0, and finite in
+// the output's dtype. `x` may be the output.
 DLRAND_API dlrand_status dlrand_add_noise(dlrand_context *context, const dlrand_key *key,
                                           const DLTensor *out, const DLTensor *x, dlrand_param std,
                                           const dlrand_options *options, dlrand_error *error);

@@ -113,7 +113,7 @@ def prototype(op: Op, prefix: str, end: str) -> list[str]:
 def declarations(tables: Tables) -> Iterator[str]:
     for op in tables.samplers:
         ranges = [
-            f"`{each.name}` must be {each.kind.allowed}." for each in op.params if each.kind.allowed
+            f"`{p.name}` must be {p.means or p.kind.allowed}." for p in op.params if p.kind.allowed
         ]
         yield ""
         yield from wrap(" ".join([op.summary, *ranges, op.c_notes]), "// ")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from for_c import c_argument
 from regions import Region, wrap
 from tables import FIRST_RELEASE, Generator, Op, Param, Tables
 
@@ -9,7 +10,7 @@ WIDTH = 120
 DTYPES = {
     "key": "keys",
     "float": "any float dtype",
-    "integer": "any integer dtype that holds its values",
+    "integer": "any integer dtype",
     "signed": "any signed integer or float dtype",
     "narrow": "bfloat16 or float16",
     "all": "any dtype",
@@ -30,10 +31,13 @@ def reference(op: Op) -> Iterator[str]:
     yield from ("", f"## `{op.name}`", "")
     dtype = "" if op.writes_keys or op.has_input else f", by default {op.dtype}"
     since = "" if op.since == FIRST_RELEASE else f" New in {op.since}."
-    yield from wrap(f"{op.summary} It writes {DTYPES[op.writes]}{dtype}.{since}", width=WIDTH)
+    yield from wrap(f"{op.summary} It gives {DTYPES[op.writes]}{dtype}.{since}", width=WIDTH)
     if op.formula:
         yield from ("", f"> {op.formula}")
-    yield from ("", "```pycon", op.usage, "```")
+    yield from ("", "```pycon", f">>> {op.usage}", op.gives, "```")
+    if not op.writes_keys:
+        params = "".join(f"{c_argument(each)[0]}, " for each in op.params)
+        yield from ("", f"In C: `dlrand_{op.name}(context, key, out, {params}options, error)`")
     if op.params:
         yield from ("", "| Parameter | Must be | Default | Gradient |", "|---|---|---|---|")
         yield from map(param_row, op.params)
@@ -64,7 +68,8 @@ def support(tables: Tables) -> Iterator[str]:
 
 def regions(tables: Tables) -> Iterator[Region]:
     sections = [line for op in tables.ops for line in reference(op)]
-    yield Region("docs/reference/ops.md", "ops", [*sections, ""])
+    index = wrap(", ".join(sorted(f"[`{op.name}`](#{op.name})" for op in tables.ops)), width=WIDTH)
+    yield Region("docs/reference/ops.md", "ops", ["", *index, *sections, ""])
     yield Region("docs/reference/support.md", "support", support(tables))
     for release in {op.since for op in tables.ops} - {FIRST_RELEASE}:
         new = [f"- `{op.name}`: {op.summary}" for op in tables.ops if op.since == release]

@@ -33,17 +33,13 @@ def method(op: Op) -> Iterator[str]:
     yield ") -> R:"
     dtype = "" if op.dtype == "float32" else f" The default dtype is {op.dtype}."
     yield from wrap(op.summary + dtype, '    """', "    ", 96)
-    for paragraph in wrap(op.notes, "    ", width=96), wrap_usage(op):
+    for paragraph in wrap(op.notes, "    ", width=96), [f"    >>> {op.usage}", f"    {op.gives}"]:
         yield from ["", *paragraph] if paragraph else []
     yield '    """'
     values = as_tuple([param.name for param in op.params])
     given = "None" if op.has_input else "shape"
     yield f'    return self._draw("{op.name}", key, {given}, {values}, options)'
     yield ""
-
-
-def wrap_usage(op: Op) -> list[str]:
-    return [f"    {line}" for line in op.usage.splitlines()]
 
 
 def slope_case(slope: Slope, tables: Tables) -> Iterator[str]:

@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[2]
 FIRST_RELEASE = "0.1"
 LAW_PARAMS = 4
 TENSOR_SLOTS = 5
+DEFAULT_DTYPES = {"key": "uint64", "integer": "int64", "narrow": "bfloat16"}
 
 
 class TableError(Exception):
@@ -53,6 +54,8 @@ class Op:
     summary: str
     family: str
     usage: str
+    gives: str
+    dtype: str
     params: list[Param]
     sampler: Sampler | None
     since: str = FIRST_RELEASE
@@ -61,7 +64,6 @@ class Op:
     notes: str = ""
     c_notes: str = ""
     writes: str = "float"
-    dtype: str = "float32"
     event_rank: int = 0
     domain: str = ""
     flags: list[str] = field(default_factory=list)
@@ -134,12 +136,9 @@ def find_gap(op: Op, code: int) -> str | None:
 def read_op(name: str, entry: dict[str, Any], kinds: dict[str, Kind]) -> Op:
     params = [Param(**each | {"kind": kinds[each["kind"]]}) for each in entry.get("params", [])]
     sampler = Sampler(**entry["sampler"]) if "sampler" in entry else None
-    lines = {
-        key: " ".join(text.split())
-        for key, text in entry.items()
-        if isinstance(text, str) and key != "usage"
-    }
-    return Op(name, **entry | lines | {"params": params, "sampler": sampler})
+    texts = {key: text.replace("\n", " ") for key, text in entry.items() if isinstance(text, str)}
+    dtype = {"dtype": DEFAULT_DTYPES.get(entry.get("writes", ""), "float32")}
+    return Op(name, **dtype | entry | texts | {"params": params, "sampler": sampler})
 
 
 def read_tables(root: Path = ROOT) -> Tables:

@@ -94,8 +94,9 @@ class Samplers(Generic[K, R]):
     ) -> R:
         """Floats from `low` up to, but never at, `high`.
 
-        The bounds are first rounded to the dtype. A value that would round up to `high` becomes the
-        one below it, so bfloat16 [100, 101) is 25% 100 and 75% 100.5. Equal bounds give that value.
+        Here U may be 0, and is a multiple of 2^-24 in float32 and of 2^-53 in float64. The bounds
+        are first rounded to the dtype. A value that would round up to `high` becomes the one below
+        it, so bfloat16 [100, 101) is 25% 100 and 75% 100.5. Equal bounds give that value.
 
         >>> dlrand.uniform(key, 3, low=-1, high=1)
         array([0.8354591 , 0.9162973 , 0.49464953], dtype=float32)
@@ -256,9 +257,10 @@ class Samplers(Generic[K, R]):
     ) -> R:
         """The logarithm of a gamma float, which does not underflow for a tiny `alpha`.
 
-        From shapes of about 1e9, a float32 `loggamma`, `beta` or `dirichlet` spans only hundreds of
-        float32 values. Each is then within about 2 ulp of an exact variate, but neighbours get
-        uneven shares. float64 does not show this.
+        With shape parameters of about 1e9 or more, `loggamma`, `beta` and `dirichlet` are so narrow
+        that only some hundreds of float32 values can occur. Each result is then within about 2 ulp
+        of an exact one, but neighbouring values are not equally likely where they should be.
+        float64 does not have this fault.
 
         >>> dlrand.loggamma(key, 3, alpha=0.01)
         array([  -2.7576368, -118.12294  ,  -57.579365 ], dtype=float32)
@@ -274,7 +276,7 @@ class Samplers(Generic[K, R]):
         b: Values,
         **options: Unpack[Options],
     ) -> R:
-        """Beta floats, strictly between 0 and 1.
+        """Beta floats, strictly between 0 and 1 if `a` and `b` are above 0.
 
         >>> dlrand.beta(key, 3, a=2, b=5)
         array([0.6721706 , 0.30394864, 0.1313396 ], dtype=float32)
@@ -369,7 +371,8 @@ class Samplers(Generic[K, R]):
     ) -> R:
         """Shares that add up to 1. The last axis of `alpha`, and of the output, has the components.
 
-        Components are above 0, and add up to 1 within rounding. The tails are `gamma`'s.
+        Components are above 0, and add up to 1 within rounding. The tails are `gamma`'s. For huge
+        parameters, see `loggamma`.
 
         >>> dlrand.dirichlet(key, alpha=[1, 2, 3])
         array([0.05267804, 0.22435689, 0.7229651 ], dtype=float32)
@@ -423,8 +426,8 @@ class Samplers(Generic[K, R]):
         """0 with probability `p`, and otherwise x / (1 - p). No mask is stored: the same call on
         the gradient is its backward pass.
 
-        The output may be `x`. Infinities pass through, and so does NaN. `p` counts at the precision
-        that it comes in, so one that `jax.jit` has traced as float32 may give another mask.
+        The output may be `x`. Infinities pass through, and so does NaN. Every bit of `p` matters,
+        so a `p` that `jax.jit` has rounded to float32 may give another mask.
 
         >>> dlrand.dropout(key, np.ones(4), p=0.2)
         array([0.  , 1.25, 1.25, 1.25])
@@ -438,7 +441,7 @@ class Samplers(Generic[K, R]):
         std: Values = 1.0,
         **options: Unpack[Options],
     ) -> R:
-        """Adds `normal`'s very noise to `x`, in one pass.
+        """Adds to `x` the values that `normal` gives, in one pass.
 
         The output may be `x`. Infinities pass through, and so does NaN.
 

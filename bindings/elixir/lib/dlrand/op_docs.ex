@@ -65,8 +65,8 @@ defmodule Dlrand.OpDocs do
 
   defp summary(:truncated_normal) do
     """
-    Normal floats within bounds, which are in the output's units and may be infinite. A mean
-    beyond a bound that is left out is refused.
+    Normal floats from `low` to `high`, which are in the output's units and may be infinite. If
+    you leave a bound at its default of -2 or 2, `mean` must not lie beyond it.
     """
   end
 
@@ -120,7 +120,7 @@ defmodule Dlrand.OpDocs do
 
   defp summary(:beta) do
     """
-    Beta floats, strictly between 0 and 1.
+    Beta floats, strictly between 0 and 1 if `a` and `b` are above 0.
     """
   end
 
@@ -193,7 +193,7 @@ defmodule Dlrand.OpDocs do
 
   defp summary(:permutation) do
     """
-    An order of the integers below `n`. With philox, a window of it costs only its own length.
+    An order of the integers below `n`. With philox, any slice of it costs only its own length.
     """
   end
 
@@ -212,7 +212,7 @@ defmodule Dlrand.OpDocs do
 
   defp summary(:add_noise) do
     """
-    Adds `normal`'s very noise to `x`, in one pass.
+    Adds to `x` the values that `normal` gives, in one pass.
     """
   end
 
