@@ -21,12 +21,14 @@ DEVICE_FN launch_place first_row(const launch *job) {
   return row;
 }
 
+// The unit's digit takes no steps. With a branch, some float64 kernels would need so many registers
+// that a GPU held half as many threads.
 DEVICE_FN void take_digit(const launch *job, launch_place *row, dlrand_u32 digit,
                           dlrand_u64 value) {
-  if (digit == job->unit_digit)
-    row->unit = (dlrand_i64)value;
-  else
-    move(row, job->steps[digit - (digit > job->unit_digit)], (dlrand_i64)value);
+  const bool is_unit = digit == job->unit_digit;
+  row->unit = is_unit ? (dlrand_i64)value : row->unit;
+  move(row, job->steps[digit - (digit >= job->unit_digit && digit)],
+       is_unit ? 0 : (dlrand_i64)value);
 }
 
 // Splits the unit's number into digits by multiplying, since devices divide slowly.
