@@ -32,8 +32,8 @@ add_library(dlrand_conformance STATIC
   cases/param_faults.c cases/params.c cases/refusal.c cases/rounding.c cases/row_steps.c
   cases/rows.c cases/scene.c cases/scratch.c cases/shard.c cases/steps.c cases/support.c
   cases/forced_draws.c cases/orders.c cases/runs.c cases/states.c cases/twister.c cases/witnesses.c
-  harness/basics.c harness/call.c harness/explain.c harness/flushing.c harness/inputs.c
-  harness/modes.c harness/request.c harness/session.c harness/sparse.c harness/status.c harness/trial.c
+  harness/basics.c harness/call.c harness/explain.c harness/inputs.c harness/modes.c
+  harness/session.c harness/sparse.c harness/status.c harness/trial.c
   runner/child.c runner/claims.c runner/profiles.c runner/report_json.c runner/report_junit.c
   runner/report_text.c runner/results.c runner/supervisor.c runner/worker.c
   vectors/sha256.c vectors/vectors.c ${embedded_vectors})

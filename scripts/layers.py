@@ -87,7 +87,7 @@ def links(build: Path) -> Iterator[Edge]:
     """From each source of the library to those that define the symbols that it uses."""
     objects = build / "core/CMakeFiles/dlrand.dir"
     defined, used = {}, []
-    for source in (path for path in c_sources() if path.match("core/*/*.c")):
+    for source in sorted({*c_sources()} & {*ROOT.glob("core/*/*.c")}):
         built = objects / f"{source.relative_to(ROOT / 'core')}.o"
         for line in subprocess.check_output(["nm", "-gP", built], text=True).splitlines():
             name, kind = line.split()[:2]

@@ -46,23 +46,22 @@ static bool find_edge(trial *attempt, int which, int64_t sample, edge *range) {
 static bool check_scalar(pair subject, param_set params, int which, uint64_t bits,
                          const session *on, failure *why) {
   params.values[which] = from_bits(bits);
-  trial attempt;
-  trial_start_run(&attempt, subject, &params, sample_count(subject));
+  trial attempt = trial_run(subject, &params, sample_count(subject));
   return check_fill(on, &attempt, why);
 }
 
-static void start_with_tensor(trial *attempt, pair subject, const param_set *params, int which) {
-  trial_start_run(attempt, subject, params, sample_count(subject));
-  trial_add_param(attempt, which, REF_FLOAT64, &(layout){SHAPE(sample_count(subject))});
+static trial start_with_tensor(pair subject, const param_set *params, int which) {
+  trial attempt = trial_run(subject, params, sample_count(subject));
+  trial_add_param(&attempt, which, REF_FLOAT64, &(layout){SHAPE(sample_count(subject))});
+  return attempt;
 }
 
 // Each sample gets its own edge in a tensor, and the first few edges are also tried as scalars.
 static bool check_edges(pair subject, const param_set *params, int which, const session *on,
                         failure *why) {
   const double value = params->values[which].value.real;
-  trial below, above;
-  start_with_tensor(&below, subject, params, which);
-  start_with_tensor(&above, subject, params, which);
+  trial below = start_with_tensor(subject, params, which);
+  trial above = start_with_tensor(subject, params, which);
   bool passed = true;
   for (int64_t sample = 0, found = 0; passed && sample < sample_count(subject); sample++) {
     edge range = {ref_float_to_bits(REF_FLOAT64, value * 0.6),

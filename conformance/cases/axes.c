@@ -64,8 +64,7 @@ static bool run_shuffling(const test_case *self, const session *on, failure *why
   const shuffling *chosen = self->data;
   param_set params = usual_params(self->subject);
   params.values[1] = integer_scalar(chosen->axis);
-  trial attempt;
-  trial_start_at(&attempt, self->subject, &params, &chosen->out);
+  trial attempt = trial_at(self->subject, &params, &chosen->out);
   trial_add_param(&attempt, 0, self->subject.type, &chosen->x);
   if (chosen->keys.rank) trial_add_keys(&attempt, REF_UINT64, &chosen->keys);
   attempt.model.index_origin = chosen->origin;

@@ -48,8 +48,7 @@ static bool run_in_place(const test_case *self, const session *on, failure *why)
       {SHAPE(131), STRIDES(1), .rows = ROWS_IN_PLANES},
   };
   for (size_t i = 0; i < 2 * LENGTH(places); i++) {
-    trial attempt;
-    trial_start_at(&attempt, self->subject, NULL, &places[i / 2]);
+    trial attempt = trial_at(self->subject, NULL, &places[i / 2]);
     trial_share_output(&attempt, SLOT_KEYS);
     if (i % 2) trial_add_full_params(&attempt);
     if (!check_fill(on, &attempt, why)) return false;

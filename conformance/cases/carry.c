@@ -13,8 +13,7 @@ static bool run_crossing(const test_case *self, const session *on, failure *why)
   const uint64_t lanes = (uint64_t)pair_lanes(self->subject);
   const uint64_t step = is_usual(self->subject) && self->subject.op->is_cheap ? 1 : SPARSE_STEP;
   for (uint64_t place = 1; place <= PLACES; place += step) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, (int64_t)(BLOCKS * lanes));
+    trial attempt = trial_run(self->subject, NULL, (int64_t)(BLOCKS * lanes));
     ref_request *model = &attempt.model;
     const uint64_t skew = place % lanes;
     switch (self->choice) {
@@ -34,9 +33,8 @@ static bool run_crossing(const test_case *self, const session *on, failure *why)
 // Neighbouring keys carry at different blocks of their short runs, and some do not carry at all.
 static bool run_batch(const test_case *self, const session *on, failure *why) {
   enum { KEYS = 67 };
-  trial attempt;
-  trial_start_at(&attempt, self->subject, NULL,
-                 &(layout){SHAPE(KEYS, 3 * pair_lanes(self->subject))});
+  trial attempt =
+      trial_at(self->subject, NULL, &(layout){SHAPE(KEYS, 3 * pair_lanes(self->subject))});
   trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(KEYS)});
   ref_tensor keys = attempt.model.keys; // As seeds and offsets, whatever the words.
   keys.type = REF_UINT64;
@@ -49,8 +47,7 @@ static bool run_batch(const test_case *self, const session *on, failure *why) {
 // The carries fall between rows, and between elements that share no block.
 static bool run_strided(const test_case *self, const session *on, failure *why) {
   for (uint64_t wraps = 0; wraps < 2; wraps++) {
-    trial attempt;
-    trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(9, 37)});
+    trial attempt = trial_at(self->subject, NULL, &(layout){SHAPE(9, 37)});
     attempt.model.stream.key.offset = 0 - wraps * TWO_TO_32 - 20;
     attempt.model.has_index_strides = true;
     attempt.model.index_strides[0] = (int64_t)TWO_TO_32 - 1;
@@ -70,8 +67,7 @@ static bool folds_integers(pair subject) {
 
 static bool run_folded(const test_case *self, const session *on, failure *why) {
   for (uint64_t wraps = 0; wraps < 2; wraps++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, BLOCKS);
+    trial attempt = trial_run(self->subject, NULL, BLOCKS);
     attempt.model.stream.key.offset = (wraps ? 0 : TWO_TO_32) - 37;
     trial_add_full_params(&attempt);
     for (int64_t i = 0; i < BLOCKS; i++) trial_store_param(&attempt, 0, i, integer_scalar(i));
@@ -84,8 +80,7 @@ static bool run_folded(const test_case *self, const session *on, failure *why) {
 static bool run_upper_words(const test_case *self, const session *on, failure *why) {
   static const uint64_t seeds[] = {UINT32_MAX, 0x12345678ffffffff, UINT64_MAX};
   for (uint64_t place = 1; place <= PLACES; place += 2) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, BLOCKS * pair_lanes(self->subject));
+    trial attempt = trial_run(self->subject, NULL, BLOCKS * pair_lanes(self->subject));
     attempt.model.stream =
         (ref_stream){{seeds[place % LENGTH(seeds)], 0 - place}, place % 4 == 1 ? 0 : 0x100000003};
     if (!check_fill(on, &attempt, why)) return false;
@@ -96,8 +91,7 @@ static bool run_upper_words(const test_case *self, const session *on, failure *w
 // The index of a class's draw crosses 2^32 or 2^64 inside a row.
 static bool run_classes(const test_case *self, const session *on, failure *why) {
   for (uint64_t wraps = 0; wraps < 2; wraps++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, BLOCKS);
+    trial attempt = trial_run(self->subject, NULL, BLOCKS);
     const uint64_t classes = (uint64_t)row_length(self->subject, &attempt.params);
     attempt.model.index_origin = (wraps ? UINT64_MAX : TWO_TO_32) / classes - 37;
     if (!check_fill(on, &attempt, why)) return false;

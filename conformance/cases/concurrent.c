@@ -58,7 +58,7 @@ static bool run_race(const test_case *self, const session *on, failure *why) {
   pair subject = self->subject;
   for (int i = 0; i < THREADS; i++) {
     racers[i] = (racer){.on = on, .rounds = load->rounds, .finished = &finished};
-    trial_start_run(&racers[i].attempt, subject, NULL, load->length + i);
+    racers[i].attempt = trial_run(subject, NULL, load->length + i);
     racers[i].attempt.model.stream.key.seed += (uint64_t)i;
     if (generators[self->generator].state_bytes &&
         (i < 2 || racers[i].attempt.model.state.memory) && !subject.op->writes_keys)

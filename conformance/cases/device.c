@@ -44,8 +44,7 @@ static bool run_unknown_extensions(const test_case *self, const session *on, fai
 }
 
 static bool check_short_fill(pair subject, const session *on, failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, subject, NULL, 37);
+  trial attempt = trial_run(subject, NULL, 37);
   return check_fill(on, &attempt, why);
 }
 

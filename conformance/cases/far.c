@@ -49,7 +49,7 @@ static int64_t row_length_for(pair subject, placement where, int64_t last_extent
   return where.slot == SCRATCH ? 4099 : 19;
 }
 
-static void start_placed(trial *attempt, pair subject, placement where) {
+static trial start_placed(pair subject, placement where) {
   const suite_op *op = subject.op;
   const layout keys = samples_of(where);
   layout out = keys;
@@ -59,14 +59,15 @@ static void start_placed(trial *attempt, pair subject, placement where) {
   const bool has_rows = takes_rows(subject) || has_role(op, PARAM_SHUFFLED);
   if (has_rows) set_row_length(subject, &params, row_length_for(subject, where, *last));
   if ((uint64_t)*last > index_limit(subject, &params)) *last = row_length(subject, &params);
-  trial_start_at(attempt, subject, has_rows ? &params : NULL, &out);
+  trial attempt = trial_at(subject, has_rows ? &params : NULL, &out);
   if (op->limits_index && !generators[op->generator].is_sequential)
-    attempt->model.batch_rank = out.rank - 1;
+    attempt.model.batch_rank = out.rank - 1;
   if (where.slot == SLOT_KEYS)
-    trial_add_keys(attempt, where.extent == FEW ? REF_UINT64 : REF_UINT32, &keys);
-  if (where.slot == SLOT_STATE) trial_add_state(attempt, (ref_key){0x123456789, 601});
+    trial_add_keys(&attempt, where.extent == FEW ? REF_UINT64 : REF_UINT32, &keys);
+  if (where.slot == SLOT_STATE) trial_add_state(&attempt, (ref_key){0x123456789, 601});
   if (where.extent == SEVERAL || (where.slot >= SLOT_PARAM && where.slot < SLOT_STATE))
-    trial_add_full_params(attempt);
+    trial_add_full_params(&attempt);
+  return attempt;
 }
 
 static int axis_of(const ref_tensor *tensor, placement where) {
@@ -83,8 +84,7 @@ static window_set windows_for(uint64_t reach, int64_t extent, sparse_memory *mem
 static bool check_placed(const test_case *self, placement where, sparse_memory *memory,
                          const session *on, failure *why) {
   const distance *how_far = self->data;
-  trial attempt;
-  start_placed(&attempt, self->subject, where);
+  trial attempt = start_placed(self->subject, where);
   uint64_t reach = (uint64_t)1 << how_far->bits;
   int axis = NO_AXIS;
   int64_t extent = 1;

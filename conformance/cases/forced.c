@@ -44,12 +44,13 @@ static const ref_block extremes[] = {
 // clang-format on
 
 // A run whose block `j` in that sub-draw is the wanted one, or whose only block is.
-static void start_forced(trial *attempt, pair subject, const param_set *params, ref_block wanted,
-                         uint64_t j, uint32_t sub_draw) {
-  trial_start_run(attempt, subject, params, BLOCKS * pair_lanes(subject));
-  if (subject.op->draws == DRAWS_FOR_ALL) j = index_limit(subject, &attempt->params);
-  attempt->model.stream = ref_stream_giving(wanted, attempt->model.stream.key.seed, j, 0,
-                                            subject.op->domain + sub_draw);
+static trial start_forced(pair subject, const param_set *params, ref_block wanted, uint64_t j,
+                          uint32_t sub_draw) {
+  trial attempt = trial_run(subject, params, BLOCKS * pair_lanes(subject));
+  if (subject.op->draws == DRAWS_FOR_ALL) j = index_limit(subject, &attempt.params);
+  attempt.model.stream =
+      ref_stream_giving(wanted, attempt.model.stream.key.seed, j, 0, subject.op->domain + sub_draw);
+  return attempt;
 }
 
 // Every block with the first two parameter sets. A main type also gets the basic blocks with the
@@ -61,9 +62,8 @@ static bool run_extremes(const test_case *self, const session *on, failure *why)
     if (list.sets[set].expected != ACCEPTED) continue;
     for (uint32_t sub_draw = 0; sub_draw <= subject.op->last_sub_draw; sub_draw++)
       for (size_t i = 0; i < (set < 2 ? LENGTH(extremes) : BASIC_EXTREMES); i++) {
-        trial attempt;
-        start_forced(&attempt, subject, &list.sets[set], extremes[i], (7 * i + set) % BLOCKS,
-                     sub_draw);
+        trial attempt =
+            start_forced(subject, &list.sets[set], extremes[i], (7 * i + set) % BLOCKS, sub_draw);
         if (!check_fill(on, &attempt, why)) return false;
       }
   }
@@ -87,8 +87,7 @@ static bool run_last_cycle(const test_case *self, const session *on, failure *wh
       block.w[2] = (uint32_t)(redrawn >> 32);
     }
     for (int with_tensors = 0; with_tensors < 2; with_tensors++) {
-      trial attempt;
-      start_forced(&attempt, self->subject, params, block, set % BLOCKS, 0);
+      trial attempt = start_forced(self->subject, params, block, set % BLOCKS, 0);
       if (with_tensors) {
         trial_add_param(&attempt, 0, self->subject.type, &(layout){.rank = 0});
         trial_store_param(&attempt, 0, 0, params->values[0]);
@@ -118,8 +117,8 @@ static bool run_scalar_ties(const test_case *self, const session *on, failure *w
   for (uint64_t number = 0; number < 32; number++) {
     const uint32_t depth = 1 + (uint32_t)(number / 8);
     const uint64_t i = number * 37 % (BLOCKS * (uint64_t)8);
-    trial attempt;
-    start_forced(&attempt, self->subject, NULL, (ref_block){{0}}, depth == 4 ? i / 8 : BLOCKS, 0);
+    trial attempt =
+        start_forced(self->subject, NULL, (ref_block){{0}}, depth == 4 ? i / 8 : BLOCKS, 0);
     const double p = tying_probability(attempt.model.stream, i, depth, number % 4);
     param_set params = attempt.params;
     params.values[probability_of(self->subject)] = real_scalar(p);
@@ -132,8 +131,7 @@ static bool run_scalar_ties(const test_case *self, const session *on, failure *w
 // Every element ties, in a shard whose counter carries.
 static bool run_tensor_ties(const test_case *self, const session *on, failure *why) {
   enum { ELEMENTS = 587, ORIGIN = 1003 };
-  trial attempt;
-  trial_start_run(&attempt, self->subject, NULL, ELEMENTS);
+  trial attempt = trial_run(self->subject, NULL, ELEMENTS);
   attempt.model.index_origin = ORIGIN;
   attempt.model.stream.key.offset = UINT32_MAX - 150;
   trial_add_param(&attempt, probability_of(self->subject), REF_FLOAT64, &(layout){SHAPE(ELEMENTS)});
@@ -175,8 +173,7 @@ static bool run_last_bits(const test_case *self, const session *on, failure *why
     for (int side = 0; side < 2; side++) {
       param_set params = usual_params(self->subject);
       params.values[which] = real_scalar(side ? nextafter(below, 1) : below);
-      trial attempt;
-      trial_start_run(&attempt, self->subject, &params, 37);
+      trial attempt = trial_run(self->subject, &params, 37);
       attempt.model.stream = stream;
       if (turn % 2) {
         trial_add_param(&attempt, which, REF_FLOAT64, &(layout){SHAPE(37)});

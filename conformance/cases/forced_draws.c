@@ -46,8 +46,7 @@ static void force_draw(trial *attempt, uint64_t j, uint64_t top) {
 static bool check_extremes(pair subject, const param_set *params, int draws, size_t type_choice,
                            const session *on, failure *why) {
   for (int number = 0; number < draws; number++) {
-    trial attempt;
-    trial_start_run(&attempt, subject, params, RUN);
+    trial attempt = trial_run(subject, params, RUN);
     if (type_choice) {
       trial_add_param(&attempt, 0, nth_tensor_type(subject, 0, type_choice), &(layout){.rank = 0});
       trial_store_param(&attempt, 0, 0, params->values[0]);

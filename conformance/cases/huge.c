@@ -3,7 +3,6 @@
 // each power of two, the last ones, and any that look unwritten.
 #include "catalogue.h"
 #include "harness/explain.h"
-#include "harness/request.h"
 
 #include <string.h>
 
@@ -40,16 +39,17 @@ static const huge_fill fills[] = {
 };
 
 // The trial's own output has room for one place on the first axis, which all the others share.
-static void start_huge(trial *attempt, pair subject, const huge_fill *fill) {
-  trial_start_at(attempt, subject, NULL,
-                 fill->is_grid ? &(layout){SHAPE(1, COLUMNS), STRIDES(0, 1)}
-                               : &(layout){SHAPE(1), STRIDES(0)});
-  const int64_t rows = fill->elements / ref_element_count(&attempt->model.out);
+static trial start_huge(pair subject, const huge_fill *fill) {
+  trial attempt = trial_at(subject, NULL,
+                           fill->is_grid ? &(layout){SHAPE(1, COLUMNS), STRIDES(0, 1)}
+                                         : &(layout){SHAPE(1), STRIDES(0)});
+  const int64_t rows = fill->elements / ref_element_count(&attempt.model.out);
   if (fill->is_grid) {
-    trial_add_full_params(attempt);
-    trial_add_keys(attempt, REF_UINT64, &(layout){SHAPE(rows)});
+    trial_add_full_params(&attempt);
+    trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(rows)});
   }
-  attempt->model.out.shape[0] = rows;
+  attempt.model.out.shape[0] = rows;
+  return attempt;
 }
 
 typedef struct comparison {
@@ -101,8 +101,7 @@ static bool check_values(const ref_request *model, const buffer *out, failure *w
 }
 
 static bool run_huge(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  start_huge(&attempt, self->subject, self->data);
+  trial attempt = start_huge(self->subject, self->data);
   const size_t bytes =
       (size_t)ref_element_count(&attempt.model.out) * ref_type_size(self->subject.type);
   buffer out = {0};

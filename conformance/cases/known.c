@@ -15,8 +15,7 @@ static bool run_vector(const test_case *self, const session *on, failure *why) {
   if (strcmp(computed, vector.output) != 0)
     return failed(why, "this build of the suite is faulty: its reference gives %s, not %s",
                   computed, vector.output);
-  trial attempt;
-  vector_start_trial(&vector, &attempt);
+  trial attempt = vector_start_trial(&vector);
   return check_fill(on, &attempt, why);
 }
 

@@ -60,10 +60,9 @@ static bool has_narrow_elements(pair subject) {
 
 // A device may ask for no more alignment than an element's size.
 static bool run_one_element_in(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  trial_start_at(&attempt, self->subject, NULL,
-                 &(layout){SHAPE(self->subject.op->limits_index ? 67 : 259),
-                           .byte_offset = ref_type_size(self->subject.type)});
+  trial attempt = trial_at(self->subject, NULL,
+                           &(layout){SHAPE(self->subject.op->limits_index ? 67 : 259),
+                                     .byte_offset = ref_type_size(self->subject.type)});
   return check_fill(on, &attempt, why);
 }
 

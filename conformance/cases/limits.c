@@ -19,8 +19,7 @@ typedef struct window {
 static bool check_window(pair subject, window part, dlrand_status status, const session *on,
                          failure *why) {
   const param_set params = params_for(subject, part.n);
-  trial attempt;
-  trial_start_at(&attempt, subject, &params, &(layout){SHAPE(part.length)});
+  trial attempt = trial_at(subject, &params, &(layout){SHAPE(part.length)});
   attempt.model.stream.key.seed += (uint64_t)part.n;
   attempt.model.index_origin = (uint64_t)part.origin;
   attempt.model.has_index_strides = part.descends;
@@ -82,8 +81,7 @@ static bool run_nothing_to_choose(const test_case *self, const session *on, fail
 // Each element has its own n, from 0 up, on both sides of its index and of the change of method.
 static bool run_tensor_n(const test_case *self, const session *on, failure *why) {
   enum { KEYS = 67, RUN = 41 };
-  trial attempt;
-  trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(KEYS, RUN)});
+  trial attempt = trial_at(self->subject, NULL, &(layout){SHAPE(KEYS, RUN)});
   trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(KEYS)});
   trial_add_param(&attempt, 0, REF_INT16, &(layout){SHAPE(KEYS, RUN)});
   for (int number = 0; number < KEYS * RUN; number++)

@@ -7,9 +7,8 @@
 bool check_sensitive_fill(generator_id generator, const session *on, float_mode mode,
                           failure *why) {
   const param_set params = {.values = {real_scalar(-0x1.3p-124), real_scalar(0x1.7p-125)}};
-  trial attempt;
-  trial_start_run(&attempt, typical_pair(generator), &params,
-                  generator == PHILOX ? LARGE_LENGTH : MODERATE_LENGTH);
+  trial attempt = trial_run(typical_pair(generator), &params,
+                            generator == PHILOX ? LARGE_LENGTH : MODERATE_LENGTH);
   attempt.mode = mode;
   return check_fill(on, &attempt, why);
 }
@@ -18,8 +17,7 @@ static bool run_mode(const test_case *self, const session *on, failure *why) {
   const float_mode mode = (float_mode)self->choice;
   const param_list list = pair_params(self->subject);
   for (const param_set *params = list.sets; params < list.sets + list.count; params++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, params, self->subject.op->writes_components ? 19 : 83);
+    trial attempt = trial_run(self->subject, params, self->subject.op->writes_components ? 19 : 83);
     attempt.mode = mode;
     if (!check_altered(on, &attempt, NULL, params_status(params), why)) return false;
   }
@@ -33,8 +31,7 @@ static bool run_first_use(const test_case *self, const session *on, failure *why
   if (!check_sensitive_fill(self->generator, on, self->opening_mode, why)) return false;
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     if (session_support(on, subject) != DLRAND_SUPPORT_EXACT || !is_usual(subject)) continue;
-    trial attempt;
-    trial_start_run(&attempt, subject, NULL, 587);
+    trial attempt = trial_run(subject, NULL, 587);
     attempt.mode = self->opening_mode;
     if (!check_fill(on, &attempt, why)) return false;
   }

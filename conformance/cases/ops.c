@@ -3,8 +3,7 @@
 
 static bool check_run(pair subject, const param_set *params, int64_t length, const session *on,
                       failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, subject, params, length);
+  trial attempt = trial_run(subject, params, length);
   return check_fill(on, &attempt, why);
 }
 
@@ -12,8 +11,7 @@ static bool check_run(pair subject, const param_set *params, int64_t length, con
 static bool check_shard(pair subject, const param_set *params, const session *on, failure *why) {
   enum { KEYS = 3, RUN = 13, ORIGIN = 3 };
   if (!uses_index(subject) || index_limit(subject, params) < ORIGIN + RUN) return true;
-  trial attempt;
-  trial_start_at(&attempt, subject, params, &(layout){SHAPE(KEYS, RUN)});
+  trial attempt = trial_at(subject, params, &(layout){SHAPE(KEYS, RUN)});
   trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(KEYS)});
   attempt.model.index_origin = ORIGIN;
   return check_fill(on, &attempt, why);
@@ -55,8 +53,7 @@ static bool run_keys(const test_case *self, const session *on, failure *why) {
       {{42, 7}, 0x0123456789abcdef},
   };
   for (size_t i = 0; i < 2 * LENGTH(streams); i++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, 37);
+    trial attempt = trial_run(self->subject, NULL, 37);
     attempt.model.stream = streams[i / 2];
     if (i % 2 && !self->subject.op->ignores_key && !attempt.model.shuffles)
       trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(37)});

@@ -10,8 +10,7 @@ static bool check_order(pair subject, int64_t n, int64_t length, const session *
     set_row_length(subject, &params, n);
   else
     params.values[0] = integer_scalar(n);
-  trial attempt;
-  trial_start_run(&attempt, subject, &params, length);
+  trial attempt = trial_run(subject, &params, length);
   return check_fill(on, &attempt, why);
 }
 
@@ -30,8 +29,7 @@ static bool run_large_table(const test_case *self, const session *on, failure *w
   const layout table = {SHAPE(2053, 131)};
   param_set params = usual_params(self->subject);
   params.values[1] = integer_scalar(0);
-  trial attempt;
-  trial_start_at(&attempt, self->subject, &params, &table);
+  trial attempt = trial_at(self->subject, &params, &table);
   trial_add_param(&attempt, 0, self->subject.type, &table);
   return check_fill(on, &attempt, why);
 }
@@ -78,8 +76,7 @@ static bool run_independent(const test_case *self, const session *on, failure *w
   param_set params = usual_params(self->subject);
   params.values[1] = integer_scalar(chosen->axis);
   params.flags = DLRAND_INDEPENDENT;
-  trial attempt;
-  trial_start_at(&attempt, self->subject, &params, &chosen->out);
+  trial attempt = trial_at(self->subject, &params, &chosen->out);
   trial_add_param(&attempt, 0, self->subject.type, &chosen->x);
   if (chosen->keys.rank) trial_add_keys(&attempt, REF_UINT32, &chosen->keys);
   attempt.model.index_origin = chosen->origin;

@@ -20,8 +20,7 @@ static bool check_edges(pair subject, const param_list *list, const size_t choic
   for (int flagged = 0; flagged <= (subject.op->flags != 0); flagged++) {
     param_set params = list->sets[0];
     params.flags = flagged ? subject.op->flags : 0;
-    trial attempt;
-    trial_start_at(&attempt, subject, &params, &place);
+    trial attempt = trial_at(subject, &params, &place);
     attempt.mode = mode;
     for (int which = 0; which < subject.op->param_count; which++) {
       if (!tensor_types(subject, which)) continue;
@@ -70,8 +69,7 @@ static bool run_beside_scalars(const test_case *self, const session *on, failure
   const layout place = {SHAPE((int64_t)list.count)};
   for (const param_set *set = list.sets; set < list.sets + list.count; set++)
     for (int which = 0; which < self->subject.op->param_count && !is_refused(set); which++) {
-      trial attempt;
-      trial_start_at(&attempt, self->subject, set, &place);
+      trial attempt = trial_at(self->subject, set, &place);
       trial_add_param(&attempt, which, widest_tensor_type(&attempt, which), &place);
       store_edges(&attempt, which, &list);
       if (!check_fill(on, &attempt, why)) return false;
@@ -92,8 +90,7 @@ static bool run_single_elements(const test_case *self, const session *on, failur
   const param_list list = pair_params(self->subject);
   for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
     if (!is_accepted_as_tensors(op, set)) continue;
-    trial attempt;
-    trial_start_at(&attempt, self->subject, set, &(layout){SHAPE(37)});
+    trial attempt = trial_at(self->subject, set, &(layout){SHAPE(37)});
     for (int which = 0; which < op->param_count; which++) {
       if (!tensor_types(self->subject, which)) continue;
       trial_add_param(&attempt, which, widest_tensor_type(&attempt, which), &(layout){.rank = 0});
@@ -111,8 +108,7 @@ static bool run_lone_elements(const test_case *self, const session *on, failure 
   const param_list list = pair_params(self->subject);
   const layout place = {SHAPE(SPACING * (int64_t)list.count)};
   for (size_t usual = 0; usual < 2; usual++) {
-    trial attempt;
-    trial_start_at(&attempt, self->subject, &list.sets[usual], &place);
+    trial attempt = trial_at(self->subject, &list.sets[usual], &place);
     for (int which = 0; which < self->subject.op->param_count; which++) {
       if (!tensor_types(self->subject, which)) continue;
       trial_add_param(&attempt, which, widest_tensor_type(&attempt, which), &place);
@@ -156,8 +152,7 @@ static bool run_arrangement(const test_case *self, const session *on, failure *w
   const size_t firsts = type_count(subject, 0), seconds = type_count(subject, 1);
   const size_t turns = takes_rows(subject) ? 1 : firsts > seconds ? firsts : seconds;
   for (size_t turn = 0; turn < turns; turn++) {
-    trial attempt;
-    trial_start_at(&attempt, subject, NULL, &(layout){SHAPE(3, 5, 19)});
+    trial attempt = trial_at(subject, NULL, &(layout){SHAPE(3, 5, 19)});
     if (chosen->with_keys && !subject.op->ignores_key)
       trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(3)});
     for (int which = 0; which < subject.op->param_count; which++)
@@ -179,8 +174,7 @@ static bool run_in_place(const test_case *self, const session *on, failure *why)
   static const layout places[] = {{SHAPE(587)}, {SHAPE(9, 21), STRIDES(-1, 11)}};
   for (int which = 0; which < self->subject.op->param_count; which++)
     for (size_t i = 0; i < LENGTH(places) && can_be_the_output(self->subject, which); i++) {
-      trial attempt;
-      trial_start_at(&attempt, self->subject, NULL, &places[i]);
+      trial attempt = trial_at(self->subject, NULL, &places[i]);
       trial_share_output(&attempt, SLOT_PARAM + which);
       if (!check_fill(on, &attempt, why)) return false;
     }

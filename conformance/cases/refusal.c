@@ -36,8 +36,7 @@ static bool is_also_unsupported(const call *made) {
 // The request is first shown to work without the fault, so that nothing else can be its downfall.
 static bool check_fault(pair subject, const fault *chosen, int target, const session *on,
                         failure *why) {
-  trial attempt;
-  trial_start_at(&attempt, subject, NULL, &(layout){SHAPE(FAULT_ROWS, FAULT_COLUMNS)});
+  trial attempt = trial_at(subject, NULL, &(layout){SHAPE(FAULT_ROWS, FAULT_COLUMNS)});
   if (chosen->need == NEEDS_KEY_BATCH)
     trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(FAULT_ROWS)});
   if (chosen->need == NEEDS_TENSOR_PARAMS) trial_add_full_params(&attempt);
@@ -82,8 +81,7 @@ static void allow_invalid_n(call *made) {
 static bool run_tensor_for_scalar(const test_case *self, const session *on, failure *why) {
   for (int which = 0; which < self->subject.op->param_count; which++) {
     if (!(self->subject.op->scalar_only >> which & 1)) continue;
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, 37);
+    trial attempt = trial_run(self->subject, NULL, 37);
     const param_value scalar = attempt.params.values[which];
     trial_add_param(&attempt, which, scalar.kind == DLRAND_PARAM_DOUBLE ? REF_FLOAT32 : REF_INT64,
                     &(layout){.rank = 0});
@@ -99,8 +97,7 @@ static void ask_for_independence(call *made) {
 
 // The flag is shuffle's, but not every generator offers it.
 static bool run_independent(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, self->subject, NULL, 1 << 9);
+  trial attempt = trial_run(self->subject, NULL, 1 << 9);
   return check_altered(on, &attempt, ask_for_independence,
                        attempt.model.shuffles ? DLRAND_UNSUPPORTED : DLRAND_INVALID_ARGUMENT, why);
 }
@@ -117,8 +114,7 @@ static bool run_bad_scalars(const test_case *self, const session *on, failure *w
   const param_set params = case_params(self);
   const suite_op *op = self->subject.op;
   for (int setting = FULL_OUTPUT; setting <= BESIDE_TENSORS; setting++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, &params, setting == EMPTY_OUTPUT ? 0 : 37);
+    trial attempt = trial_run(self->subject, &params, setting == EMPTY_OUTPUT ? 0 : 37);
     for (int which = 0; setting == BESIDE_TENSORS && which < op->param_count; which++)
       if (is_number(op->roles[which]) && !is_refused_for(&params, which))
         trial_add_param(&attempt, which, op->roles[which] == PARAM_REAL ? REF_FLOAT32 : REF_INT64,

@@ -114,8 +114,7 @@ static param_set with_edge(pair subject, param_set params, int which, param_valu
 
 // What the reference marks is refused, and philox refuses two things more, before any rounding.
 static dlrand_status status_of(pair subject, const param_set *params) {
-  trial attempt;
-  trial_start_run(&attempt, subject, params, 1);
+  trial attempt = trial_run(subject, params, 1);
   bool bad = ref_sample(&attempt.model, 0).bad;
   trial_free(&attempt);
   const double first = params->values[0].value.real, second = params->values[1].value.real;
@@ -130,8 +129,7 @@ static bool check_scalars(pair subject, const param_set *params, const session *
   static const int64_t lengths[] = {19, 5};
   const dlrand_status status = status_of(subject, params);
   for (size_t i = 0; i <= generators[subject.op->generator].is_sequential; i++) {
-    trial attempt;
-    trial_start_run(&attempt, subject, params, lengths[i]);
+    trial attempt = trial_run(subject, params, lengths[i]);
     if (!check_altered(on, &attempt, NULL, status, why)) return false;
   }
   return true;
@@ -141,8 +139,7 @@ static bool check_scalars(pair subject, const param_set *params, const session *
 static bool check_elements(pair subject, const param_set *params, int which, const edge_list *edges,
                            const session *on, failure *why) {
   const layout place = {SHAPE((int64_t)edges->count)};
-  trial attempt;
-  trial_start_at(&attempt, subject, params, &place);
+  trial attempt = trial_at(subject, params, &place);
   trial_add_param(&attempt, which, REF_FLOAT64, &place);
   for (size_t i = 0; i < edges->count; i++)
     trial_store_param(&attempt, which, (int64_t)i, edges->values[i]);

@@ -31,19 +31,19 @@ static uint64_t value_with(const ref_request *model, int64_t sample, uint64_t bi
 }
 
 // Each sample has a key and a row of its own.
-static void start_search(trial *attempt, pair subject, const search *wanted) {
+static trial start_search(pair subject, const search *wanted) {
   param_set params = usual_params(subject);
   params.values[0].entries.type = params.values[1].entries.type = wanted->type;
-  start_rows(attempt, subject, params, (row_shape){2, SAMPLES, 1}, 0);
-  trial_add_keys(attempt, REF_UINT64, &(layout){SHAPE(SAMPLES)});
+  trial attempt = start_rows(subject, params, (row_shape){2, SAMPLES, 1}, 0);
+  trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(SAMPLES)});
   for (int64_t sample = 0; sample < SAMPLES; sample++)
-    store_entry(&attempt->model, sample, 0, ref_float_to_bits(wanted->type, wanted->first));
+    store_entry(&attempt.model, sample, 0, ref_float_to_bits(wanted->type, wanted->first));
+  return attempt;
 }
 
 static bool check_search(pair subject, const search *wanted, const session *on, failure *why) {
-  trial sought, sides[2];
-  start_search(&sought, subject, wanted);
-  for (int side = 0; side < 2; side++) start_search(&sides[side], subject, wanted);
+  trial sought = start_search(subject, wanted);
+  trial sides[2] = {start_search(subject, wanted), start_search(subject, wanted)};
   for (int64_t sample = 0; sample < SAMPLES; sample++) {
     uint64_t ends[2] = {ref_float_to_bits(wanted->type, wanted->low),
                         ref_float_to_bits(wanted->type, wanted->high)};

@@ -3,8 +3,7 @@
 
 #include "params.h"
 
-void start_rows(trial *attempt, pair subject, param_set params, row_shape shape,
-                size_t type_choice) {
+trial start_rows(pair subject, param_set params, row_shape shape, size_t type_choice) {
   if (subject.op->limits_index && shape.draws > shape.length) shape.draws = shape.length;
   set_row_length(subject, &params, shape.length);
   for (int which = 0; which < subject.op->param_count; which++) {
@@ -12,12 +11,13 @@ void start_rows(trial *attempt, pair subject, param_set params, row_shape shape,
     if (row_rank(subject.op->roles[which]) && entries->type == REF_BOOL)
       entries->type = nth_tensor_type(subject, which, type_choice + (size_t)which);
   }
-  trial_start_at(attempt, subject, &params, &(layout){SHAPE(shape.rows, shape.draws)});
-  attempt->model.batch_rank = subject.op->limits_index;
+  trial attempt = trial_at(subject, &params, &(layout){SHAPE(shape.rows, shape.draws)});
+  attempt.model.batch_rank = subject.op->limits_index;
   for (int which = 0; which < subject.op->param_count && shape.rows > 1; which++)
     if (row_rank(subject.op->roles[which]))
-      trial_add_param(attempt, which, params.values[which].entries.type,
+      trial_add_param(&attempt, which, params.values[which].entries.type,
                       &(layout){SHAPE(shape.rows, 1)});
+  return attempt;
 }
 
 void declare_row_length(call *made, int64_t length) {
@@ -39,8 +39,7 @@ void declare_row_length(call *made, int64_t length) {
 static bool check_rows(pair subject, const param_set *params, row_shape shape, size_t type_choice,
                        const session *on, failure *why) {
   if (!holds_classes(subject, shape.length)) return true;
-  trial attempt;
-  start_rows(&attempt, subject, *params, shape, type_choice);
+  trial attempt = start_rows(subject, *params, shape, type_choice);
   return check_fill(on, &attempt, why);
 }
 
@@ -83,8 +82,7 @@ static void declare_longest_row(call *made) {
 }
 
 static bool run_longest_row(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, self->subject, NULL, 0);
+  trial attempt = trial_run(self->subject, NULL, 0);
   return check_altered(on, &attempt, declare_longest_row, DLRAND_OK, why);
 }
 
@@ -164,8 +162,8 @@ static bool run_load(const test_case *self, const session *on, failure *why) {
   const row_load *load = self->data;
   const pair subject = self->subject;
   const param_list list = pair_params(subject);
-  trial attempt;
-  start_rows(&attempt, subject, list.sets[0], load->shape, (size_t)(load - loads) + subject.type);
+  trial attempt =
+      start_rows(subject, list.sets[0], load->shape, (size_t)(load - loads) + subject.type);
   attempt.model.index_origin = load->origin;
   if (load->with_keys) trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(load->shape.rows)});
   for (int which = 0; which < subject.op->param_count; which++) {

@@ -11,8 +11,7 @@ typedef struct row_shape {
 
 // `type_choice` picks the rows' type, unless the parameters state it. Where no index may reach K,
 // the first axis is a batch and the draws are cut short.
-void start_rows(trial *attempt, pair subject, param_set params, row_shape shape,
-                size_t type_choice);
+trial start_rows(pair subject, param_set params, row_shape shape, size_t type_choice);
 
 // Declares rows of this length, all in one place, in a request whose samples share their rows. It
 // empties the output, so that they are never read.

@@ -4,8 +4,7 @@
 
 static bool check_window(pair subject, uint64_t origin, int64_t length, uint64_t run_length,
                          const session *on, failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, subject, NULL, length);
+  trial attempt = trial_run(subject, NULL, length);
   attempt.model.index_origin = origin;
   attempt.model.run_length = run_length;
   return check_fill(on, &attempt, why);

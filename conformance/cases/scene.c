@@ -4,8 +4,7 @@
 
 static bool play(const scene *script, pair subject, bool with_tensors, const session *on,
                  failure *why) {
-  trial attempt;
-  trial_start_at(&attempt, subject, NULL, &script->out);
+  trial attempt = trial_at(subject, NULL, &script->out);
   attempt.model.batch_rank = script->batch_rank;
   if (script->key_bits)
     trial_add_keys(&attempt, script->key_bits == 64 ? REF_UINT64 : REF_UINT32, &script->keys);

@@ -11,15 +11,15 @@ static size_t workload_count(pair subject) {
   return PLAIN_WORKLOADS + (takes_rows(subject) ? LENGTH(row_workloads) : 0);
 }
 
-static void start_workload(trial *attempt, pair subject, size_t which) {
+static trial start_workload(pair subject, size_t which) {
   if (which < PLAIN_WORKLOADS) {
-    trial_start_run(attempt, subject, NULL, 131);
-    if (which == 1) trial_add_full_params(attempt);
-    return;
+    trial attempt = trial_run(subject, NULL, 131);
+    if (which == 1) trial_add_full_params(&attempt);
+    return attempt;
   }
   row_shape shape = row_workloads[which - PLAIN_WORKLOADS];
   if (subject.op->writes_components) shape.length = shape.length / 32 + 3;
-  start_rows(attempt, subject, usual_params(subject), shape, which);
+  return start_rows(subject, usual_params(subject), shape, which);
 }
 
 static bool run_contents(const test_case *self, const session *on, failure *why) {
@@ -31,8 +31,7 @@ static bool run_contents(const test_case *self, const session *on, failure *why)
   };
   bool passed = true;
   for (size_t workload = 0; passed && workload < workload_count(self->subject); workload++) {
-    trial attempt;
-    start_workload(&attempt, self->subject, workload);
+    trial attempt = start_workload(self->subject, workload);
     call made;
     passed = call_begin(&made, on, &attempt, why);
     for (size_t i = 0; passed && i < LENGTH(plans); i++) {
@@ -114,8 +113,7 @@ static bool run_spoilt(const test_case *self, const session *on, failure *why) {
   const spoiling *chosen = self->data;
   bool passed = true;
   for (size_t workload = 0; passed && workload < workload_count(self->subject); workload++) {
-    trial attempt;
-    start_workload(&attempt, self->subject, workload);
+    trial attempt = start_workload(self->subject, workload);
     call made;
     passed = call_begin(&made, on, &attempt, why) &&
              call_expect_scratch_check(&made, chosen->apply, why);

@@ -35,8 +35,7 @@ static bool run_odd_origins(const test_case *self, const session *on, failure *w
   static const int64_t lengths[] = {1, 2, 7, 70};
   for (uint64_t origin = 1; origin <= 17; origin++)
     for (size_t i = 0; i < LENGTH(lengths); i++) {
-      trial attempt;
-      trial_start_run(&attempt, self->subject, NULL, lengths[i]);
+      trial attempt = trial_run(self->subject, NULL, lengths[i]);
       attempt.model.index_origin = origin;
       if (!check_fill(on, &attempt, why)) return false;
     }

@@ -9,18 +9,17 @@
 // It differs from the request's key, which must be ignored.
 static const ref_key usual_state = {0x0123456789abcdef, 77};
 
-static void start_with_state(trial *attempt, pair subject, const param_set *params,
-                             int64_t length) {
-  trial_start_run(attempt, subject, params, subject.op->writes_keys ? 1 : length);
-  trial_add_state(attempt, usual_state);
+static trial start_with_state(pair subject, const param_set *params, int64_t length) {
+  trial attempt = trial_run(subject, params, subject.op->writes_keys ? 1 : length);
+  trial_add_state(&attempt, usual_state);
+  return attempt;
 }
 
 // Whatever the state held.
 static bool run_seeding(const test_case *self, const session *on, failure *why) {
   const param_list list = pair_params(self->subject);
   for (size_t i = 0; i < list.count; i++) {
-    trial attempt;
-    start_with_state(&attempt, self->subject, &list.sets[i], 1);
+    trial attempt = start_with_state(self->subject, &list.sets[i], 1);
     memset(trial_state(&attempt), i % 2 ? 0xff : 0x5a, generators[self->generator].state_bytes);
     if (!check_fill(on, &attempt, why)) return false;
   }
@@ -30,8 +29,7 @@ static bool run_seeding(const test_case *self, const session *on, failure *why) 
 // No key, two keys, and a tensor for the seed.
 static bool run_bad_seeding(const test_case *self, const session *on, failure *why) {
   for (int64_t keys = 0; keys <= 2; keys++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, keys);
+    trial attempt = trial_run(self->subject, NULL, keys);
     trial_add_state(&attempt, usual_state);
     if (keys == 1) trial_add_param(&attempt, 0, REF_INT64, &(layout){.rank = 0});
     if (!check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why)) return false;
@@ -50,8 +48,7 @@ static bool run_sequence(const test_case *self, const session *on, failure *why)
        subject = next_pair(subject)) {
     if (session_support(on, subject) != DLRAND_SUPPORT_EXACT) continue;
     for (int turn = 0; passed && turn < 5; turn++) {
-      trial attempt;
-      start_with_state(&attempt, subject, NULL, lengths[calls++ % LENGTH(lengths)]);
+      trial attempt = start_with_state(subject, NULL, lengths[calls++ % LENGTH(lengths)]);
       memcpy(trial_state(&attempt), carried, bytes);
       expected_memory after = trial_expected(&attempt);
       memcpy(carried, after.state + attempt.model.state.byte_offset, bytes);
@@ -83,8 +80,7 @@ static bool run_counting(const test_case *self, const session *on, failure *why)
   const size_t count = LENGTH(windows) - 1;
   for (size_t i = 0; i < count * LENGTH(offsets) + is_usual(self->subject); i++) {
     const size_t which = i < count * LENGTH(offsets) ? i % count : count;
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, windows[which].length);
+    trial attempt = trial_run(self->subject, NULL, windows[which].length);
     trial_add_state(&attempt, (ref_key){usual_state.seed, offsets[i / count % LENGTH(offsets)]});
     attempt.model.index_origin = windows[which].origin;
     attempt.model.run_length = windows[which].run_length;
@@ -154,24 +150,21 @@ static const struct spoiling {
 
 // The request is first shown to work as it is.
 static bool run_spoilt(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  start_with_state(&attempt, self->subject, NULL, 37);
+  trial attempt = start_with_state(self->subject, NULL, 37);
   if (!check_fill(on, &attempt, why)) return false;
-  start_with_state(&attempt, self->subject, NULL, 37);
+  attempt = start_with_state(self->subject, NULL, 37);
   return check_altered(on, &attempt, spoilings[self->choice].apply, DLRAND_INVALID_ARGUMENT, why);
 }
 
 static bool run_key_batch(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, self->subject, NULL, 37);
+  trial attempt = trial_run(self->subject, NULL, 37);
   trial_add_keys(&attempt, REF_UINT64, &(layout){.rank = 0});
   trial_add_state(&attempt, usual_state);
   return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
 }
 
 static bool run_needless(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  start_with_state(&attempt, self->subject, NULL, 37);
+  trial attempt = start_with_state(self->subject, NULL, 37);
   return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
 }
 

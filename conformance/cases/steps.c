@@ -79,8 +79,7 @@ static bool run_sets(const test_case *self, const session *on, failure *why) {
   for (size_t i = 0; i < 2 * list.count; i++) {
     const param_set *params = &list.sets[i / 2];
     if (params->expected != ACCEPTED) continue;
-    trial attempt;
-    trial_start_run(&attempt, self->subject, params, RUN);
+    trial attempt = trial_run(self->subject, params, RUN);
     if (i % 2) trial_add_full_params(&attempt);
     if (!check_steps(&attempt, i, on, why)) return false;
   }
@@ -90,9 +89,8 @@ static bool run_sets(const test_case *self, const session *on, failure *why) {
 static bool run_long_rows(const test_case *self, const session *on, failure *why) {
   static const int64_t lengths[] = {67, 67, 67, 67, 257, 257, 1021, 4097};
   for (size_t i = 0; i < LENGTH(lengths); i++) {
-    trial attempt;
-    start_rows(&attempt, self->subject, usual_params(self->subject),
-               (row_shape){lengths[i], 1, RUN}, i);
+    trial attempt =
+        start_rows(self->subject, usual_params(self->subject), (row_shape){lengths[i], 1, RUN}, i);
     if (!check_steps(&attempt, i, on, why)) return false;
   }
   return true;

@@ -7,8 +7,7 @@ static bool run_claim(const test_case *self, const session *on, failure *why) {
   const dlrand_support claim = session_support(on, self->subject);
   if (claim < DLRAND_SUPPORT_NO || claim > DLRAND_SUPPORT_INEXACT)
     return failed(why, "supports gave %d, which is no DLRAND_SUPPORT_ constant", claim);
-  trial attempt;
-  trial_start_run(&attempt, self->subject, NULL, claim == DLRAND_SUPPORT_INEXACT ? 0 : 37);
+  trial attempt = trial_run(self->subject, NULL, claim == DLRAND_SUPPORT_INEXACT ? 0 : 37);
   // An inexact op has no values to compare, but it must accept a request, and an empty one will do.
   return check_altered(on, &attempt, NULL,
                        claim == DLRAND_SUPPORT_NO ? DLRAND_UNSUPPORTED : DLRAND_OK, why);
@@ -70,8 +69,7 @@ static bool run_absent_ops(const test_case *self, const session *on, failure *wh
     if (!op_with_code(self->generator, absent.code) &&
         !check_denied(self, on, absent.code, type_dtype(asked.type), why))
       return false;
-    trial attempt;
-    trial_start_run(&attempt, asked, NULL, 37);
+    trial attempt = trial_run(asked, NULL, 37);
     if (!check_altered(on, &attempt, NULL, DLRAND_UNSUPPORTED, why)) return false;
   }
   return true;

@@ -23,8 +23,7 @@ static bool run_positions(const test_case *self, const session *on, failure *why
   static const uint64_t drawn[] = {0, 1, WORDS - 33, WORDS - 16, WORDS - 3, WORDS - 1, WORDS};
   static const int64_t lengths[] = {0, 1, 2, 15, 16, 17, 33, WORDS, 2 * WORDS + 1};
   for (size_t i = 0; i < LENGTH(drawn) * LENGTH(lengths); i++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, lengths[i % LENGTH(lengths)]);
+    trial attempt = trial_run(self->subject, NULL, lengths[i % LENGTH(lengths)]);
     trial_add_state(&attempt, (ref_key){i, drawn[i / LENGTH(lengths)]});
     ref_twister twister = twister_of(&attempt);
     twister.has_cached = (int32_t)(i % 2);
@@ -46,8 +45,7 @@ static bool run_extremes(const test_case *self, const session *on, failure *why)
   const param_list list = pair_params(self->subject);
   for (size_t i = 0; i < 2 * list.count; i++) {
     if (list.sets[i / 2].expected != ACCEPTED) continue;
-    trial attempt;
-    trial_start_run(&attempt, self->subject, &list.sets[i / 2], i % 2 ? 15 : 300);
+    trial attempt = trial_run(self->subject, &list.sets[i / 2], i % 2 ? 15 : 300);
     trial_add_state(&attempt, (ref_key){i, 1});
     ref_twister twister = twister_of(&attempt);
     for (int k = 1; k < WORDS; k++)
@@ -85,8 +83,7 @@ static bool damage(ref_twister *twister, int way) {
 static bool run_damaged(const test_case *self, const session *on, failure *why) {
   bool passed = true, damaged = true;
   for (int i = 0; passed && damaged; i++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, NULL, i % 2 ? 0 : 37);
+    trial attempt = trial_run(self->subject, NULL, i % 2 ? 0 : 37);
     ref_twister twister = twister_of(&attempt);
     damaged = damage(&twister, i / 2);
     store_twister(&attempt, &twister);
@@ -101,8 +98,7 @@ static bool run_damaged(const test_case *self, const session *on, failure *why) 
 }
 
 static bool run_missing(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  trial_start_run(&attempt, self->subject, NULL, 37);
+  trial attempt = trial_run(self->subject, NULL, 37);
   trial_remove_state(&attempt);
   return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
 }
@@ -110,8 +106,7 @@ static bool run_missing(const test_case *self, const session *on, failure *why) 
 // A shard's fields are welcome as long as they describe the whole.
 static bool run_whole_as_a_shard(const test_case *self, const session *on, failure *why) {
   for (uint64_t run_length = 35; run_length <= 36; run_length++) {
-    trial attempt;
-    trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(5, 7)});
+    trial attempt = trial_at(self->subject, NULL, &(layout){SHAPE(5, 7)});
     attempt.model.has_index_strides = true;
     attempt.model.index_strides[0] = 7;
     attempt.model.index_strides[1] = 1;
@@ -122,8 +117,7 @@ static bool run_whole_as_a_shard(const test_case *self, const session *on, failu
 }
 
 static bool run_long_permutation(const test_case *self, const session *on, failure *why) {
-  trial attempt;
-  trial_start_at(&attempt, self->subject, NULL, &(layout){SHAPE(MODERATE_LENGTH)});
+  trial attempt = trial_at(self->subject, NULL, &(layout){SHAPE(MODERATE_LENGTH)});
   return check_fill(on, &attempt, why);
 }
 

@@ -30,9 +30,8 @@ static bool run_witness(const test_case *self, const session *on, failure *why) 
   if (!vector_parse(self->generator, self->data, &vector))
     return failed(why, "the suite's own vector is malformed");
   for (size_t i = 0; i <= self->subject.op->is_cheap; i++) {
-    trial attempt;
-    trial_start_run(&attempt, self->subject, &vector.params,
-                    block_counts[i] * pair_lanes(self->subject));
+    trial attempt =
+        trial_run(self->subject, &vector.params, block_counts[i] * pair_lanes(self->subject));
     attempt.model.stream = vector.stream;
     move_first_draw(&attempt, &vector, (uint64_t)block_counts[i] / 3);
     if (!check_fill(on, &attempt, why)) return false;

@@ -45,6 +45,9 @@ typedef void alteration(call *self);
 bool call_begin(call *self, const session *on, const trial *attempt, failure *why);
 void call_end(call *self);
 
+// `first_element` counts bytes from the buffer's start, and `byte_offset` is the one wanted.
+void point_at(DLTensor *tensor, const buffer *memory, uint64_t first_element, uint64_t byte_offset);
+
 // Puts a slot's tensor into windows of sparse memory, or the scratch for SLOT_COUNT. With more than
 // one, they lie along the axis, as trial_cut_into_windows has arranged.
 bool call_move_far(call *self, int slot, int axis, window_set far, failure *why);

@@ -7,6 +7,9 @@
 // Longer rows are shared along the last axis of the samples, to spare the reference.
 enum { LONGEST_ROW_OF_ITS_OWN = 64 };
 
+// Most runs then cross the end of mt19937's words.
+enum { WORDS_ALREADY_DRAWN = 601 };
+
 uint64_t arbitrary(uint64_t purpose, int64_t number) {
   return ref_long((ref_stream){.key = {purpose, 0}}, (uint64_t)number, 0, 0);
 }
@@ -152,7 +155,8 @@ void trial_add_full_params(trial *self) {
   }
 }
 
-void trial_add_required_params(trial *self) {
+// Those that must be tensors. All samples share one row, but each has its own input.
+static void add_required_params(trial *self) {
   const suite_op *op = self->subject.op;
   for (int which = 0; which < op->param_count; which++) {
     if (self->params.values[which].kind != DLRAND_PARAM_TENSOR) continue;
@@ -173,4 +177,52 @@ void trial_share_output(trial *self, int slot) {
     self->model.tensors[slot - SLOT_PARAM] = self->model.out;
     fill_param(self, slot - SLOT_PARAM);
   }
+}
+
+static trial start_with(pair subject, const param_set *params) {
+  const suite_op *op = subject.op;
+  trial self = {.subject = subject};
+  self.model.op = op->reference;
+  self.model.writes_keys = op->writes_keys;
+  self.model.writes_components = op->writes_components;
+  self.model.shuffles = has_role(op, PARAM_SHUFFLED);
+  for (int which = 0; which < op->param_count; which++)
+    self.model.row_ranks[which] = row_rank(op->roles[which]);
+  self.model.stream.key = (ref_key){0xc3a5c85c97cb3127, 0x9ae16a3b2f90404f};
+  const param_set chosen = params ? *params : usual_params(subject);
+  trial_set_params(&self, &chosen);
+  return self;
+}
+
+// A sequential generator permutes only a whole output, so its usual n is the output's size.
+static void fit_n_to_output(trial *self) {
+  const suite_op *op = self->subject.op;
+  if (!generators[op->generator].is_sequential || !op->limits_index) return;
+  self->params.values[0] = integer_scalar(ref_element_count(&self->model.out));
+  self->model.scalars[0] = self->params.values[0].value;
+}
+
+static void set_output(trial *self, const layout *place) {
+  const pair subject = self->subject;
+  const bool keys = subject.op->writes_keys;
+  trial_place(self, SLOT_OUT, subject.type, place, keys || subject.op->writes_components,
+              keys ? key_words(subject.op->generator, subject.type)
+                   : row_length(subject, &self->params));
+  add_required_params(self);
+  if (generators[subject.op->generator].is_sequential && !keys)
+    trial_add_state(self, (ref_key){self->model.stream.key.seed, WORDS_ALREADY_DRAWN});
+}
+
+trial trial_at(pair subject, const param_set *params, const layout *place) {
+  trial self = start_with(subject, params);
+  set_output(&self, place);
+  if (!params) fit_n_to_output(&self);
+  return self;
+}
+
+trial trial_run(pair subject, const param_set *params, int64_t length) {
+  const param_set chosen = params ? *params : usual_params(subject);
+  const uint64_t limit = index_limit(subject, &chosen);
+  return trial_at(subject, params,
+                  &(layout){SHAPE((uint64_t)length < limit ? length : (int64_t)limit)});
 }

@@ -1,8 +1,15 @@
-// Giving a trial its keys and tensor parameters.
+// Starting a trial, and giving it its keys, state and tensor parameters.
 #ifndef DLRAND_CONFORMANCE_INPUTS_H
 #define DLRAND_CONFORMANCE_INPUTS_H
 
 #include "trial.h"
+
+// With a fixed key, that output, and these parameters, or the op's usual ones for NULL. Those that
+// must be tensors are made, and so is a state, for an op that needs one.
+trial trial_at(pair subject, const param_set *params, const layout *place);
+
+// Likewise with a dense run of one axis, which is cut short at the parameters' index limit.
+trial trial_run(pair subject, const param_set *params, int64_t length);
 
 // Distinct keys for as many batch axes as the layout has. The type gives way to uint32 where that
 // is the generator's word. They take the place of any state.
@@ -20,9 +27,6 @@ void trial_add_param(trial *self, int which, ref_type type, const layout *place)
 
 // Does so for every parameter that can be a tensor, in the shape of the samples.
 void trial_add_full_params(trial *self);
-
-// Adds the parameters that must be tensors. All samples share one row, but each has its own input.
-void trial_add_required_params(trial *self);
 
 // Makes the keys, or a parameter, the output itself, and fills it as above.
 void trial_share_output(trial *self, int slot);

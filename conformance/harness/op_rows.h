@@ -1,16 +1,9 @@
-// Each generator's rows of the op table, and what they are written with.
+// What the rows of the op table are written with.
 #ifndef DLRAND_CONFORMANCE_OP_ROWS_H
 #define DLRAND_CONFORMANCE_OP_ROWS_H
 
 #include "basics.h"
 #include "op_table.h"
-
-typedef struct op_rows {
-  const suite_op *ops;
-  size_t count;
-} op_rows;
-
-extern const op_rows philox_rows, threefry_rows, nx_rows, xla_rows, mt19937_rows;
 
 #define PARAMS(...)                                                                                \
   .param_count = (int)LENGTH(((param_role[]){__VA_ARGS__})), .roles = {__VA_ARGS__}

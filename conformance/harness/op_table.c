@@ -1,7 +1,5 @@
 #include "op_table.h"
 
-#include "op_rows.h"
-
 #include <string.h>
 
 static const op_rows *const tables[GENERATOR_COUNT] = {[PHILOX] = &philox_rows,

@@ -1,61 +1,11 @@
 #include "trial.h"
 
 #include "basics.h"
-#include "inputs.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { ALIGNMENT = 64, LEAST_GUARD = 512, MOST_GUARD = 65536 };
-
-// Most runs then cross the end of mt19937's words.
-enum { WORDS_ALREADY_DRAWN = 601 };
-
-static void start_with(trial *self, pair subject, const param_set *params) {
-  const suite_op *op = subject.op;
-  *self = (trial){.subject = subject};
-  self->model.op = op->reference;
-  self->model.writes_keys = op->writes_keys;
-  self->model.writes_components = op->writes_components;
-  self->model.shuffles = has_role(op, PARAM_SHUFFLED);
-  for (int which = 0; which < op->param_count; which++)
-    self->model.row_ranks[which] = row_rank(op->roles[which]);
-  self->model.stream.key = (ref_key){0xc3a5c85c97cb3127, 0x9ae16a3b2f90404f};
-  const param_set chosen = params ? *params : usual_params(subject);
-  trial_set_params(self, &chosen);
-}
-
-// A sequential generator permutes only a whole output, so its usual n is the output's size.
-static void fit_n_to_output(trial *self) {
-  const suite_op *op = self->subject.op;
-  if (!generators[op->generator].is_sequential || !op->limits_index) return;
-  self->params.values[0] = integer_scalar(ref_element_count(&self->model.out));
-  self->model.scalars[0] = self->params.values[0].value;
-}
-
-static void set_output(trial *self, const layout *place) {
-  const pair subject = self->subject;
-  const bool keys = subject.op->writes_keys;
-  trial_place(self, SLOT_OUT, subject.type, place, keys || subject.op->writes_components,
-              keys ? key_words(subject.op->generator, subject.type)
-                   : row_length(subject, &self->params));
-  trial_add_required_params(self);
-  if (generators[subject.op->generator].is_sequential && !keys)
-    trial_add_state(self, (ref_key){self->model.stream.key.seed, WORDS_ALREADY_DRAWN});
-}
-
-void trial_start_at(trial *self, pair subject, const param_set *params, const layout *place) {
-  start_with(self, subject, params);
-  set_output(self, place);
-  if (!params) fit_n_to_output(self);
-}
-
-void trial_start_run(trial *self, pair subject, const param_set *params, int64_t length) {
-  start_with(self, subject, params);
-  const uint64_t limit = index_limit(subject, &self->params);
-  set_output(self, &(layout){SHAPE((uint64_t)length < limit ? length : (int64_t)limit)});
-  if (!params) fit_n_to_output(self);
-}
 
 const ref_tensor *trial_tensor(const trial *self, int slot) {
   if (slot == SLOT_STATE) return &self->model.state;

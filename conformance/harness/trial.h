@@ -40,13 +40,6 @@ typedef struct trial {
   uint64_t byte_offsets[SLOT_COUNT]; // As the layouts gave them.
 } trial;
 
-// With a fixed key, that output, and these parameters, or the op's usual ones for NULL. Those that
-// must be tensors are made; inputs.h adds the rest. So is a state, for an op that needs one.
-void trial_start_at(trial *self, pair subject, const param_set *params, const layout *place);
-
-// Likewise with a dense run of one axis, which is cut short at the parameters' index limit.
-void trial_start_run(trial *self, pair subject, const param_set *params, int64_t length);
-
 void trial_free(trial *self);
 
 // Tensors that are already there stay as they are.

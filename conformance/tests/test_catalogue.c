@@ -95,8 +95,7 @@ TEST(the_reference_agrees_on_which_parameters_are_bad) {
       const param_list list = pair_params(subject);
       for (const param_set *set = list.sets; set < list.sets + list.count; set++) {
         if (set->expected == UNSUPPORTED) continue;
-        trial attempt;
-        trial_start_run(&attempt, subject, set, 1);
+        trial attempt = trial_run(subject, set, 1);
         const bool bad = ref_sample(&attempt.model, 0).bad;
         trial_free(&attempt);
         if (bad != (set->expected != ACCEPTED) && !(is_refused(set) && strstr(set->name, "barely")))

@@ -32,9 +32,8 @@ static void print_param(const param_value *param, param_role role) {
 
 // Turns the recipes of the tensor parameters into bytes.
 static void spell_out_tensors(frozen_vector *vector) {
-  trial attempt;
-  trial_start_at(&attempt, vector->subject, &vector->params,
-                 &(layout){SHAPE((int64_t)vector->count)});
+  trial attempt =
+      trial_at(vector->subject, &vector->params, &(layout){SHAPE((int64_t)vector->count)});
   for (int which = 0; which < vector->subject.op->param_count; which++) {
     const ref_tensor *tensor = &attempt.model.tensors[which];
     if (!tensor->memory) continue;

@@ -149,18 +149,19 @@ static void repeat_bytes(const ref_tensor *tensor, const ref_param *given) {
     tensor->memory[tensor->byte_offset + i] = (unsigned char)given->text[i % given->text_size];
 }
 
-void vector_start_trial(const frozen_vector *vector, trial *attempt) {
+trial vector_start_trial(const frozen_vector *vector) {
   // A line does not name its method, and any that takes its tensors will do.
   pair subject = vector->subject;
   while (!takes_the_tensors(subject, &vector->params) && next_method(subject).op)
     subject = next_method(subject);
-  trial_start_at(attempt, subject, &vector->params, &(layout){SHAPE((int64_t)vector->count)});
-  attempt->model.stream = vector->stream;
-  if (attempt->model.state.memory) trial_add_state(attempt, vector->stream.key);
-  attempt->model.index_origin = vector->index_origin;
+  trial attempt = trial_at(subject, &vector->params, &(layout){SHAPE((int64_t)vector->count)});
+  attempt.model.stream = vector->stream;
+  if (attempt.model.state.memory) trial_add_state(&attempt, vector->stream.key);
+  attempt.model.index_origin = vector->index_origin;
   for (int which = 0; which < subject.op->param_count; which++)
-    if (attempt->model.tensors[which].memory)
-      repeat_bytes(&attempt->model.tensors[which], &vector->params.values[which].value);
+    if (attempt.model.tensors[which].memory)
+      repeat_bytes(&attempt.model.tensors[which], &vector->params.values[which].value);
+  return attempt;
 }
 
 static void spell(const char *prefix, const unsigned char *bytes, size_t size,
@@ -170,8 +171,7 @@ static void spell(const char *prefix, const unsigned char *bytes, size_t size,
 }
 
 void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]) {
-  trial attempt;
-  vector_start_trial(vector, &attempt);
+  trial attempt = vector_start_trial(vector);
   expected_memory expected = trial_expected(&attempt);
   const unsigned char *memory = expected.out;
   const ref_tensor *out = &attempt.model.out;

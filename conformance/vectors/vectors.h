@@ -25,7 +25,7 @@ const char *vector_next_line(const char *line);
 
 bool vector_parse(generator_id generator, const char *line, frozen_vector *vector);
 
-void vector_start_trial(const frozen_vector *vector, trial *attempt);
+trial vector_start_trial(const frozen_vector *vector);
 
 // What the reference gives for the vector's request, spelt as in the file.
 void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]);
