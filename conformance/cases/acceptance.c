@@ -46,8 +46,7 @@ static bool find_edge(trial *attempt, int which, int64_t sample, edge *range) {
 static bool check_scalar(pair subject, param_set params, int which, uint64_t bits,
                          const session *on, failure *why) {
   params.values[which] = from_bits(bits);
-  trial attempt = trial_run(subject, &params, sample_count(subject));
-  return check_fill(on, &attempt, why);
+  return check_run(subject, &params, sample_count(subject), on, why);
 }
 
 static trial start_with_tensor(pair subject, const param_set *params, int which) {
@@ -95,5 +94,5 @@ static bool rejects(pair subject) {
 }
 
 void add_acceptance_cases(catalogue *self) {
-  add_for_pairs(self, "edges", rejects, (test_case){.run = run_sets});
+  ADD_FOR_PAIRS(self, "edges", rejects(subject), .run = run_sets);
 }

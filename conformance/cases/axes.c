@@ -1,16 +1,5 @@
 // axes: shuffle along each axis, and windows of it.
-#include "catalogue.h"
-
-typedef struct shuffling {
-  const char *name;
-  ref_integer axis;
-  layout out, x;
-  layout keys; // Of rank 0 for none.
-  uint64_t origin, run_length;
-  bool has_index_strides;
-  bool usual_type_only, cpu_only;
-  bool is_refused;
-} shuffling;
+#include "scene.h"
 
 #define BOX SHAPE(5, 37, 7)
 
@@ -60,33 +49,12 @@ static const shuffling shufflings[] = {
 };
 // clang-format on
 
-static bool run_shuffling(const test_case *self, const session *on, failure *why) {
-  const shuffling *chosen = self->data;
-  param_set params = usual_params(self->subject);
-  params.values[1] = integer_scalar(chosen->axis);
-  trial attempt = trial_at(self->subject, &params, &chosen->out);
-  trial_add_param(&attempt, 0, self->subject.type, &chosen->x);
-  if (chosen->keys.rank) trial_add_keys(&attempt, REF_UINT64, &chosen->keys);
-  attempt.model.index_origin = chosen->origin;
-  attempt.model.has_index_strides = chosen->has_index_strides;
-  attempt.model.index_strides[0] = 1;
-  attempt.model.run_length = chosen->run_length;
-  return check_altered(on, &attempt, NULL, chosen->is_refused ? DLRAND_INVALID_ARGUMENT : DLRAND_OK,
-                       why);
-}
-
-static bool shuffles(pair subject) {
-  return has_role(subject.op, PARAM_SHUFFLED) && is_main(subject);
-}
-static bool shuffles_the_usual_type(pair subject) {
-  return shuffles(subject) && is_usual(subject);
-}
-
 void add_axis_cases(catalogue *self) {
-  for (const shuffling *each = shufflings; each < shufflings + LENGTH(shufflings); each++)
+  for (const shuffling *each = shufflings; each < shufflings + LENGTH(shufflings); each++) {
     // The large ones. The other generators have theirs in `orders`.
-    if (!each->usual_type_only || self->generator == PHILOX)
-      add_for_pairs(self, each->name,
-                    each->usual_type_only || each->is_refused ? shuffles_the_usual_type : shuffles,
-                    (test_case){.run = run_shuffling, .data = each, .cpu_only = each->cpu_only});
+    if (each->usual_type_only && self->generator != PHILOX) continue;
+    pair_filter *has_type = each->usual_type_only || each->is_refused ? is_usual : is_main;
+    ADD_FOR_PAIRS(self, each->name, has_role(subject.op, PARAM_SHUFFLED) && has_type(subject),
+                  .run = run_shuffling, .data = each, .cpu_only = each->cpu_only);
+  }
 }

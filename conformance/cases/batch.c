@@ -36,10 +36,6 @@ static const scene scenes[] = {
 };
 // clang-format on
 
-static bool derives_keys(pair subject) {
-  return subject.op->writes_keys && !subject.op->ignores_key;
-}
-
 static bool run_in_place(const test_case *self, const session *on, failure *why) {
   static const layout places[] = {
       {.rank = 0},
@@ -58,5 +54,6 @@ static bool run_in_place(const test_case *self, const session *on, failure *why)
 
 void add_batch_cases(catalogue *self) {
   add_scenes(self, scenes, LENGTH(scenes));
-  add_for_pairs(self, "in-place", derives_keys, (test_case){.run = run_in_place});
+  ADD_FOR_PAIRS(self, "in-place", subject.op->writes_keys && !subject.op->ignores_key,
+                .run = run_in_place);
 }

@@ -61,10 +61,6 @@ static bool can_carry(pair subject) {
   return uses_index(subject) && !subject.op->limits_index && is_main(subject);
 }
 
-static bool folds_integers(pair subject) {
-  return subject.op->code == DLRAND_OP_FOLD_IN;
-}
-
 static bool run_folded(const test_case *self, const session *on, failure *why) {
   for (uint64_t wraps = 0; wraps < 2; wraps++) {
     trial attempt = trial_run(self->subject, NULL, BLOCKS);
@@ -99,21 +95,18 @@ static bool run_classes(const test_case *self, const session *on, failure *why) 
   return true;
 }
 
-static bool draws_for_classes(pair subject) {
-  return subject.op->draws_for_each_class;
-}
-
 void add_carry_cases(catalogue *self) {
   static const char *const names[CROSSING_COUNT] = {"index-32", "block-32", "counter-32",
                                                     "counter-64"};
   // threefry's counter is the index alone.
   const bool has_offset = self->generator != THREEFRY;
   for (crossing kind = 0; kind < (has_offset ? CROSSING_COUNT : BLOCK_32); kind++)
-    add_for_pairs(self, names[kind], can_carry, (test_case){.run = run_crossing, .choice = kind});
-  if (has_offset) add_for_pairs(self, "key-batch", can_carry, (test_case){.run = run_batch});
-  add_for_pairs(self, "index-strides", can_carry, (test_case){.run = run_strided});
-  if (has_offset) add_for_pairs(self, "data", folds_integers, (test_case){.run = run_folded});
+    ADD_FOR_PAIRS(self, names[kind], can_carry(subject), .run = run_crossing, .choice = kind);
+  if (has_offset) ADD_FOR_PAIRS(self, "key-batch", can_carry(subject), .run = run_batch);
+  ADD_FOR_PAIRS(self, "index-strides", can_carry(subject), .run = run_strided);
+  if (has_offset)
+    ADD_FOR_PAIRS(self, "data", subject.op->code == DLRAND_OP_FOLD_IN, .run = run_folded);
   if (self->generator == XLA)
-    add_for_pairs(self, "upper-words", can_carry, (test_case){.run = run_upper_words});
-  add_for_pairs(self, "classes", draws_for_classes, (test_case){.run = run_classes});
+    ADD_FOR_PAIRS(self, "upper-words", can_carry(subject), .run = run_upper_words);
+  ADD_FOR_PAIRS(self, "classes", subject.op->draws_for_each_class, .run = run_classes);
 }

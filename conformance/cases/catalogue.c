@@ -148,12 +148,6 @@ void add_case(catalogue *self, const char *variant, test_case added) {
   self->cases[self->count++] = added;
 }
 
-void add_for_pairs(catalogue *self, const char *variant, pair_filter *wanted, test_case added) {
-  for (added.subject = first_pair(self->generator); added.subject.op;
-       added.subject = next_subject(added.subject))
-    if (!wanted || wanted(added.subject)) add_case(self, variant, added);
-}
-
 void add_for_param_sets(catalogue *self, bool accepted, case_body *run) {
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     const param_list list = pair_params(subject);
@@ -170,9 +164,6 @@ param_set case_params(const test_case *self) {
 
 bool uses_index(pair subject) {
   return subject.op->draws != DRAWS_NO_INDEX;
-}
-bool is_indexed_and_main(pair subject) {
-  return uses_index(subject) && is_main(subject);
 }
 bool takes_tensors(pair subject) {
   return tensor_types(subject, 0) || tensor_types(subject, 1);

@@ -57,9 +57,11 @@ void catalogue_free(catalogue *self);
 // The op's method, if any, goes before the variant.
 void add_case(catalogue *self, const char *variant, test_case added);
 
-// Adds it for each pair and method that `wanted` takes, or for all if that is NULL.
-typedef bool pair_filter(pair subject);
-void add_for_pairs(catalogue *self, const char *variant, pair_filter *wanted, test_case added);
+// Adds a case with these fields for each pair and method that meets `condition`, in which the pair
+// is named `subject`.
+#define ADD_FOR_PAIRS(self, variant, condition, ...)                                               \
+  for (pair subject = first_pair((self)->generator); subject.op; subject = next_subject(subject))  \
+    if (condition) add_case(self, variant, (test_case){.subject = subject, __VA_ARGS__})
 
 // Adds it for each pair and each of its parameter sets that is accepted, or each that is not.
 void add_for_param_sets(catalogue *self, bool accepted, case_body *run);
@@ -67,7 +69,8 @@ void add_for_param_sets(catalogue *self, bool accepted, case_body *run);
 // The set that such a case was added for.
 param_set case_params(const test_case *self);
 
-pair_filter is_indexed_and_main, uses_index, takes_tensors, takes_rows;
+typedef bool pair_filter(pair subject);
+pair_filter uses_index, takes_tensors, takes_rows;
 
 // Long enough for a plugin to use its threads, and a multiple of no tile. The second is for ops
 // that are slow in the reference.

@@ -43,18 +43,13 @@ static bool run_unknown_extensions(const test_case *self, const session *on, fai
          failed(why, "it offers a revision of " DLRAND_MEMORY_EXTENSION " that does not exist");
 }
 
-static bool check_short_fill(pair subject, const session *on, failure *why) {
-  trial attempt = trial_run(subject, NULL, 37);
-  return check_fill(on, &attempt, why);
-}
-
 // Closing one handle leaves another working.
 static bool run_second_handle(const test_case *self, const session *on, failure *why) {
   session second;
   if (!session_open(&second, on->backend_name, NULL, MODE_DEFAULT, why)) return false;
-  const bool passed = check_short_fill(self->subject, &second, why);
+  const bool passed = check_run(self->subject, NULL, 37, &second, why);
   session_close(&second);
-  return passed && check_short_fill(self->subject, on, why);
+  return passed && check_run(self->subject, NULL, 37, on, why);
 }
 
 void add_device_cases(catalogue *self) {

@@ -1,6 +1,6 @@
 // far: offsets and strides that 32 bits cannot hold, in one tensor at a time. The reference works
 // on a compact copy, which the plugin sees cut into windows that lie gigabytes apart.
-#include "rows.h"
+#include "shared.h"
 
 typedef struct distance {
   const char *name;

@@ -185,20 +185,14 @@ static bool run_last_bits(const test_case *self, const session *on, failure *why
   return true;
 }
 
-static bool is_randint(pair subject) {
-  return subject.op->code == DLRAND_OP_RANDINT;
-}
 static bool flips_coins(pair subject) {
   return subject.op->domain == REF_BERNOULLI_DOMAIN;
 }
-static bool flips_coins_in_usual_type(pair subject) {
-  return flips_coins(subject) && is_usual(subject);
-}
 
 void add_forced_cases(catalogue *self) {
-  add_for_pairs(self, "extremes", uses_index, (test_case){.run = run_extremes});
-  add_for_pairs(self, "last-cycle", is_randint, (test_case){.run = run_last_cycle});
-  add_for_pairs(self, "scalar-ties", flips_coins, (test_case){.run = run_scalar_ties});
-  add_for_pairs(self, "tensor-ties", flips_coins, (test_case){.run = run_tensor_ties});
-  add_for_pairs(self, "last-bits", flips_coins_in_usual_type, (test_case){.run = run_last_bits});
+  ADD_FOR_PAIRS(self, "extremes", uses_index(subject), .run = run_extremes);
+  ADD_FOR_PAIRS(self, "last-cycle", subject.op->code == DLRAND_OP_RANDINT, .run = run_last_cycle);
+  ADD_FOR_PAIRS(self, "scalar-ties", flips_coins(subject), .run = run_scalar_ties);
+  ADD_FOR_PAIRS(self, "tensor-ties", flips_coins(subject), .run = run_tensor_ties);
+  ADD_FOR_PAIRS(self, "last-bits", flips_coins(subject) && is_usual(subject), .run = run_last_bits);
 }

@@ -85,5 +85,5 @@ static bool draws_from_its_key(pair subject) {
 }
 
 void add_forced_draw_cases(catalogue *self) {
-  add_for_pairs(self, "extremes", draws_from_its_key, (test_case){.run = run_extremes});
+  ADD_FOR_PAIRS(self, "extremes", draws_from_its_key(subject), .run = run_extremes);
 }

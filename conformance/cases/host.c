@@ -1,5 +1,5 @@
 // host: a plugin need not use the services that a host lends, but if it does it must use them well.
-#include "modes.h"
+#include "shared.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

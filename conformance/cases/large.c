@@ -2,10 +2,6 @@
 // scenes divide the ops and element sizes among them.
 #include "scene.h"
 
-static bool is(pair subject, uint32_t code, ref_type type) {
-  return subject.op->code == code && subject.type == type;
-}
-
 static bool is_usual_sampler(pair subject) {
   return is_usual(subject) && uses_index(subject);
 }
@@ -17,25 +13,6 @@ static bool has_components(pair subject) {
 }
 static bool is_slow(pair subject) {
   return is_usual_sampler(subject) && !is_cheap(subject) && !has_components(subject);
-}
-static bool is_gamma32(pair subject) {
-  return is(subject, DLRAND_OP_GAMMA, REF_FLOAT32);
-}
-static bool is_dropout16(pair subject) {
-  return is(subject, DLRAND_OP_DROPOUT, REF_BFLOAT16);
-}
-static bool is_bits32(pair subject) {
-  return is(subject, DLRAND_OP_BITS, REF_UINT32);
-}
-static bool is_uniform32(pair subject) {
-  return is(subject, DLRAND_OP_UNIFORM, REF_FLOAT32);
-}
-static bool is_fold_in(pair subject) {
-  return is(subject, DLRAND_OP_FOLD_IN, REF_UINT64);
-}
-
-static bool is_other_width(pair subject) {
-  return is(subject, DLRAND_OP_NORMAL, REF_FLOAT64) || is(subject, DLRAND_OP_BITS, REF_UINT16);
 }
 
 static bool draws_once(pair subject) {
@@ -54,19 +31,23 @@ static const scene scenes[] = {
   {"dense", .out = {SHAPE(MODERATE_LENGTH)}, .params = ONLY_SCALARS, .wanted = is_slow},
   {"dense", .out = {SHAPE(MODERATE_LENGTH / 4)}, .params = ONLY_SCALARS, .wanted = has_components},
   {"padded-shapes", .out = {SHAPE(259, 1021), STRIDES(1027, 1)}, .key_bits = 64,
-   .keys = {SHAPE(259)}, .params = ONLY_TENSORS, .wanted = is_gamma32},
+   .keys = {SHAPE(259)}, .params = ONLY_TENSORS, .only = {DLRAND_OP_GAMMA, REF_FLOAT32}},
   {"transposed", .out = {SHAPE(521, 1031), STRIDES(1, 521)}, .params = ONLY_SCALARS,
-   .wanted = is_dropout16},
+   .only = {DLRAND_OP_DROPOUT, REF_BFLOAT16}},
   {"across-a-carry", .out = {SHAPE(LARGE_LENGTH), .byte_offset = 8}, .origin = 0x3fff80003,
-   .params = ONLY_SCALARS, .wanted = is_other_width},
+   .params = ONLY_SCALARS, .only = {DLRAND_OP_NORMAL, REF_FLOAT64}},
+  {"across-a-carry", .out = {SHAPE(LARGE_LENGTH), .byte_offset = 8}, .origin = 0x3fff80003,
+   .params = ONLY_SCALARS, .only = {DLRAND_OP_BITS, REF_UINT16}},
   {"padded-box", .out = {SHAPE(1031, 1021), STRIDES(1027, 1)}, .origin = 5007,
-   INDEX_STRIDES(4999, 1), .wanted = is_bits32},
-  {"transposed", .out = {SHAPE(1021, 1031), STRIDES(-1, 1021)}, .wanted = is_bits32},
+   INDEX_STRIDES(4999, 1), .only = {DLRAND_OP_BITS, REF_UINT32}},
+  {"transposed", .out = {SHAPE(1021, 1031), STRIDES(-1, 1021)},
+   .only = {DLRAND_OP_BITS, REF_UINT32}},
   {"short-runs", .out = {SHAPE(209717, 5)}, .key_bits = 64, .keys = {SHAPE(209717)},
-   .wanted = is_bits32},
+   .only = {DLRAND_OP_BITS, REF_UINT32}},
   {"long-runs", .out = {SHAPE(3, 349529), STRIDES(349531, 1)}, .key_bits = 32, .keys = {SHAPE(3)},
-   .params = ONLY_TENSORS, .wanted = is_uniform32},
-  {"ids", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_TENSORS, .wanted = is_fold_in},
+   .params = ONLY_TENSORS, .only = {DLRAND_OP_UNIFORM, REF_FLOAT32}},
+  {"ids", .out = {SHAPE(LARGE_LENGTH)}, .params = ONLY_TENSORS,
+   .only = {DLRAND_OP_FOLD_IN, REF_UINT64}},
 };
 
 static const scene scenes_of_other_generators[] = {

@@ -54,10 +54,6 @@ static const scene scenes[] = {
 };
 // clang-format on
 
-static bool has_narrow_elements(pair subject) {
-  return ref_type_size(subject.type) < 8;
-}
-
 // A device may ask for no more alignment than an element's size.
 static bool run_one_element_in(const test_case *self, const session *on, failure *why) {
   trial attempt = trial_at(self->subject, NULL,
@@ -68,6 +64,6 @@ static bool run_one_element_in(const test_case *self, const session *on, failure
 
 void add_layout_cases(catalogue *self) {
   add_scenes(self, scenes, LENGTH(scenes));
-  add_for_pairs(self, "offset-one-element", has_narrow_elements,
-                (test_case){.run = run_one_element_in});
+  ADD_FOR_PAIRS(self, "offset-one-element", ref_type_size(subject.type) < 8,
+                .run = run_one_element_in);
 }

@@ -1,15 +1,6 @@
 // limits: ops that choose among n things, at many n and at the end of their indices.
 #include "catalogue.h"
 
-static param_set params_for(pair subject, ref_integer n) {
-  param_set params = usual_params(subject);
-  if (takes_rows(subject) || has_role(subject.op, PARAM_SHUFFLED))
-    set_row_length(subject, &params, (int64_t)n);
-  else
-    params.values[0] = integer_scalar(n);
-  return params;
-}
-
 typedef struct window {
   ref_integer n, origin;
   int64_t length;
@@ -18,7 +9,7 @@ typedef struct window {
 
 static bool check_window(pair subject, window part, dlrand_status status, const session *on,
                          failure *why) {
-  const param_set params = params_for(subject, part.n);
+  const param_set params = params_with_n(subject, part.n);
   trial attempt = trial_at(subject, &params, &(layout){SHAPE(part.length)});
   attempt.model.stream.key.seed += (uint64_t)part.n;
   attempt.model.index_origin = (uint64_t)part.origin;
@@ -89,29 +80,20 @@ static bool run_tensor_n(const test_case *self, const session *on, failure *why)
   return check_fill(on, &attempt, why);
 }
 
-static bool has_a_limit(pair subject) {
-  return subject.op->limits_index && is_main(subject);
-}
-static bool has_windows(pair subject) {
-  return has_a_limit(subject) && !generators[subject.op->generator].is_sequential;
-}
 static bool takes_any_n(pair subject) {
   return subject.op->stays_apart && !takes_rows(subject) && has_role(subject.op, PARAM_INTEGER);
 }
-static bool takes_any_n_in_64_bits(pair subject) {
-  return takes_any_n(subject) && ref_type_size(subject.type) == 8;
-}
-static bool can_have_nothing(pair subject) {
-  return is_usual(subject) && subject.op->stays_apart && !takes_rows(subject);
-}
 
 void add_limit_cases(catalogue *self) {
-  add_for_pairs(self, "whole", has_a_limit, (test_case){.run = run_whole});
-  add_for_pairs(self, "powers-of-two", takes_any_n, (test_case){.run = run_powers});
-  add_for_pairs(self, "across-32-bits", takes_any_n_in_64_bits,
-                (test_case){.run = run_across_32_bits});
-  add_for_pairs(self, "past-the-end", has_windows, (test_case){.run = run_past_the_end});
-  add_for_pairs(self, "nothing-to-choose", can_have_nothing,
-                (test_case){.run = run_nothing_to_choose});
-  add_for_pairs(self, "tensor-n", takes_any_n, (test_case){.run = run_tensor_n});
+  const bool has_windows = !generators[self->generator].is_sequential;
+  ADD_FOR_PAIRS(self, "whole", subject.op->limits_index && is_main(subject), .run = run_whole);
+  ADD_FOR_PAIRS(self, "powers-of-two", takes_any_n(subject), .run = run_powers);
+  ADD_FOR_PAIRS(self, "across-32-bits", takes_any_n(subject) && ref_type_size(subject.type) == 8,
+                .run = run_across_32_bits);
+  ADD_FOR_PAIRS(self, "past-the-end", subject.op->limits_index && is_main(subject) && has_windows,
+                .run = run_past_the_end);
+  ADD_FOR_PAIRS(self, "nothing-to-choose",
+                is_usual(subject) && subject.op->stays_apart && !takes_rows(subject),
+                .run = run_nothing_to_choose);
+  ADD_FOR_PAIRS(self, "tensor-n", takes_any_n(subject), .run = run_tensor_n);
 }

@@ -1,8 +1,7 @@
 // modes: the caller's float mode changes no value and no refusal, and is left as it was.
-#include "modes.h"
+#include "shared.h"
 
 #include "harness/status.h"
-#include "params.h"
 
 bool check_sensitive_fill(generator_id generator, const session *on, float_mode mode,
                           failure *why) {
@@ -40,7 +39,7 @@ static bool run_first_use(const test_case *self, const session *on, failure *why
 
 void add_mode_cases(catalogue *self) {
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++)
-    add_for_pairs(self, mode_name(mode), is_main, (test_case){.run = run_mode, .choice = mode});
+    ADD_FOR_PAIRS(self, mode_name(mode), is_main(subject), .run = run_mode, .choice = mode);
   for (float_mode mode = MODE_DEFAULT + 1; mode < MODE_COUNT; mode++) {
     // The generators share a plugin's threads, so one mode will do for the others.
     if (self->generator != PHILOX && mode != MODE_ROUND_UP) continue;

@@ -1,12 +1,6 @@
 // ops: every op and dtype, with each set of parameters and at many lengths.
 #include "catalogue.h"
 
-static bool check_run(pair subject, const param_set *params, int64_t length, const session *on,
-                      failure *why) {
-  trial attempt = trial_run(subject, params, length);
-  return check_fill(on, &attempt, why);
-}
-
 // A set may take a path of its own, which must follow keys and indices as the usual one does.
 static bool check_shard(pair subject, const param_set *params, const session *on, failure *why) {
   enum { KEYS = 3, RUN = 13, ORIGIN = 3 };
@@ -64,6 +58,6 @@ static bool run_keys(const test_case *self, const session *on, failure *why) {
 
 void add_op_cases(catalogue *self) {
   add_for_param_sets(self, true, run_param_set);
-  add_for_pairs(self, "lengths", NULL, (test_case){.run = run_lengths});
-  add_for_pairs(self, "keys", is_main, (test_case){.run = run_keys});
+  ADD_FOR_PAIRS(self, "lengths", true, .run = run_lengths);
+  ADD_FOR_PAIRS(self, "keys", is_main(subject), .run = run_keys);
 }

@@ -1,5 +1,5 @@
 #include "faults.h"
-#include "rows.h"
+#include "shared.h"
 
 static dlrand_param *target(call *c) {
   return &c->params[c->target];

@@ -1,5 +1,5 @@
 // params: parameters that are tensors.
-#include "params.h"
+#include "shared.h"
 
 // Room for every set as it is, and then for sets paired off with others.
 enum { EDGE_LENGTH = 101 };
@@ -187,40 +187,30 @@ bool broadcasts(pair subject) {
 static bool broadcasts_in_a_main_type(pair subject) {
   return broadcasts(subject) && is_main(subject);
 }
-static bool has_two_tensors(pair subject) {
-  return tensor_types(subject, 0) && tensor_types(subject, 1) && is_main(subject);
-}
-static bool takes_numbers(pair subject) {
-  return has_role(subject.op, PARAM_REAL) || has_role(subject.op, PARAM_INTEGER);
-}
 static bool has_neighbours_in_a_vector(pair subject) {
   return broadcasts_in_a_main_type(subject) && uses_index(subject) &&
          (!takes_rows(subject) || subject.op->writes_components);
-}
-static bool can_overwrite_a_param(pair subject) {
-  return can_be_the_output(subject, 0);
 }
 
 // nx's ranked rows are slow in the reference, so they are too short for a run of 3 x 5 x 19.
 static bool is_dear(pair subject) {
   return subject.op->generator == NX && takes_rows(subject) && subject.op->limits_index;
 }
-static bool tries_every_dtype(pair subject) {
-  return broadcasts(subject) && (is_main(subject) || !is_dear(subject));
-}
-static bool tries_full_layouts(pair subject) {
-  return broadcasts_in_a_main_type(subject) && !is_dear(subject);
-}
 
 void add_param_cases(catalogue *self) {
-  add_for_pairs(self, "dtypes-and-markers", tries_every_dtype, (test_case){.run = run_dtypes});
-  add_for_pairs(self, "beside-scalars", has_two_tensors, (test_case){.run = run_beside_scalars});
-  add_for_pairs(self, "single-elements", takes_numbers, (test_case){.run = run_single_elements});
-  add_for_pairs(self, "lone-elements", has_neighbours_in_a_vector,
-                (test_case){.run = run_lone_elements});
+  ADD_FOR_PAIRS(self, "dtypes-and-markers",
+                broadcasts(subject) && (is_main(subject) || !is_dear(subject)), .run = run_dtypes);
+  ADD_FOR_PAIRS(self, "beside-scalars",
+                tensor_types(subject, 0) && tensor_types(subject, 1) && is_main(subject),
+                .run = run_beside_scalars);
+  ADD_FOR_PAIRS(self, "single-elements",
+                has_role(subject.op, PARAM_REAL) || has_role(subject.op, PARAM_INTEGER),
+                .run = run_single_elements);
+  ADD_FOR_PAIRS(self, "lone-elements", has_neighbours_in_a_vector(subject),
+                .run = run_lone_elements);
   for (const arrangement *each = arrangements; each < arrangements + LENGTH(arrangements); each++)
-    add_for_pairs(self, each->name,
-                  each->with_keys ? broadcasts_in_a_main_type : tries_full_layouts,
-                  (test_case){.run = run_arrangement, .data = each, .cpu_only = each->cpu_only});
-  add_for_pairs(self, "in-place", can_overwrite_a_param, (test_case){.run = run_in_place});
+    ADD_FOR_PAIRS(self, each->name,
+                  broadcasts_in_a_main_type(subject) && (each->with_keys || !is_dear(subject)),
+                  .run = run_arrangement, .data = each, .cpu_only = each->cpu_only);
+  ADD_FOR_PAIRS(self, "in-place", can_be_the_output(subject, 0), .run = run_in_place);
 }

@@ -102,13 +102,6 @@ static bool run_independent(const test_case *self, const session *on, failure *w
                        attempt.model.shuffles ? DLRAND_UNSUPPORTED : DLRAND_INVALID_ARGUMENT, why);
 }
 
-static bool wants_a_scalar(pair subject) {
-  return is_usual(subject) && subject.op->scalar_only;
-}
-static bool lacks_independence(pair subject) {
-  return is_usual(subject) && !(subject.op->flags & DLRAND_INDEPENDENT);
-}
-
 static bool run_bad_scalars(const test_case *self, const session *on, failure *why) {
   enum { FULL_OUTPUT, EMPTY_OUTPUT, BESIDE_TENSORS };
   const param_set params = case_params(self);
@@ -135,8 +128,9 @@ void add_refusal_cases(catalogue *self) {
         add_case(self, each->name,
                  (test_case){.run = run_param_fault, .subject = subject, .data = each});
   }
-  add_for_pairs(self, "unsupported-tensor", wants_a_scalar,
-                (test_case){.run = run_tensor_for_scalar});
-  add_for_pairs(self, "independent", lacks_independence, (test_case){.run = run_independent});
+  ADD_FOR_PAIRS(self, "unsupported-tensor", is_usual(subject) && subject.op->scalar_only,
+                .run = run_tensor_for_scalar);
+  ADD_FOR_PAIRS(self, "independent", is_usual(subject) && !(subject.op->flags & DLRAND_INDEPENDENT),
+                .run = run_independent);
   add_for_param_sets(self, false, run_bad_scalars);
 }

@@ -1,6 +1,6 @@
 // steps, in a row: the two neighbouring values of an entry between which a sample changes. Weights
 // are rounded to 36 bits, and scores are only compared, so nothing else shows their last bits.
-#include "rows.h"
+#include "shared.h"
 
 enum { SAMPLES = 67 };
 
@@ -66,10 +66,8 @@ static bool run_searches(const test_case *self, const session *on, failure *why)
   return true;
 }
 
-static bool counts_from_a_row(pair subject) {
-  return takes_rows(subject) && is_usual(subject) && !ref_is_float(subject.type);
-}
-
 void add_row_step_cases(catalogue *self) {
-  add_for_pairs(self, "entries", counts_from_a_row, (test_case){.run = run_searches});
+  ADD_FOR_PAIRS(self, "entries",
+                takes_rows(subject) && is_usual(subject) && !ref_is_float(subject.type),
+                .run = run_searches);
 }

@@ -1,7 +1,5 @@
 // rows: row parameters and event axes of every length.
-#include "rows.h"
-
-#include "params.h"
+#include "shared.h"
 
 trial start_rows(pair subject, param_set params, row_shape shape, size_t type_choice) {
   if (subject.op->limits_index && shape.draws > shape.length) shape.draws = shape.length;
@@ -177,13 +175,6 @@ static bool run_load(const test_case *self, const session *on, failure *why) {
   return check_fill(on, &attempt, why);
 }
 
-static bool takes_rows_in_a_main_type(pair subject) {
-  return takes_rows(subject) && is_main(subject);
-}
-static bool takes_rows_in_usual_type(pair subject) {
-  return takes_rows(subject) && is_usual(subject);
-}
-
 // Only philox has every load, since the others' rows cost the reference more.
 static bool is_affordable(pair subject, row_shape shape) {
   enum { MOST_ENTRIES = 70000 };
@@ -192,11 +183,11 @@ static bool is_affordable(pair subject, row_shape shape) {
 }
 
 void add_row_cases(catalogue *self) {
-  add_for_pairs(self, "lengths", takes_rows, (test_case){.run = run_lengths});
-  add_for_pairs(self, "sets", takes_rows_in_a_main_type, (test_case){.run = run_sets});
-  add_for_pairs(self, "longest-row", takes_rows_in_usual_type, (test_case){.run = run_longest_row});
+  ADD_FOR_PAIRS(self, "lengths", takes_rows(subject), .run = run_lengths);
+  ADD_FOR_PAIRS(self, "sets", takes_rows(subject) && is_main(subject), .run = run_sets);
+  ADD_FOR_PAIRS(self, "longest-row", takes_rows(subject) && is_usual(subject),
+                .run = run_longest_row);
   for (const row_load *load = loads; load < loads + LENGTH(loads); load++)
-    for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
-      if (load->wanted(subject) && is_affordable(subject, load->shape))
-        add_case(self, load->name, (test_case){.run = run_load, .subject = subject, .data = load});
+    ADD_FOR_PAIRS(self, load->name, load->wanted(subject) && is_affordable(subject, load->shape),
+                  .run = run_load, .data = load);
 }

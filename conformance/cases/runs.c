@@ -42,13 +42,9 @@ static bool run_too_long(const test_case *self, const session *on, failure *why)
                                        check_window(subject, LONGEST_NX_RUN - 36, 37, 0, on, why)));
 }
 
-static bool reads_run_length(pair subject) {
-  return subject.op->reads_run_length;
-}
-
 void add_run_cases(catalogue *self) {
-  add_for_pairs(self, "every-window", reads_run_length, (test_case){.run = run_every_window});
-  add_for_pairs(self, "across-the-middle", reads_run_length,
-                (test_case){.run = run_across_the_middle});
-  add_for_pairs(self, "too-long", is_usual, (test_case){.run = run_too_long});
+  ADD_FOR_PAIRS(self, "every-window", subject.op->reads_run_length, .run = run_every_window);
+  ADD_FOR_PAIRS(self, "across-the-middle", subject.op->reads_run_length,
+                .run = run_across_the_middle);
+  ADD_FOR_PAIRS(self, "too-long", is_usual(subject), .run = run_too_long);
 }

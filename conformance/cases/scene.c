@@ -50,6 +50,8 @@ static bool suits(const scene *script, pair subject, uint64_t limit) {
   if (!stays_below(script, subject, limit)) return false;
   if (script->key_bits && subject.op->ignores_key) return false;
   if (script->params == ONLY_TENSORS && !takes_tensors(subject)) return false;
+  if (script->only.op)
+    return subject.op->code == script->only.op && subject.type == script->only.type;
   return script->wanted ? script->wanted(subject) : is_main(subject);
 }
 
@@ -64,4 +66,20 @@ void add_scenes(catalogue *self, const scene *scenes, size_t count) {
                              .cpu_only = script->cpu_only,
                              .data = script});
   }
+}
+
+bool run_shuffling(const test_case *self, const session *on, failure *why) {
+  const shuffling *chosen = self->data;
+  param_set params = usual_params(self->subject);
+  params.values[1] = integer_scalar(chosen->axis);
+  params.flags = chosen->flags;
+  trial attempt = trial_at(self->subject, &params, &chosen->out);
+  trial_add_param(&attempt, 0, self->subject.type, &chosen->x);
+  if (chosen->keys.rank) trial_add_keys(&attempt, REF_UINT64, &chosen->keys);
+  attempt.model.index_origin = chosen->origin;
+  attempt.model.has_index_strides = chosen->has_index_strides;
+  attempt.model.index_strides[0] = 1;
+  attempt.model.run_length = chosen->run_length;
+  return check_altered(on, &attempt, NULL, chosen->is_refused ? DLRAND_INVALID_ARGUMENT : DLRAND_OK,
+                       why);
 }

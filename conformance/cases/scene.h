@@ -17,6 +17,10 @@ typedef struct scene {
   uint64_t run_length;
   alteration *alter;
   pair_filter *wanted; // NULL for every main type.
+  struct {
+    uint32_t op;
+    ref_type type;
+  } only; // Unless `op` is 0, the one pair that it is for.
   scene_params params;
   bool has_index_strides;
   bool cpu_only;
@@ -26,5 +30,21 @@ typedef struct scene {
 
 // The scenes must be static.
 void add_scenes(catalogue *self, const scene *scenes, size_t count);
+
+// A shuffle's geometry, which includes its input's.
+typedef struct shuffling {
+  const char *name;
+  ref_integer axis;
+  layout out, x;
+  layout keys; // Of rank 0 for none.
+  uint64_t origin, run_length;
+  uint32_t flags;
+  bool has_index_strides;
+  bool usual_type_only, cpu_only;
+  bool is_refused;
+} shuffling;
+
+// Its case's `data` is a shuffling.
+case_body run_shuffling;
 
 #endif

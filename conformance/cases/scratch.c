@@ -1,7 +1,7 @@
 // scratch: any scratch that is long enough will do, and no other. Only the plugin knows which
 // requests need some, so each case makes several that are likely to.
 #include "faults.h"
-#include "rows.h"
+#include "shared.h"
 
 enum { PLAIN_WORKLOADS = 2 };
 
@@ -124,7 +124,7 @@ static bool run_spoilt(const test_case *self, const session *on, failure *why) {
 }
 
 void add_scratch_cases(catalogue *self) {
-  add_for_pairs(self, "contents", is_main, (test_case){.run = run_contents});
+  ADD_FOR_PAIRS(self, "contents", is_main(subject), .run = run_contents);
   for (const spoiling *each = spoilings; each < spoilings + LENGTH(spoilings); each++)
-    add_for_pairs(self, each->name, is_usual, (test_case){.run = run_spoilt, .data = each});
+    ADD_FOR_PAIRS(self, each->name, is_usual(subject), .run = run_spoilt, .data = each);
 }

@@ -44,5 +44,6 @@ static bool run_odd_origins(const test_case *self, const session *on, failure *w
 
 void add_shard_cases(catalogue *self) {
   add_scenes(self, scenes, LENGTH(scenes));
-  add_for_pairs(self, "odd-origins", is_indexed_and_main, (test_case){.run = run_odd_origins});
+  ADD_FOR_PAIRS(self, "odd-origins", uses_index(subject) && is_main(subject),
+                .run = run_odd_origins);
 }

@@ -168,25 +168,18 @@ static bool run_needless(const test_case *self, const session *on, failure *why)
   return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
 }
 
-static bool seeds(pair subject) {
-  return subject.op->code == DLRAND_OP_KEY;
-}
-static bool draws_the_usual_type(pair subject) {
-  return uses_index(subject) && is_usual(subject);
-}
-
 void add_state_cases(catalogue *self) {
   if (!generators[self->generator].state_bytes) {
-    add_for_pairs(self, "needless", is_usual, (test_case){.run = run_needless});
+    ADD_FOR_PAIRS(self, "needless", is_usual(subject), .run = run_needless);
     return;
   }
-  add_for_pairs(self, "seeding", seeds, (test_case){.run = run_seeding});
-  add_for_pairs(self, "bad-seeding", seeds, (test_case){.run = run_bad_seeding});
+  ADD_FOR_PAIRS(self, "seeding", subject.op->code == DLRAND_OP_KEY, .run = run_seeding);
+  ADD_FOR_PAIRS(self, "bad-seeding", subject.op->code == DLRAND_OP_KEY, .run = run_bad_seeding);
   add_case(self, "sequence",
            (test_case){.run = run_sequence, .subject = usual_pair(self->generator, DLRAND_OP_KEY)});
   if (self->generator == XLA)
-    add_for_pairs(self, "counting", uses_index, (test_case){.run = run_counting});
-  add_for_pairs(self, "key-batch", draws_the_usual_type, (test_case){.run = run_key_batch});
+    ADD_FOR_PAIRS(self, "counting", uses_index(subject), .run = run_counting);
+  ADD_FOR_PAIRS(self, "key-batch", uses_index(subject) && is_usual(subject), .run = run_key_batch);
   for (size_t i = 0; i < LENGTH(spoilings); i++)
-    add_for_pairs(self, spoilings[i].name, is_usual, (test_case){.run = run_spoilt, .choice = i});
+    ADD_FOR_PAIRS(self, spoilings[i].name, is_usual(subject), .run = run_spoilt, .choice = i);
 }

@@ -1,6 +1,6 @@
 // steps: the two draws on either side of a step in an op's value. A wrong last bit in a weight or a
 // probability moves the steps so little that no other draw would show it.
-#include "rows.h"
+#include "shared.h"
 
 enum { RUN = 37, FIRST_STEPS = 12 };
 
@@ -96,14 +96,8 @@ static bool run_long_rows(const test_case *self, const session *on, failure *why
   return true;
 }
 
-static bool steps(pair subject) {
-  return subject.op->steps && is_main(subject);
-}
-static bool steps_through_rows(pair subject) {
-  return subject.op->steps && takes_rows(subject) && is_usual(subject);
-}
-
 void add_step_cases(catalogue *self) {
-  add_for_pairs(self, "sets", steps, (test_case){.run = run_sets});
-  add_for_pairs(self, "long-rows", steps_through_rows, (test_case){.run = run_long_rows});
+  ADD_FOR_PAIRS(self, "sets", subject.op->steps && is_main(subject), .run = run_sets);
+  ADD_FOR_PAIRS(self, "long-rows", subject.op->steps && takes_rows(subject) && is_usual(subject),
+                .run = run_long_rows);
 }

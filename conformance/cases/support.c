@@ -76,7 +76,7 @@ static bool run_absent_ops(const test_case *self, const session *on, failure *wh
 }
 
 void add_support_cases(catalogue *self) {
-  add_for_pairs(self, "claim", NULL, (test_case){.run = run_claim, .any_support = true});
+  ADD_FOR_PAIRS(self, "claim", true, .run = run_claim, .any_support = true);
   add_case(self, "form", (test_case){.run = run_form});
   if (self->generator != PHILOX) add_case(self, "absent-ops", (test_case){.run = run_absent_ops});
   add_case(self, "unknown-ops", (test_case){.run = run_unknown_ops});

@@ -121,20 +121,14 @@ static bool run_long_permutation(const test_case *self, const session *on, failu
   return check_fill(on, &attempt, why);
 }
 
-static bool draws_numbers(pair subject) {
-  return uses_index(subject) && !subject.op->limits_index;
-}
-static bool draws_the_usual_type(pair subject) {
-  return uses_index(subject) && is_usual(subject);
-}
-
 void add_twister_cases(catalogue *self) {
-  add_for_pairs(self, "positions", is_indexed_and_main, (test_case){.run = run_positions});
-  add_for_pairs(self, "damaged", draws_the_usual_type, (test_case){.run = run_damaged});
-  add_for_pairs(self, "missing", draws_the_usual_type, (test_case){.run = run_missing});
-  add_for_pairs(self, "whole-as-a-shard", draws_the_usual_type,
-                (test_case){.run = run_whole_as_a_shard});
-  add_for_pairs(self, "extreme-words", draws_numbers, (test_case){.run = run_extremes});
+  ADD_FOR_PAIRS(self, "positions", uses_index(subject) && is_main(subject), .run = run_positions);
+  ADD_FOR_PAIRS(self, "damaged", uses_index(subject) && is_usual(subject), .run = run_damaged);
+  ADD_FOR_PAIRS(self, "missing", uses_index(subject) && is_usual(subject), .run = run_missing);
+  ADD_FOR_PAIRS(self, "whole-as-a-shard", uses_index(subject) && is_usual(subject),
+                .run = run_whole_as_a_shard);
+  ADD_FOR_PAIRS(self, "extreme-words", uses_index(subject) && !subject.op->limits_index,
+                .run = run_extremes);
   add_case(self, "long",
            (test_case){.run = run_long_permutation,
                        .subject = usual_pair(MT19937, DLRAND_OP_PERMUTATION)});

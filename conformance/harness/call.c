@@ -373,3 +373,9 @@ bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_
 bool check_fill(const session *on, trial *attempt, failure *why) {
   return check_altered(on, attempt, NULL, DLRAND_OK, why);
 }
+
+bool check_run(pair subject, const param_set *params, int64_t length, const session *on,
+               failure *why) {
+  trial attempt = trial_run(subject, params, length);
+  return check_fill(on, &attempt, why);
+}

@@ -76,6 +76,10 @@ bool check_fill(const session *on, trial *attempt, failure *why);
 bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_status status,
                    failure *why);
 
+// As check_fill, for the trial that trial_run starts.
+bool check_run(pair subject, const param_set *params, int64_t length, const session *on,
+               failure *why);
+
 // Checks a refusal by the slot `name`. `error` is what the slot was given, which may be NULL.
 bool check_refused(const char *name, dlrand_status status, dlrand_status expected,
                    const dlrand_error *error, failure *why);

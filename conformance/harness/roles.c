@@ -51,6 +51,15 @@ void set_row_length(pair subject, param_set *params, int64_t length) {
   if (subject.op->code == DLRAND_OP_CHOICE) params->values[0] = integer_scalar(length);
 }
 
+param_set params_with_n(pair subject, ref_integer n) {
+  param_set params = usual_params(subject);
+  if (has_role(subject.op, PARAM_ROW) || has_role(subject.op, PARAM_SHUFFLED))
+    set_row_length(subject, &params, (int64_t)n);
+  else
+    params.values[0] = integer_scalar(n);
+  return params;
+}
+
 bool holds_classes(pair subject, ref_integer n) {
   return subject.op->writes_components || n - 1 <= ref_integer_max(subject.type);
 }

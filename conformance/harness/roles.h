@@ -27,6 +27,9 @@ int64_t row_length(pair subject, const param_set *params);
 // Sets K throughout. It does not check that the output's type holds every index.
 void set_row_length(pair subject, param_set *params, int64_t length);
 
+// The usual parameters of an op that chooses among n things, with that n.
+param_set params_with_n(pair subject, ref_integer n);
+
 // Whether the output's type holds every index below n. It does if the op writes no indices.
 bool holds_classes(pair subject, ref_integer n);
 
