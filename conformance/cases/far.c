@@ -11,9 +11,6 @@ typedef struct distance {
 static const distance distances[] = {
     {"2-31-bytes", 31, false}, {"2-32-bytes", 32, false}, {"2-32-elements", 32, true}};
 
-// A case's `choice`.
-enum { SCRATCH = SLOT_COUNT };
-
 // With two windows one stride covers the distance. With five, each stride is a quarter of it.
 enum { FEW = 2, SEVERAL = 5 };
 
@@ -46,7 +43,7 @@ static int64_t row_length_for(pair subject, placement where, int64_t last_extent
   if (has_role(subject.op, PARAM_SHUFFLED)) return last_extent;
   if (where.axis_choice >= OWN_AXIS) return where.extent;
   if (subject.op->writes_components) return 5;
-  return where.slot == SCRATCH ? 4099 : 19;
+  return where.slot == SLOT_SCRATCH ? 4099 : 19;
 }
 
 static trial start_placed(pair subject, placement where) {
@@ -88,7 +85,7 @@ static bool check_placed(const test_case *self, placement where, sparse_memory *
   uint64_t reach = (uint64_t)1 << how_far->bits;
   int axis = NO_AXIS;
   int64_t extent = 1;
-  if (where.slot != SCRATCH) {
+  if (where.slot != SLOT_SCRATCH) {
     const ref_tensor *tensor = trial_tensor(&attempt, where.slot);
     if (how_far->in_elements) reach *= ref_type_size(tensor->type);
     if (where.axis_choice != NO_AXIS) {
@@ -131,15 +128,15 @@ static bool has_slot(pair subject, int slot) {
   if (slot == SLOT_OUT || !is_usual(subject)) return slot == SLOT_OUT && is_main(subject);
   if (slot == SLOT_KEYS) return !op->ignores_key && !generator->is_sequential;
   if (slot == SLOT_STATE) return generator->state_bytes && !op->writes_keys;
-  return slot == SCRATCH || tensor_types(subject, slot - SLOT_PARAM);
+  return slot == SLOT_SCRATCH || tensor_types(subject, slot - SLOT_PARAM);
 }
 
 void add_far_cases(catalogue *self) {
   static const char *const names[] = {"output", "keys",   "first", "second",
                                       "third",  "fourth", "state", "scratch"};
-  _Static_assert(LENGTH(names) == SCRATCH + 1, "each slot has a name");
+  _Static_assert(LENGTH(names) == SLOT_SCRATCH + 1, "each slot has a name");
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
-    for (int slot = 0; slot <= SCRATCH; slot++)
+    for (int slot = 0; slot <= SLOT_SCRATCH; slot++)
       for (const distance *each = distances; each < distances + LENGTH(distances); each++) {
         if (!has_slot(subject, slot) || (each->in_elements && slot >= SLOT_STATE)) continue;
         char variant[40];

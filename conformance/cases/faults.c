@@ -5,9 +5,6 @@ enum { ELEMENTS = FAULT_ROWS * FAULT_COLUMNS };
 static DLTensor *out(call *c) {
   return &c->tensors[SLOT_OUT];
 }
-static DLTensor *keys(call *c) {
-  return &c->tensors[SLOT_KEYS];
-}
 
 static void set_strides(call *c, int64_t row, int64_t column) {
   const int64_t words = out(c)->ndim > 2 ? out(c)->shape[2] : 1;
@@ -17,50 +14,44 @@ static void set_strides(call *c, int64_t row, int64_t column) {
   out(c)->strides[2] = 1;
 }
 
-void move_away(DLTensor *tensor) {
-  tensor->device.device_type = tensor->device.device_type == kDLVulkan ? kDLMetal : kDLVulkan;
+void null_data(call *c) {
+  target_tensor(c)->data = NULL;
+  target_tensor(c)->byte_offset = 0;
 }
 
-void move_into_output(call *c, DLTensor *tensor) {
-  tensor->data = out(c)->data;
-  tensor->byte_offset = out(c)->byte_offset + 8;
+void move_away(call *c) {
+  DLDevice *device = &target_tensor(c)->device;
+  device->device_type = device->device_type == kDLVulkan ? kDLMetal : kDLVulkan;
 }
 
-static void null_request(call *c) {
-  c->passes_null_request = true;
+void lay_over_output(call *c) {
+  target_tensor(c)->data = out(c)->data;
+  target_tensor(c)->byte_offset = out(c)->byte_offset;
 }
 
-static void short_size(call *c) {
-  c->request.size = DLRAND_REQUEST_MIN_SIZE - 8;
+void move_into_output(call *c) {
+  lay_over_output(c);
+  target_tensor(c)->byte_offset += 8;
 }
 
-static void op_0(call *c) {
-  c->request.op = 0;
+void add_unit_axis(call *c) {
+  target_tensor(c)->shape[target_tensor(c)->ndim++] = 1;
 }
 
-static void op_past_16_bits(call *c) {
-  c->request.op += 65536;
+// One byte alone would be dense, so that gets a second.
+void repeat_one_byte(call *c) {
+  DLTensor *bytes = target_tensor(c);
+  bytes->shape[0] += bytes->shape[0] == 1;
+  bytes->strides = c->strides[c->target];
+  bytes->strides[0] = 0;
 }
 
-static void flag_31(call *c) {
-  c->request.flags |= 0x80000000;
+void extra_param(call *c) {
+  c->params[c->request.param_count++] = dlrand_int(1);
+  c->request.params = c->params;
 }
 
-static void reserved_bit_31(call *c) {
-  c->request.reserved = 0x80000000;
-}
-
-static void needless_flag(call *c) {
-  c->request.flags |= DLRAND_INCLUSIVE_HIGH;
-}
-
-static void other_generator(call *c) {
-  c->request.key.generator[0] = 'z';
-}
-
-static void key_word_count(call *c) {
-  c->request.key.word_count++;
-}
+// ---- Those that only the table uses ----
 
 static void key_word_bits(call *c) {
   c->request.key.word_bits = c->request.key.word_bits == 64 ? 32 : 64;
@@ -68,19 +59,6 @@ static void key_word_bits(call *c) {
 
 static void null_output(call *c) {
   c->request.out = NULL;
-}
-
-static void null_data(call *c) {
-  out(c)->data = NULL;
-  out(c)->byte_offset = 0;
-}
-
-static void null_shape(call *c) {
-  out(c)->shape = NULL;
-}
-
-static void negative_rank(call *c) {
-  out(c)->ndim = -1;
 }
 
 static void rank_33(call *c) {
@@ -120,38 +98,6 @@ static void wrong_dtype(call *c) {
   out(c)->dtype = type_dtype(writes_float32 ? REF_UINT32 : REF_FLOAT32);
 }
 
-static void dtype_of_no_bits(call *c) {
-  out(c)->dtype.bits = 0;
-}
-
-static void output_elsewhere(call *c) {
-  move_away(out(c));
-}
-
-static void shorter_event(call *c) {
-  out(c)->shape[2]--;
-}
-
-static void no_event_axis(call *c) {
-  out(c)->ndim = 0;
-}
-
-static void negative_batch_rank(call *c) {
-  c->request.batch_rank = -1;
-}
-
-static void batch_rank_too_large(call *c) {
-  c->request.batch_rank = 3;
-}
-
-static void origin_past_the_end(call *c) {
-  c->request.index_origin = UINT64_MAX;
-}
-
-static void index_past_the_end(call *c) {
-  c->request.index_origin = (uint64_t)INT64_MAX + 2 - ELEMENTS;
-}
-
 static void negative_index(call *c) {
   static const int64_t strides[] = {-FAULT_COLUMNS, -1};
   c->request.index_strides = strides;
@@ -172,94 +118,59 @@ static void needless_key_batch(call *c) {
   c->request.batch_rank = 2;
 }
 
-static void key_batch_extent(call *c) {
-  keys(c)->shape[0]--;
-}
-
-static void key_batch_rank(call *c) {
-  c->request.batch_rank = 2;
-}
-
-static void key_batch_words(call *c) {
-  keys(c)->shape[1]--;
-}
-
-static void key_batch_dtype(call *c) {
-  keys(c)->dtype.code = kDLFloat;
-}
-
-static void key_batch_elsewhere(call *c) {
-  move_away(keys(c));
-}
-
-static void key_batch_null_data(call *c) {
-  keys(c)->data = NULL;
-  keys(c)->byte_offset = 0;
-}
-
-static void key_batch_overlaps(call *c) {
-  move_into_output(c, keys(c));
-}
-
-static void extra_param(call *c) {
-  c->params[c->request.param_count++] = dlrand_int(1);
-  c->request.params = c->params;
-}
-
-static void missing_param(call *c) {
-  c->request.param_count--;
-}
-
 static void null_params(call *c) {
   c->request.params = NULL;
 }
 
+// clang-format off
 const fault faults[] = {
-    {"null-request", null_request, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"short-size", short_size, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"op-0", op_0, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
-    {"op-past-16-bits", op_past_16_bits, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
-    {"flag-31", flag_31, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
-    {"reserved-bit-31", reserved_bit_31, NEEDS_NOTHING, DLRAND_UNSUPPORTED},
-    {"needless-flag", needless_flag, NEEDS_NO_FLAGS, DLRAND_INVALID_ARGUMENT},
-    {"other-generator", other_generator, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"key-word-count", key_word_count, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"key-word-bits", key_word_bits, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"null-output", null_output, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"null-data", null_data, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"null-shape", null_shape, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"negative-rank", negative_rank, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"rank-33", rank_33, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"negative-extents", negative_extents, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"overflowing-shape", overflowing_shape, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"overflowing-strides", overflowing_strides, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"stride-0", stride_0, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"overlapping-rows", overlapping_rows, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"crossing-strides", crossing_strides, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"foreign-dtype", wrong_dtype, NEEDS_A_WRONG_TYPE, DLRAND_INVALID_ARGUMENT},
-    {"dtype-of-no-bits", dtype_of_no_bits, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"output-elsewhere", output_elsewhere, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"output-key-words", shorter_event, NEEDS_KEY_OUTPUT, DLRAND_INVALID_ARGUMENT},
-    {"output-components", shorter_event, NEEDS_COMPONENTS, DLRAND_INVALID_ARGUMENT},
-    {"no-event-axis", no_event_axis, NEEDS_COMPONENTS, DLRAND_INVALID_ARGUMENT},
-    {"negative-batch-rank", negative_batch_rank, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"batch-rank-too-large", batch_rank_too_large, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"origin-past-the-end", origin_past_the_end, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"index-past-the-end", index_past_the_end, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"negative-index", negative_index, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"wrapping-index", wrapping_index, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"short-run-length", short_run_length, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"needless-key-batch", needless_key_batch, NEEDS_KEYLESS_OP, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-extent", key_batch_extent, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-rank", key_batch_rank, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-words", key_batch_words, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-dtype", key_batch_dtype, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-elsewhere", key_batch_elsewhere, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-null-data", key_batch_null_data, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"key-batch-overlaps", key_batch_overlaps, NEEDS_KEY_BATCH, DLRAND_INVALID_ARGUMENT},
-    {"extra-param", extra_param, NEEDS_NOTHING, DLRAND_INVALID_ARGUMENT},
-    {"missing-param", missing_param, NEEDS_PARAMS, DLRAND_INVALID_ARGUMENT},
-    {"null-params", null_params, NEEDS_PARAMS, DLRAND_INVALID_ARGUMENT},
+  {"null-request", .change = {SET(passes_null_request, true)}},
+  {"short-size", .change = {SET(request.size, DLRAND_REQUEST_MIN_SIZE - 8)}},
+  {"op-0", .change = {SET(request.op, 0)}, .is_unsupported = true},
+  {"op-past-16-bits", .change = {ADD_TO(request.op, 65536)}, .is_unsupported = true},
+  {"flag-31", .change = {SET(request.flags, 0x80000000)}, .is_unsupported = true},
+  {"reserved-bit-31", .change = {SET(request.reserved, 0x80000000)}, .is_unsupported = true},
+  {"needless-flag", .change = {SET(request.flags, DLRAND_INCLUSIVE_HIGH)}, .need = NEEDS_NO_FLAGS},
+  {"other-generator", .change = {SET(request.key.generator[0], 'z')}},
+  {"key-word-count", .change = {ADD_TO(request.key.word_count, 1)}},
+  {"key-word-bits", .change.apply = key_word_bits},
+  {"null-output", .change.apply = null_output},
+  {"null-data", .change = {null_data, .target = SLOT_OUT}},
+  {"null-shape", .change = {SET(tensors[SLOT_OUT].shape, NULL)}},
+  {"negative-rank", .change = {SET(tensors[SLOT_OUT].ndim, -1)}},
+  {"rank-33", .change.apply = rank_33},
+  {"negative-extents", .change.apply = negative_extents},
+  {"overflowing-shape", .change.apply = overflowing_shape},
+  {"overflowing-strides", .change.apply = overflowing_strides},
+  {"stride-0", .change.apply = stride_0},
+  {"overlapping-rows", .change.apply = overlapping_rows},
+  {"crossing-strides", .change.apply = crossing_strides},
+  {"foreign-dtype", .change.apply = wrong_dtype, .need = NEEDS_A_WRONG_TYPE},
+  {"dtype-of-no-bits", .change = {SET(tensors[SLOT_OUT].dtype.bits, 0)}},
+  {"output-elsewhere", .change = {move_away, .target = SLOT_OUT}},
+  {"output-key-words", .change = {ADD_TO(shapes[SLOT_OUT][2], -1)}, .need = NEEDS_KEY_OUTPUT},
+  {"output-components", .change = {ADD_TO(shapes[SLOT_OUT][2], -1)}, .need = NEEDS_COMPONENTS},
+  {"no-event-axis", .change = {SET(tensors[SLOT_OUT].ndim, 0)}, .need = NEEDS_COMPONENTS},
+  {"negative-batch-rank", .change = {SET(request.batch_rank, -1)}},
+  {"batch-rank-too-large", .change = {SET(request.batch_rank, 3)}},
+  {"origin-past-the-end", .change = {SET(request.index_origin, UINT64_MAX)}},
+  {"index-past-the-end", .change = {SET(request.index_origin, (uint64_t)INT64_MAX + 2 - ELEMENTS)}},
+  {"negative-index", .change.apply = negative_index},
+  {"wrapping-index", .change.apply = wrapping_index},
+  {"short-run-length", .change.apply = short_run_length},
+  {"needless-key-batch", .change.apply = needless_key_batch, .need = NEEDS_KEYLESS_OP},
+  {"key-batch-extent", .change = {ADD_TO(shapes[SLOT_KEYS][0], -1)}, .need = NEEDS_KEY_BATCH},
+  {"key-batch-rank", .change = {SET(request.batch_rank, 2)}, .need = NEEDS_KEY_BATCH},
+  {"key-batch-words", .change = {ADD_TO(shapes[SLOT_KEYS][1], -1)}, .need = NEEDS_KEY_BATCH},
+  {"key-batch-dtype", .change = {SET(tensors[SLOT_KEYS].dtype.code, kDLFloat)},
+   .need = NEEDS_KEY_BATCH},
+  {"key-batch-elsewhere", .change = {move_away, .target = SLOT_KEYS}, .need = NEEDS_KEY_BATCH},
+  {"key-batch-null-data", .change = {null_data, .target = SLOT_KEYS}, .need = NEEDS_KEY_BATCH},
+  {"key-batch-overlaps", .change = {move_into_output, .target = SLOT_KEYS},
+   .need = NEEDS_KEY_BATCH},
+  {"extra-param", .change.apply = extra_param},
+  {"missing-param", .change = {ADD_TO(request.param_count, -1)}, .need = NEEDS_PARAMS},
+  {"null-params", .change.apply = null_params, .need = NEEDS_PARAMS},
+  {0},
 };
-
-const size_t fault_count = LENGTH(faults);
+// clang-format on

@@ -22,27 +22,28 @@ typedef enum fault_need {
 
 typedef struct fault {
   const char *name;
-  alteration *apply;
+  alteration change;
   fault_need need;
-  dlrand_status status;
+  bool (*suits)(pair subject,
+                int which); // Only for a fault that is aimed at each parameter in turn.
+  bool is_unsupported;      // The others make the request invalid.
 } fault;
 
-extern const fault faults[];
-extern const size_t fault_count;
+// Each list ends with a NULL name.
+extern const fault faults[], param_faults[];
 
-// A fault in the call's target, which makes the request invalid.
-typedef struct param_fault {
-  const char *name;
-  alteration *apply;
-  fault_need need;
-  bool (*suits)(pair subject, int which);
-} param_fault;
+static inline DLTensor *target_tensor(call *c) {
+  return &c->tensors[c->target];
+}
 
-extern const param_fault param_faults[];
-extern const size_t param_fault_count;
+// These spoil the call's target.
+void null_data(call *c);
+void move_away(call *c); // To another kind of device.
+void move_into_output(call *c);
+void lay_over_output(call *c);
+void add_unit_axis(call *c);
+void repeat_one_byte(call *c); // Of a vector of bytes, which is then not dense.
 
-// To another kind of device.
-void move_away(DLTensor *tensor);
-void move_into_output(call *c, DLTensor *tensor);
+void extra_param(call *c);
 
 #endif

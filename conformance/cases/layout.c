@@ -41,8 +41,8 @@ static const scene scenes[] = {
   {"offset-transposed", .out = {SHAPE(9, 13), STRIDES(1, 10), .byte_offset = 4136}},
   {"offset-1", .out = {SHAPE(259), .byte_offset = 1}, .cpu_only = true},
   {"offset-7-padded", .out = {SHAPE(3, 67), STRIDES(-140, 2), .byte_offset = 7}, .cpu_only = true},
-  {"pinned", .out = {SHAPE(67)}, .alter = label_as_pinned, .cpu_only = true},
-  {"rank-0", .out = {.rank = 0}, .alter = drop_shape},
+  {"pinned", .out = {SHAPE(67)}, .alter.apply = label_as_pinned, .cpu_only = true},
+  {"rank-0", .out = {.rank = 0}, .alter.apply = drop_shape},
   {"rank-32", .out = {SHAPE(2, 1, 1, 1, 3, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1,
                             1, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 3, 2)}},
   {"many-axes", .out = {SHAPE(2, 2, 2, 2, 2, 2, 2, 2, 2),
@@ -50,7 +50,7 @@ static const scene scenes[] = {
   {"empty", .out = {SHAPE(0)}},
   {"empty-inner-axis", .out = {SHAPE(3, 0, 5), STRIDES(5, 5, 1)}},
   {"empty-and-huge", .out = {SHAPE(0x10000000000, 0)}},
-  {"empty-without-data", .out = {SHAPE(0, 7)}, .alter = drop_data},
+  {"empty-without-data", .out = {SHAPE(0, 7)}, .alter.apply = drop_data},
 };
 // clang-format on
 

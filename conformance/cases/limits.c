@@ -15,7 +15,7 @@ static bool check_window(pair subject, window part, dlrand_status status, const 
   attempt.model.index_origin = (uint64_t)part.origin;
   attempt.model.has_index_strides = part.descends;
   attempt.model.index_strides[0] = -1;
-  return check_altered(on, &attempt, NULL, status, why);
+  return check_status(on, &attempt, status, why);
 }
 
 // Each n has its own key, so that both parities of the first word come up.

@@ -18,7 +18,7 @@ static bool run_mode(const test_case *self, const session *on, failure *why) {
   for (const param_set *params = list.sets; params < list.sets + list.count; params++) {
     trial attempt = trial_run(self->subject, params, self->subject.op->writes_components ? 19 : 83);
     attempt.mode = mode;
-    if (!check_altered(on, &attempt, NULL, params_status(params), why)) return false;
+    if (!check_status(on, &attempt, params_status(params), why)) return false;
   }
   return !((tensor_types(self->subject, 0) | tensor_types(self->subject, 1)) & FLOAT_TYPES) ||
          !broadcasts(self->subject) || check_tensor_dtypes(self->subject, mode, on, why);

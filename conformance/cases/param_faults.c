@@ -1,99 +1,84 @@
 #include "faults.h"
 #include "shared.h"
 
-static dlrand_param *target(call *c) {
-  return &c->params[c->target];
-}
-static DLTensor *tensor(call *c) {
-  return &c->tensors[SLOT_PARAM + c->target];
+static dlrand_param *param(call *c) {
+  return &c->params[c->target - SLOT_PARAM];
 }
 
 // ---- Kinds ----
 
 static void kind_0(call *c) {
-  target(c)->kind = 0;
+  param(c)->kind = 0;
 }
 
 static void wrong_kind(call *c) {
-  *target(c) = target(c)->kind == DLRAND_PARAM_STRING ? dlrand_real(0) : dlrand_string("0", 1);
+  *param(c) = param(c)->kind == DLRAND_PARAM_STRING ? dlrand_real(0) : dlrand_string("0", 1);
 }
 
 static void absent(call *c) {
-  *target(c) = (dlrand_param){.kind = DLRAND_PARAM_NONE};
+  *param(c) = (dlrand_param){.kind = DLRAND_PARAM_NONE};
 }
 
 static void as_double(call *c) {
-  *target(c) = dlrand_real((double)target(c)->value.i64);
+  *param(c) = dlrand_real((double)param(c)->value.i64);
 }
 
 static void real_one(call *c) {
-  *target(c) = dlrand_real(1);
+  *param(c) = dlrand_real(1);
 }
 
 // The key batch lends the memory.
 static void integer_tensor(call *c) {
-  *tensor(c) = c->tensors[SLOT_KEYS];
-  tensor(c)->ndim = 0;
-  *target(c) = dlrand_tensor(tensor(c));
+  *target_tensor(c) = c->tensors[SLOT_KEYS];
+  target_tensor(c)->ndim = 0;
+  *param(c) = dlrand_tensor(target_tensor(c));
 }
 
 // ---- Tensors ----
 
 static void null_tensor(call *c) {
-  target(c)->value.tensor = NULL;
-}
-
-static void null_data(call *c) {
-  tensor(c)->data = NULL;
-  tensor(c)->byte_offset = 0;
+  param(c)->value.tensor = NULL;
 }
 
 static void extent(call *c) {
-  tensor(c)->shape[0]--;
+  target_tensor(c)->shape[0]--;
 }
 
 static void one_more_axis(call *c) {
-  for (int axis = tensor(c)->ndim++; axis > 0; axis--)
-    tensor(c)->shape[axis] = tensor(c)->shape[axis - 1];
-  tensor(c)->shape[0] = 1;
+  for (int axis = target_tensor(c)->ndim++; axis > 0; axis--)
+    target_tensor(c)->shape[axis] = target_tensor(c)->shape[axis - 1];
+  target_tensor(c)->shape[0] = 1;
 }
 
 static void wrong_dtype(call *c) {
-  tensor(c)->dtype = type_dtype(tensor(c)->dtype.code == kDLFloat ? REF_INT32 : REF_FLOAT32);
+  target_tensor(c)->dtype =
+      type_dtype(target_tensor(c)->dtype.code == kDLFloat ? REF_INT32 : REF_FLOAT32);
 }
 
 static void float16(call *c) {
-  tensor(c)->dtype = type_dtype(REF_FLOAT16);
-}
-
-static void elsewhere(call *c) {
-  move_away(tensor(c));
-}
-
-static void overlaps(call *c) {
-  move_into_output(c, tensor(c));
+  target_tensor(c)->dtype = type_dtype(REF_FLOAT16);
 }
 
 static void the_output_itself(call *c) {
-  *tensor(c) = c->tensors[SLOT_OUT];
+  *target_tensor(c) = c->tensors[SLOT_OUT];
 }
 
 // ---- Rows ----
 
 static void no_row_axis(call *c) {
-  tensor(c)->ndim--;
+  target_tensor(c)->ndim--;
 }
 
 static void shorter_row(call *c) {
-  tensor(c)->shape[tensor(c)->ndim - 1]--;
+  target_tensor(c)->shape[target_tensor(c)->ndim - 1]--;
 }
 
 static void row_of_1(call *c) {
-  tensor(c)->shape[tensor(c)->ndim - 1] = 1;
+  target_tensor(c)->shape[target_tensor(c)->ndim - 1] = 1;
 }
 
 static void one_line(call *c) {
-  tensor(c)->shape[0] = 1;
+  target_tensor(c)->shape[0] = 1;
 }
 
 static void empty_rows(call *c) {
@@ -145,28 +130,29 @@ static bool is_matrix(pair subject, int which) {
   return subject.op->roles[which] == PARAM_MATRIX;
 }
 
-const param_fault param_faults[] = {
-    {"param-kind-0", kind_0, NEEDS_NOTHING, any},
-    {"wrong-param-kind", wrong_kind, NEEDS_NOTHING, any},
-    {"absent-param", absent, NEEDS_NOTHING, is_required},
-    {"double-for-integer", as_double, NEEDS_NOTHING, is_integer},
-    {"scalar-for-tensor", real_one, NEEDS_NOTHING, cannot_be_a_scalar},
-    {"tensor-for-scalar", integer_tensor, NEEDS_KEY_BATCH, cannot_be_a_tensor},
-    {"null-param-tensor", null_tensor, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-null-data", null_data, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-extent", extent, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-rank", one_more_axis, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-dtype", wrong_dtype, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"input-of-another-float", float16, NEEDS_NOTHING, has_one_type},
-    {"param-elsewhere", elsewhere, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-overlaps", overlaps, NEEDS_TENSOR_PARAMS, can_be_a_tensor},
-    {"param-is-the-output", the_output_itself, NEEDS_TENSOR_PARAMS, stays_apart},
-    {"no-row-axis", no_row_axis, NEEDS_NOTHING, is_row},
-    {"empty-rows", empty_rows, NEEDS_NOTHING, is_row},
-    {"overlong-rows", overlong_rows, NEEDS_NOTHING, is_row},
-    {"shorter-row", shorter_row, NEEDS_NOTHING, is_row_of_components},
-    {"row-of-1", row_of_1, NEEDS_NOTHING, is_row_of_components},
-    {"matrix-of-one-line", one_line, NEEDS_NOTHING, is_matrix},
+// clang-format off
+const fault param_faults[] = {
+  {"param-kind-0", {.apply = kind_0}, .suits = any},
+  {"wrong-param-kind", {.apply = wrong_kind}, .suits = any},
+  {"absent-param", {.apply = absent}, .suits = is_required},
+  {"double-for-integer", {.apply = as_double}, .suits = is_integer},
+  {"scalar-for-tensor", {.apply = real_one}, .suits = cannot_be_a_scalar},
+  {"tensor-for-scalar", {.apply = integer_tensor}, NEEDS_KEY_BATCH, .suits = cannot_be_a_tensor},
+  {"null-param-tensor", {.apply = null_tensor}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"param-null-data", {.apply = null_data}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"param-extent", {.apply = extent}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"param-rank", {.apply = one_more_axis}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"param-dtype", {.apply = wrong_dtype}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"input-of-another-float", {.apply = float16}, .suits = has_one_type},
+  {"param-elsewhere", {.apply = move_away}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"param-overlaps", {.apply = move_into_output}, NEEDS_TENSOR_PARAMS, .suits = can_be_a_tensor},
+  {"param-is-the-output", {.apply = the_output_itself}, NEEDS_TENSOR_PARAMS, .suits = stays_apart},
+  {"no-row-axis", {.apply = no_row_axis}, .suits = is_row},
+  {"empty-rows", {.apply = empty_rows}, .suits = is_row},
+  {"overlong-rows", {.apply = overlong_rows}, .suits = is_row},
+  {"shorter-row", {.apply = shorter_row}, .suits = is_row_of_components},
+  {"row-of-1", {.apply = row_of_1}, .suits = is_row_of_components},
+  {"matrix-of-one-line", {.apply = one_line}, .suits = is_matrix},
+  {0},
 };
-
-const size_t param_fault_count = LENGTH(param_faults);
+// clang-format on

@@ -34,8 +34,7 @@ static bool is_also_unsupported(const call *made) {
 }
 
 // The request is first shown to work without the fault, so that nothing else can be its downfall.
-static bool check_fault(pair subject, const fault *chosen, int target, const session *on,
-                        failure *why) {
+static bool check_fault(pair subject, const fault *chosen, const session *on, failure *why) {
   trial attempt = trial_at(subject, NULL, &(layout){SHAPE(FAULT_ROWS, FAULT_COLUMNS)});
   if (chosen->need == NEEDS_KEY_BATCH)
     trial_add_keys(&attempt, REF_UINT64, &(layout){SHAPE(FAULT_ROWS)});
@@ -43,10 +42,10 @@ static bool check_fault(pair subject, const fault *chosen, int target, const ses
   call made;
   bool passed = call_begin(&made, on, &attempt, why) && call_expect_fill(&made, why);
   if (passed) {
-    made.target = target;
-    chosen->apply(&made);
+    call_alter(&made, chosen->change);
     made.either_refusal = is_also_unsupported(&made);
-    passed = call_expect_refusal(&made, chosen->status, why);
+    passed = call_expect_refusal(
+        &made, chosen->is_unsupported ? DLRAND_UNSUPPORTED : DLRAND_INVALID_ARGUMENT, why);
   }
   call_end(&made);
   trial_free(&attempt);
@@ -54,19 +53,20 @@ static bool check_fault(pair subject, const fault *chosen, int target, const ses
 }
 
 static bool run_fault(const test_case *self, const session *on, failure *why) {
-  return check_fault(self->subject, self->data, 0, on, why);
+  return check_fault(self->subject, self->data, on, why);
 }
 
 static bool run_param_fault(const test_case *self, const session *on, failure *why) {
-  const param_fault *chosen = self->data;
-  const fault aimed = {chosen->name, chosen->apply, chosen->need, DLRAND_INVALID_ARGUMENT};
-  for (int which = 0; which < self->subject.op->param_count; which++)
-    if (chosen->suits(self->subject, which) && !check_fault(self->subject, &aimed, which, on, why))
+  fault aimed = *(const fault *)self->data;
+  for (int which = 0; which < self->subject.op->param_count; which++) {
+    aimed.change.target = SLOT_PARAM + which;
+    if (aimed.suits(self->subject, which) && !check_fault(self->subject, &aimed, on, why))
       return failed(why, " with the fault in parameter %d", which);
+  }
   return true;
 }
 
-static bool suits_a_param(const param_fault *chosen, pair subject) {
+static bool suits_a_param(const fault *chosen, pair subject) {
   for (int which = 0; which < subject.op->param_count; which++)
     if (chosen->suits(subject, which)) return true;
   return false;
@@ -86,19 +86,17 @@ static bool run_tensor_for_scalar(const test_case *self, const session *on, fail
     trial_add_param(&attempt, which, scalar.kind == DLRAND_PARAM_DOUBLE ? REF_FLOAT32 : REF_INT64,
                     &(layout){.rank = 0});
     trial_store_param(&attempt, which, 0, scalar);
-    if (!check_altered(on, &attempt, allow_invalid_n, DLRAND_UNSUPPORTED, why)) return false;
+    if (!check_altered(on, &attempt, (alteration){.apply = allow_invalid_n}, DLRAND_UNSUPPORTED,
+                       why))
+      return false;
   }
   return true;
-}
-
-static void ask_for_independence(call *made) {
-  made->request.flags |= DLRAND_INDEPENDENT;
 }
 
 // The flag is shuffle's, but not every generator offers it.
 static bool run_independent(const test_case *self, const session *on, failure *why) {
   trial attempt = trial_run(self->subject, NULL, 1 << 9);
-  return check_altered(on, &attempt, ask_for_independence,
+  return check_altered(on, &attempt, (alteration){SET(request.flags, DLRAND_INDEPENDENT)},
                        attempt.model.shuffles ? DLRAND_UNSUPPORTED : DLRAND_INVALID_ARGUMENT, why);
 }
 
@@ -112,7 +110,7 @@ static bool run_bad_scalars(const test_case *self, const session *on, failure *w
       if (is_number(op->roles[which]) && !is_refused_for(&params, which))
         trial_add_param(&attempt, which, op->roles[which] == PARAM_REAL ? REF_FLOAT32 : REF_INT64,
                         &(layout){SHAPE(37)});
-    if (!check_altered(on, &attempt, NULL, params_status(&params), why)) return false;
+    if (!check_status(on, &attempt, params_status(&params), why)) return false;
   }
   return true;
 }
@@ -120,10 +118,10 @@ static bool run_bad_scalars(const test_case *self, const session *on, failure *w
 void add_refusal_cases(catalogue *self) {
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject)) {
     if (!is_usual(subject)) continue;
-    for (const fault *each = faults; each < faults + fault_count; each++)
+    for (const fault *each = faults; each->name; each++)
       if (meets(subject.op, each->need))
         add_case(self, each->name, (test_case){.run = run_fault, .subject = subject, .data = each});
-    for (const param_fault *each = param_faults; each < param_faults + param_fault_count; each++)
+    for (const fault *each = param_faults; each->name; each++)
       if (suits_a_param(each, subject))
         add_case(self, each->name,
                  (test_case){.run = run_param_fault, .subject = subject, .data = each});

@@ -130,7 +130,7 @@ static bool check_scalars(pair subject, const param_set *params, const session *
   const dlrand_status status = status_of(subject, params);
   for (size_t i = 0; i <= generators[subject.op->generator].is_sequential; i++) {
     trial attempt = trial_run(subject, params, lengths[i]);
-    if (!check_altered(on, &attempt, NULL, status, why)) return false;
+    if (!check_status(on, &attempt, status, why)) return false;
   }
   return true;
 }

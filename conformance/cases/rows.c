@@ -81,7 +81,7 @@ static void declare_longest_row(call *made) {
 
 static bool run_longest_row(const test_case *self, const session *on, failure *why) {
   trial attempt = trial_run(self->subject, NULL, 0);
-  return check_altered(on, &attempt, declare_longest_row, DLRAND_OK, why);
+  return check_altered(on, &attempt, (alteration){.apply = declare_longest_row}, DLRAND_OK, why);
 }
 
 // What a load's rows hold.

@@ -80,6 +80,5 @@ bool run_shuffling(const test_case *self, const session *on, failure *why) {
   attempt.model.has_index_strides = chosen->has_index_strides;
   attempt.model.index_strides[0] = 1;
   attempt.model.run_length = chosen->run_length;
-  return check_altered(on, &attempt, NULL, chosen->is_refused ? DLRAND_INVALID_ARGUMENT : DLRAND_OK,
-                       why);
+  return check_status(on, &attempt, chosen->is_refused ? DLRAND_INVALID_ARGUMENT : DLRAND_OK, why);
 }

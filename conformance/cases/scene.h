@@ -15,7 +15,7 @@ typedef struct scene {
   uint64_t origin;
   int64_t index_strides[4];
   uint64_t run_length;
-  alteration *alter;
+  alteration alter;
   pair_filter *wanted; // NULL for every main type.
   struct {
     uint32_t op;

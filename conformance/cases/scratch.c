@@ -48,75 +48,34 @@ static void missing(call *c) {
   c->request.scratch = NULL;
 }
 
-static void too_short(call *c) {
-  c->scratch_shape[0]--;
-}
-
-static void null_data(call *c) {
-  c->scratch_tensor.data = NULL;
-  c->scratch_tensor.byte_offset = 0;
-}
-
-static void other_dtype(call *c) {
-  c->scratch_tensor.dtype = type_dtype(REF_INT8);
-}
-
-static void rank_2(call *c) {
-  c->scratch_tensor.ndim = 2;
-  c->scratch_shape[1] = 1;
-}
-
-// It has a second byte, since one alone would be dense.
-static void not_dense(call *c) {
-  c->scratch_shape[0] += c->scratch_shape[0] == 1;
-  c->scratch_tensor.strides = &c->scratch_shape[1];
-  c->scratch_shape[1] = 0;
-}
-
-static void elsewhere(call *c) {
-  move_away(&c->scratch_tensor);
-}
-
-static void lay_over(call *c, const DLTensor *tensor) {
-  c->scratch_tensor.data = tensor->data;
-  c->scratch_tensor.byte_offset = tensor->byte_offset;
-}
-
-static void over_the_output(call *c) {
-  lay_over(c, c->request.out);
-}
-
-static void over_an_input(call *c) {
-  over_the_output(c);
+static void lay_over_an_input(call *c) {
+  const DLTensor *input = c->request.out;
   for (uint32_t which = 0; which < c->request.param_count; which++)
-    if (c->params[which].kind == DLRAND_PARAM_TENSOR) lay_over(c, c->params[which].value.tensor);
+    if (c->params[which].kind == DLRAND_PARAM_TENSOR) input = c->params[which].value.tensor;
+  target_tensor(c)->data = input->data;
+  target_tensor(c)->byte_offset = input->byte_offset;
 }
 
-typedef struct spoiling {
-  const char *name;
-  alteration *apply;
-} spoiling;
-
-static const spoiling spoilings[] = {
-    {"missing", missing},
-    {"too-short", too_short},
-    {"null-data", null_data},
-    {"other-dtype", other_dtype},
-    {"rank-2", rank_2},
-    {"not-dense", not_dense},
-    {"elsewhere", elsewhere},
-    {"over-the-output", over_the_output},
-    {"over-an-input", over_an_input},
+static const fault spoilings[] = {
+    {"missing", .change = {.apply = missing}},
+    {"too-short", .change = {ADD_TO(shapes[SLOT_SCRATCH][0], -1)}},
+    {"null-data", .change = {null_data, .target = SLOT_SCRATCH}},
+    {"other-dtype", .change = {SET(tensors[SLOT_SCRATCH].dtype.code, kDLInt)}},
+    {"rank-2", .change = {add_unit_axis, .target = SLOT_SCRATCH}},
+    {"not-dense", .change = {repeat_one_byte, .target = SLOT_SCRATCH}},
+    {"elsewhere", .change = {move_away, .target = SLOT_SCRATCH}},
+    {"over-the-output", .change = {lay_over_output, .target = SLOT_SCRATCH}},
+    {"over-an-input", .change = {lay_over_an_input, .target = SLOT_SCRATCH}},
 };
 
 static bool run_spoilt(const test_case *self, const session *on, failure *why) {
-  const spoiling *chosen = self->data;
+  const fault *chosen = self->data;
   bool passed = true;
   for (size_t workload = 0; passed && workload < workload_count(self->subject); workload++) {
     trial attempt = start_workload(self->subject, workload);
     call made;
     passed = call_begin(&made, on, &attempt, why) &&
-             call_expect_scratch_check(&made, chosen->apply, why);
+             call_expect_scratch_check(&made, chosen->change, why);
     call_end(&made);
     trial_free(&attempt);
   }
@@ -125,6 +84,6 @@ static bool run_spoilt(const test_case *self, const session *on, failure *why) {
 
 void add_scratch_cases(catalogue *self) {
   ADD_FOR_PAIRS(self, "contents", is_main(subject), .run = run_contents);
-  for (const spoiling *each = spoilings; each < spoilings + LENGTH(spoilings); each++)
+  for (const fault *each = spoilings; each < spoilings + LENGTH(spoilings); each++)
     ADD_FOR_PAIRS(self, each->name, is_usual(subject), .run = run_spoilt, .data = each);
 }

@@ -32,7 +32,7 @@ static bool run_bad_seeding(const test_case *self, const session *on, failure *w
     trial attempt = trial_run(self->subject, NULL, keys);
     trial_add_state(&attempt, usual_state);
     if (keys == 1) trial_add_param(&attempt, 0, REF_INT64, &(layout){.rank = 0});
-    if (!check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why)) return false;
+    if (!check_status(on, &attempt, DLRAND_INVALID_ARGUMENT, why)) return false;
   }
   return true;
 }
@@ -89,63 +89,17 @@ static bool run_counting(const test_case *self, const session *on, failure *why)
   return true;
 }
 
-static DLTensor *state(call *c) {
-  return &c->tensors[SLOT_STATE];
-}
-
-static void too_short(call *c) {
-  state(c)->shape[0]--;
-}
-
-static void too_long(call *c) {
-  state(c)->shape[0]++;
-}
-
-static void null_data(call *c) {
-  state(c)->data = NULL;
-  state(c)->byte_offset = 0;
-}
-
-static void other_dtype(call *c) {
-  state(c)->dtype = type_dtype(REF_INT8);
-}
-
-static void rank_2(call *c) {
-  state(c)->shape[state(c)->ndim++] = 1;
-}
-
-static void not_dense(call *c) {
-  state(c)->strides = c->strides[SLOT_STATE];
-  state(c)->strides[0] = 0;
-}
-
-static void elsewhere(call *c) {
-  move_away(state(c));
-}
-
-static void over_the_output(call *c) {
-  state(c)->data = c->request.out->data;
-  state(c)->byte_offset = c->request.out->byte_offset;
-}
-
-static void batch_axis(call *c) {
-  c->request.batch_rank = 1;
-}
-
-static void extra_param(call *c) {
-  c->params[c->request.param_count++] = dlrand_int(1);
-  c->request.params = c->params;
-}
-
-static const struct spoiling {
-  const char *name;
-  alteration *apply;
-} spoilings[] = {
-    {"too-short", too_short},   {"too-long", too_long},
-    {"null-data", null_data},   {"other-dtype", other_dtype},
-    {"rank-2", rank_2},         {"not-dense", not_dense},
-    {"elsewhere", elsewhere},   {"over-the-output", over_the_output},
-    {"batch-axis", batch_axis}, {"extra-param", extra_param},
+static const fault spoilings[] = {
+    {"too-short", .change = {ADD_TO(shapes[SLOT_STATE][0], -1)}},
+    {"too-long", .change = {ADD_TO(shapes[SLOT_STATE][0], 1)}},
+    {"null-data", .change = {null_data, .target = SLOT_STATE}},
+    {"other-dtype", .change = {SET(tensors[SLOT_STATE].dtype.code, kDLInt)}},
+    {"rank-2", .change = {add_unit_axis, .target = SLOT_STATE}},
+    {"not-dense", .change = {repeat_one_byte, .target = SLOT_STATE}},
+    {"elsewhere", .change = {move_away, .target = SLOT_STATE}},
+    {"over-the-output", .change = {lay_over_output, .target = SLOT_STATE}},
+    {"batch-axis", .change = {SET(request.batch_rank, 1)}},
+    {"extra-param", .change = {.apply = extra_param}},
 };
 
 // The request is first shown to work as it is.
@@ -153,19 +107,19 @@ static bool run_spoilt(const test_case *self, const session *on, failure *why) {
   trial attempt = start_with_state(self->subject, NULL, 37);
   if (!check_fill(on, &attempt, why)) return false;
   attempt = start_with_state(self->subject, NULL, 37);
-  return check_altered(on, &attempt, spoilings[self->choice].apply, DLRAND_INVALID_ARGUMENT, why);
+  return check_altered(on, &attempt, spoilings[self->choice].change, DLRAND_INVALID_ARGUMENT, why);
 }
 
 static bool run_key_batch(const test_case *self, const session *on, failure *why) {
   trial attempt = trial_run(self->subject, NULL, 37);
   trial_add_keys(&attempt, REF_UINT64, &(layout){.rank = 0});
   trial_add_state(&attempt, usual_state);
-  return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
+  return check_status(on, &attempt, DLRAND_INVALID_ARGUMENT, why);
 }
 
 static bool run_needless(const test_case *self, const session *on, failure *why) {
   trial attempt = start_with_state(self->subject, NULL, 37);
-  return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
+  return check_status(on, &attempt, DLRAND_INVALID_ARGUMENT, why);
 }
 
 void add_state_cases(catalogue *self) {

@@ -9,8 +9,8 @@ static bool run_claim(const test_case *self, const session *on, failure *why) {
     return failed(why, "supports gave %d, which is no DLRAND_SUPPORT_ constant", claim);
   trial attempt = trial_run(self->subject, NULL, claim == DLRAND_SUPPORT_INEXACT ? 0 : 37);
   // An inexact op has no values to compare, but it must accept a request, and an empty one will do.
-  return check_altered(on, &attempt, NULL,
-                       claim == DLRAND_SUPPORT_NO ? DLRAND_UNSUPPORTED : DLRAND_OK, why);
+  return check_status(on, &attempt, claim == DLRAND_SUPPORT_NO ? DLRAND_UNSUPPORTED : DLRAND_OK,
+                      why);
 }
 
 static bool check_denied(const test_case *test, const session *on, uint32_t op, DLDataType dtype,
@@ -70,7 +70,7 @@ static bool run_absent_ops(const test_case *self, const session *on, failure *wh
         !check_denied(self, on, absent.code, type_dtype(asked.type), why))
       return false;
     trial attempt = trial_run(asked, NULL, 37);
-    if (!check_altered(on, &attempt, NULL, DLRAND_UNSUPPORTED, why)) return false;
+    if (!check_status(on, &attempt, DLRAND_UNSUPPORTED, why)) return false;
   }
   return true;
 }

@@ -100,7 +100,7 @@ static bool run_damaged(const test_case *self, const session *on, failure *why) 
 static bool run_missing(const test_case *self, const session *on, failure *why) {
   trial attempt = trial_run(self->subject, NULL, 37);
   trial_remove_state(&attempt);
-  return check_altered(on, &attempt, NULL, DLRAND_INVALID_ARGUMENT, why);
+  return check_status(on, &attempt, DLRAND_INVALID_ARGUMENT, why);
 }
 
 // A shard's fields are welcome as long as they describe the whole.

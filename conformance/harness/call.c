@@ -96,16 +96,25 @@ bool call_begin(call *self, const session *on, const trial *attempt, failure *wh
 }
 
 void call_end(call *self) {
-  for (int slot = 0; slot < SLOT_COUNT; slot++) buffer_free(&self->buffers[slot]);
-  buffer_free(&self->scratch);
+  for (int slot = 0; slot <= SLOT_SCRATCH; slot++) buffer_free(&self->buffers[slot]);
   expected_free(&self->expected);
+}
+
+void call_alter(call *self, alteration change) {
+  self->target = change.target;
+  if (change.apply) change.apply(self);
+  unsigned char *field = (unsigned char *)self + change.offset;
+  uint64_t value = 0; // Its low bytes come first.
+  if (change.adds) memcpy(&value, field, change.size);
+  value += change.value;
+  memcpy(field, &value, change.size);
 }
 
 bool call_move_far(call *self, int slot, int axis, window_set far, failure *why) {
   self->far = far;
   self->may_run_out = true;
-  self->far_buffer = slot == SLOT_COUNT ? &self->scratch : &self->buffers[slot];
-  if (slot == SLOT_COUNT) return true;
+  self->far_buffer = &self->buffers[slot];
+  if (slot == SLOT_SCRATCH) return true;
   if (!windows_reserve(&far, self->far_buffer, why)) return false;
   const ref_tensor *model = trial_tensor(self->attempt, slot);
   windows_point(&far, self->far_buffer, model->byte_offset, &self->tensors[slot]);
@@ -213,28 +222,30 @@ static bool ask_for_scratch(const call *self, uint64_t *bytes, failure *why) {
 
 static bool lend_scratch(call *self, uint64_t bytes, failure *why) {
   const scratch_plan *plan = &self->lending;
+  buffer *scratch = &self->buffers[SLOT_SCRATCH];
+  DLTensor *tensor = &self->tensors[SLOT_SCRATCH];
   const size_t start = SCRATCH_GUARD + plan->skew;
   dlrand_error error = DLRAND_ERROR_INIT;
   const dlrand_status status =
-      buffer_allocate(self->on->backend, start + bytes + SCRATCH_GUARD, &self->scratch, &error);
+      buffer_allocate(self->on->backend, start + bytes + SCRATCH_GUARD, scratch, &error);
   if (!check_ok(self, "allocating scratch", status, &error, why)) return false;
-  unsigned char *host = memset(self->scratch.host, GUARD_BYTE, self->scratch.bytes);
+  unsigned char *host = memset(scratch->host, GUARD_BYTE, scratch->bytes);
   for (uint64_t i = 0; i < bytes; i++)
     host[start + i] = (unsigned char)(plan->first_byte + i * plan->step);
-  self->scratch_shape[0] = (int64_t)bytes;
-  self->scratch_tensor = buffer_tensor(&self->scratch, DLRAND_UINT8, 1, self->scratch_shape);
-  point_at(&self->scratch_tensor, &self->scratch, start, plan->skew);
-  if (self->far_buffer == &self->scratch) {
-    if (!windows_reserve(&self->far, &self->scratch, why)) return false;
-    windows_point(&self->far, &self->scratch, start, &self->scratch_tensor);
+  self->shapes[SLOT_SCRATCH][0] = (int64_t)bytes;
+  *tensor = buffer_tensor(scratch, DLRAND_UINT8, 1, self->shapes[SLOT_SCRATCH]);
+  point_at(tensor, scratch, start, plan->skew);
+  if (self->far_buffer == scratch) {
+    if (!windows_reserve(&self->far, scratch, why)) return false;
+    windows_point(&self->far, scratch, start, tensor);
   }
-  self->request.scratch = &self->scratch_tensor;
-  return upload(self, &self->scratch, why);
+  self->request.scratch = tensor;
+  return upload(self, scratch, why);
 }
 
 // Checks the guard bytes of any scratch that was lent.
 static bool take_scratch_back(call *self, failure *why) {
-  buffer *scratch = &self->scratch;
+  buffer *scratch = &self->buffers[SLOT_SCRATCH];
   if (!scratch->bytes) return true;
   const bool passed = download(self, scratch, why) &&
                       ((is_guard(scratch->host, SCRATCH_GUARD + self->lending.skew) &&
@@ -318,12 +329,12 @@ static bool scramble_memory(const call *self, failure *why) {
   return true;
 }
 
-static bool check_spoilt_scratch(call *self, alteration *spoil, failure *why) {
+static bool check_spoilt_scratch(call *self, alteration spoil, failure *why) {
   uint64_t bytes = 0, again = 0;
   if (!scramble_memory(self, why) || !ask_for_scratch(self, &bytes, why) ||
       !reset_memory(self, why) || !lend_scratch(self, bytes ? bytes : NEEDLESS_SCRATCH, why))
     return false;
-  spoil(self);
+  call_alter(self, spoil);
   if (!ask_for_scratch(self, &again, why)) return false;
   if (again != bytes)
     return failed(why,
@@ -335,7 +346,7 @@ static bool check_spoilt_scratch(call *self, alteration *spoil, failure *why) {
          check_all_untouched(self, why);
 }
 
-bool call_expect_scratch_check(call *self, alteration *spoil, failure *why) {
+bool call_expect_scratch_check(call *self, alteration spoil, failure *why) {
   return check_spoilt_scratch(self, spoil, why) || explain_request(self->attempt, why);
 }
 
@@ -357,11 +368,11 @@ bool call_expect_late_refusal(call *self, failure *why) {
   return passed || explain_request(self->attempt, why);
 }
 
-bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_status status,
+bool check_altered(const session *on, trial *attempt, alteration alter, dlrand_status status,
                    failure *why) {
   call made;
   bool passed = call_begin(&made, on, attempt, why);
-  if (passed && alter) alter(&made);
+  if (passed) call_alter(&made, alter);
   if (passed)
     passed = status == DLRAND_OK ? call_expect_fill(&made, why)
                                  : call_expect_refusal(&made, status, why);
@@ -370,8 +381,12 @@ bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_
   return passed;
 }
 
+bool check_status(const session *on, trial *attempt, dlrand_status status, failure *why) {
+  return check_altered(on, attempt, (alteration){0}, status, why);
+}
+
 bool check_fill(const session *on, trial *attempt, failure *why) {
-  return check_altered(on, attempt, NULL, DLRAND_OK, why);
+  return check_status(on, attempt, DLRAND_OK, why);
 }
 
 bool check_run(pair subject, const param_set *params, int64_t length, const session *on,

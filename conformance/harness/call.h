@@ -7,6 +7,9 @@
 
 enum { LARGEST_STRUCT = 4096 };
 
+// A call has the trial's tensors, and this one more.
+enum { SLOT_SCRATCH = SLOT_COUNT };
+
 // How scratch is lent. Its bytes count up from `first_byte` by `step`.
 typedef struct scratch_plan {
   size_t skew;    // From a multiple of 64 bytes.
@@ -24,22 +27,33 @@ typedef struct call {
   };
   bool passes_null_request;
   dlrand_param params[REF_MAX_PARAMS + 1]; // The spare entries are for requests that overstate.
-  DLTensor tensors[SLOT_COUNT];
-  int64_t shapes[SLOT_COUNT][REF_MAX_RANK + 1], strides[SLOT_COUNT][REF_MAX_RANK + 1];
-  buffer buffers[SLOT_COUNT];
-  scratch_plan lending; // At an odd address and full of garbage, unless a case changes it.
-  buffer scratch;
-  DLTensor scratch_tensor;
-  int64_t scratch_shape[2];
+  DLTensor tensors[SLOT_SCRATCH + 1];
+  int64_t shapes[SLOT_SCRATCH + 1][REF_MAX_RANK + 1], strides[SLOT_SCRATCH + 1][REF_MAX_RANK + 1];
+  buffer buffers[SLOT_SCRATCH + 1];
+  scratch_plan lending;     // At an odd address and full of garbage, unless a case changes it.
   const buffer *far_buffer; // The one whose memory is in `far`, or NULL.
   window_set far;
   bool either_refusal; // The request is both invalid and unsupported.
   bool may_run_out;    // Of memory, which then makes the case unsupported.
-  int target;          // The parameter that an alteration is aimed at.
+  int target;          // The slot that an alteration is aimed at.
   expected_memory expected;
 } call;
 
-typedef void alteration(call *self);
+// A change to a call's request. It is a function, or SET or ADD_TO of one field of the call.
+// Zeroed, it changes nothing.
+typedef struct alteration {
+  void (*apply)(call *self);
+  int target;
+  size_t offset, size;
+  uint64_t value;
+  bool adds;
+} alteration;
+
+#define FIELD_OF_CALL(field) .offset = offsetof(call, field), .size = sizeof(((call *)0)->field)
+#define SET(field, to) FIELD_OF_CALL(field), .value = (uint64_t)(to)
+#define ADD_TO(field, amount) SET(field, amount), .adds = true
+
+void call_alter(call *self, alteration change);
 
 // Whether or not it succeeds, call_end follows.
 bool call_begin(call *self, const session *on, const trial *attempt, failure *why);
@@ -48,8 +62,8 @@ void call_end(call *self);
 // `first_element` counts bytes from the buffer's start, and `byte_offset` is the one wanted.
 void point_at(DLTensor *tensor, const buffer *memory, uint64_t first_element, uint64_t byte_offset);
 
-// Puts a slot's tensor into windows of sparse memory, or the scratch for SLOT_COUNT. With more than
-// one, they lie along the axis, as trial_cut_into_windows has arranged.
+// Puts a slot's tensor into windows of sparse memory. With more than one, they lie along the axis,
+// as trial_cut_into_windows has arranged.
 bool call_move_far(call *self, int slot, int axis, window_set far, failure *why);
 
 // For a request whose output has been pointed at another buffer. Prepares, fills that with guard
@@ -69,11 +83,12 @@ bool call_expect_late_refusal(call *self, failure *why);
 
 // Lends scratch and spoils it. Prepare must ignore that. Generate must refuse if the request needs
 // scratch, and otherwise fill the output.
-bool call_expect_scratch_check(call *self, alteration *spoil, failure *why);
+bool call_expect_scratch_check(call *self, alteration spoil, failure *why);
 
-// These make the whole call, and free the trial, which may be freed again. `alter` may be NULL.
+// These make the whole call, and free the trial, which may be freed again.
 bool check_fill(const session *on, trial *attempt, failure *why);
-bool check_altered(const session *on, trial *attempt, alteration *alter, dlrand_status status,
+bool check_status(const session *on, trial *attempt, dlrand_status status, failure *why);
+bool check_altered(const session *on, trial *attempt, alteration alter, dlrand_status status,
                    failure *why);
 
 // As check_fill, for the trial that trial_run starts.
