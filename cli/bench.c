@@ -15,8 +15,8 @@ static void run_memset(const void *argument) {
 static void time_workloads(dlrand_context *context, const buffer *memory, int64_t elements) {
   const dlrand_backend *backend = memory->backend;
   const dlrand_generator *philox = dlrand_find_generator(backend->plugin, "philox");
-  print_terminal_text(stdout, backend->info->name);
-  printf(", %" PRId64 " elements, the median of up to %d rounds\n\n", elements, RACE_ROUNDS);
+  print_terminal_text(stdout, "", backend->info->name, ", ");
+  printf("%" PRId64 " elements, the median of up to %d rounds\n\n", elements, RACE_ROUNDS);
   printf("%-26s %8s %14s %18s\n", "", "GB/s", "M elements/s", "of host memset");
   for (const bench_workload *workload = WORKLOADS; workload->name; workload++) {
     if (!philox || !philox->supports(backend->device, workload->op, dlrand_dtype(workload->type))) {

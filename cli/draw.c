@@ -5,6 +5,8 @@
 
 #include <dlrand/error.h>
 
+#include <unistd.h>
+
 static dlrand_status find_key(dlrand_context *context, const draw_options *options, uint64_t seed,
                               dlrand_key *key, dlrand_error *error) {
   if (!options->key) return dlrand_make_key(context, options->generator, seed, key, error);
@@ -19,10 +21,13 @@ static int draw_to_file(dlrand_context *context, const dlrand_backend *backend,
   output_file file;
   if (!output_open(&file, path)) return EXIT_FAILED;
   out->stream = file.stream;
+  out->line = progress_start("drawing");
+  out->line.enabled &= !isatty(fileno(out->stream));
   dlrand_error error = DLRAND_ERROR_INIT;
   const dlrand_status status = is_sequence(spec)
                                    ? stream_sequence(context, backend, spec, out, &error)
                                    : stream_shards(context, backend, spec, out, &error);
+  progress_clear(&out->line);
   if (status == DLRAND_OK) return output_commit(&file) ? 0 : EXIT_FAILED;
   output_discard(&file);
   return report_error(&error);

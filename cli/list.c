@@ -20,12 +20,6 @@ static uint32_t supported_types(const dlrand_backend *backend, const dlrand_gene
   return set;
 }
 
-static void print_line(const char *before, const char *text, const char *after) {
-  printf("%s", before);
-  print_terminal_text(stdout, text);
-  printf("%s", after);
-}
-
 static void write_types(json_writer *json, const char *name, uint32_t set) {
   json_begin_array(json, name);
   for (dlrand_type type = 0; type < DLRAND_TYPE_COUNT; type++)
@@ -59,7 +53,7 @@ static void list_generators(const listing *list, const dlrand_backend *backend) 
   for (size_t i = 0; generators[i]; i++) {
     const char *name = generators[i]->zero_key.generator;
     if (list->brief) {
-      print_line(i ? ", " : "  with ", name, generators[i + 1] ? "" : "\n");
+      print_terminal_text(stdout, i ? ", " : "  with ", name, generators[i + 1] ? "" : "\n");
     } else if (list->json) {
       json_begin_object(list->json, NULL);
       json_put_text(list->json, "name", name);
@@ -92,9 +86,9 @@ static void list_device(const listing *list, const char *plugin_name, uint32_t i
     json_put_text(list->json, "error", backend ? NULL : error.message);
     json_begin_array(list->json, "generators");
   } else {
-    print_line(list->brief ? "" : "  ", name, "  ");
-    print_line("", info->name, emulated ? " (emulated)\n" : "\n");
-    if (!backend) print_line("    cannot be opened: ", error.message, "\n");
+    print_terminal_text(stdout, list->brief ? "" : "  ", name, "  ");
+    print_terminal_text(stdout, "", info->name, emulated ? " (emulated)\n" : "\n");
+    if (!backend) print_terminal_text(stdout, "    cannot be opened: ", error.message, "\n");
   }
   if (backend) list_generators(list, backend);
   if (list->json) {
@@ -129,9 +123,9 @@ static void list_plugin(void *user, const char *name, const char *path) {
     json_put_integer(list->json, "abi_revision", plugin ? plugin->revision : 0);
     json_begin_array(list->json, "devices");
   } else if (!list->brief) {
-    print_line(list->first_plugin ? "" : "\n", name, " ");
-    if (plugin) print_line("", plugin->version, " ");
-    print_line("(", path, ")\n");
+    print_terminal_text(stdout, list->first_plugin ? "" : "\n", name, " ");
+    if (plugin) print_terminal_text(stdout, "", plugin->version, " ");
+    print_terminal_text(stdout, "(", path, ")\n");
   }
   const bool failed = !plugin || list_devices(list, name, plugin, &error);
   if (list->json) {
@@ -139,8 +133,8 @@ static void list_plugin(void *user, const char *name, const char *path) {
     json_put_text(list->json, "error", failed ? error.message : NULL);
     json_end(list->json);
   } else if (failed) {
-    if (list->brief) print_line("", name, "");
-    print_line("  no device: ", error.message, "\n");
+    if (list->brief) print_terminal_text(stdout, "", name, "");
+    print_terminal_text(stdout, "  no device: ", error.message, "\n");
   }
   list->first_plugin = false;
 }

@@ -2,11 +2,8 @@
 #include "stream.h"
 
 #include "support/buffer.h"
-#include "support/progress.h"
 
 #include <dlrand/mt19937.h>
-
-#include <unistd.h>
 
 // Normals come in groups of 16, and a shorter draw has another recipe. So chunks are whole groups,
 // and the last takes in a tail that is shorter than one.
@@ -38,23 +35,14 @@ static dlrand_status count_samples(const draw_spec *spec, uint64_t *count, dlran
 static dlrand_status write_chunks(dlrand_context *context, const dlrand_options *options,
                                   const draw_spec *spec, uint64_t count, const buffer *values,
                                   writer *out, dlrand_error *error) {
-  progress line = progress_start("drawing");
-  line.enabled &= !isatty(fileno(out->stream));
-  dlrand_status status = DLRAND_OK;
-  uint64_t done = 0;
   do {
-    const int64_t length = (int64_t)chunk_length(spec, count - done);
+    const int64_t length = (int64_t)chunk_length(spec, count - out->written);
     const DLTensor chunk = buffer_tensor(values, out->type, 1, &length);
-    status = dlrand_draw(context, spec->op->op, NULL, &chunk, spec->params, spec->op->param_count,
-                         options, error);
-    if (status != DLRAND_OK) break;
-    if (!done) write_header(out);
+    DLRAND_TRY(dlrand_draw(context, spec->op->op, NULL, &chunk, spec->params, spec->op->param_count,
+                           options, error));
     write_samples(out, values->host, (size_t)length);
-    done += (uint64_t)length;
-    progress_update(&line, done, count);
-  } while (done < count && !ferror(out->stream));
-  progress_clear(&line);
-  return status;
+  } while (out->written < count && !ferror(out->stream));
+  return DLRAND_OK;
 }
 
 bool is_sequence(const draw_spec *spec) {

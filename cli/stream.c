@@ -1,11 +1,8 @@
 #include "stream.h"
 
 #include "support/buffer.h"
-#include "support/progress.h"
 
 #include <dlrand/validate_tensor.h>
-
-#include <unistd.h>
 
 // Binary chunks are large enough for several threads; text is slow, so its chunks are small.
 enum { BINARY_CHUNK_BYTES = 4 << 20, TEXT_CHUNK_BYTES = 64 << 10 };
@@ -95,27 +92,25 @@ static dlrand_status check_last_sample(draw_session *session, dlrand_error *erro
   return draw_chunk(session, &last, &samples, error);
 }
 
+static dlrand_status write_chunks(draw_session *session, dlrand_error *error) {
+  const axis_list *shape = &session->spec->shape;
+  DLRAND_TRY(check_last_sample(session, error));
+  chunk_cursor cursor =
+      first_chunk(shape, (int64_t)(session->values.bytes / sample_bytes(session->out)));
+  do {
+    size_t samples = 0;
+    DLRAND_TRY(draw_chunk(session, &cursor, &samples, error));
+    write_samples(session->out, session->values.host, samples);
+  } while (!ferror(session->out->stream) && next_chunk(shape, &cursor));
+  return DLRAND_OK;
+}
+
 dlrand_status stream_shards(dlrand_context *context, const dlrand_backend *backend,
                             const draw_spec *spec, writer *out, dlrand_error *error) {
   const size_t chunk_bytes = out->format == FORMAT_TEXT ? TEXT_CHUNK_BYTES : BINARY_CHUNK_BYTES;
   draw_session session = {.context = context, .spec = spec, .out = out};
   DLRAND_TRY(buffer_allocate(backend, chunk_bytes, &session.values, error));
-  chunk_cursor cursor = first_chunk(&spec->shape, (int64_t)(chunk_bytes / sample_bytes(out)));
-  progress line = progress_start("drawing");
-  line.enabled &= !isatty(fileno(out->stream));
-  dlrand_status status = check_last_sample(&session, error);
-  uint64_t done = 0;
-  for (bool more = status == DLRAND_OK; more;
-       more = !ferror(out->stream) && next_chunk(&spec->shape, &cursor)) {
-    size_t samples = 0;
-    status = draw_chunk(&session, &cursor, &samples, error);
-    if (status != DLRAND_OK) break;
-    if (!done) write_header(out);
-    write_samples(out, session.values.host, samples);
-    done += samples;
-    progress_update(&line, done, dlrand_product(spec->shape.at, spec->shape.rank));
-  }
-  progress_clear(&line);
+  const dlrand_status status = write_chunks(&session, error);
   buffer_free(&session.values);
   buffer_free(&session.scratch);
   return status;

@@ -15,8 +15,7 @@ size_t sample_bytes(const writer *out) {
 }
 
 // Format version 1.0: a magic string, a length, and a Python literal padded to 64 bytes.
-void write_header(const writer *out) {
-  if (out->format != FORMAT_NPY) return;
+static void write_npy_header(const writer *out) {
   static const char kinds[] = {
       [kDLInt] = 'i', [kDLUInt] = 'u', [kDLFloat] = 'f', [DLRAND_BOOL_CODE] = 'b'};
   static const char magic[8] = {'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0};
@@ -62,6 +61,9 @@ static void write_text(const writer *out, const unsigned char *sample) {
 }
 
 void write_samples(writer *out, const unsigned char *samples, size_t count) {
+  if (!out->written && out->format == FORMAT_NPY) write_npy_header(out);
+  out->written += count;
+  progress_update(&out->line, out->written, dlrand_product(out->shape->at, out->shape->rank));
   const size_t bytes = sample_bytes(out);
   if (out->format != FORMAT_TEXT) {
     (void)fwrite(samples, bytes, count, out->stream);

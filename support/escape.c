@@ -53,7 +53,8 @@ void print_json_string(FILE *stream, const char *text) {
   (void)fputc('"', stream);
 }
 
-void print_xml_text(FILE *stream, const char *text) {
+void print_xml_text(FILE *stream, const char *before, const char *text, const char *after) {
+  (void)fputs(before, stream);
   while (*text) {
     const character c = next_character(&text);
     switch (c.code) {
@@ -67,13 +68,16 @@ void print_xml_text(FILE *stream, const char *text) {
       default: print_visible(stream, c);
     }
   }
+  (void)fputs(after, stream);
 }
 
-void print_terminal_text(FILE *stream, const char *text) {
+void print_terminal_text(FILE *stream, const char *before, const char *text, const char *after) {
+  (void)fputs(before, stream);
   while (*text) {
     const character c = next_character(&text);
     print_visible(stream, c.code == '\n' || c.code == '\t' ? (character){' ', " ", 1} : c);
   }
+  (void)fputs(after, stream);
 }
 
 bool complain(const char *format, ...) {
@@ -82,8 +86,6 @@ bool complain(const char *format, ...) {
   va_start(values, format);
   (void)vsnprintf(message, sizeof message, format, values);
   va_end(values);
-  (void)fputs("dlrand: ", stderr);
-  print_terminal_text(stderr, message);
-  (void)fputc('\n', stderr);
+  print_terminal_text(stderr, "dlrand: ", message, "\n");
   return false;
 }

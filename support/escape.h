@@ -9,11 +9,13 @@
 // With its quotes.
 void print_json_string(FILE *stream, const char *text);
 
+// The next two print it between `before` and `after`, which are the program's own.
+
 // For element content or a quoted attribute.
-void print_xml_text(FILE *stream, const char *text);
+void print_xml_text(FILE *stream, const char *before, const char *text, const char *after);
 
 // On one line, with nothing that a terminal would act on.
-void print_terminal_text(FILE *stream, const char *text);
+void print_terminal_text(FILE *stream, const char *before, const char *text, const char *after);
 
 // Prints "dlrand: ..." likewise on standard error, and returns false.
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);

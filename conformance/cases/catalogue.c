@@ -158,8 +158,7 @@ void add_for_param_sets(catalogue *self, bool accepted, case_body *run) {
 }
 
 param_set case_params(const test_case *self) {
-  const param_list list = pair_params(self->subject);
-  return list.sets[self->choice];
+  return pair_params(self->subject).sets[self->choice];
 }
 
 bool uses_index(pair subject) {

@@ -104,8 +104,7 @@ param_list pair_params(pair subject) {
 }
 
 param_set usual_params(pair subject) {
-  const param_list list = pair_params(subject);
-  return list.sets[0];
+  return pair_params(subject).sets[0];
 }
 
 bool type_in(ref_type type, uint32_t set) {

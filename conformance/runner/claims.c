@@ -65,11 +65,8 @@ static void digest_plugin(claims *self, const dlrand_plugin *plugin) {
   void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
   (void)close(file);
   if (bytes == MAP_FAILED) return;
-  unsigned char digest[SHA256_BYTES];
-  sha256(bytes, size, digest);
+  memcpy(self->digest, sha256(bytes, size).hex, sizeof self->digest);
   (void)munmap(bytes, size);
-  for (size_t i = 0; i < SHA256_BYTES; i++)
-    (void)snprintf(self->digest + 2 * i, 3, "%02x", digest[i]);
 }
 
 void claims_gather(claims *self, const session *on) {

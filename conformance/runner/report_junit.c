@@ -5,9 +5,8 @@
 #include <string.h>
 
 static void write_property(FILE *stream, const char *name, const char *value) {
-  fprintf(stream, "      <property name=\"%s\" value=\"", name);
-  print_xml_text(stream, value);
-  fputs("\"/>\n", stream);
+  fprintf(stream, "      <property name=\"%s\" ", name);
+  print_xml_text(stream, "value=\"", value, "\"/>\n");
 }
 
 static void write_profiles(FILE *stream, const results *found) {
@@ -58,16 +57,14 @@ static void write_case(FILE *stream, const results *found, size_t index) {
   }
   if (!is_fault(result->kind)) {
     fprintf(stream, "><skipped message=\"%s: ", outcome_name(result->kind));
-    print_xml_text(stream, result->message);
-    fputs("\"/></testcase>\n", stream);
+    print_xml_text(stream, "", result->message, "\"/></testcase>\n");
     return;
   }
   const char *element = result->kind == OUTCOME_FAIL ? "failure" : "error";
-  fprintf(stream, "><%s type=\"%s\" message=\"", element, outcome_name(result->kind));
-  print_xml_text(stream, result->message);
-  fputs("\">", stream);
+  fprintf(stream, "><%s type=\"%s\" ", element, outcome_name(result->kind));
+  print_xml_text(stream, "message=\"", result->message, "\">");
   char *command = results_rerun_command(found, index);
-  print_xml_text(stream, command);
+  print_xml_text(stream, "", command, "");
   free(command);
   fprintf(stream, "</%s></testcase>\n", element);
 }
@@ -82,7 +79,7 @@ static void write_verdict(FILE *stream, const results *found) {
               found->counts[OUTCOME_PASS], found->suite->count,
               results_lack_count(found, found->options->profile));
     else
-      print_xml_text(stream, found->load_error.text);
+      print_xml_text(stream, "", found->load_error.text, "");
     fputs("\"/>", stream);
   }
   fputs("</testcase>\n", stream);

@@ -8,29 +8,24 @@ enum { DETAILED_FAULTS = 10, NAMED_LACKS = 3 };
 
 static void write_heading(FILE *stream, const results *found) {
   const claims *stated = &found->stated;
-  fputs("plugin  ", stream);
-  print_terminal_text(stream, stated->plugin);
-  fputc(' ', stream);
-  print_terminal_text(stream, stated->version);
-  fprintf(stream, "\ndevice  %s, ", dlrand_device_text(stated->device).text);
-  print_terminal_text(stream, stated->device_name);
-  fprintf(stream, "%s\nsuite   " DLRAND_VERSION ", profile %s\n",
-          claims_emulated(stated) ? " (emulated)" : "",
+  print_terminal_text(stream, "plugin  ", stated->plugin, " ");
+  print_terminal_text(stream, "", stated->version, "\n");
+  fprintf(stream, "device  %s", dlrand_device_text(stated->device).text);
+  print_terminal_text(stream, ", ", stated->device_name,
+                      claims_emulated(stated) ? " (emulated)\n" : "\n");
+  fprintf(stream, "suite   " DLRAND_VERSION ", profile %s\n",
           certify_profile_names[found->options->profile]);
-  fputs("file    sha256 ", stream);
-  print_terminal_text(stream, *stated->digest ? stated->digest : "unknown");
-  fputc('\n', stream);
+  print_terminal_text(stream, "file    sha256 ", *stated->digest ? stated->digest : "unknown",
+                      "\n");
 }
 
 static void write_fault(FILE *stream, const results *found, size_t index) {
-  fprintf(stream, "\n%s: %s\n  ", outcome_name(found->cases[index].kind),
+  fprintf(stream, "\n%s: %s\n", outcome_name(found->cases[index].kind),
           found->suite->cases[index].name);
-  print_terminal_text(stream, found->cases[index].message);
-  fputs("\n  rerun: ", stream);
+  print_terminal_text(stream, "  ", found->cases[index].message, "\n");
   char *command = results_rerun_command(found, index);
-  print_terminal_text(stream, command);
+  print_terminal_text(stream, "  rerun: ", command, "\n");
   free(command);
-  fputc('\n', stream);
 }
 
 static size_t count_faults(const results *found, const case_group *group) {
@@ -128,11 +123,9 @@ static void write_omissions(FILE *stream, const results *found) {
   for (size_t omission = 0; omission < LENGTH(omissions); omission++)
     write_pairs(stream, found, omission);
   write_skipped_cases(stream, found);
-  for (size_t i = 0; i < untested; i++) {
-    fputs("  offered, but the suite has no reference: ", stream);
-    print_terminal_text(stream, found->stated.untested[i]);
-    fputc('\n', stream);
-  }
+  for (size_t i = 0; i < untested; i++)
+    print_terminal_text(
+        stream, "  offered, but the suite has no reference: ", found->stated.untested[i], "\n");
 }
 
 static void write_next_profile(FILE *stream, const results *found, certify_profile next) {

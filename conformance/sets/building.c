@@ -83,10 +83,6 @@ void vary_row(varied param, const char *name, acceptance expected, recipe entrie
   vary(param, name, expected, tensor_of(entries));
 }
 
-double smallest_normal(ref_type type) {
-  return ldexp(ref_smallest_subnormal(type), ref_precision(type) - 1);
-}
-
 double least_overflow(ref_type type) {
   const double largest = ref_largest_finite(type);
   return largest + (largest - ref_next_below(type, largest)) / 2;

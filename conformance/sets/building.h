@@ -49,8 +49,6 @@ void add_weighted_choices(ref_type type, int classes, int replace, param_list *l
 // Values of n, the first parameter, for an op whose work grows with it.
 void add_small_counts(ref_type type, const param_value others[REF_MAX_PARAMS], param_list *list);
 
-double smallest_normal(ref_type type);
-
 // The least magnitude that rounds to infinity; infinite for float64.
 double least_overflow(ref_type type);
 

@@ -9,11 +9,8 @@
 #include <stdlib.h>
 
 static void assert_digest(const char *message, const char *expected) {
-  unsigned char digest[SHA256_BYTES];
-  sha256((const unsigned char *)message, strlen(message), digest);
-  char hex[2 * SHA256_BYTES + 1];
-  for (size_t i = 0; i < SHA256_BYTES; i++) (void)snprintf(hex + 2 * i, 3, "%02x", digest[i]);
-  assert_string_equal(hex, expected);
+  const sha256_digest digest = sha256((const unsigned char *)message, strlen(message));
+  assert_string_equal(digest.hex, expected);
 }
 
 // The digests are sha256sum's. The lengths lie on both sides of the padding's and the block's ends.

@@ -1,6 +1,7 @@
 #include "sha256.h"
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { BLOCK_BYTES = 64, ROUNDS = 64 };
@@ -43,7 +44,7 @@ static void compress(uint32_t state[8], const unsigned char block[BLOCK_BYTES]) 
   for (int i = 0; i < 8; i++) state[i] += v[i];
 }
 
-void sha256(const unsigned char *message, size_t size, unsigned char digest[SHA256_BYTES]) {
+sha256_digest sha256(const unsigned char *message, size_t size) {
   uint32_t state[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
                        0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
   const size_t rest = size % BLOCK_BYTES;
@@ -58,6 +59,7 @@ void sha256(const unsigned char *message, size_t size, unsigned char digest[SHA2
     tail[tail_bytes - 1 - i] = (unsigned char)((uint64_t)size * 8 >> 8 * i);
   for (size_t done = 0; done < tail_bytes; done += BLOCK_BYTES) compress(state, tail + done);
 
-  for (int i = 0; i < SHA256_BYTES; i++)
-    digest[i] = (unsigned char)(state[i / 4] >> (24 - i % 4 * 8));
+  sha256_digest digest;
+  for (size_t i = 0; i < 8; i++) (void)snprintf(digest.hex + 8 * i, 9, "%08x", state[i]);
+  return digest;
 }

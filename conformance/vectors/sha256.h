@@ -4,8 +4,10 @@
 
 #include <stddef.h>
 
-enum { SHA256_BYTES = 32 };
+typedef struct sha256_digest {
+  char hex[65];
+} sha256_digest;
 
-void sha256(const unsigned char *message, size_t size, unsigned char digest[SHA256_BYTES]);
+sha256_digest sha256(const unsigned char *message, size_t size);
 
 #endif

@@ -164,24 +164,17 @@ trial vector_start_trial(const frozen_vector *vector) {
   return attempt;
 }
 
-static void spell(const char *prefix, const unsigned char *bytes, size_t size,
-                  char output[VECTOR_OUTPUT_SIZE]) {
-  char *end = stpcpy(output, prefix);
-  for (size_t i = 0; i < size; i++) (void)snprintf(end + 2 * i, 3, "%02x", bytes[i]);
-}
-
 void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]) {
   trial attempt = vector_start_trial(vector);
   expected_memory expected = trial_expected(&attempt);
-  const unsigned char *memory = expected.out;
   const ref_tensor *out = &attempt.model.out;
+  const unsigned char *bytes = expected.out + out->byte_offset;
   const size_t size = (size_t)ref_element_count(out) * ref_type_size(out->type);
   if (size <= VECTOR_FULL_BYTES) {
-    spell("bytes:", memory + out->byte_offset, size, output);
+    char *end = stpcpy(output, "bytes:");
+    for (size_t i = 0; i < size; i++) (void)snprintf(end + 2 * i, 3, "%02x", bytes[i]);
   } else {
-    unsigned char digest[SHA256_BYTES];
-    sha256(memory + out->byte_offset, size, digest);
-    spell("sha256:", digest, sizeof digest, output);
+    (void)snprintf(output, VECTOR_OUTPUT_SIZE, "sha256:%s", sha256(bytes, size).hex);
   }
   expected_free(&expected);
   trial_free(&attempt);

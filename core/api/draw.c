@@ -85,7 +85,7 @@ dlrand_status dlrand_draw(dlrand_context *context, uint32_t op, const dlrand_key
     return DLRAND_FAIL(error, DLRAND_UNSUPPORTED, "op %" PRIu32 " is unknown to this library", op);
   DLRAND_TRY(dlrand_check_shape("out", out, error));
 
-  draw_call call; // Each field is set in txn, since zeroing it first would slow small draws.
+  draw_call call; // Each field is set in turn, since zeroing it first would slow small draws.
   call.context = context;
   call.options = options;
   call.checks = atomic_load_explicit(&context->checks, memory_order_acquire);

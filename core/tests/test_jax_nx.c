@@ -226,11 +226,9 @@ TEST(every_float32_normal_is_jaxs) {
     normals[i] = dlrand_apply_params32(DLRAND_OP_NORMAL,
                                        dlrand_jax_normal32(u, dlrand_jax_depth32(u), to), 0, 1, to);
   }
-  unsigned char digest[32];
-  char text[65];
-  sha256((const unsigned char *)normals, sizeof normals, digest);
-  for (size_t i = 0; i < sizeof digest; i++) (void)snprintf(text + 2 * i, 3, "%02x", digest[i]);
-  assert_string_equal(text, "9ffa4612027d27822ae3dddd2a30a923607e79184747632c3aa9e72ff0c27bc4");
+  const sha256_digest digest = sha256((const unsigned char *)normals, sizeof normals);
+  assert_string_equal(digest.hex,
+                      "9ffa4612027d27822ae3dddd2a30a923607e79184747632c3aa9e72ff0c27bc4");
 }
 
 // Nx takes the C library's log, so ours must round alike for every unit of every narrow type.
