@@ -153,7 +153,7 @@ void add_for_param_sets(catalogue *self, bool accepted, case_body *run) {
     const param_list list = pair_params(subject);
     for (size_t i = 0; i < list.count; i++)
       if (is_refused(&list.sets[i]) != accepted)
-        add_case(self, list.sets[i].name, (test_case){.run = run, .subject = subject, .choice = i});
+        ADD_CASE(self, list.sets[i].name, .run = run, .subject = subject, .choice = i);
   }
 }
 

@@ -56,12 +56,13 @@ void catalogue_free(catalogue *self);
 // Names the case and adds it, for the catalogue's generator and group.
 // The op's method, if any, goes before the variant.
 void add_case(catalogue *self, const char *variant, test_case added);
+#define ADD_CASE(self, variant, ...) add_case(self, variant, (test_case){__VA_ARGS__})
 
 // Adds a case with these fields for each pair and method that meets `condition`, in which the pair
 // is named `subject`.
 #define ADD_FOR_PAIRS(self, variant, condition, ...)                                               \
   for (pair subject = first_pair((self)->generator); subject.op; subject = next_subject(subject))  \
-    if (condition) add_case(self, variant, (test_case){.subject = subject, __VA_ARGS__})
+    if (condition) ADD_CASE(self, variant, .subject = subject, __VA_ARGS__)
 
 // Adds it for each pair and each of its parameter sets that is accepted, or each that is not.
 void add_for_param_sets(catalogue *self, bool accepted, case_body *run);

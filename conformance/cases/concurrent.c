@@ -88,15 +88,11 @@ void add_concurrent_cases(catalogue *self) {
                         large = {LARGE_LENGTH / 2, 2, false};
   ADD_FOR_PAIRS(self, "same-op", is_usual(subject), .run = run_race,
                 .data = takes_rows(subject) || self->generator != PHILOX ? &same_rows : &same_op);
-  add_case(
-      self, "mixed-ops",
-      (test_case){.run = run_race, .subject = typical_pair(self->generator), .data = &mixed_ops});
+  ADD_CASE(self, "mixed-ops", .run = run_race, .subject = typical_pair(self->generator),
+           .data = &mixed_ops);
   if (self->generator != PHILOX) return;
-  add_case(self, "mixed-ops",
-           (test_case){.run = run_race,
-                       .subject = usual_pair(PHILOX, DLRAND_OP_DIRICHLET),
-                       .data = &mixed_rows});
-  add_case(
-      self, "large",
-      (test_case){.run = run_race, .subject = usual_pair(PHILOX, DLRAND_OP_BITS), .data = &large});
+  ADD_CASE(self, "mixed-ops", .run = run_race, .subject = usual_pair(PHILOX, DLRAND_OP_DIRICHLET),
+           .data = &mixed_rows);
+  ADD_CASE(self, "large", .run = run_race, .subject = usual_pair(PHILOX, DLRAND_OP_BITS),
+           .data = &large);
 }

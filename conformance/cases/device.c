@@ -53,10 +53,10 @@ static bool run_second_handle(const test_case *self, const session *on, failure 
 }
 
 void add_device_cases(catalogue *self) {
-  add_case(self, "load", (test_case){.run = run_load});
-  add_case(self, "absent-index", (test_case){.run = run_absent});
-  add_case(self, "short-arguments", (test_case){.run = run_short_arguments});
-  add_case(self, "unknown-extensions", (test_case){.run = run_unknown_extensions});
-  add_case(self, "second-handle",
-           (test_case){.run = run_second_handle, .subject = usual_pair(PHILOX, DLRAND_OP_BITS)});
+  ADD_CASE(self, "load", .run = run_load);
+  ADD_CASE(self, "absent-index", .run = run_absent);
+  ADD_CASE(self, "short-arguments", .run = run_short_arguments);
+  ADD_CASE(self, "unknown-extensions", .run = run_unknown_extensions);
+  ADD_CASE(self, "second-handle", .run = run_second_handle,
+           .subject = usual_pair(PHILOX, DLRAND_OP_BITS));
 }

@@ -141,11 +141,7 @@ void add_far_cases(catalogue *self) {
         if (!has_slot(subject, slot) || (each->in_elements && slot >= SLOT_STATE)) continue;
         char variant[40];
         (void)snprintf(variant, sizeof variant, "%s-%s", names[slot], each->name);
-        add_case(self, variant,
-                 (test_case){.run = run_far,
-                             .subject = subject,
-                             .cpu_only = each->in_elements,
-                             .data = each,
-                             .choice = (size_t)slot});
+        ADD_CASE(self, variant, .run = run_far, .subject = subject, .cpu_only = each->in_elements,
+                 .data = each, .choice = (size_t)slot);
       }
 }

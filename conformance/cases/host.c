@@ -97,6 +97,6 @@ void add_host_cases(catalogue *self) {
   const pair subject = typical_pair(self->generator);
   // The second case lends the allocator too, and will do for the other generators.
   if (self->generator == PHILOX)
-    add_case(self, "allocator", (test_case){.run = run_lent, .subject = subject, .choice = false});
-  add_case(self, "thread-pool", (test_case){.run = run_lent, .subject = subject, .choice = true});
+    ADD_CASE(self, "allocator", .run = run_lent, .subject = subject, .choice = false);
+  ADD_CASE(self, "thread-pool", .run = run_lent, .subject = subject, .choice = true);
 }

@@ -125,9 +125,7 @@ static bool run_huge(const test_case *self, const session *on, failure *why) {
 void add_huge_cases(catalogue *self) {
   for (const huge_fill *fill = fills; fill < fills + LENGTH(fills); fill++)
     if (fill->generator == self->generator)
-      add_case(self, fill->is_grid ? "grid" : "dense",
-               (test_case){.run = run_huge,
-                           .subject = {op_with_code(fill->generator, fill->op), fill->type},
-                           .is_slow = true,
-                           .data = fill});
+      ADD_CASE(self, fill->is_grid ? "grid" : "dense", .run = run_huge,
+               .subject = {op_with_code(fill->generator, fill->op), fill->type}, .is_slow = true,
+               .data = fill);
 }

@@ -23,9 +23,8 @@ void add_known_cases(catalogue *self) {
   for (const char *line = vector_first_line(self->generator); line; line = vector_next_line(line)) {
     frozen_vector vector;
     if (vector_parse(self->generator, line, &vector))
-      add_case(self, vector.name,
-               (test_case){.run = run_vector, .subject = vector.subject, .data = line});
+      ADD_CASE(self, vector.name, .run = run_vector, .subject = vector.subject, .data = line);
     else
-      add_case(self, "malformed", (test_case){.run = run_vector, .data = line});
+      ADD_CASE(self, "malformed", .run = run_vector, .data = line);
   }
 }

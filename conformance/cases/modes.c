@@ -45,9 +45,7 @@ void add_mode_cases(catalogue *self) {
     if (self->generator != PHILOX && mode != MODE_ROUND_UP) continue;
     char variant[40];
     (void)snprintf(variant, sizeof variant, "opened-in-%s", mode_name(mode));
-    add_case(self, variant,
-             (test_case){.run = run_first_use,
-                         .subject = typical_pair(self->generator),
-                         .opening_mode = mode});
+    ADD_CASE(self, variant, .run = run_first_use, .subject = typical_pair(self->generator),
+             .opening_mode = mode);
   }
 }

@@ -120,11 +120,10 @@ void add_refusal_cases(catalogue *self) {
     if (!is_usual(subject)) continue;
     for (const fault *each = faults; each->name; each++)
       if (meets(subject.op, each->need))
-        add_case(self, each->name, (test_case){.run = run_fault, .subject = subject, .data = each});
+        ADD_CASE(self, each->name, .run = run_fault, .subject = subject, .data = each);
     for (const fault *each = param_faults; each->name; each++)
       if (suits_a_param(each, subject))
-        add_case(self, each->name,
-                 (test_case){.run = run_param_fault, .subject = subject, .data = each});
+        ADD_CASE(self, each->name, .run = run_param_fault, .subject = subject, .data = each);
   }
   ADD_FOR_PAIRS(self, "unsupported-tensor", is_usual(subject) && subject.op->scalar_only,
                 .run = run_tensor_for_scalar);

@@ -171,6 +171,6 @@ void add_rounding_cases(catalogue *self) {
   for (pair subject = first_pair(self->generator); subject.op; subject = next_subject(subject))
     for (int which = 0; which < subject.op->param_count; which++)
       if (is_real(subject, which) && (subject.op->types == FLOAT_TYPES || is_usual(subject)))
-        add_case(self, variants[which],
-                 (test_case){.run = run_edges, .subject = subject, .choice = (size_t)which});
+        ADD_CASE(self, variants[which], .run = run_edges, .subject = subject,
+                 .choice = (size_t)which);
 }

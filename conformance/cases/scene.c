@@ -60,11 +60,8 @@ void add_scenes(catalogue *self, const scene *scenes, size_t count) {
     const param_set params = usual_params(subject);
     for (const scene *script = scenes; script < scenes + count; script++)
       if (suits(script, subject, index_limit(subject, &params)))
-        add_case(self, script->name,
-                 (test_case){.run = run_scene,
-                             .subject = subject,
-                             .cpu_only = script->cpu_only,
-                             .data = script});
+        ADD_CASE(self, script->name, .run = run_scene, .subject = subject,
+                 .cpu_only = script->cpu_only, .data = script);
   }
 }
 

@@ -129,8 +129,8 @@ void add_state_cases(catalogue *self) {
   }
   ADD_FOR_PAIRS(self, "seeding", subject.op->code == DLRAND_OP_KEY, .run = run_seeding);
   ADD_FOR_PAIRS(self, "bad-seeding", subject.op->code == DLRAND_OP_KEY, .run = run_bad_seeding);
-  add_case(self, "sequence",
-           (test_case){.run = run_sequence, .subject = usual_pair(self->generator, DLRAND_OP_KEY)});
+  ADD_CASE(self, "sequence", .run = run_sequence,
+           .subject = usual_pair(self->generator, DLRAND_OP_KEY));
   if (self->generator == XLA)
     ADD_FOR_PAIRS(self, "counting", uses_index(subject), .run = run_counting);
   ADD_FOR_PAIRS(self, "key-batch", uses_index(subject) && is_usual(subject), .run = run_key_batch);

@@ -77,8 +77,8 @@ static bool run_absent_ops(const test_case *self, const session *on, failure *wh
 
 void add_support_cases(catalogue *self) {
   ADD_FOR_PAIRS(self, "claim", true, .run = run_claim, .any_support = true);
-  add_case(self, "form", (test_case){.run = run_form});
-  if (self->generator != PHILOX) add_case(self, "absent-ops", (test_case){.run = run_absent_ops});
-  add_case(self, "unknown-ops", (test_case){.run = run_unknown_ops});
-  add_case(self, "unknown-dtypes", (test_case){.run = run_unknown_dtypes});
+  ADD_CASE(self, "form", .run = run_form);
+  if (self->generator != PHILOX) ADD_CASE(self, "absent-ops", .run = run_absent_ops);
+  ADD_CASE(self, "unknown-ops", .run = run_unknown_ops);
+  ADD_CASE(self, "unknown-dtypes", .run = run_unknown_dtypes);
 }

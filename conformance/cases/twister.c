@@ -129,7 +129,6 @@ void add_twister_cases(catalogue *self) {
                 .run = run_whole_as_a_shard);
   ADD_FOR_PAIRS(self, "extreme-words", uses_index(subject) && !subject.op->limits_index,
                 .run = run_extremes);
-  add_case(self, "long",
-           (test_case){.run = run_long_permutation,
-                       .subject = usual_pair(MT19937, DLRAND_OP_PERMUTATION)});
+  ADD_CASE(self, "long", .run = run_long_permutation,
+           .subject = usual_pair(MT19937, DLRAND_OP_PERMUTATION));
 }

@@ -44,7 +44,7 @@ void add_witness_cases(catalogue *self) {
   for (const char *line = vector_first_line(self->generator); line; line = vector_next_line(line)) {
     frozen_vector vector;
     if (strncmp(line, prefix, strlen(prefix)) == 0 && vector_parse(self->generator, line, &vector))
-      add_case(self, vector.name + strlen(prefix),
-               (test_case){.run = run_witness, .subject = vector.subject, .data = line});
+      ADD_CASE(self, vector.name + strlen(prefix), .run = run_witness, .subject = vector.subject,
+               .data = line);
   }
 }

@@ -51,7 +51,8 @@ static dlrand_status check_default_bounds(const sample_rules *rules, double mean
                         dlrand_real_text(mean).text);
 }
 
-dlrand_status dlrand_check_fit(uint32_t op, const double *values, DLDataType dtype,
+// `values` are the parameters of `op`.
+static dlrand_status check_fit(uint32_t op, const double *values, DLDataType dtype,
                                dlrand_error *error) {
   const double share = dlrand_overflow_share(op, values, dtype);
   if (!(share > DLRAND_MOST_OVERFLOW)) return DLRAND_OK;
@@ -83,5 +84,5 @@ dlrand_status dlrand_judge_sample(const sample_rules *rules, const dlrand_param 
     if (moved[i].kind <= DLRAND_PARAM_DOUBLE) values[i] = dlrand_scalar_real(&moved[i]);
   if (dlrand_has_bounds(sample.op)) DLRAND_TRY(check_bounds(&sample, error));
   DLRAND_TRY(check_default_bounds(rules, values[2], error));
-  return dlrand_check_fit(sample.op, values, sample.out->dtype, error);
+  return check_fit(sample.op, values, sample.out->dtype, error);
 }

@@ -39,8 +39,4 @@ static inline bool dlrand_is_elementwise(const dlrand_op_info *op, uint32_t para
 dlrand_status dlrand_judge_sample(const sample_rules *rules, const dlrand_param *params,
                                   dlrand_error *error);
 
-// `values` are the parameters of `op`.
-dlrand_status dlrand_check_fit(uint32_t op, const double *values, DLDataType dtype,
-                               dlrand_error *error);
-
 #endif
