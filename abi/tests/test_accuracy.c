@@ -2,7 +2,7 @@
 //
 // The bound on the float32 normal's error is from every radius and every angle. Their product
 // rounds once, so relative errors of r and a, in units of 2^-24, put it within r + a + 1/2 ulp.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand/kernel/philox.h>
 #include <dlrand/kernel/reals.h>
@@ -44,8 +44,7 @@ static double worst_angle_error(void) {
   return worst;
 }
 
-static void every_float32_normal_is_within_4_ulp(void **state) {
-  (void)state;
+TEST(every_float32_normal_is_within_4_ulp) {
   const double radius = worst_radius_error(), angle = worst_angle_error();
   print_message("radius %.3f + angle %.3f + 0.5 = %.3f ulp\n", radius, angle, radius + angle + 0.5);
   assert_true(radius + angle + 0.5 <= 4);
@@ -58,8 +57,7 @@ static double ulps(long double value, long double exact, int precision, int leas
                         precision - 1 - (exponent < least ? least : exponent));
 }
 
-static void exp_is_within_2_ulp_and_the_exponential_draw_within_4(void **state) {
-  (void)state;
+TEST(exp_is_within_2_ulp_and_the_exponential_draw_within_4) {
   double worst[4] = {0};
   for (uint64_t i = 0; i < 1 << 21; i++) {
     const dlrand_block x = dlrand_philox(7, dlrand_make_block(i, 0));
@@ -85,8 +83,5 @@ static void exp_is_within_2_ulp_and_the_exponential_draw_within_4(void **state) 
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(every_float32_normal_is_within_4_ulp),
-      cmocka_unit_test(exp_is_within_2_ulp_and_the_exponential_draw_within_4)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

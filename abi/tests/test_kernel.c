@@ -1,13 +1,12 @@
 // The kernel's building blocks. This file is built with contraction on, as a framework's may be.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand/kernel/convert.h>
 #include <dlrand/kernel/dropout.h>
 #include <dlrand/kernel/elements.h>
 
 // Published with Random123 (D. E. Shaw Research), in tests/kat_vectors.
-static void random123_known_answers_hold(void **state) {
-  (void)state;
+TEST(random123_known_answers_hold) {
   static const struct {
     dlrand_block counter;
     uint64_t key;
@@ -48,14 +47,12 @@ static void check_narrowing(dlrand_format format, uint32_t infinity) {
   assert_true(isnan(dlrand_round(dlrand_as_f32(DLRAND_NAN32), format)));
 }
 
-static void narrowing_rounds_to_nearest_even(void **state) {
-  (void)state;
+TEST(narrowing_rounds_to_nearest_even) {
   check_narrowing(DLRAND_FORMAT_F16, 0x7c00);
   check_narrowing(DLRAND_FORMAT_BF16, 0x7f80);
 }
 
-static void remainders_equal_division(void **state) {
-  (void)state;
+TEST(remainders_equal_division) {
   const dlrand_stream stream = {1, 0, 0};
   for (uint64_t i = 0; i < 300000; i++) {
     const uint64_t noise = dlrand_bits64_at(stream, 2 * i), power = (uint64_t)1 << i % 64;
@@ -69,8 +66,7 @@ static void remainders_equal_division(void **state) {
   }
 }
 
-static void digits_spell_the_probability(void **state) {
-  (void)state;
+TEST(digits_spell_the_probability) {
   const double samples[] = {0, 1, 0.5, 0.3, 1e-3, 0x1p-16, 0x1.fffffffffffffp-1, 1e-300, 0x1p-1074};
   for (size_t i = 0; i < COUNT(samples); i++) {
     double rest = samples[i], whole = 0;
@@ -84,8 +80,7 @@ static void digits_spell_the_probability(void **state) {
 }
 
 // Each float32, in steps that reach every exponent, and the doubles round its upper midpoint.
-static void conversions_on_bits_equal_the_processors(void **state) {
-  (void)state;
+TEST(conversions_on_bits_equal_the_processors) {
   for (uint64_t bits = 0; bits < 0x7f800000; bits += bits < 4096 || bits > 0x7f7ff000 ? 1 : 1021) {
     const float value = -dlrand_as_f32((uint32_t)bits);
     assert_int_equal(dlrand_f64_bits_from_f32(dlrand_bits32(value)), dlrand_bits64(value));
@@ -105,8 +100,7 @@ static void conversions_on_bits_equal_the_processors(void **state) {
 }
 
 // Every significand at both parities of the exponent; the estimate's error cycles through -8 to 8.
-static void a_loose_square_root_is_repaired(void **state) {
-  (void)state;
+TEST(a_loose_square_root_is_repaired) {
   for (uint32_t bits = 0x3f800000; bits < 0x40800000; bits++) {
     const float x = dlrand_as_f32(bits), root = sqrtf(x);
     const float estimate = dlrand_as_f32(dlrand_bits32(root) + bits % 17 - 8);
@@ -116,8 +110,7 @@ static void a_loose_square_root_is_repaired(void **state) {
 }
 
 // Random bits make most quotients overflow or vanish, so half the divisors are near the dividend.
-static void a_loose_division_is_repaired(void **state) {
-  (void)state;
+TEST(a_loose_division_is_repaired) {
   for (uint64_t i = 0; i < 4000000; i++) {
     const dlrand_block x = dlrand_philox(1, dlrand_make_block(i, 0));
     const float a = dlrand_as_f32(x.words[0] >> (i % 5 ? 0 : x.words[2] % 32));
@@ -129,8 +122,7 @@ static void a_loose_division_is_repaired(void **state) {
 }
 
 // A long double holds 1 - p exactly for these, and they lie at and round float32's ties.
-static void the_kept_share_rounds_once(void **state) {
-  (void)state;
+TEST(the_kept_share_rounds_once) {
   for (int odd = 1; odd < 64; odd += 2)
     for (int side = -1; side <= 1; side++) {
       const double p = odd * 0x1p-25 + side * 0x1p-62;
@@ -154,8 +146,7 @@ WITH_FMA static float uniform_where_fusing_is_possible(uint64_t index, float low
   return dlrand_uniform32_at((dlrand_stream){42, 0, 0}, index, low, high, DLRAND_FORMAT_F32);
 }
 
-static void products_stay_unfused(void **state) {
-  (void)state;
+TEST(products_stay_unfused) {
   if (!HAS_FMA) {
     print_message("this processor has no FMA\n");
     skip();
@@ -172,14 +163,5 @@ static void products_stay_unfused(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(random123_known_answers_hold),
-                                     cmocka_unit_test(narrowing_rounds_to_nearest_even),
-                                     cmocka_unit_test(remainders_equal_division),
-                                     cmocka_unit_test(digits_spell_the_probability),
-                                     cmocka_unit_test(conversions_on_bits_equal_the_processors),
-                                     cmocka_unit_test(a_loose_square_root_is_repaired),
-                                     cmocka_unit_test(a_loose_division_is_repaired),
-                                     cmocka_unit_test(the_kept_share_rounds_once),
-                                     cmocka_unit_test(products_stay_unfused)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // The sizes that readers rely on, and that no struct has tail padding for a later field to hide in.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand/memory.h>
 #include <dlrand/ops.h>
@@ -7,8 +7,7 @@
 #define END_OF(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))
 
 // NOLINTBEGIN(bugprone-sizeof-expression): the size of a pointer field is meant.
-static void structs_end_at_their_last_field(void **state) {
-  (void)state;
+TEST(structs_end_at_their_last_field) {
   assert_int_equal(END_OF(dlrand_error, message), sizeof(dlrand_error));
   assert_int_equal(END_OF(dlrand_request, state), sizeof(dlrand_request));
   assert_int_equal(END_OF(dlrand_device_info, name), sizeof(dlrand_device_info));
@@ -19,8 +18,7 @@ static void structs_end_at_their_last_field(void **state) {
   assert_int_equal(END_OF(dlrand_memory, wait), sizeof(dlrand_memory));
 }
 
-static void minimum_sizes_are_those_of_revision_1(void **state) {
-  (void)state;
+TEST(minimum_sizes_are_those_of_revision_1) {
   assert_int_equal(END_OF(dlrand_request, state), DLRAND_REQUEST_MIN_SIZE);
   assert_int_equal(END_OF(dlrand_device_info, name), DLRAND_DEVICE_INFO_MIN_SIZE);
   assert_int_equal(END_OF(dlrand_host, parallel_for), DLRAND_HOST_MIN_SIZE);
@@ -32,8 +30,7 @@ static void minimum_sizes_are_those_of_revision_1(void **state) {
 }
 // NOLINTEND(bugprone-sizeof-expression)
 
-static void tables_are_indexed_by_their_codes(void **state) {
-  (void)state;
+TEST(tables_are_indexed_by_their_codes) {
   assert_null(dlrand_describe_op(0));
   uint32_t op = 1;
   for (; dlrand_describe_op(op); op++) {
@@ -50,8 +47,5 @@ static void tables_are_indexed_by_their_codes(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(structs_end_at_their_last_field),
-                                     cmocka_unit_test(minimum_sizes_are_those_of_revision_1),
-                                     cmocka_unit_test(tables_are_indexed_by_their_codes)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

@@ -19,18 +19,14 @@ static void draws_as_the_cpu_does(const char *path, uint32_t revision) {
   dlrand_close_backend(backend);
 }
 
-static void a_plugin_of_revision_1(void **state) {
-  (void)state;
+TEST(a_plugin_of_revision_1) {
   draws_as_the_cpu_does(OLD_PLUGIN, 1);
 }
 
-static void a_plugin_of_a_later_revision(void **state) {
-  (void)state;
+TEST(a_plugin_of_a_later_revision) {
   draws_as_the_cpu_does(FUTURE_PLUGIN, DLRAND_ABI_REVISION + 5);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_plugin_of_revision_1),
-                                     cmocka_unit_test(a_plugin_of_a_later_revision)};
-  return cmocka_run_group_tests(tests, open_context, close_context);
+  return run_defined_tests(open_context, close_context);
 }

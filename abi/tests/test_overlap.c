@@ -1,6 +1,6 @@
 // The overlap search against marking every byte, on seeded random layouts.
 #include "support/dice.h"
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand/validate_tensor.h>
 
@@ -38,8 +38,7 @@ static int paint(const DLTensor *tensor, uint8_t *first, uint8_t mark) {
   return found;
 }
 
-static void the_search_is_exact(void **state) {
-  (void)state;
+TEST(the_search_is_exact) {
   dice die = {1, 0};
   int self_overlaps = 0, mutual_overlaps = 0;
   for (int trial = 0; trial < TRIALS; trial++) {
@@ -61,8 +60,7 @@ static void the_search_is_exact(void **state) {
 }
 
 // Columns of one tall matrix, with different steps down it, have no short proof by bounds alone.
-static void large_interleaved_slices_are_decided(void **state) {
-  (void)state;
+TEST(large_interleaved_slices_are_decided) {
   DLTensor a = dlrand_host_tensor(NULL, DLRAND_FLOAT32, 1, (int64_t[]){1000000000}), b = a;
   a.strides = (int64_t[]){2};
   b.strides = (int64_t[]){4};
@@ -72,8 +70,7 @@ static void large_interleaved_slices_are_decided(void **state) {
 }
 
 // Strides of 2^40 + 2^axis never collide, but the search cannot show it in time.
-static void a_hard_layout_is_refused_and_does_not_hang(void **state) {
-  (void)state;
+TEST(a_hard_layout_is_refused_and_does_not_hang) {
   int64_t shape[DLRAND_MAX_RANK], strides[DLRAND_MAX_RANK];
   for (int axis = 0; axis < DLRAND_MAX_RANK; axis++) {
     shape[axis] = 2;
@@ -87,8 +84,5 @@ static void a_hard_layout_is_refused_and_does_not_hang(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_search_is_exact),
-                                     cmocka_unit_test(large_interleaved_slices_are_decided),
-                                     cmocka_unit_test(a_hard_layout_is_refused_and_does_not_hang)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

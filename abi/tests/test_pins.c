@@ -1,5 +1,5 @@
 // The numbers that compiled programs hold. Rows may be added, but none may change.
-#include "support/testing.h"
+#include "support/test_list.h"
 
 #include <dlrand.h>
 #include <dlrand/capture.h>
@@ -98,23 +98,19 @@ static const pin PINS[] = {
 // NOLINTEND(bugprone-sizeof-expression)
 // clang-format on
 
-static void constants_and_fields_are_as_promised(void **state) {
-  (void)state;
+TEST(constants_and_fields_are_as_promised) {
   for (size_t i = 0; i < COUNT(PINS); i++)
     if (PINS[i].actual != PINS[i].promised)
       fail_msg("%s is %zu, but was promised as %zu", PINS[i].name, PINS[i].actual,
                PINS[i].promised);
 }
 
-static void names_are_as_promised(void **state) {
-  (void)state;
+TEST(names_are_as_promised) {
   assert_string_equal(DLRAND_ENTRY_SYMBOL, "dlrand_plugin_entry");
   assert_true(dlrand_is_memory_extension("dlrand.memory", 1));
   assert_true(dlrand_is_capture_extension("dlrand.capture", 1));
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(constants_and_fields_are_as_promised),
-                                     cmocka_unit_test(names_are_as_promised)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return run_defined_tests(NULL, NULL);
 }

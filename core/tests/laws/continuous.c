@@ -1,5 +1,4 @@
 // The ops that write real numbers one at a time.
-#include "groups.h"
 #include "histogram.h"
 
 #include <dlrand/ops.h>
@@ -16,8 +15,7 @@ static void expect_laws_in(dlrand_type type, const sampler *cases, size_t count)
   for (size_t i = 0; i < count; i++) expect_own_law(in_type(cases[i], type), EDGE_SAMPLES);
 }
 
-static void central_continuous_cases(void **state) {
-  (void)state;
+SEEDED_TEST(central_continuous_cases) {
   for (uint32_t op = 1; op < DLRAND_CODE_END; op++) {
     const dlrand_op_info *info = dlrand_describe_op(op);
     const bool is_continuous =
@@ -34,13 +32,11 @@ static void expect_edge_law(sampler s) {
   expect_own_law(s, EDGE_SAMPLES / 2);
 }
 
-static void each_parameter_at_its_ends(void **state) {
-  (void)state;
+SEEDED_TEST(each_parameter_at_its_ends) {
   for (size_t t = 0; t < 2; t++) for_each_edge_case(FLOATS[t], expect_edge_law);
 }
 
-static void locations_and_scales(void **state) {
-  (void)state;
+SEEDED_TEST(locations_and_scales) {
   const uint32_t ops[] = {DLRAND_OP_NORMAL,  DLRAND_OP_ADD_NOISE, DLRAND_OP_GUMBEL,
                           DLRAND_OP_LAPLACE, DLRAND_OP_LOGISTIC,  DLRAND_OP_CAUCHY};
   for (size_t t = 0; t < COUNT(FLOATS); t++) {
@@ -63,8 +59,7 @@ static void locations_and_scales(void **state) {
 }
 
 // The method changes at 1, and at 2 for degrees of freedom. From about 7, |t| is mostly below 1/8.
-static void gamma_shapes(void **state) {
-  (void)state;
+SEEDED_TEST(gamma_shapes) {
   const double shapes[] = {0x1p-60, 1e-6, 1e-3, 0.05,  0.5, 1 - 0x1p-24, 1,    2 - 0x1p-23,
                            2,       7,    100,  1.0e4, 1e6, 1e9,         1e15, 0x1p60};
   const uint32_t ops[] = {DLRAND_OP_GAMMA, DLRAND_OP_LOGGAMMA, DLRAND_OP_CHISQUARE,
@@ -85,8 +80,7 @@ static void gamma_shapes(void **state) {
   expect_laws_in(DLRAND_FLOAT64, doubles, COUNT(doubles));
 }
 
-static void beta_shapes(void **state) {
-  (void)state;
+SEEDED_TEST(beta_shapes) {
   const double shapes[] = {0x1p-60, 1e-6, 1 - 0x1p-24, 1, 1e9, 0x1p60};
   for (size_t a = 0; a < COUNT(shapes); a++)
     for (size_t b = 0; b < COUNT(shapes); b++)
@@ -101,8 +95,7 @@ static void expect_truncation_and_mirror(const double *p, dlrand_type type) {
   expect_own_law(SAMPLER(TRUNCATED_NORMAL, type, -p[1], -p[0], -p[2], p[3]), EDGE_SAMPLES);
 }
 
-static void truncation_bounds(void **state) {
-  (void)state;
+SEEDED_TEST(truncation_bounds) {
   const double wide[][4] = {
       {-INF, INF, 0, 1},
       {-1, INF, 0, 1},
@@ -170,8 +163,7 @@ static double rare_nan(double z) {
   return z > 4.5 ? NAN : z;
 }
 
-static void skewed_continuous_samplers(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_continuous_samplers) {
   const dlrand_type type = DLRAND_FLOAT32;
   for (const central_case *each = CENTRAL_CASES; each->right.op; each++) {
     const sampler right = in_type(each->right, type);
@@ -195,15 +187,4 @@ static void skewed_continuous_samplers(void **state) {
                      SAMPLER(BETA, type, 1e9, 1e9), SAMPLER(BETA, type, 1e9 + 2048, 1e9), NULL);
   expect_skew_caught("bfloat16 by chopping", SAMPLER(NORMAL, DLRAND_BFLOAT16, 3, 1),
                      SAMPLER(NORMAL, type, 3, 1), chopped_to_bfloat16);
-}
-
-int continuous_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(central_continuous_cases),
-                                     SEEDED_TEST(each_parameter_at_its_ends),
-                                     SEEDED_TEST(locations_and_scales),
-                                     SEEDED_TEST(gamma_shapes),
-                                     SEEDED_TEST(beta_shapes),
-                                     SEEDED_TEST(truncation_bounds),
-                                     SEEDED_TEST(skewed_continuous_samplers)};
-  return cmocka_run_group_tests_name("continuous", tests, NULL, NULL);
 }

@@ -1,13 +1,11 @@
 // The ops that write counts, or one of two values.
-#include "groups.h"
 #include "histogram.h"
 
 static void expect_count_laws(const sampler *cases, size_t count, size_t samples) {
   for (size_t i = 0; i < count; i++) expect_own_law(in_type(cases[i], DLRAND_INT64), samples);
 }
 
-static void central_discrete_cases(void **state) {
-  (void)state;
+SEEDED_TEST(central_discrete_cases) {
   const sampler cases[] = {CASE(RANDINT, -5, 1000), CASE(BERNOULLI, 0.3),    CASE(RADEMACHER, 0),
                            CASE(GEOMETRIC, 0.2),    CASE(POISSON, 3),        CASE(POISSON, 14),
                            CASE(BINOMIAL, 20, 0.3), CASE(BINOMIAL, 100, 0.3)};
@@ -16,8 +14,7 @@ static void central_discrete_cases(void **state) {
   expect_own_law(SAMPLER(STOCHASTIC_ROUND, DLRAND_BFLOAT16, 1 + 0x1p-8), CENTRAL_SAMPLES);
 }
 
-static void even_integers(void **state) {
-  (void)state;
+SEEDED_TEST(even_integers) {
   const sampler cases[] = {
       CASE(RANDINT, 0, 3),          CASE(RANDINT, 0, 1e12),        CASE(RANDINT, -0x3p61, 0x3p61),
       CASE(CHOICE, 1, 0, true),     CASE(CHOICE, 7, 0, true),      CASE(CHOICE, 0x1p26, 0, true),
@@ -29,8 +26,7 @@ static void even_integers(void **state) {
   expect_own_law(SAMPLER(RANDINT, DLRAND_INT8, -100, 101), EDGE_SAMPLES);
 }
 
-static void geometric_probabilities(void **state) {
-  (void)state;
+SEEDED_TEST(geometric_probabilities) {
   // The logarithm of 1 - p changes its method at 1 - sqrt(1/2).
   const double ps[] = {1, 1 - 0x1p-53, 0.999, 0.5, 0.293, 0.292, 1e-3, 1e-9, 0x1p-46};
   for (size_t i = 0; i < COUNT(ps); i++)
@@ -40,8 +36,7 @@ static void geometric_probabilities(void **state) {
 }
 
 // The method changes at a mean of 10, and Stirling's error at a count of 16.
-static void poisson_rates(void **state) {
-  (void)state;
+SEEDED_TEST(poisson_rates) {
   const double rates[] = {0,  1e-300, 1e-4, 0.5, 1,   10 - 0x1p-49, 10,         10.5,  16,
                           33, 100,    1e4,  1e6, 1e8, 1e12,         1e15 + 0.5, 0x1p50};
   for (size_t i = 0; i < COUNT(rates); i++)
@@ -50,8 +45,7 @@ static void poisson_rates(void **state) {
   expect_own_law(SAMPLER(POISSON, DLRAND_UINT16, 65500), EDGE_SAMPLES);
 }
 
-static void binomial_counts_and_probabilities(void **state) {
-  (void)state;
+SEEDED_TEST(binomial_counts_and_probabilities) {
   const double pairs[][2] = {
       {0, 0.3},    {1, 0.3},      {7, 0},         {19, 0.5},         {20, 0.5},
       {21, 0.49},  {64, 0.15},    {65, 0.15},     {100, 0.0999},     {100, 0.1},
@@ -66,8 +60,7 @@ static void binomial_counts_and_probabilities(void **state) {
   expect_own_law(SAMPLER(BINOMIAL, DLRAND_UINT8, 255, 0.97), EDGE_SAMPLES);
 }
 
-static void masks_and_signs(void **state) {
-  (void)state;
+SEEDED_TEST(masks_and_signs) {
   const double ps[] = {0, 1e-4, 0.1, 0.9, 0.999, 1};
   for (size_t i = 0; i < COUNT(ps); i++) {
     expect_own_law(SAMPLER(BERNOULLI, DLRAND_BOOL, ps[i]), EDGE_SAMPLES);
@@ -79,8 +72,7 @@ static void masks_and_signs(void **state) {
   expect_own_law(SAMPLER(RADEMACHER, DLRAND_INT8, 0), EDGE_SAMPLES);
 }
 
-static void stochastic_rounding_is_unbiased(void **state) {
-  (void)state;
+SEEDED_TEST(stochastic_rounding_is_unbiased) {
   for (size_t t = 2; t < COUNT(FLOATS); t++) {
     const dlrand_type type = FLOATS[t];
     const int64_t one = ordinal_of(type, 1, floor), normal = 1 << (significant_bits(type) - 1);
@@ -111,8 +103,7 @@ static double rare_lost_bit(double k) {
   return fmod(k, 32) == 1 ? k - 1 : k;
 }
 
-static void skewed_discrete_samplers(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_discrete_samplers) {
   const dlrand_type type = DLRAND_INT64;
   const sampler pairs[][2] = {
       {SAMPLER(BERNOULLI, type, 0.3), SAMPLER(BERNOULLI, type, 0.303)},
@@ -136,16 +127,4 @@ static void skewed_discrete_samplers(void **state) {
   expect_skew_caught("poisson(10^12) with uneven low bits", large, large, rare_lost_bit);
   expect_skew_caught("dropout at 0.505 for 0.5", SAMPLER(DROPOUT, DLRAND_FLOAT32, 0.5, 0.5),
                      SAMPLER(BERNOULLI, DLRAND_FLOAT32, 0.495), NULL);
-}
-
-int discrete_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(central_discrete_cases),
-                                     SEEDED_TEST(even_integers),
-                                     SEEDED_TEST(geometric_probabilities),
-                                     SEEDED_TEST(poisson_rates),
-                                     SEEDED_TEST(binomial_counts_and_probabilities),
-                                     SEEDED_TEST(masks_and_signs),
-                                     SEEDED_TEST(stochastic_rounding_is_unbiased),
-                                     SEEDED_TEST(skewed_discrete_samplers)};
-  return cmocka_run_group_tests_name("discrete", tests, NULL, NULL);
 }

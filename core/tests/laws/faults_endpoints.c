@@ -1,6 +1,5 @@
 // The words at the ends of each transform's range, which sampling would never reach.
 #include "conformance/reference/blocks.h"
-#include "groups.h"
 #include "hard_cases.h"
 
 #include <dlrand/ops.h>
@@ -8,19 +7,6 @@
 // Each word of a block takes each of these. Read as signed, the last two are the range's ends.
 static const uint32_t WORDS[] = {0, UINT32_MAX, 0x80000000, 0x7fffffff};
 enum { PATTERNS = 256, ALL_ZERO = 0, ALL_ONE = 0x55, SUB_DRAWS = 6, LENGTH = 8 };
-
-static const dlrand_backend *cpu;
-
-static int open_cpu(void **state) {
-  (void)state;
-  return dlrand_open_backend(context, "cpu", NULL, &cpu, &error);
-}
-
-static int close_cpu(void **state) {
-  (void)state;
-  dlrand_close_backend(cpu);
-  return 0;
-}
 
 // The stream whose block j of a sub-draw, at attempt 0, is the pattern.
 static ref_stream forcing(uint32_t op, uint32_t sub_draw, uint64_t j, uint32_t pattern) {
@@ -73,15 +59,13 @@ static void check_endpoints(sampler s) {
   }
 }
 
-static void endpoint_words_stay_inside_the_support(void **state) {
-  (void)state;
+SEEDED_TEST(endpoint_words_stay_inside_the_support) {
   for_each_hard_real(check_endpoints);
   for_each_hard_integer(check_endpoints);
 }
 
 // The extreme draws are 2^-33 or 2^-65 from each end. An infinity that was clamped would be larger.
-static void endpoint_words_give_the_exact_far_quantiles(void **state) {
-  (void)state;
+SEEDED_TEST(endpoint_words_give_the_exact_far_quantiles) {
   for (size_t t = 0; t < 2; t++) {
     const double u = t ? 0x1p-65 : 0x1p-33, e = -log(u), tolerance = t ? 1e-14 : 1e-6;
     const struct {
@@ -103,8 +87,7 @@ static void endpoint_words_give_the_exact_far_quantiles(void **state) {
   assert_true(first_value(SAMPLER(GEOMETRIC, DLRAND_INT64, 0x1p-46), 0, ALL_ONE) == 1);
 }
 
-static void endpoint_words_change_no_certainty(void **state) {
-  (void)state;
+SEEDED_TEST(endpoint_words_change_no_certainty) {
   const struct {
     sampler s;
     double always;
@@ -122,8 +105,7 @@ static void endpoint_words_change_no_certainty(void **state) {
       assert_true(first_value(cases[i].s, 0, pattern) == cases[i].always);
 }
 
-static void endpoint_words_pick_no_masked_class(void **state) {
-  (void)state;
+SEEDED_TEST(endpoint_words_pick_no_masked_class) {
   const double logits[] = {-INFINITY, 0, -INFINITY, 1, -INFINITY}, weights[] = {0, 1, 0, 2, 0};
   for (size_t t = 0; t < COUNT(FLOATS); t++)
     for (uint32_t pattern = 0; pattern < PATTERNS; pattern++) {
@@ -147,8 +129,7 @@ static void endpoint_words_pick_no_masked_class(void **state) {
     }
 }
 
-static void endpoint_words_still_permute(void **state) {
-  (void)state;
+SEEDED_TEST(endpoint_words_still_permute) {
   const int64_t sizes[] = {2, 4, 32, 33, 63};
   for (size_t i = 0; i < COUNT(sizes); i++)
     for (uint32_t pattern = 0; pattern < PATTERNS; pattern++) {
@@ -166,8 +147,7 @@ static void endpoint_words_still_permute(void **state) {
 }
 
 // A component's blocks come from its sample's key, so that key is all that can be forced.
-static void endpoint_sample_keys_give_whole_vectors(void **state) {
-  (void)state;
+SEEDED_TEST(endpoint_sample_keys_give_whole_vectors) {
   double entries[2][2] = {{0.5, 2}, {1, 1}}, x[2];
   const DLTensor row = TENSOR(entries, DLRAND_FLOAT64, 2),
                  square = TENSOR(entries, DLRAND_FLOAT64, 2, 2);
@@ -183,14 +163,4 @@ static void endpoint_sample_keys_give_whole_vectors(void **state) {
                 2, PARAMS(dlrand_int(100), dlrand_tensor(&row)), x);
     assert_true(x[0] >= 0 && x[1] >= 0 && x[0] + x[1] == 100);
   }
-}
-
-int endpoint_faults(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(endpoint_words_stay_inside_the_support),
-                                     cmocka_unit_test(endpoint_words_give_the_exact_far_quantiles),
-                                     cmocka_unit_test(endpoint_words_change_no_certainty),
-                                     cmocka_unit_test(endpoint_words_pick_no_masked_class),
-                                     cmocka_unit_test(endpoint_words_still_permute),
-                                     cmocka_unit_test(endpoint_sample_keys_give_whole_vectors)};
-  return cmocka_run_group_tests_name("endpoints", tests, open_cpu, close_cpu);
 }

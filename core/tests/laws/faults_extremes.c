@@ -1,6 +1,5 @@
 // Small probabilities, large parameters, far tails and wide ranges. test_laws judges whole laws;
 // these keep the plain figures that other libraries miss.
-#include "groups.h"
 #include "histogram.h"
 
 #include <Rmath.h>
@@ -34,8 +33,7 @@ static void expect_moments(sampler s, double mean, double variance, double kurto
   expect_lawful("%s", sampler_text(s).text);
 }
 
-static void far_tails_keep_their_mean(void **state) {
-  (void)state;
+SEEDED_TEST(far_tails_keep_their_mean) {
   const double starts[] = {5.5, 9, 40}; // The first has the mean 5.671.
   for (size_t i = 0; i < COUNT(starts); i++) {
     const double a = starts[i];
@@ -54,8 +52,7 @@ static void far_tails_keep_their_mean(void **state) {
   }
 }
 
-static void large_parameters_keep_their_variance(void **state) {
-  (void)state;
+SEEDED_TEST(large_parameters_keep_their_variance) {
   const double sizes[] = {1e8, 1e12, 0x1p50};
   for (size_t i = 0; i < COUNT(sizes); i++) {
     const double n = sizes[i];
@@ -92,8 +89,7 @@ static void expect_law_with_tensor(sampler s, size_t at, dlrand_type type, size_
   expect_lawful("%s from %s", sampler_text(s).text, dlrand_type_name(type));
 }
 
-static void small_probabilities_keep_their_rate(void **state) {
-  (void)state;
+SEEDED_TEST(small_probabilities_keep_their_rate) {
   for (size_t t = 2; t < COUNT(FLOATS); t++) {
     const dlrand_type type = FLOATS[t];
     expect_law_with_tensor(SAMPLER(DROPOUT, type, 1, 0.001), 1, type, CENTRAL_SAMPLES);
@@ -115,8 +111,7 @@ static int compare(const void *a, const void *b) {
 }
 
 // At the start, the middle and the end of the range.
-static void wide_ranges_use_every_bit_and_never_repeat(void **state) {
-  (void)state;
+SEEDED_TEST(wide_ranges_use_every_bit_and_never_repeat) {
   enum { WINDOWS = 3, TOTAL = WINDOWS * CHUNK };
   static uint64_t picks[TOTAL];
   const uint64_t sizes[] = {(1ULL << 32) + 1, 1000000000000, (1ULL << 63) - 1, 1ULL << 63};
@@ -144,8 +139,7 @@ static void wide_ranges_use_every_bit_and_never_repeat(void **state) {
     }
 }
 
-static void indices_may_fill_their_dtype_but_not_wrap(void **state) {
-  (void)state;
+SEEDED_TEST(indices_may_fill_their_dtype_but_not_wrap) {
   static uint64_t data[(1 << 16) + 1];
   static double order[1 << 16];
   const dlrand_type types[] = {DLRAND_INT8, DLRAND_UINT8, DLRAND_INT16, DLRAND_UINT16};
@@ -170,14 +164,4 @@ static void indices_may_fill_their_dtype_but_not_wrap(void **state) {
     for (size_t i = 0; i < COUNT(refusals); i++)
       assert_int_equal(refusals[i], DLRAND_INVALID_ARGUMENT);
   }
-}
-
-int extreme_faults(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(far_tails_keep_their_mean),
-                                     SEEDED_TEST(large_parameters_keep_their_variance),
-
-                                     SEEDED_TEST(small_probabilities_keep_their_rate),
-                                     SEEDED_TEST(wide_ranges_use_every_bit_and_never_repeat),
-                                     SEEDED_TEST(indices_may_fill_their_dtype_but_not_wrap)};
-  return cmocka_run_group_tests_name("extremes", tests, NULL, NULL);
 }

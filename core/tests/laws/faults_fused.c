@@ -1,6 +1,5 @@
 // What training relies on: masks that can be made again, noise that equals normal's, and rounding
 // that loses nothing on average.
-#include "groups.h"
 #include "harness.h"
 
 #include <sys/mman.h>
@@ -16,8 +15,7 @@ static void draw_normals(dlrand_type type, void *data) {
 }
 
 // The gradient goes through the same call, in place, and in any dtype.
-static void dropout_backward_is_the_same_call(void **state) {
-  (void)state;
+SEEDED_TEST(dropout_backward_is_the_same_call) {
   const dlrand_key key = fresh_key();
   const dlrand_param p = dlrand_real(0.75);
   static uint8_t dropped[CHUNK];
@@ -40,8 +38,7 @@ static void dropout_backward_is_the_same_call(void **state) {
   }
 }
 
-static void add_noise_is_normal_with_a_tensor_mean(void **state) {
-  (void)state;
+SEEDED_TEST(add_noise_is_normal_with_a_tensor_mean) {
   for (size_t t = 0; t < COUNT(FLOATS); t++) {
     const dlrand_type type = FLOATS[t];
     const size_t bytes = CHUNK * (size_t)dlrand_dtype(type).bits / 8;
@@ -69,8 +66,7 @@ static void round_stochastically(dlrand_type type) {
   load_values(type, second, CHUNK, y);
 }
 
-static void stochastic_rounding_keeps_every_exact_value(void **state) {
-  (void)state;
+SEEDED_TEST(stochastic_rounding_keeps_every_exact_value) {
   uint16_t patterns[CHUNK];
   for (size_t t = 2; t < COUNT(FLOATS); t++)
     for (size_t start = 0; start < 1 << 16; start += CHUNK) {
@@ -83,8 +79,7 @@ static void stochastic_rounding_keeps_every_exact_value(void **state) {
 }
 
 // Adding noise to the bits would turn some finite values infinite, and some NaNs too.
-static void stochastic_rounding_gives_a_neighbour(void **state) {
-  (void)state;
+SEEDED_TEST(stochastic_rounding_gives_a_neighbour) {
   static uint32_t bits[CHUNK];
   for (size_t t = 2; t < COUNT(FLOATS); t++)
     for (int round = 0; round < 16; round++) {
@@ -106,8 +101,7 @@ static void stochastic_rounding_gives_a_neighbour(void **state) {
 }
 
 // Each update is a quarter of a step, as 1 + 2^-9 is in bfloat16. Rounding to nearest loses it.
-static void small_updates_add_up(void **state) {
-  (void)state;
+SEEDED_TEST(small_updates_add_up) {
   enum { UPDATES = 64 };
   for (size_t t = 2; t < COUNT(FLOATS); t++)
     for (int direction = -1; direction <= 1; direction += 2) {
@@ -159,8 +153,7 @@ static bool draw_share(const char *stored, uint64_t step, int64_t worker, int64_
                    OPTIONS(.index_origin = (uint64_t)(worker * rows)));
 }
 
-static void resuming_on_other_forked_workers(void **state) {
-  (void)state;
+SEEDED_TEST(resuming_on_other_forked_workers) {
   const dlrand_key key = fresh_key();
   char stored[DLRAND_KEY_TEXT_SIZE];
   assert_ok(dlrand_key_to_text(&key, stored, sizeof stored, &error));
@@ -179,14 +172,4 @@ static void resuming_on_other_forked_workers(void **state) {
     assert_memory_equal(shared, &alone, sizeof alone);
   }
   munmap(shared, sizeof *shared);
-}
-
-int fused_faults(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(dropout_backward_is_the_same_call),
-                                     SEEDED_TEST(add_noise_is_normal_with_a_tensor_mean),
-                                     SEEDED_TEST(stochastic_rounding_keeps_every_exact_value),
-                                     SEEDED_TEST(stochastic_rounding_gives_a_neighbour),
-                                     SEEDED_TEST(small_updates_add_up),
-                                     SEEDED_TEST(resuming_on_other_forked_workers)};
-  return cmocka_run_group_tests_name("fused", tests, NULL, NULL);
 }

@@ -1,5 +1,4 @@
 // Rows of logits and weights: masked, empty, padded, huge and tiny ones.
-#include "groups.h"
 #include "harness.h"
 
 typedef enum method { TOKENS, WITH_REPLACEMENT, WITHOUT_REPLACEMENT } method;
@@ -36,8 +35,7 @@ static DLTensor mixed_rows(method how, dlrand_type type, bool repaired, uint64_t
   return dlrand_host_tensor(data, type, COUNT(shape), shape);
 }
 
-static void a_bad_row_is_marked_alone(void **state) {
-  (void)state;
+SEEDED_TEST(a_bad_row_is_marked_alone) {
   uint64_t data[ROWS * CLASSES];
   for (size_t t = 0; t < COUNT(FLOATS); t++)
     for (int round = 0; round < 100; round++) {
@@ -65,8 +63,7 @@ static void a_bad_row_is_marked_alone(void **state) {
     }
 }
 
-static void zero_weights_are_never_picked(void **state) {
-  (void)state;
+SEEDED_TEST(zero_weights_are_never_picked) {
   for (size_t t = 0; t < COUNT(FLOATS); t++)
     for (size_t only = 0; only < 4; only++) {
       double weights[4] = {0, -0.0, 0, 0};
@@ -83,8 +80,7 @@ static void zero_weights_are_never_picked(void **state) {
 }
 
 // A padded vocabulary, or a longer request, must not change the tokens that there were.
-static void padding_and_the_number_of_draws_change_no_pick(void **state) {
-  (void)state;
+SEEDED_TEST(padding_and_the_number_of_draws_change_no_pick) {
   enum { USED = 1001, PADDED = 70000, DRAWS = 1000 };
   static double entries[PADDED];
   static uint64_t data[PADDED];
@@ -108,8 +104,7 @@ static void padding_and_the_number_of_draws_change_no_pick(void **state) {
 }
 
 // The sum of the weights, or the difference of the logits, overflows the dtype.
-static void rows_may_span_their_dtype(void **state) {
-  (void)state;
+SEEDED_TEST(rows_may_span_their_dtype) {
   static int32_t picks[CHUNK];
   for (size_t t = 0; t < COUNT(FLOATS); t++)
     for (method how = TOKENS; how <= WITHOUT_REPLACEMENT; how++) {
@@ -125,12 +120,4 @@ static void rows_may_span_their_dtype(void **state) {
       judge_table(counts, (double[]){1, 0, 1, 1}, 4);
       expect_lawful("%s over all of %s", METHOD_NAMES[how], dlrand_type_name(FLOATS[t]));
     }
-}
-
-int row_faults(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(a_bad_row_is_marked_alone),
-                                     SEEDED_TEST(zero_weights_are_never_picked),
-                                     SEEDED_TEST(padding_and_the_number_of_draws_change_no_pick),
-                                     SEEDED_TEST(rows_may_span_their_dtype)};
-  return cmocka_run_group_tests_name("rows", tests, NULL, NULL);
 }

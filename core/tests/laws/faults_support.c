@@ -1,5 +1,4 @@
 // Values that leave the support, and dtypes that change the noise.
-#include "groups.h"
 #include "hard_cases.h"
 #include "law.h"
 
@@ -12,8 +11,7 @@ static void check_support(sampler s) {
   }
 }
 
-static void no_value_leaves_the_support(void **state) {
-  (void)state;
+SEEDED_TEST(no_value_leaves_the_support) {
   for_each_hard_real(check_support);
   for_each_hard_integer(check_support);
 }
@@ -38,8 +36,7 @@ static void check_same_noise(sampler s) {
                   value_at(s.type, l.greatest));
 }
 
-static void the_dtype_keeps_the_noise(void **state) {
-  (void)state;
+SEEDED_TEST(the_dtype_keeps_the_noise) {
   for_each_hard_real(check_same_noise);
   for_each_hard_integer(check_same_noise);
 }
@@ -52,8 +49,7 @@ static void draw_rows(uint32_t op, dlrand_key key, dlrand_type type, const dlran
   load_values(type, data, CHUNK, out);
 }
 
-static void the_dtype_keeps_the_noise_of_vectors(void **state) {
-  (void)state;
+SEEDED_TEST(the_dtype_keeps_the_noise_of_vectors) {
   float alphas[] = {1e-3F, 0.5F, 0.01F, 0.02F}, means[] = {0.1F, -3, 6e4F, 0};
   float entries[4][4] = {{1}, {0.3F, 2}, {1e4F, 1e4F, 1e4F}, {0, 0, 0, 1e-7F}};
   const DLTensor alpha = TENSOR(alphas, DLRAND_FLOAT32, 4), mean = TENSOR(means, DLRAND_FLOAT32, 4),
@@ -73,8 +69,7 @@ static void the_dtype_keeps_the_noise_of_vectors(void **state) {
   }
 }
 
-static void indices_are_equal_in_every_dtype(void **state) {
-  (void)state;
+SEEDED_TEST(indices_are_equal_in_every_dtype) {
   float weights[] = {1, 0.5F, 3, 2};
   const DLTensor tensor = TENSOR(weights, DLRAND_FLOAT32, 4);
   const dlrand_param row = dlrand_tensor(&tensor), no = dlrand_int(0), yes = dlrand_int(1);
@@ -99,8 +94,7 @@ static void indices_are_equal_in_every_dtype(void **state) {
 }
 
 // Also for NaNs and for bytes that are no bool: it copies bits.
-static void shuffle_follows_permutation_in_every_dtype(void **state) {
-  (void)state;
+SEEDED_TEST(shuffle_follows_permutation_in_every_dtype) {
   enum { ROWS = 50, COLUMNS = 3 };
   const dlrand_key key = fresh_key();
   int32_t order[ROWS];
@@ -117,13 +111,4 @@ static void shuffle_follows_permutation_in_every_dtype(void **state) {
       assert_memory_equal((char *)shuffled + i * bytes, (char *)x + (size_t)order[i] * bytes,
                           bytes);
   }
-}
-
-int support_faults(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(no_value_leaves_the_support),
-                                     SEEDED_TEST(the_dtype_keeps_the_noise),
-                                     SEEDED_TEST(the_dtype_keeps_the_noise_of_vectors),
-                                     SEEDED_TEST(indices_are_equal_in_every_dtype),
-                                     SEEDED_TEST(shuffle_follows_permutation_in_every_dtype)};
-  return cmocka_run_group_tests_name("support", tests, NULL, NULL);
 }

@@ -1,5 +1,4 @@
 // Shapes so small that the gammas behind a value underflow.
-#include "groups.h"
 #include "law.h"
 
 enum { MOST_EDGES = 6 };
@@ -46,8 +45,7 @@ static void expect_shares(sampler s, const int64_t *ordinals, size_t count, size
 }
 
 // A ratio of two underflows must not become 0.5 or NaN. At 0.001 the middle has 0.04%.
-static void tiny_shapes_avoid_the_middle(void **state) {
-  (void)state;
+SEEDED_TEST(tiny_shapes_avoid_the_middle) {
   const double shapes[] = {1e-3, 1e-5, 0x1p-60};
   for (size_t i = 0; i < COUNT(shapes); i++)
     for (size_t t = 0; t < COUNT(FLOATS); t++) {
@@ -59,8 +57,7 @@ static void tiny_shapes_avoid_the_middle(void **state) {
 }
 
 // A factor that underflows before the last product takes values away from the least subnormals.
-static void tiny_shapes_fill_the_least_values(void **state) {
-  (void)state;
+SEEDED_TEST(tiny_shapes_fill_the_least_values) {
   const int64_t least[MOST_EDGES] = {1, 3, 7, 15, 63, 1023};
   for (size_t t = 0; t < 2; t++) {
     const dlrand_type type = FLOATS[t];
@@ -71,10 +68,4 @@ static void tiny_shapes_fill_the_least_values(void **state) {
       expect_shares(in_type(cases[i], type), least, MOST_EDGES,
                     (t ? 8U : 2U) * (size_t)CENTRAL_SAMPLES);
   }
-}
-
-int tiny_shape_faults(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(tiny_shapes_avoid_the_middle),
-                                     SEEDED_TEST(tiny_shapes_fill_the_least_values)};
-  return cmocka_run_group_tests_name("tiny shapes", tests, NULL, NULL);
 }

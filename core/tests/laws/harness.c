@@ -1,10 +1,13 @@
 #include "harness.h"
 
+#include "support/test_list.h"
+
 #include <dlrand/ops.h>
 
 #include <stdlib.h>
 
 dlrand_context *context;
+const dlrand_backend *cpu;
 dlrand_error error = DLRAND_ERROR_INIT;
 const dlrand_type FLOATS[4] = {DLRAND_FLOAT32, DLRAND_FLOAT64, DLRAND_FLOAT16, DLRAND_BFLOAT16};
 size_t effort = 1;
@@ -13,16 +16,20 @@ static dlrand_key test_key;
 static uint64_t keys_used;
 static bool some_test_ran;
 
-int start_test(void **name) {
+static int start_test(void **name) {
   const dlrand_key root = {"philox", 64, 2, {{42}}};
   keys_used = 0;
   some_test_ran = true;
   return dlrand_fold_in_string(context, &root, *name, strlen(*name), &test_key, &error);
 }
 
-int finish_test(void **name) {
+static int finish_test(void **name) {
   (void)name;
   return take_wrong_outcomes();
+}
+
+void add_seeded_test(const char *name, CMUnitTestFunction test) {
+  add_test((struct CMUnitTest){name, test, start_test, finish_test, (void *)name});
 }
 
 dlrand_key fresh_key(void) {
@@ -52,13 +59,14 @@ void draw_by_row(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *
   assert_ok(try_draw(op, key, out, params, OPTIONS(.key_batch = &keys)));
 }
 
-int run_groups(int (*const *groups)(void), size_t count) {
-  if (dlrand_open(NULL, &context, &error) != DLRAND_OK) {
+int run_seeded_tests(void) {
+  if (dlrand_open(NULL, &context, &error) ||
+      dlrand_open_backend(context, "cpu", NULL, &cpu, &error)) {
     print_error("%s\n", error.message);
     return EXIT_FAILURE;
   }
-  int failures = 0;
-  for (size_t i = 0; i < count; i++) failures += groups[i]() != 0;
+  const int failures = run_defined_tests(NULL, NULL);
+  dlrand_close_backend(cpu);
   dlrand_close(context);
   if (!some_test_ran) print_error("no test matches\n");
   return some_test_ran && report_checks() && !failures ? EXIT_SUCCESS : EXIT_FAILURE;

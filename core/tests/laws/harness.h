@@ -9,6 +9,7 @@
 #include <math.h>
 
 extern dlrand_context *context;
+extern const dlrand_backend *cpu;
 extern dlrand_error error;
 
 // float32 and float64 come first.
@@ -22,11 +23,15 @@ extern size_t effort;
 
 #define PARAMS(...) ((dlrand_param[]){__VA_ARGS__})
 
-// A test's keys follow from its name, so it draws the same values when it is run alone.
-int start_test(void **name);
-int finish_test(void **name);
-#define SEEDED_TEST(test)                                                                          \
-  cmocka_unit_test_prestate_setup_teardown(test, start_test, finish_test, #test)
+// Starts a test's definition, and lists the test for the whole program. Its keys follow from its
+// name, so it draws the same values when it is run alone.
+#define SEEDED_TEST(name)                                                                          \
+  static void name(void **state);                                                                  \
+  __attribute__((constructor)) static void add_##name(void) {                                      \
+    add_seeded_test(#name, name);                                                                  \
+  }                                                                                                \
+  static void name(__attribute__((unused)) void **state)
+void add_seeded_test(const char *name, CMUnitTestFunction test);
 
 dlrand_key fresh_key(void);
 
@@ -37,7 +42,7 @@ void draw(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *params)
 // Each of the output's rows, at most CHUNK, gets its own child of the key.
 void draw_by_row(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *params);
 
-// Each group returns its number of failed tests. The result is the program's exit status.
-int run_groups(int (*const *groups)(void), size_t count);
+// Returns the program's exit status.
+int run_seeded_tests(void);
 
 #endif

@@ -1,7 +1,6 @@
 // Transformed rejection is exact only if the hat lies above the distribution and the squeeze below
 // it. A breach of 0.1% at one count is too small to sample, so this computes the bounds from the
 // constants in docs/spec/scalars.md.
-#include "groups.h"
 #include "harness.h"
 
 #include <Rmath.h>
@@ -86,8 +85,7 @@ static void assert_bounds_hold(ratios worst) {
   assert_true(worst.squeeze * SQUEEZE_FACTOR * HAT_FACTOR <= 1);
 }
 
-static void poisson_bounds_hold_only_with_the_factors(void **state) {
-  (void)state;
+SEEDED_TEST(poisson_bounds_hold_only_with_the_factors) {
   const size_t steps = effort > 1 ? 100000 : 4000;
   ratios worst = {0, 0};
   for (size_t i = 0; i <= steps; i++)
@@ -96,8 +94,7 @@ static void poisson_bounds_hold_only_with_the_factors(void **state) {
   assert_true(worst.hat > 1.001 && worst.squeeze > 1.001);
 }
 
-static void binomial_bounds_hold(void **state) {
-  (void)state;
+SEEDED_TEST(binomial_bounds_hold) {
   const size_t steps = effort > 1 ? 1000 : 40;
   ratios worst = {0, 0};
   for (int size = 20; size <= 260; size++) {
@@ -108,10 +105,4 @@ static void binomial_bounds_hold(void **state) {
     }
   }
   assert_bounds_hold(worst);
-}
-
-int hat_bounds(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(poisson_bounds_hold_only_with_the_factors),
-                                     SEEDED_TEST(binomial_bounds_hold)};
-  return cmocka_run_group_tests_name("hats", tests, NULL, NULL);
 }

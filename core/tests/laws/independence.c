@@ -1,5 +1,4 @@
 // Neighbours share blocks, normal pairs and vector lanes, and a rejection must not tie them.
-#include "groups.h"
 #include "histogram.h"
 
 enum { CLASSES = 8, CELLS = CLASSES * CLASSES };
@@ -70,8 +69,7 @@ static void judge_neighbours(sampler s, void (*skew)(double *values), size_t sam
   }
 }
 
-static void neighbours_are_independent(void **state) {
-  (void)state;
+SEEDED_TEST(neighbours_are_independent) {
   const sampler reals[] = {CASE(NORMAL, 0, 1),
                            CASE(TRUNCATED_NORMAL, -0.01, 2.5, 0, 1),
                            CASE(TRUNCATED_NORMAL, 0, 1.5, 0, 1),
@@ -109,16 +107,9 @@ static void share_some_sizes(double *values) {
   for (size_t i = 0; i + 4 < CHUNK; i += 40) values[i] = copysign(values[i + 4], values[i]);
 }
 
-static void skewed_neighbours(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_neighbours) {
   judge_neighbours(SAMPLER(GAMMA, DLRAND_FLOAT32, 1, 1), copy_some_neighbours, EDGE_SAMPLES);
   expect_caught("1 gamma in 64 copies its neighbour");
   judge_neighbours(SAMPLER(NORMAL, DLRAND_FLOAT32, 0, 1), share_some_sizes, EDGE_SAMPLES);
   expect_caught("1 normal in 40 has the size of one in the next block");
-}
-
-int independence_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(neighbours_are_independent),
-                                     SEEDED_TEST(skewed_neighbours)};
-  return cmocka_run_group_tests_name("independence", tests, NULL, NULL);
 }

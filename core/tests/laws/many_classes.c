@@ -1,5 +1,4 @@
 // Rows so long that a float32 sum stops growing, and a float32 fraction skips classes.
-#include "groups.h"
 #include "harness.h"
 
 // A class's cell is its sixteenth of the row and its low two bits. The weight depends on the cell.
@@ -50,8 +49,7 @@ static void judge_long_row(uint32_t op, int bits, bool replace, int64_t mask, si
   judge_table(counts, weights, CELLS);
 }
 
-static void many_classes_keep_their_shares(void **state) {
-  (void)state;
+SEEDED_TEST(many_classes_keep_their_shares) {
   const size_t samples = EDGE_SAMPLES / 4 * effort;
   judge_long_row(DLRAND_OP_CATEGORICAL, 26, true, -1, samples);
   expect_lawful("categorical of 2^26");
@@ -61,8 +59,7 @@ static void many_classes_keep_their_shares(void **state) {
   expect_lawful("choice of 2^25 without replacement");
 }
 
-static void multinomial_over_many_classes(void **state) {
-  (void)state;
+SEEDED_TEST(multinomial_over_many_classes) {
   enum { BITS = 20 };
   double weights[CELLS];
   uint64_t counts[CELLS] = {0}, total = 0;
@@ -82,15 +79,7 @@ static void multinomial_over_many_classes(void **state) {
   expect_lawful("multinomial of 2^20");
 }
 
-static void skewed_long_rows(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_long_rows) {
   judge_long_row(DLRAND_OP_CATEGORICAL, 16, true, -2, CHUNK);
   expect_caught("categorical that skips every other class");
-}
-
-int many_class_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(many_classes_keep_their_shares),
-                                     SEEDED_TEST(multinomial_over_many_classes),
-                                     SEEDED_TEST(skewed_long_rows)};
-  return cmocka_run_group_tests_name("many classes", tests, NULL, NULL);
 }

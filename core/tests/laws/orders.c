@@ -1,5 +1,4 @@
 // Whole permutations, one for each key.
-#include "groups.h"
 #include "harness.h"
 
 #include <Rmath.h>
@@ -127,8 +126,7 @@ static const struct {
 
 enum { PARITY_SAMPLES = ROWS, PAIR_SAMPLES = 1 << 16 };
 
-static void all_short_orders_are_equally_likely(void **state) {
-  (void)state;
+SEEDED_TEST(all_short_orders_are_equally_likely) {
   for (size_t i = 0; i < COUNT(SOURCES); i++)
     for (int64_t n = 3; n <= 6; n++) {
       judge_all_orders(SOURCES[i].source, n, (i ? EDGE_SAMPLES / 4 : EDGE_SAMPLES) * effort);
@@ -136,8 +134,7 @@ static void all_short_orders_are_equally_likely(void **state) {
     }
 }
 
-static void orders_are_bijections_of_either_parity(void **state) {
-  (void)state;
+SEEDED_TEST(orders_are_bijections_of_either_parity) {
   for (int64_t n = 2; n <= LONGEST; n++) {
     if (n > 70 && llabs(n - 128) > 1 && n < LONGEST - 1) continue;
     const bool power_of_two = (n & (n - 1)) == 0;
@@ -149,8 +146,7 @@ static void orders_are_bijections_of_either_parity(void **state) {
 }
 
 // The method changes after 32, and the network widens after 64.
-static void places_and_pairs_are_uniform(void **state) {
-  (void)state;
+SEEDED_TEST(places_and_pairs_are_uniform) {
   const int64_t sizes[] = {31, 32, 33, 47, 64, 65};
   for (size_t i = 0; i < COUNT(sizes); i++) {
     judge_first_and_second_order(by_permutation, sizes[i], PAIR_SAMPLES * effort);
@@ -187,8 +183,7 @@ static void sometimes_a_rotation(int64_t n, int32_t *orders) {
     for (int64_t i = 1; i < n; i++) order[i] = (int32_t)((order[0] + i) % n);
 }
 
-static void skewed_orders(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_orders) {
   judge_parity(only_even, 64, PARITY_SAMPLES);
   expect_caught("only even permutations of 64");
   judge_all_orders(by_swapping_with_any_place, 4, EDGE_SAMPLES);
@@ -197,12 +192,4 @@ static void skewed_orders(void **state) {
   expect_caught("swapping each of 33 with any place");
   judge_first_and_second_order(sometimes_a_rotation, 33, PAIR_SAMPLES);
   expect_caught("1 permutation in 64 is a rotation");
-}
-
-int order_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(all_short_orders_are_equally_likely),
-                                     SEEDED_TEST(orders_are_bijections_of_either_parity),
-                                     SEEDED_TEST(places_and_pairs_are_uniform),
-                                     SEEDED_TEST(skewed_orders)};
-  return cmocka_run_group_tests_name("orders", tests, NULL, NULL);
 }

@@ -1,5 +1,4 @@
 // categorical, and the four methods of choice.
-#include "groups.h"
 #include "harness.h"
 
 enum { MOST_CLASSES = 1000 };
@@ -38,8 +37,7 @@ static void judge_categorical(softmax s, double drawn_temperature, bool key_per_
 
 static const double LOGITS[] = {0.3, -1, 2, -INFINITY, 2, -7, 1.1, -12};
 
-static void categorical_follows_the_softmax(void **state) {
-  (void)state;
+SEEDED_TEST(categorical_follows_the_softmax) {
   const double temperatures[] = {0, 1e-30, 0.3, 1, 5, 1e30};
   for (size_t t = 0; t < COUNT(FLOATS); t++) {
     for (size_t i = 0; i < COUNT(temperatures); i++) {
@@ -120,8 +118,7 @@ static void judge_choice(urn claimed, urn drawn, int picks, void (*skew)(int32_t
 
 static const double WEIGHTS[] = {1, 5, 0, 0.25, 2.5, 0.01};
 
-static void choice_is_successive_sampling(void **state) {
-  (void)state;
+SEEDED_TEST(choice_is_successive_sampling) {
   const double tiny[] = {1e-320, 3e-320, 2e-320}, spread[] = {1e300, 1, 2, 1e-300, 3e-300};
   double ramp[40];
   for (size_t j = 0; j < COUNT(ramp); j++) ramp[j] = (double)j + 1;
@@ -152,8 +149,7 @@ static void sort_the_later_picks(int32_t *sequence) {
   sequence[2] = second < third ? third : second;
 }
 
-static void skewed_selection(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_selection) {
   judge_categorical((softmax){LOGITS, COUNT(LOGITS), DLRAND_FLOAT32, 1}, 1.01, true,
                     CENTRAL_SAMPLES);
   expect_caught("categorical with a temperature 1% off");
@@ -171,11 +167,4 @@ static void skewed_selection(void **state) {
   judge_choice((urn){NULL, 33, DLRAND_FLOAT32, false}, (urn){NULL, 33, DLRAND_FLOAT32, true}, 2,
                step_past_a_repeat, EDGE_SAMPLES / 2);
   expect_caught("choice that steps past a repeat");
-}
-
-int selection_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(categorical_follows_the_softmax),
-                                     SEEDED_TEST(choice_is_successive_sampling),
-                                     SEEDED_TEST(skewed_selection)};
-  return cmocka_run_group_tests_name("selection", tests, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 // Every op against its exact law, and skewed samplers against the same checks. See
 // docs/evidence/statistics.md.
-#include "groups.h"
 #include "harness.h"
 
 enum { LONG_EFFORT = 100, EXIT_USAGE = 2 };
@@ -16,8 +15,5 @@ int main(int argc, char **argv) {
     fprintf(stderr, "usage: test_laws [--long] [PATTERN]\n");
     return EXIT_USAGE;
   }
-  int (*const groups[])(void) = {continuous_laws,   discrete_laws, hat_bounds,
-                                 independence_laws, vector_laws,   selection_laws,
-                                 many_class_laws,   order_laws};
-  return run_groups(groups, COUNT(groups));
+  return run_seeded_tests();
 }

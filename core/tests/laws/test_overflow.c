@@ -57,8 +57,7 @@ static bool is_refused_at_the_end(const sweep *tried, int steps) {
   return refused;
 }
 
-static void the_threshold_is_two_to_the_minus_32(void **state) {
-  (void)state;
+SEEDED_TEST(the_threshold_is_two_to_the_minus_32) {
   static const sweep laws[] = {
       {DLRAND_OP_NORMAL, DLRAND_FLOAT16, 1, {0, 1}, 6e4},
       {DLRAND_OP_NORMAL, DLRAND_FLOAT16, 0, {-1, 2048}, -65000},
@@ -103,18 +102,11 @@ static void sweep_to(sampler end) {
   if (end.op != DLRAND_OP_ADD_NOISE) (void)is_refused_at_the_end(&tried, 1000);
 }
 
-static void it_holds_for_every_continuous_op(void **state) {
-  (void)state;
+SEEDED_TEST(it_holds_for_every_continuous_op) {
   for_each_edge_case(DLRAND_FLOAT16, sweep_to);
   for_each_edge_case(DLRAND_FLOAT32, sweep_to);
 }
 
-static int overflow_laws(void) {
-  const struct CMUnitTest tests[] = {SEEDED_TEST(the_threshold_is_two_to_the_minus_32),
-                                     SEEDED_TEST(it_holds_for_every_continuous_op)};
-  return cmocka_run_group_tests(tests, NULL, NULL);
-}
-
 int main(void) {
-  return run_groups((int (*const[])(void)){overflow_laws}, 1);
+  return run_seeded_tests();
 }

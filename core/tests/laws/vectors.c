@@ -1,5 +1,4 @@
 // The ops whose samples are vectors.
-#include "groups.h"
 #include "histogram.h"
 
 enum { MOST = 6, VECTOR_SAMPLES = EDGE_SAMPLES / 2, CENTRAL_VECTORS = CENTRAL_SAMPLES / 2 };
@@ -71,8 +70,7 @@ static void judge_dirichlet(row alpha, row drawn, void (*skew)(double *sample), 
     judge_z("the covariance", (products - n * mean) / sqrt(n * variance));
 }
 
-static void dirichlet_components(void **state) {
-  (void)state;
+SEEDED_TEST(dirichlet_components) {
   const row alphas[] = {{3, {1, 2, 3}},
                         {5, {0.5, 0.75, 1, 4, 30}},
                         {2, {1, 1}},
@@ -134,8 +132,7 @@ static void judge_gaussian(const gaussian *claimed, gaussian drawn, dlrand_type 
 
 static const gaussian CORRELATED = {3, {1, -2, 0}, {{2}, {1.5, 0.5}, {-1, 0.25, 1}}};
 
-static void multivariate_normal_components(void **state) {
-  (void)state;
+SEEDED_TEST(multivariate_normal_components) {
   const gaussian cases[] = {
       CORRELATED,
       {2, {0, 0}, {{0x1p-60, NAN}, {0x1p60, 0x1p55}}}, // The upper triangle is not read.
@@ -180,8 +177,7 @@ static void judge_multinomial(double n, row p, row drawn, size_t samples) {
   for (int64_t j = 0; j < size; j++) judge_histogram(&marginals[j]);
 }
 
-static void multinomial_components(void **state) {
-  (void)state;
+SEEDED_TEST(multinomial_components) {
   const struct {
     double n;
     row p;
@@ -202,8 +198,7 @@ static void leak_a_little(double *sample) {
   sample[2] *= 1 - 1e-6;
 }
 
-static void skewed_vectors(void **state) {
-  (void)state;
+SEEDED_TEST(skewed_vectors) {
   const row alpha = {3, {1, 2, 3}};
   judge_dirichlet(alpha, (row){3, {1, 2, 3.03}}, NULL, DLRAND_FLOAT32, CENTRAL_VECTORS);
   expect_caught("dirichlet with a shape 1% off");
@@ -218,11 +213,4 @@ static void skewed_vectors(void **state) {
   judge_multinomial(0x1p50, (row){3, {1e-15, 1, 1e-15}}, (row){3, {1e-15, 1, 0x1p-50}},
                     VECTOR_SAMPLES);
   expect_caught("multinomial whose last weight is 1 minus the others");
-}
-
-int vector_laws(void) {
-  const struct CMUnitTest tests[] = {
-      SEEDED_TEST(dirichlet_components), SEEDED_TEST(multivariate_normal_components),
-      SEEDED_TEST(multinomial_components), SEEDED_TEST(skewed_vectors)};
-  return cmocka_run_group_tests_name("vectors", tests, NULL, NULL);
 }
