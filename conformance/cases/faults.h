@@ -24,9 +24,9 @@ typedef struct fault {
   const char *name;
   alteration change;
   fault_need need;
-  bool (*suits)(pair subject,
-                int which); // Only for a fault that is aimed at each parameter in turn.
-  bool is_unsupported;      // The others make the request invalid.
+  bool is_unsupported; // The others make the request invalid.
+  // Only for a fault that is aimed at each parameter in turn.
+  bool (*suits)(pair subject, int which);
 } fault;
 
 // Each list ends with a NULL name.

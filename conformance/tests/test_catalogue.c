@@ -75,7 +75,10 @@ TEST(malformed_vectors_are_refused) {
 TEST(the_suite_has_every_op_and_dtype_of_the_abi) {
   for (uint32_t code = 1; dlrand_describe_op(code); code++) {
     const suite_op *op = op_with_code(PHILOX, code);
-    if (!op) fail_msg("%s has no row in harness/philox_ops.c", dlrand_describe_op(code)->name);
+    if (!op) {
+      fail_msg("%s has no row in harness/philox_ops.c", dlrand_describe_op(code)->name);
+      return;
+    }
     assert_string_equal(op->name, dlrand_describe_op(code)->name);
     for (ref_type type = 0; type < REF_TYPE_COUNT; type++) {
       assert_string_equal(dlrand_dtype_text(type_dtype(type)).text, ref_type_name(type));

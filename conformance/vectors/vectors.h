@@ -1,4 +1,4 @@
-// The frozen vectors of each generator's NAME.txt, which the build embeds. docs/conformance.md
+// The frozen vectors of each generator's NAME.txt, which the build embeds. docs/spec/vectors.md
 // gives the format.
 #ifndef DLRAND_CONFORMANCE_VECTORS_H
 #define DLRAND_CONFORMANCE_VECTORS_H
