@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-enum { PACKED_PARAMS = 4 }; // Exported programs hold this layout, so more would take a new VERSION.
-
 // The call's one attribute, as dlrand/jax/_lowering.py and Dlrand.Nx.CustomCall pack it. Exported
 // programs hold it, so a change of its form or the operands' needs a new `version`.
 //
@@ -25,10 +23,10 @@ typedef struct packed_call {
   int64_t has_company; // The program runs on other devices too.
   int64_t has_box;     // Its last three axes hold global_shape and then offset.
   int64_t ruler_count, operand_count;
-  int64_t kinds[PACKED_PARAMS];      // A string's words are its length, and then its bytes.
-  int64_t wide_types[PACKED_PARAMS]; // Of a parameter in pairs of uint32, or else -1.
-  int64_t is_inline[PACKED_PARAMS];  // A scalar that has no operand, but its bits in `values`.
-  uint64_t values[PACKED_PARAMS];
+  int64_t kinds[DLRAND_MAX_PARAMS];      // A string's words are its length, and then its bytes.
+  int64_t wide_types[DLRAND_MAX_PARAMS]; // Of a parameter in pairs of uint32, or else -1.
+  int64_t is_inline[DLRAND_MAX_PARAMS];  // A scalar that has no operand, but its bits in `values`.
+  uint64_t values[DLRAND_MAX_PARAMS];
   int64_t whole[DLRAND_MAX_RANK];
 } packed_call;
 
@@ -67,9 +65,8 @@ static bool read_attribute(const xla_frame *frame, xla_call *call) {
   const packed_call *packed = call->packed = array->data;
   if (array->dtype != XLA_S64 || array->length * sizeof(int64_t) != sizeof *packed) return false;
   call->op = dlrand_describe_op((uint32_t)packed->op);
-  return packed->version == VERSION && call->op && call->op->param_count <= PACKED_PARAMS &&
-         (uint64_t)packed->generator < GENERATOR_COUNT && frame->results.count == 1 &&
-         frame->operands.count == packed->operand_count;
+  return packed->version == VERSION && call->op && (uint64_t)packed->generator < GENERATOR_COUNT &&
+         frame->results.count == 1 && frame->operands.count == packed->operand_count;
 }
 
 static dlrand_status read_call(const xla_frame *frame, xla_call *call, dlrand_error *error) {

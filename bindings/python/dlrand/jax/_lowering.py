@@ -22,7 +22,7 @@ from .._ops import Shape
 from ._plan import GENERATORS, Plan
 
 _TARGET, _VERSION = "dlrand_draw", 1
-_MAX_PARAMS, _MAX_RANK = 4, 32
+_MAX_PARAMS, _MAX_RANK = 8, 32
 _WIDE_TYPES = {None: -1, "int64": 3, "uint64": 7, "float64": 10}  # As tensor.h numbers them.
 
 jax.ffi.register_ffi_target(_TARGET, _core.xla_handler, platform="cpu")

@@ -19,7 +19,7 @@ defmodule Dlrand.Nx.CustomCall do
   @kinds %{integer: 1, unsigned: 2, real: 3, tensor: 4, string: 5, none: 6}
   @flags [inclusive: 1, independent: 2]
   @check_flags [replay: 1, check: 4, allow_inexact: 8]
-  @max_params 4
+  @max_params 8
   @max_rank 32
   @signed Range.new(-(2 ** 63), 2 ** 63 - 1)
   @unsigned Range.new(0, 2 ** 64 - 1)
