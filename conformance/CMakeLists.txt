@@ -1,7 +1,7 @@
 # The reference sees no header but its own, which keeps it apart from the code that it judges.
 add_library(dlrand_reference OBJECT
   reference/blocks.c reference/counts.c reference/draws.c reference/events.c reference/fill.c
-  reference/fused.c reference/gamma.c reference/inverse.c reference/maths.c reference/ops.c
+  reference/fused.c reference/gamma.c reference/inverse.c reference/maths.c reference/basic_ops.c
   reference/rows.c reference/selection.c reference/truncated.c reference/types.c
   reference/values.c
   reference/generator_rules.c reference/mt19937.c reference/nx_ops.c reference/orders.c

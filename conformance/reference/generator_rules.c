@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "maths.h"
-#include "threefry_ops.h"
 #include "values.h"
 
 double ref_narrow(ref_format format, double x) {
@@ -73,7 +72,7 @@ ref_value ref_located_gumbel(ref_format format, const ref_element *element, doub
   return ref_located(format, &changed, g);
 }
 
-static ref_value uniform(ref_generator_rules rules, const ref_element *element) {
+ref_value ref_uniform_by(ref_generator_rules rules, const ref_element *element) {
   ref_format format = {rules, element->type};
   double lo = ref_narrow(format, element->params[0].real);
   double hi = ref_narrow(format, element->params[1].real);
@@ -81,11 +80,4 @@ static ref_value uniform(ref_generator_rules rules, const ref_element *element) 
     return ref_nan_marker(format.t);
   double unit = ref_unit(format, element->stream, element->index, element->run_length);
   return ref_float_value(format.t, ref_spread(format, unit, lo, hi));
-}
-
-ref_value ref_threefry_uniform(const ref_element *element) {
-  return uniform(REF_JAX, element);
-}
-ref_value ref_nx_uniform(const ref_element *element) {
-  return uniform(REF_NX, element);
 }

@@ -35,4 +35,6 @@ ref_value ref_located(ref_format format, const ref_element *element, double x);
 // Likewise, but a loc of 0 is not added.
 ref_value ref_located_gumbel(ref_format format, const ref_element *element, double g);
 
+ref_value ref_uniform_by(ref_generator_rules rules, const ref_element *element);
+
 #endif

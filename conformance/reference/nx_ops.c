@@ -32,6 +32,10 @@ static double erfinv(double u) {
   return s * u;
 }
 
+ref_value ref_nx_uniform(const ref_element *element) {
+  return ref_uniform_by(REF_NX, element);
+}
+
 ref_value ref_nx_normal(const ref_element *element) {
   ref_format format = {REF_NX, element->type};
   double mean = ref_narrow(format, element->params[0].real);

@@ -28,6 +28,10 @@ ref_value ref_threefry_bits(const ref_element *element) {
   return (ref_value){.bits = ref_draw(REF_JAX, element->stream, bits, element->index, 0)};
 }
 
+ref_value ref_threefry_uniform(const ref_element *element) {
+  return ref_uniform_by(REF_JAX, element);
+}
+
 ref_value ref_threefry_normal(const ref_element *element) {
   ref_format format = {REF_JAX, element->type};
   double e = ref_jax_erfinv(ref_arithmetic_type(format.t), ref_signed_unit(format, element));
