@@ -4,10 +4,13 @@ defmodule Dlrand.DrawTest do
   alias Dlrand.{Key, Tensor}
   alias Dlrand.Test.Samples
 
+  @table Path.expand("../../../abi/ops.toml", __DIR__)
+
   setup do: %{key: Dlrand.key(42)}
 
   test "each op's function is draw/3 with that name", %{key: key} do
-    assert length(Dlrand.ops()) == 31
+    [_kinds | ops] = @table |> File.read!() |> String.split("\n[ops.")
+    assert length(Dlrand.ops()) == Enum.count(ops, &(not (&1 =~ ~s(writes = "key"))))
 
     for op <- Dlrand.ops() do
       opts = Samples.options(op, 9)

@@ -132,7 +132,7 @@ defmodule Dlrand.PropertyTest do
 
   defp draw_args(source, name) do
     op = Op.fetch!(name)
-    opts = Samples.options(name, 6)
+    opts = Samples.options(name, 6, source.generator)
 
     params =
       for {_, value} <- Params.read!(op, opts),

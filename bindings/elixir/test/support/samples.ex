@@ -2,10 +2,17 @@ defmodule Dlrand.Test.Samples do
   @moduledoc false
   # A valid request for each op.
 
-  @doc "Options for `Dlrand.draw/3` that give an output with that many samples."
-  def options(op, count) do
-    events = List.duplicate(6, Dlrand.Op.fetch!(op).event_rank)
-    Keyword.merge([shape: List.to_tuple([count | events])] ++ example(op), sized(op, count))
+  @doc """
+  Options for `Dlrand.draw/3` that give an output with that many samples. Some generators take only a
+  parameter's default, so for any but philox those that have one are left out.
+  """
+  def options(op, count, generator \\ :philox) do
+    %{event_rank: rank, params: params} = Dlrand.Op.fetch!(op)
+    left_out = for param <- params, param.default != nil, generator != :philox, do: param.name
+
+    [shape: List.to_tuple([count | List.duplicate(6, rank)])]
+    |> Keyword.merge(Keyword.drop(example(op), left_out))
+    |> Keyword.merge(sized(op, count))
   end
 
   defp sized(op, count) do
@@ -172,7 +179,7 @@ defmodule Dlrand.Test.Samples do
     Dlrand.draw(
       op,
       Dlrand.Rng.new(1, generator: generator),
-      [dtype: dtype, check: op != :cauchy] ++ typed(options(op, count), op, dtype)
+      [dtype: dtype, check: op != :cauchy] ++ typed(options(op, count, generator), op, dtype)
     )
   rescue
     ArgumentError -> false
