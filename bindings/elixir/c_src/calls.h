@@ -2,7 +2,7 @@
 #ifndef DLRAND_NIF_CALLS_H
 #define DLRAND_NIF_CALLS_H
 
-#include "library.h"
+#include "terms.h"
 
 // The status of a call on a normal scheduler that would have had to wait.
 enum { BUSY = -1 };
@@ -40,5 +40,8 @@ EACH_CALL(DECLARE_CALL)
 // These read only headers, so they work even if the context could not be opened.
 ERL_NIF_TERM op_table(ErlNifEnv *env, int argc, const ERL_NIF_TERM *args);
 ERL_NIF_TERM dtype_table(ErlNifEnv *env, int argc, const ERL_NIF_TERM *args);
+
+// Takes over the Rngs of the module's last version. NULL on failure.
+ErlNifResourceType *open_rng_type(ErlNifEnv *env);
 
 #endif

@@ -145,8 +145,8 @@ dlrand_status call_device_name(nif_call *call) {
   char plugin[TEXT_CAPACITY];
   job asking = {.work = describe_device, .call = call, .name = plugin};
   asking.info.size = sizeof asking.info;
-  DLRAND_TRY(read_text(call->env, call->args[0], "plugin", plugin, &call->error));
-  DLRAND_TRY(read_count(call->env, call->args[1], "index", INT32_MAX, &asking.index, &call->error));
+  DLRAND_TRY(read_text(call, call->args[0], "plugin", plugin));
+  DLRAND_TRY(read_count(call, call->args[1], "index", INT32_MAX, &asking.index));
   DLRAND_TRY(run_job(&asking));
   call->result =
       make_bytes(call->env, asking.info.name, strnlen(asking.info.name, sizeof asking.info.name));

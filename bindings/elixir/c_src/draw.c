@@ -1,9 +1,7 @@
 // From a draw's terms to its binary.
 #include "draw.h"
 #include "calls.h"
-#include "keys.h"
 #include "pages.h"
-#include "rng.h"
 
 #include <math.h>
 #include <sys/sysinfo.h>
@@ -15,12 +13,12 @@ static dlrand_status read_param(nif_call *call, ERL_NIF_TERM term, const char *n
   double real = 0;
   if (enif_is_tuple(env, term)) {
     *param = dlrand_tensor(&input->tensor);
-    return read_tensor(env, term, name, input, &call->error);
+    return read_tensor(call, term, name, input);
   }
   if (enif_get_double(env, term, &real))
     *param = dlrand_real(real);
   else if (enif_is_number(env, term))
-    return read_integer(env, term, name, param, &call->error);
+    return read_integer(call, term, name, param);
   else if (is_atom(env, term, "infinity"))
     *param = dlrand_real(INFINITY);
   else if (is_atom(env, term, "neg_infinity"))
@@ -43,7 +41,7 @@ static dlrand_status read_source(nif_call *call, ERL_NIF_TERM term, draw_request
     request->options.rng = request->rng->rng;
     return DLRAND_OK;
   }
-  DLRAND_TRY(read_keys(call->env, term, &request->key, &request->key_batch, &call->error));
+  DLRAND_TRY(read_keys(call, term, &request->key, &request->key_batch));
   if (request->key_batch.tensor.ndim > 1)
     request->options.key_batch = &request->key_batch.tensor;
   else
@@ -54,18 +52,18 @@ static dlrand_status read_source(nif_call *call, ERL_NIF_TERM term, draw_request
 static dlrand_status read_shard(nif_call *call, ERL_NIF_TERM term, draw_request *request) {
   if (is_atom(call->env, term, "nil")) return DLRAND_OK;
   dlrand_options *options = &request->options;
-  dlrand_error *error = &call->error;
   const ERL_NIF_TERM *items = NULL;
   int32_t offset_rank = 0;
-  DLRAND_TRY(read_tuple(call->env, term, "a shard", 2, &items, error));
-  DLRAND_TRY(read_extents(call->env, items[0], "global_shape", request->global_shape,
-                          &options->shard_rank, error));
+  DLRAND_TRY(read_tuple(call, term, "a shard", 2, &items));
+  DLRAND_TRY(
+      read_extents(call, items[0], "global_shape", request->global_shape, &options->shard_rank));
   options->global_shape = request->global_shape;
   if (is_atom(call->env, items[1], "nil")) return DLRAND_OK;
-  DLRAND_TRY(read_extents(call->env, items[1], "offset", request->offset, &offset_rank, error));
+  DLRAND_TRY(read_extents(call, items[1], "offset", request->offset, &offset_rank));
   options->offset = request->offset;
   if (offset_rank == options->shard_rank) return DLRAND_OK;
-  return DLRAND_INVALID(error, "offset is %s and global_shape is %s; they need the same axes",
+  return DLRAND_INVALID(&call->error,
+                        "offset is %s and global_shape is %s; they need the same axes",
                         dlrand_list_text(request->offset, offset_rank).text,
                         dlrand_list_text(request->global_shape, options->shard_rank).text);
 }
@@ -76,9 +74,8 @@ static dlrand_status read_options(nif_call *call, ERL_NIF_TERM term, draw_reques
                                            "check",     "allow_inexact", "broadcast_keys"};
   const ERL_NIF_TERM *items = NULL;
   bool on[FLAGS] = {false};
-  DLRAND_TRY(read_tuple(call->env, term, "options", 1 + FLAGS, &items, &call->error));
-  for (int i = 0; i < FLAGS; i++)
-    DLRAND_TRY(read_bool(call->env, items[1 + i], names[i], &on[i], &call->error));
+  DLRAND_TRY(read_tuple(call, term, "options", 1 + FLAGS, &items));
+  for (int i = 0; i < FLAGS; i++) DLRAND_TRY(read_bool(call, items[1 + i], names[i], &on[i]));
   request->options.flags =
       (on[INCLUSIVE] ? DLRAND_INCLUSIVE_HIGH : 0U) | (on[INDEPENDENT] ? DLRAND_INDEPENDENT : 0U);
   request->options.check_flags = (on[REPLAY] ? DLRAND_REPLAY : 0U) |
@@ -89,16 +86,15 @@ static dlrand_status read_options(nif_call *call, ERL_NIF_TERM term, draw_reques
 }
 
 static dlrand_status read_request(nif_call *call, draw_request *request) {
-  ErlNifEnv *env = call->env;
   uint32_t code = 0;
   *request = (draw_request){.options.size = sizeof request->options};
-  if (enif_get_uint(env, call->args[0], &code)) request->op = dlrand_describe_op(code);
+  if (enif_get_uint(call->env, call->args[0], &code)) request->op = dlrand_describe_op(code);
   const dlrand_op_info *op = request->op;
   if (!op) return DLRAND_INVALID(&call->error, "op is not the code of an op");
   DLRAND_TRY(read_source(call, call->args[1], request));
-  DLRAND_TRY(read_layout(env, call->args[2], "out", &request->out, &call->error));
+  DLRAND_TRY(read_layout(call, call->args[2], "out", &request->out));
   const ERL_NIF_TERM *params = NULL;
-  DLRAND_TRY(read_tuple(env, call->args[3], "params", (int)op->param_count, &params, &call->error));
+  DLRAND_TRY(read_tuple(call, call->args[3], "params", (int)op->param_count, &params));
   for (uint32_t i = 0; i < op->param_count; i++)
     DLRAND_TRY(
         read_param(call, params[i], op->params[i].name, &request->inputs[i], &request->params[i]));
@@ -154,6 +150,6 @@ dlrand_status call_draw_large(nif_call *call) {
 
 dlrand_status call_draw_on_backend(nif_call *call) {
   char backend[TEXT_CAPACITY];
-  DLRAND_TRY(read_text(call->env, call->args[5], "backend", backend, &call->error));
+  DLRAND_TRY(read_text(call, call->args[5], "backend", backend));
   return draw(call, true, backend);
 }

@@ -1,7 +1,7 @@
 #ifndef DLRAND_NIF_DRAW_H
 #define DLRAND_NIF_DRAW_H
 
-#include "library.h"
+#include "terms.h"
 
 #include <dlrand/ops.h>
 

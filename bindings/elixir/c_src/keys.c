@@ -1,21 +1,21 @@
-#include "keys.h"
+// Keys as terms, and their text and byte forms.
 #include "calls.h"
 
-dlrand_status read_keys(ErlNifEnv *env, ERL_NIF_TERM term, dlrand_key *key, shaped_tensor *words,
-                        dlrand_error *error) {
+dlrand_status read_keys(nif_call *call, ERL_NIF_TERM term, dlrand_key *key, shaped_tensor *words) {
   const ERL_NIF_TERM *items = NULL;
   ErlNifBinary name;
-  DLRAND_TRY(read_tuple(env, term, "key", 2, &items, error));
-  DLRAND_TRY(read_bytes(env, items[0], "generator", &name, error));
-  DLRAND_TRY(read_tensor(env, items[1], "key", words, error));
+  DLRAND_TRY(read_tuple(call, term, "key", 2, &items));
+  DLRAND_TRY(read_bytes(call, items[0], "generator", &name));
+  DLRAND_TRY(read_tensor(call, items[1], "key", words));
   if (!name.size || name.size >= sizeof key->generator)
-    return DLRAND_INVALID(error, "key's generator has a name of %zu bytes; it can have 1 to %zu",
+    return DLRAND_INVALID(&call->error,
+                          "key's generator has a name of %zu bytes; it can have 1 to %zu",
                           name.size, sizeof key->generator - 1);
   const DLTensor *tensor = &words->tensor;
   const int64_t count = tensor->ndim ? tensor->shape[tensor->ndim - 1] : 0;
   if (!dlrand_type_in(dlrand_type_of(tensor->dtype), DLRAND_KEY_TYPES) || count < 1 ||
       count > (int64_t)sizeof key->words / dlrand_element_bytes(tensor))
-    return DLRAND_INVALID(error,
+    return DLRAND_INVALID(&call->error,
                           "key has %s words of shape %s; the last axis must hold 1 to 12 of "
                           "uint32, or 1 to 6 of uint64",
                           dlrand_dtype_text(tensor->dtype).text,
@@ -36,7 +36,7 @@ ERL_NIF_TERM make_key(ErlNifEnv *env, const dlrand_key *key) {
 
 static dlrand_status read_one_key(nif_call *call, dlrand_key *key) {
   shaped_tensor words;
-  DLRAND_TRY(read_keys(call->env, call->args[0], key, &words, &call->error));
+  DLRAND_TRY(read_keys(call, call->args[0], key, &words));
   if (words.tensor.ndim == 1) return DLRAND_OK;
   return DLRAND_INVALID(&call->error,
                         "key is a batch of shape %s; only one key has a text or a byte form",
@@ -45,7 +45,7 @@ static dlrand_status read_one_key(nif_call *call, dlrand_key *key) {
 
 dlrand_status call_zero_key(nif_call *call) {
   char generator[TEXT_CAPACITY];
-  DLRAND_TRY(read_text(call->env, call->args[0], "generator", generator, &call->error));
+  DLRAND_TRY(read_text(call, call->args[0], "generator", generator));
   dlrand_key key;
   DLRAND_TRY(dlrand_make_key(call->shared->context, generator, 0, &key, &call->error));
   memset(&key.words, 0, sizeof key.words);
@@ -65,7 +65,7 @@ dlrand_status call_key_to_text(nif_call *call) {
 dlrand_status call_key_from_text(nif_call *call) {
   dlrand_key key;
   char text[TEXT_CAPACITY];
-  DLRAND_TRY(read_text(call->env, call->args[0], "a key's text", text, &call->error));
+  DLRAND_TRY(read_text(call, call->args[0], "a key's text", text));
   DLRAND_TRY(dlrand_key_from_text(text, &key, &call->error));
   call->result = make_key(call->env, &key);
   return DLRAND_OK;
@@ -84,7 +84,7 @@ dlrand_status call_key_to_bytes(nif_call *call) {
 dlrand_status call_key_from_bytes(nif_call *call) {
   dlrand_key key;
   ErlNifBinary bytes;
-  DLRAND_TRY(read_bytes(call->env, call->args[0], "a key's byte form", &bytes, &call->error));
+  DLRAND_TRY(read_bytes(call, call->args[0], "a key's byte form", &bytes));
   DLRAND_TRY(dlrand_key_from_bytes(bytes.data, bytes.size, &key, &call->error));
   call->result = make_key(call->env, &key);
   return DLRAND_OK;

@@ -3,8 +3,10 @@
 #ifndef DLRAND_NIF_LIBRARY_H
 #define DLRAND_NIF_LIBRARY_H
 
-#include "terms.h"
+#include <dlrand.h>
+#include <dlrand/error.h>
 
+#include <erl_nif.h>
 #include <pthread.h>
 
 // A new NIF takes over from an old one only if they agree on the structs below.

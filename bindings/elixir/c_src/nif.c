@@ -1,6 +1,5 @@
 // Loading the module, the form of its replies, and the checks' settings.
 #include "calls.h"
-#include "rng.h"
 
 static const char *reason_for(dlrand_status status) {
   switch (status) {
@@ -35,13 +34,13 @@ static ERL_NIF_TERM answer(ErlNifEnv *env, const ERL_NIF_TERM *args,
 
 dlrand_status call_set_determinism(nif_call *call) {
   uint32_t mode = 0;
-  DLRAND_TRY(read_count(call->env, call->args[0], "mode", DLRAND_DEBUG_ERROR, &mode, &call->error));
+  DLRAND_TRY(read_count(call, call->args[0], "mode", DLRAND_DEBUG_ERROR, &mode));
   return dlrand_set_deterministic_debug_mode(call->shared->context, (int)mode, &call->error);
 }
 
 dlrand_status call_set_key_reuse(nif_call *call) {
   bool on = false;
-  DLRAND_TRY(read_bool(call->env, call->args[0], "the setting", &on, &call->error));
+  DLRAND_TRY(read_bool(call, call->args[0], "the setting", &on));
   return dlrand_check_key_reuse(call->shared->context, on, &call->error);
 }
 

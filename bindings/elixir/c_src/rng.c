@@ -1,6 +1,5 @@
-#include "rng.h"
+// Rngs as resources, and their calls.
 #include "calls.h"
-#include "keys.h"
 
 // The VM aborts if it cannot allocate a resource, so a spawn must not ask for billions.
 enum { MOST_CHILDREN = 1 << 20 };
@@ -41,8 +40,8 @@ dlrand_status call_rng_new(nif_call *call) {
   char generator[TEXT_CAPACITY];
   dlrand_param seed = {0};
   const bool seeded = !is_atom(call->env, call->args[1], "nil");
-  DLRAND_TRY(read_text(call->env, call->args[0], "generator", generator, &call->error));
-  if (seeded) DLRAND_TRY(read_integer(call->env, call->args[1], "seed", &seed, &call->error));
+  DLRAND_TRY(read_text(call, call->args[0], "generator", generator));
+  if (seeded) DLRAND_TRY(read_integer(call, call->args[1], "seed", &seed));
   dlrand_rng *rng = NULL;
   DLRAND_TRY(dlrand_rng_create(call->shared->context, generator, seeded ? &seed.value.u64 : NULL,
                                &rng, &call->error));
@@ -53,7 +52,7 @@ dlrand_status call_rng_new(nif_call *call) {
 dlrand_status call_rng_from_state(nif_call *call) {
   ErlNifBinary state;
   dlrand_rng *rng = NULL;
-  DLRAND_TRY(read_bytes(call->env, call->args[0], "state", &state, &call->error));
+  DLRAND_TRY(read_bytes(call, call->args[0], "state", &state));
   DLRAND_TRY(
       dlrand_rng_from_state(call->shared->context, state.data, state.size, &rng, &call->error));
   call->result = make_rng(call, rng);
@@ -64,7 +63,7 @@ dlrand_status call_rng_seed(nif_call *call) {
   shared_rng *held = NULL;
   dlrand_param seed;
   DLRAND_TRY(read_rng(call, call->args[0], &held));
-  DLRAND_TRY(read_integer(call->env, call->args[1], "seed", &seed, &call->error));
+  DLRAND_TRY(read_integer(call, call->args[1], "seed", &seed));
   return dlrand_rng_seed(held->rng, seed.value.u64, &call->error);
 }
 
@@ -90,7 +89,7 @@ dlrand_status call_rng_spawn(nif_call *call) {
   shared_rng *held = NULL;
   uint32_t count = 0;
   DLRAND_TRY(read_rng(call, call->args[0], &held));
-  DLRAND_TRY(read_count(call->env, call->args[1], "count", MOST_CHILDREN, &count, &call->error));
+  DLRAND_TRY(read_count(call, call->args[1], "count", MOST_CHILDREN, &count));
   dlrand_rng **children = enif_alloc((count + 1) * sizeof(dlrand_rng *));
   if (!children)
     return DLRAND_FAIL(&call->error, DLRAND_OUT_OF_MEMORY, "cannot allocate %" PRIu32 " Rngs",
@@ -115,6 +114,6 @@ dlrand_status call_rng_set_state(nif_call *call) {
   shared_rng *held = NULL;
   ErlNifBinary state;
   DLRAND_TRY(read_rng(call, call->args[0], &held));
-  DLRAND_TRY(read_bytes(call->env, call->args[1], "state", &state, &call->error));
+  DLRAND_TRY(read_bytes(call, call->args[1], "state", &state));
   return dlrand_rng_set_state(held->rng, state.data, state.size, &call->error);
 }

@@ -2,10 +2,7 @@
 #ifndef DLRAND_NIF_TERMS_H
 #define DLRAND_NIF_TERMS_H
 
-#include <dlrand.h>
-#include <dlrand/error.h>
-
-#include <erl_nif.h>
+#include "library.h"
 
 // Room for a name or a path, with its NUL.
 enum { TEXT_CAPACITY = 4096 };
@@ -19,29 +16,32 @@ typedef struct shaped_tensor {
 
 bool is_atom(ErlNifEnv *env, ERL_NIF_TERM term, const char *name);
 
-dlrand_status read_tuple(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, int size,
-                         const ERL_NIF_TERM **items, dlrand_error *error);
-dlrand_status read_bool(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, bool *value,
-                        dlrand_error *error);
-dlrand_status read_count(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, uint32_t most,
-                         uint32_t *count, dlrand_error *error);
-dlrand_status read_integer(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, dlrand_param *value,
-                           dlrand_error *error);
-dlrand_status read_bytes(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, ErlNifBinary *bytes,
-                         dlrand_error *error);
+dlrand_status read_tuple(nif_call *call, ERL_NIF_TERM term, const char *what, int size,
+                         const ERL_NIF_TERM **items);
+dlrand_status read_bool(nif_call *call, ERL_NIF_TERM term, const char *what, bool *value);
+dlrand_status read_count(nif_call *call, ERL_NIF_TERM term, const char *what, uint32_t most,
+                         uint32_t *count);
+dlrand_status read_integer(nif_call *call, ERL_NIF_TERM term, const char *what,
+                           dlrand_param *value);
+dlrand_status read_bytes(nif_call *call, ERL_NIF_TERM term, const char *what, ErlNifBinary *bytes);
 // `text` has TEXT_CAPACITY bytes.
-dlrand_status read_text(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, char *text,
-                        dlrand_error *error);
+dlrand_status read_text(nif_call *call, ERL_NIF_TERM term, const char *what, char *text);
 // `extents` has DLRAND_MAX_RANK places.
-dlrand_status read_extents(ErlNifEnv *env, ERL_NIF_TERM term, const char *what, int64_t *extents,
-                           int32_t *rank, dlrand_error *error);
+dlrand_status read_extents(nif_call *call, ERL_NIF_TERM term, const char *what, int64_t *extents,
+                           int32_t *rank);
 // {dtype, shape}, for a tensor that has no data yet.
-dlrand_status read_layout(ErlNifEnv *env, ERL_NIF_TERM term, const char *what,
-                          shaped_tensor *result, dlrand_error *error);
+dlrand_status read_layout(nif_call *call, ERL_NIF_TERM term, const char *what,
+                          shaped_tensor *result);
 // {dtype, shape, binary}. The data is borrowed until the NIF returns, and may be unaligned.
-dlrand_status read_tensor(ErlNifEnv *env, ERL_NIF_TERM term, const char *what,
-                          shaped_tensor *result, dlrand_error *error);
+dlrand_status read_tensor(nif_call *call, ERL_NIF_TERM term, const char *what,
+                          shaped_tensor *result);
+// {generator, words}: its name, and a tensor whose last axis holds each key. If `words` has more
+// than one axis it is a key batch, and `key` only names the generator.
+dlrand_status read_keys(nif_call *call, ERL_NIF_TERM term, dlrand_key *key, shaped_tensor *words);
+// A resource, or the atom `default`.
+dlrand_status read_rng(nif_call *call, ERL_NIF_TERM term, shared_rng **rng);
 
+ERL_NIF_TERM make_key(ErlNifEnv *env, const dlrand_key *key);
 ERL_NIF_TERM make_bytes(ErlNifEnv *env, const void *bytes, size_t length);
 ERL_NIF_TERM make_text(ErlNifEnv *env, const char *text);
 ERL_NIF_TERM make_bool(ErlNifEnv *env, bool value);

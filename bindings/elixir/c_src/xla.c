@@ -34,7 +34,7 @@ static dlrand_status register_with(const xla_api *api, dlrand_error *error) {
 
 dlrand_status call_register_with_xla(nif_call *call) {
   char path[TEXT_CAPACITY];
-  DLRAND_TRY(read_text(call->env, call->args[0], "the path", path, &call->error));
+  DLRAND_TRY(read_text(call, call->args[0], "the path", path));
   void *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (!loaded) return DLRAND_INVALID(&call->error, "%s is not loaded", path);
   const xla_api *(*get_api)(void) =
