@@ -22,10 +22,8 @@ defmodule Dlrand.Backend do
 
     case Native.device_name(plugin, index) do
       {:ok, name} ->
-        describe(
-          plugin,
-          devices ++ [%{backend: "#{plugin}:#{index}", name: Native.printable(name)}]
-        )
+        device = %{backend: "#{plugin}:#{index}", name: Native.printable(name)}
+        describe(plugin, devices ++ [device])
 
       {:error, :no_device, _message} when index > 0 ->
         %{name: plugin, devices: devices, problem: nil}

@@ -1,13 +1,13 @@
 defmodule Dlrand.Cost do
   @moduledoc false
   # Whether a draw may run on a normal scheduler, which it must leave within about a millisecond.
-  # The unit of work is one uniform value. Estimates err high, since a dirty call costs little more.
+  # The unit of cost is one uniform value. Estimates err high, since a dirty call costs little more.
 
   alias Dlrand.{Op, Shape, Tensor}
 
   @budget 16_384
   @reductions_in_a_time_slice 4000
-  @plain_ops [:bits, :uniform, :normal, :randint, :bernoulli, :rademacher, :dropout, :add_noise]
+  @fast_ops [:bits, :uniform, :normal, :randint, :bernoulli, :rademacher, :dropout, :add_noise]
   @sorting_ops [:permutation, :choice, :shuffle]
   @other_op 16
   @one_key 16
@@ -16,7 +16,7 @@ defmodule Dlrand.Cost do
   def estimate(%Op{} = op, generator, batch, shape, params) do
     keys = Tuple.product(batch)
     outputs = Tuple.product(shape)
-    weight = if op.name in @plain_ops, do: 1, else: @other_op
+    weight = if op.name in @fast_ops, do: 1, else: @other_op
     inputs = params |> Enum.map(fn {_name, value} -> size(value) end) |> Enum.sum()
 
     weight * (outputs + inputs + keys * sorted_items(op, generator, params)) +
@@ -24,12 +24,12 @@ defmodule Dlrand.Cost do
   end
 
   @spec small?(non_neg_integer) :: boolean
-  def small?(work), do: work <= @budget
+  def small?(cost), do: cost <= @budget
 
   @doc "Counts a small draw against the process's time slice, so that a loop of them yields."
   @spec charge(non_neg_integer) :: true
-  def charge(work),
-    do: :erlang.bump_reductions(1 + div(work * @reductions_in_a_time_slice, @budget))
+  def charge(cost),
+    do: :erlang.bump_reductions(1 + div(cost * @reductions_in_a_time_slice, @budget))
 
   defp size(%Tensor{shape: shape}), do: Tuple.product(shape)
   defp size(text) when is_binary(text), do: byte_size(text)

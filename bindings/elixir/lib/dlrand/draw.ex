@@ -9,7 +9,7 @@ defmodule Dlrand.Draw do
   def values(%Op{} = op, source, opts) do
     opts = Argument.options!(opts, op.options)
     params = Params.read!(op, opts)
-    dtype = opts[:dtype] || usual_dtype(op, params)
+    dtype = opts[:dtype] || default_dtype(op, params)
     Element.bits!(dtype)
     run(op, source, dtype, shape(op, batch(source), params, opts), params, opts)
   end
@@ -38,17 +38,13 @@ defmodule Dlrand.Draw do
   def batch(other),
     do: Argument.refuse!("the first argument", "a Dlrand.Key or a Dlrand.Rng", other)
 
-  defp usual_dtype(%Op{params: [%{dtype: :output} | _]}, [{_name, input} | _]), do: input.dtype
-  defp usual_dtype(op, _params), do: op.dtype
+  defp default_dtype(%Op{params: [%{dtype: :output} | _]}, [{_name, input} | _]), do: input.dtype
+  defp default_dtype(op, _params), do: op.dtype
 
-  defp shape(op, batch, params, opts),
-    do:
-      Shape.output(
-        op,
-        batch,
-        for({name, %Tensor{shape: shape}} <- params, do: {name, shape}),
-        opts
-      )
+  defp shape(op, batch, params, opts) do
+    shapes = for {name, %Tensor{shape: shape}} <- params, do: {name, shape}
+    Shape.output(op, batch, shapes, opts)
+  end
 
   @doc "`{global_shape, offset}`, or nil for a whole draw. The offset may be nil."
   @spec shard(Op.t(), [{atom, Params.value()}], keyword) :: {tuple, tuple | nil} | nil
@@ -93,10 +89,10 @@ defmodule Dlrand.Draw do
     %Tensor{data: Native.unwrap!(reply), dtype: dtype, shape: shape}
   end
 
-  defp on_cpu(args, work) do
-    with true <- Cost.small?(work),
+  defp on_cpu(args, cost) do
+    with true <- Cost.small?(cost),
          reply when reply != :busy <- apply(Native, :draw_small, args) do
-      Cost.charge(work)
+      Cost.charge(cost)
       reply
     else
       _large_or_busy -> apply(Native, :draw_large, args)

@@ -12,13 +12,15 @@ defmodule Dlrand.Element do
   @signed [:int8, :int16, :int32, :int64]
   @fraction_bits %{float16: 10, bfloat16: 7, float32: 23, float64: 52}
 
+  @spec dtypes() :: [Tensor.dtype()]
+  def dtypes, do: Keyword.keys(@widths)
+
   @spec bits!(term) :: pos_integer
   for {dtype, bits} <- @widths do
     def bits!(unquote(dtype)), do: unquote(bits)
   end
 
-  def bits!(dtype),
-    do: Argument.refuse!(:dtype, "one of #{inspect(Keyword.keys(@widths))}", dtype)
+  def bits!(dtype), do: Argument.refuse!(:dtype, "one of #{inspect(dtypes())}", dtype)
 
   @spec decode_all(binary, Tensor.dtype()) :: [Tensor.element()]
   def decode_all(data, :bool), do: for(<<byte <- data>>, do: byte != 0)

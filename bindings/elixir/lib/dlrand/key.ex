@@ -2,7 +2,7 @@ defmodule Dlrand.Key do
   @moduledoc """
   A key, or a batch of them. Make one with `Dlrand.key/2`.
 
-  A key is a plain term: compare it, store it, or send it to another node. Its text and byte forms
+  A key is an ordinary term: compare it, store it, or send it to another node. Its text and byte forms
   are the ones that C and Python read.
 
       iex> key = Dlrand.key(42)
@@ -111,12 +111,9 @@ defmodule Dlrand.Key do
   def wrap(words, generator) do
     %{words: %{dtype: dtype, shape: {count}, data: one}} = zero = zero(generator)
     words = if is_list(words), do: Tensor.new(words, dtype), else: Tensor.check!(words, :words)
+    forms = [{dtype, count}, {:uint32, div(byte_size(one), 4)}]
 
-    if words.shape != {} and
-         {words.dtype, Shape.last(words.shape)} in [
-           {dtype, count},
-           {:uint32, div(byte_size(one), 4)}
-         ] do
+    if words.shape != {} and {words.dtype, Shape.last(words.shape)} in forms do
       shape = Shape.concat(Shape.drop_last(words.shape), {count})
       %{zero | words: Tensor.from_binary(words.data, dtype, shape)}
     else

@@ -56,78 +56,46 @@ defmodule Dlrand.Native do
     end
   end
 
-  @spec op_table() :: [map]
-  def op_table, do: :erlang.nif_error(:not_loaded)
+  {:__block__, _, specs} =
+    quote do
+      op_table() :: [map]
+      dtype_table() :: [{atom, bits :: pos_integer}]
 
-  @spec dtype_table() :: [{atom, bits :: pos_integer}]
-  def dtype_table, do: :erlang.nif_error(:not_loaded)
+      # On a normal scheduler. It answers `:busy` if it could have to wait for another draw.
+      draw_small(pos_integer, key | rng, layout, tuple, options) :: reply(binary) | :busy
+      draw_large(pos_integer, key | rng, layout, tuple, options) :: reply(binary)
+      draw_on_backend(pos_integer, key | rng, layout, tuple, options, binary) :: reply(binary)
 
-  @doc "On a normal scheduler. It answers `:busy` if it could have to wait for another draw."
-  @spec draw_small(pos_integer, key | rng, layout, tuple, options) :: reply(binary) | :busy
-  def draw_small(_op, _source, _out, _params, _options), do: :erlang.nif_error(:not_loaded)
+      plugins() :: reply([binary])
+      device_name(binary, non_neg_integer) :: reply(binary)
 
-  @spec draw_large(pos_integer, key | rng, layout, tuple, options) :: reply(binary)
-  def draw_large(_op, _source, _out, _params, _options), do: :erlang.nif_error(:not_loaded)
+      # Registers the handler `dlrand_draw` with the XLA behind a library that is already loaded.
+      register_with_xla(binary) :: reply(:ok)
 
-  @spec draw_on_backend(pos_integer, key | rng, layout, tuple, options, binary) :: reply(binary)
-  def draw_on_backend(_op, _source, _out, _params, _options, _backend),
-    do: :erlang.nif_error(:not_loaded)
+      zero_key(binary) :: reply(key)
+      key_to_text(key) :: reply(binary)
+      key_from_text(binary) :: reply(key)
+      key_to_bytes(key) :: reply(binary)
+      key_from_bytes(binary) :: reply(key)
 
-  @spec plugins() :: reply([binary])
-  def plugins, do: :erlang.nif_error(:not_loaded)
+      rng_new(binary, integer | nil) :: reply(new_rng)
+      rng_from_state(binary) :: reply(new_rng)
+      rng_seed(rng, integer) :: reply(:ok)
+      rng_initial_seed(rng) :: reply(non_neg_integer)
+      rng_next_key(rng) :: reply(key)
+      rng_spawn(rng, non_neg_integer) :: reply([new_rng])
+      rng_get_state(rng) :: reply(binary)
+      rng_set_state(rng, binary) :: reply(:ok)
 
-  @spec device_name(binary, non_neg_integer) :: reply(binary)
-  def device_name(_plugin, _index), do: :erlang.nif_error(:not_loaded)
+      set_determinism(0..2) :: reply(:ok)
+      set_key_reuse(boolean) :: reply(:ok)
+      checks() :: reply({determinism :: 0..2, key_reuse :: boolean})
+    end
 
-  @doc "Registers the handler `dlrand_draw` with the XLA behind a library that is already loaded."
-  @spec register_with_xla(binary) :: reply(:ok)
-  def register_with_xla(_path), do: :erlang.nif_error(:not_loaded)
-
-  @spec zero_key(binary) :: reply(key)
-  def zero_key(_generator), do: :erlang.nif_error(:not_loaded)
-
-  @spec key_to_text(key) :: reply(binary)
-  def key_to_text(_key), do: :erlang.nif_error(:not_loaded)
-
-  @spec key_from_text(binary) :: reply(key)
-  def key_from_text(_text), do: :erlang.nif_error(:not_loaded)
-
-  @spec key_to_bytes(key) :: reply(binary)
-  def key_to_bytes(_key), do: :erlang.nif_error(:not_loaded)
-
-  @spec key_from_bytes(binary) :: reply(key)
-  def key_from_bytes(_bytes), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_new(binary, integer | nil) :: reply(new_rng)
-  def rng_new(_generator, _seed), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_from_state(binary) :: reply(new_rng)
-  def rng_from_state(_state), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_seed(rng, integer) :: reply(:ok)
-  def rng_seed(_rng, _seed), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_initial_seed(rng) :: reply(non_neg_integer)
-  def rng_initial_seed(_rng), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_next_key(rng) :: reply(key)
-  def rng_next_key(_rng), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_spawn(rng, non_neg_integer) :: reply([new_rng])
-  def rng_spawn(_rng, _count), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_get_state(rng) :: reply(binary)
-  def rng_get_state(_rng), do: :erlang.nif_error(:not_loaded)
-
-  @spec rng_set_state(rng, binary) :: reply(:ok)
-  def rng_set_state(_rng, _state), do: :erlang.nif_error(:not_loaded)
-
-  @spec set_determinism(0..2) :: reply(:ok)
-  def set_determinism(_mode), do: :erlang.nif_error(:not_loaded)
-
-  @spec set_key_reuse(boolean) :: reply(:ok)
-  def set_key_reuse(_on), do: :erlang.nif_error(:not_loaded)
-
-  @spec checks() :: reply({determinism :: 0..2, key_reuse :: boolean})
-  def checks, do: :erlang.nif_error(:not_loaded)
+  # Loading the NIF replaces each of these stubs.
+  for {:"::", _, [{name, _, types}, _]} = spec <- specs do
+    args = Enum.map(types, fn _ -> Macro.var(:_, nil) end)
+    @spec unquote(spec)
+    def unquote(name)(unquote_splicing(args)), do: :erlang.nif_error(:not_loaded)
+  end
 end

@@ -31,6 +31,8 @@ defmodule Dlrand.Op do
           options: [atom]
         }
 
+  common = ~w(shape global_shape offset backend replay check allow_inexact broadcast_keys)a
+
   read_default = fn
     %{default: nil} = param -> param
     %{name: :replace, default: text} = param -> %{param | default: text == "1"}
@@ -39,17 +41,6 @@ defmodule Dlrand.Op do
   end
 
   @rows (for row <- Native.op_table() do
-           common = [
-             :shape,
-             :global_shape,
-             :offset,
-             :backend,
-             :replay,
-             :check,
-             :allow_inexact,
-             :broadcast_keys
-           ]
-
            dtype = if row.writes_keys, do: [], else: [:dtype]
            options = Enum.map(row.params, & &1.name) ++ row.flags ++ dtype ++ common
            params = Enum.map(row.params, read_default)
@@ -70,6 +61,6 @@ defmodule Dlrand.Op do
   @doc "The parameter that a function takes in place of a shape, if it has one."
   @spec subject(t) :: atom | nil
   def subject(%__MODULE__{name: :permutation}), do: :n
-  def subject(%__MODULE__{params: [%{name: :x} | _]}), do: :x
+  def subject(%__MODULE__{params: [%{dtype: dtype, name: name} | _]}) when dtype != nil, do: name
   def subject(%__MODULE__{}), do: nil
 end

@@ -44,10 +44,10 @@ defmodule Dlrand.Params do
         raise ArgumentError, "#{op.name} needs the option #{inspect(param.name)}"
 
       list when is_list(list) and param.tensor ->
-        from_list(list, param, opts[:dtype])
+        from_list(op, param, list, opts[:dtype])
 
       %Range{} = range when param.tensor ->
-        from_list(to_list(range, param.name), param, opts[:dtype])
+        from_list(op, param, to_list(range, param.name), opts[:dtype])
 
       value ->
         convert(value, param)
@@ -63,8 +63,8 @@ defmodule Dlrand.Params do
 
   defp count_weights(_op, params), do: params
 
-  defp from_list(list, param, output_dtype) do
-    list = if param.name in [:seed, :data], do: wrapped(list), else: list
+  defp from_list(op, param, list, output_dtype) do
+    list = if op.writes_keys, do: wrapped(list), else: list
     Tensor.new(list, list_dtype(param, output_dtype, list))
   rescue
     error in ArgumentError ->
@@ -103,11 +103,7 @@ defmodule Dlrand.Params do
 
   defp convert(value, param) do
     scalar = if param.class == :real, do: "a number within float64's range", else: "an integer"
-
-    Argument.refuse!(
-      param.name,
-      scalar <> if(param.tensor, do: ", a list or a tensor", else: ""),
-      value
-    )
+    others = if param.tensor, do: ", a list or a tensor"
+    Argument.refuse!(param.name, "#{scalar}#{others}", value)
   end
 end

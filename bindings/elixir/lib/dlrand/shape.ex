@@ -34,7 +34,7 @@ defmodule Dlrand.Shape do
 
   # Parameters line up with the last axes, and keys with the first. The library refuses a clash.
   defp least(op, batch, shapes) do
-    refuse_kept_axis(op.name, shapes)
+    refuse_kept_axis(op, shapes)
 
     {samples, events} =
       for param <- op.params, shape = shapes[param.name], reduce: {[], []} do
@@ -48,14 +48,12 @@ defmodule Dlrand.Shape do
   end
 
   # An axis of 1 left by keep_axes would cross what is one for each row with all.
-  defp refuse_kept_axis(:categorical, shapes), do: refuse_kept_axis(:temperature, :logits, shapes)
-  defp refuse_kept_axis(:multinomial, shapes), do: refuse_kept_axis(:n, :p, shapes)
-  defp refuse_kept_axis(_op, _shapes), do: nil
-
-  defp refuse_kept_axis(name, rows_name, shapes) do
-    {own, rows} = {shapes[name] || {}, shapes[rows_name] || {}}
-
-    if crosses?(reversed(own), reversed(rows)) do
+  defp refuse_kept_axis(op, shapes) do
+    for %{event_rank: 1, name: rows_name} <- op.params,
+        %{event_rank: 0, name: name} <- op.params,
+        own = shapes[name],
+        rows = shapes[rows_name],
+        crosses?(reversed(own), reversed(rows)) do
       raise ArgumentError,
             "#{name} has shape #{inspect(own)} and #{rows_name} has #{inspect(rows)}, so each " <>
               "entry would meet every row; line their axes up, or give :shape if that is meant"

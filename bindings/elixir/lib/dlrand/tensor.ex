@@ -19,20 +19,7 @@ defmodule Dlrand.Tensor do
 
   @type t :: %__MODULE__{data: binary, dtype: dtype, shape: shape}
   @type shape :: tuple
-  @type dtype ::
-          :int8
-          | :int16
-          | :int32
-          | :int64
-          | :uint8
-          | :uint16
-          | :uint32
-          | :uint64
-          | :float16
-          | :bfloat16
-          | :float32
-          | :float64
-          | :bool
+  @type dtype :: unquote(Element.dtypes() |> Enum.reverse() |> Enum.reduce(&{:|, [], [&1, &2]}))
 
   @typedoc "Erlang has no float for the last three, so they are atoms, as in Nx."
   @type element :: number | boolean | :infinity | :neg_infinity | :nan
