@@ -67,9 +67,8 @@ def jax_rows() -> list[Row]:
 
     def row(name: str, program: Callable[[Any, jax.Array], Any], elements: int = ELEMENTS) -> Row:
         ours = jitted(partial(program, dlrand.jax), key)
-        return Row(
-            name, ours, "jax.random", jitted(partial(program, jax.random), their_key), elements
-        )
+        peer = jitted(partial(program, jax.random), their_key)
+        return Row(name, ours, "jax.random", peer, elements)
 
     return [
         threefry_row("bits", "uint32"),

@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,7 +24,7 @@ import dlrand
 
 OPS = Path(__file__).parents[2] / "abi/ops.toml"
 ROUNDS = 15
-SECONDS_A_TURN = 0.01
+SECONDS_A_ROUND = 0.01
 
 
 def call_rows() -> list[Row]:
@@ -49,15 +50,8 @@ def call_rows() -> list[Row]:
         in_c = bind_typed_call(op, many)
         ours = partial(getattr(dlrand, op), key, out=many)
         rows.append(Row(f"{op}, 1 Mi into out", ours, "C", in_c, many.size))
-        rows.append(
-            Row(
-                f"{op}, 1 Mi, a shard",
-                partial(ours, global_shape=2**40, offset=0),
-                "C",
-                in_c,
-                many.size,
-            )
-        )
+        shard = partial(ours, global_shape=2**40, offset=0)
+        rows.append(Row(f"{op}, 1 Mi, a shard", shard, "C", in_c, many.size))
     return rows
 
 
@@ -73,9 +67,8 @@ def numpy_rows() -> list[Row]:
     table = rng.random((n // 64, 64), np.float32)
 
     def row(name: str, out: object, peer: Work, **params: Any) -> Row:
-        return Row(
-            name, partial(getattr(dlrand, name.split()[0]), key, out=out, **params), "NumPy", peer
-        )
+        ours = partial(getattr(dlrand, name.split()[0]), key, out=out, **params)
+        return Row(name, ours, "NumPy", peer)
 
     listed = []
     for name, op in tomllib.loads(OPS.read_text())["ops"].items():
@@ -118,22 +111,10 @@ def numpy_rows() -> list[Row]:
     ]
 
 
-def torch_rows() -> list[Row]:
-    from torch_rows import torch_rows
-
-    return torch_rows()
-
-
-def jax_rows() -> list[Row]:
-    from jax_rows import jax_rows
-
-    return jax_rows()
-
-
 def seconds_a_call(work: Work, batch: int) -> float:
     """The clock is read once a batch, since it costs as much as a small call."""
     start, calls = time.perf_counter(), 0
-    while (spent := time.perf_counter() - start) < SECONDS_A_TURN:
+    while (spent := time.perf_counter() - start) < SECONDS_A_ROUND:
         for _ in itertools.repeat(None, batch):
             work()
         calls += batch
@@ -159,8 +140,8 @@ def main(words: list[str]) -> None:
     for peer, list_rows in (
         ("dlrand", call_rows),
         ("numpy", numpy_rows),
-        ("torch", torch_rows),
-        ("jax", jax_rows),
+        ("torch", lambda: import_module("torch_rows").torch_rows()),
+        ("jax", lambda: import_module("jax_rows").jax_rows()),
     ):
         if not find_spec(peer):
             print(f"\n{peer} is not installed, and is left out.")
