@@ -1,6 +1,6 @@
 Python_add_library(dlrand_python MODULE WITH_SOABI
   src/backend.c src/checks.c src/errors.c src/fast.c src/fill.c src/key.c src/module.c
-  src/numbers.c src/rng.c src/tensor.c src/word_stream.c src/xla.c ../xla/handler.c)
+  src/numbers.c src/rng.c src/tensor.c src/word_stream.c ../xla/handler.c)
 target_include_directories(dlrand_python SYSTEM BEFORE PRIVATE
   "${DLPACK_1_INCLUDE_DIR}" "${NUMPY_INCLUDE_DIR}")
 target_link_libraries(dlrand_python PRIVATE dlrand dlrand_build_options)

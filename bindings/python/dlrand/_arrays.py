@@ -16,6 +16,7 @@ Array: TypeAlias = Any
 
 _CUDA_DEVICE_TYPES = (2, 13)
 _LEGACY_STREAM = 1
+_TYPE_CODES = {"i": 0, "u": 1, "f": 2, "bfloat16": 4, "b": 6}  # DLPack's, for NumPy's kinds.
 
 
 class Borrowed(NamedTuple):
@@ -33,6 +34,11 @@ class Borrowed(NamedTuple):
 
 def is_array(value: object) -> bool:
     return hasattr(value, "__dlpack__")
+
+
+def is_tensor(value: object) -> bool:
+    """Whether it is an array of another library than NumPy."""
+    return hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray)
 
 
 def _torch_of(array: Array) -> Any:
@@ -74,12 +80,11 @@ def _from_capsule(array: Array, stream: int | None) -> _core.Tensor:
 
 def _from_numpy(name: str, array: Array) -> _core.Tensor:
     _host.refuse_mask(name, array)
-    kind = array.dtype.kind
-    if kind in "biuf" and array.dtype.isnative and array.dtype.isbuiltin != 2:
-        return _core.from_buffer(array, False)
-    if array.dtype.name == "bfloat16":
-        return _core.from_buffer(array.view(np.uint16), True)
-    raise TypeError(f"{name} has dtype {array.dtype}, which dlrand does not know")
+    dtype = array.dtype
+    kind = dtype.name if dtype.isbuiltin == 2 else dtype.kind  # 2 is for a third party's.
+    if kind not in _TYPE_CODES or not dtype.isnative:
+        raise TypeError(f"{name} has dtype {dtype}, which dlrand does not know")
+    return _core.from_buffer(array, _TYPE_CODES[kind])
 
 
 def borrow(name: str, array: Array) -> Borrowed:

@@ -24,8 +24,8 @@ class _ClaimingLock:
 
     era = object()
 
-    def __init__(self, plain: Any) -> None:
-        self.plain, self.claim = plain, Rng(0)
+    def __init__(self, inner: Any) -> None:
+        self.inner, self.claim = inner, Rng(0)
         self.held_in: object = None
 
     @classmethod
@@ -36,10 +36,10 @@ class _ClaimingLock:
         if self.held_in is not (era := self.era):
             self.claim.next_key()
             self.held_in = era
-        return self.plain.acquire(blocking, timeout)
+        return self.inner.acquire(blocking, timeout)
 
     def release(self, *_: object) -> None:
-        self.plain.release()
+        self.inner.release()
 
     __enter__, __exit__ = acquire, release
 
@@ -78,7 +78,7 @@ class BitGenerator(np.random.BitGenerator):
     def _seek(self, key: Key, position: int) -> None:
         if key.generator != "philox":
             raise ValueError(f"the key is for {key.generator}; a BitGenerator needs philox")
-        with self.lock.plain:
+        with self.lock.inner:
             self._stream.seek(key, position, self.capsule)
             self.lock.claim.seed(0)
 
@@ -102,7 +102,7 @@ class BitGenerator(np.random.BitGenerator):
     @property
     def state(self) -> Mapping[str, Any]:
         """The key's text, and how many 32-bit words have been read."""
-        with self.lock.plain:
+        with self.lock.inner:
             key, position = self._stream.tell()
         return {"bit_generator": "dlrand", "state": {"key": str(key), "position": position}}
 

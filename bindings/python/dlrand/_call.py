@@ -38,7 +38,7 @@ class Call(NamedTuple):
         return _core.fill(self.op.code, *self[1:], backend, None, None, True)
 
     def with_inputs(self, change: Callable[[Tensor, int], Tensor]) -> Call:
-        """`change` also gets a slot for a phantom."""
+        """`change` also gets a slot for a placeholder."""
         params = tuple(
             change(value, slot) if isinstance(value, Tensor) else value
             for slot, value in enumerate(self.params, 2)
@@ -46,7 +46,7 @@ class Call(NamedTuple):
         return self._replace(keys=self.keys and change(self.keys, 1), params=params)
 
 
-def rehearse(
+def dry_run(
     op: Op,
     generator: str,
     batch: Shape,
@@ -60,7 +60,7 @@ def rehearse(
     """
     key = naming_key(generator)
     words = words_of(key)
-    keys = _core.phantom((*batch, words.size), words.dtype.name, 1) if batch else None
+    keys = _core.placeholder((*batch, words.size), words.dtype.name, 1) if batch else None
     reads = all(isinstance(value, np.ndarray) for value in params if hasattr(value, "shape"))
 
     def describe(slot: int, value: Any) -> Any:
@@ -68,15 +68,15 @@ def rehearse(
             return value
         if reads:
             return _arrays.borrow(op.params[slot - 2].name, value).tensor
-        return _core.phantom(value.shape, dtype_of(value), slot)
+        return _core.placeholder(value.shape, dtype_of(value), slot)
 
     described = tuple(describe(*pair) for pair in enumerate(params, 2))
     settings = settings._replace(check_flags=settings.check_flags | CHECK_ELEMENTS * reads)
-    Call(op, key, keys, _core.phantom(*out, 0), described, settings).prepare()
+    Call(op, key, keys, _core.placeholder(*out, 0), described, settings).prepare()
 
 
 def _on_host(tensor: Tensor, slot: int) -> Tensor:
-    return _core.phantom(tensor.shape, tensor.dtype, slot) if tensor.device else tensor
+    return _core.placeholder(tensor.shape, tensor.dtype, slot) if tensor.device else tensor
 
 
 def _scratch_beside(out: Borrowed, size: int) -> Tensor | None:
@@ -101,7 +101,7 @@ def fill_on_device(
     if out.tensor.device is None:
         call = call._replace(out=backend._stage(out.tensor, False, stream))
     scratch = None
-    if call.op.is_over_rows and out.tensor.device and out.stream is not None:
+    if call.op.is_row_op and out.tensor.device and out.stream is not None:
         scratch = _scratch_beside(out, call.prepare(backend))
     try:
         call.fill(backend, stream, scratch)

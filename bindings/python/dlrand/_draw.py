@@ -26,13 +26,13 @@ _OPTIONS = frozenset(
 
 def as_array(param: Param, value: object) -> Array:
     """An array or a list, in a form that the library reads. A framework's tensor stays as it is."""
-    if _arrays.is_array(value) and not isinstance(value, np.ndarray):
+    if _arrays.is_tensor(value):
         return value
     if param.is_integer:
-        return _host.integer_array(param.name, value, wraps=param.name in ("seed", "data"))
+        return _host.integer_array(param.name, value, wraps=param.role == "word")
     array = _host.number_array(param.name, value)
     is_cast = array.dtype.kind in "biu" or array.dtype.char == "g"
-    return array.astype(np.float64) if is_cast and param.name != "x" else array
+    return array.astype(np.float64) if is_cast and param.role == "real" else array
 
 
 def _read_param(op: Op, param: Param, value: object) -> Borrowed | Scalar:
@@ -69,16 +69,16 @@ def _tensor(value: Borrowed | Scalar) -> _core.Tensor | Scalar:
     return value.tensor if isinstance(value, Borrowed) else value
 
 
-def _usual_like(inputs: Sequence[Borrowed | Scalar]) -> Array:
+def _default_like(inputs: Sequence[Borrowed | Scalar]) -> Array:
     """The first input on a device, or else the first that is not NumPy's; or None."""
-    foreign = [
+    tensors = [
         each
         for each in inputs
         if isinstance(each, Borrowed)
-        and not isinstance(each.array, np.ndarray)
+        and _arrays.is_tensor(each.array)
         and _arrays.can_allocate(each.array)
     ]
-    return min(foreign, key=lambda each: not each.tensor.device).array if foreign else None
+    return min(tensors, key=lambda each: not each.tensor.device).array if tensors else None
 
 
 def _find_output(
@@ -100,7 +100,7 @@ def _find_output(
         return out
     if shape is None:
         shape = _ops.infer_shape(op, keys.tensor.shape[:-1] if keys else (), tensors)
-    like = _usual_like((*params, keys)) if like is None else like
+    like = _default_like((*params, keys)) if like is None else like
     return _arrays.borrow_output(_arrays.allocate(like, shape, dtype))
 
 
@@ -111,16 +111,8 @@ def draw(
     _ops.check_options(op, options, _OPTIONS)
     if name == "shuffle":
         values = (_items.read_items("x", values[0]), values[1])
-        if _items.has_foreign_dtype(values[0]):
-            return _items.shuffle(
-                values[0],
-                None if shape is None else _ops.checked_shape(shape),
-                options,
-                np.arange,
-                lambda places, extents, rest: draw(
-                    name, source, extents, (places, values[1]), rest
-                ),
-            )
+        if _items.has_unknown_dtype(values[0]):
+            return _items.shuffle(draw, source, shape, values, options, np.arange)
     key, keys = _read_source(source)
     params = [_read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
     out = _find_output(op, shape, keys, params, options)
@@ -153,5 +145,5 @@ def _pick(items: object, axis: int, draw_indices: _items.DrawIndices) -> Array:
     return _items.pick(_items.read_items("items", items), axis, draw_indices)
 
 
-quick_draw = functools.partial(_core.draw_or, draw)
-samplers: Samplers[Source, Any] = Samplers(quick_draw, _pick)
+fast_draw = functools.partial(_core.draw_or, draw)
+samplers: Samplers[Source, Any] = Samplers(fast_draw, _pick)

@@ -73,7 +73,7 @@ def integer_array(name: str, value: object, wraps: bool = False) -> HostArray:
 
 
 def item_array(name: str, value: object) -> HostArray:
-    """Values of any kind. A list that NumPy's usual dtype would alter becomes one of objects."""
+    """Values of any kind. A list that NumPy's default dtype would alter becomes one of objects."""
     if not isinstance(value, _LISTS):
         array = _as_numpy(name, value)
         if array.ndim == 0 and array.dtype.kind in "OSU":

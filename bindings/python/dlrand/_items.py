@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from . import _host
-from ._arrays import Array, is_array
-from ._ops import DTYPES, Shape, dtype_of
+from ._arrays import Array, is_tensor
+from ._ops import DTYPES, checked_shape, dtype_of
 
+R = TypeVar("R")
 DrawIndices = Callable[[int], Array]
 """Gives indices below its argument."""
 
 
 def read_items(name: str, value: object) -> Array:
     """A framework's tensor stays as it is."""
-    is_foreign = is_array(value) and not isinstance(value, np.ndarray)
-    return value if is_foreign else _host.item_array(name, value)
+    return value if is_tensor(value) else _host.item_array(name, value)
 
 
 def item_axis(items: Array, axis: int) -> int:
@@ -35,34 +35,35 @@ def pick(items: Array, axis: int, draw_indices: DrawIndices) -> Array:
     return items[(*[slice(None)] * axis, draw_indices(items.shape[axis]))]
 
 
-def has_foreign_dtype(x: Array) -> bool:
+def has_unknown_dtype(x: Array) -> bool:
     """Whether it is one that the library cannot move, such as a complex number or a date."""
     return hasattr(x, "reshape") and dtype_of(x) not in DTYPES
 
 
 def shuffle(
-    x: Array,
-    shape: Shape | None,
+    draw: Callable[..., R],
+    key: object,
+    shape: object,
+    values: Sequence[Any],
     options: Mapping[str, Any],
     arange: Callable[[int], Array],
-    shuffle_places: Callable[[Array, Shape | None, Mapping[str, Any]], Array],
-) -> Array:
-    """Shuffles the places of x's elements, and reads x there."""
-    out = options.get("out")
+) -> R:
+    """Has a front end's `draw` shuffle the places of x's elements, and reads x there."""
+    (x, axis), out = values, options.get("out")
     if options.get("dtype") is not None or options.get("like") is not None:
         raise TypeError(f"x has dtype {x.dtype}, so shuffle takes no dtype or like")
     if out is not None:
         if getattr(out, "dtype", None) != x.dtype:
             raise TypeError(f"x has dtype {x.dtype}, so out must be an array of that")
-        if shape not in (None, tuple(out.shape)):
+        if shape is not None and (shape := checked_shape(shape)) != tuple(out.shape):
             raise ValueError(f"shape is {shape}, but out has shape {tuple(out.shape)}")
         if isinstance(out, np.ndarray) and not out.flags.writeable:
             raise ValueError("out is read-only")
         shape = tuple(out.shape)
     rest = {name: value for name, value in options.items() if name != "out"}
     places = arange(math.prod(x.shape)).reshape(x.shape)
-    moved = x.reshape(-1)[shuffle_places(places, shape, rest)]
+    moved: R = x.reshape(-1)[draw("shuffle", key, shape, (places, axis), rest)]
     if out is None:
         return moved
     out[...] = moved
-    return out
+    return out  # type: ignore[no-any-return]

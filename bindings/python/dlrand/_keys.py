@@ -9,7 +9,7 @@ import numpy as np
 from . import _arrays, _core, _ops
 from ._arrays import Array
 from ._core import Key
-from ._draw import Source, as_array, quick_draw
+from ._draw import Source, as_array, fast_draw
 from ._key_batch import KeyBatch, keys_of, naming_key
 from ._ops import OPS, Shape
 
@@ -22,12 +22,11 @@ def _derive(name: str, source: Source, shape: Shape, data: list[Any], replay: bo
     data_of_one, bits = naming_key(generator)._words
     like = None
     for each in (getattr(source, "_words", None), *data):
-        is_foreign = _arrays.is_array(each) and not isinstance(each, np.ndarray)
-        if is_foreign and _arrays.borrow(name, each).tensor.device:
+        if _arrays.is_tensor(each) and _arrays.borrow(name, each).tensor.device:
             like = each
     out = _arrays.allocate(like, (*shape, 8 * len(data_of_one) // bits), f"uint{bits}")
     options = {"out": out} if replay is False else {"out": out, "replay": replay}
-    return keys_of(quick_draw(name, source, None, tuple(data), options), generator)
+    return keys_of(fast_draw(name, source, None, tuple(data), options), generator)
 
 
 @overload

@@ -1,6 +1,6 @@
 """The library's op table, and the rules for shapes and options that every front end shares.
 
-torch.compile traces this file, so it keeps to plain Python and lets extents be symbolic.
+torch.compile traces this file, so it keeps to simple Python and lets extents be symbolic.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ Scalar = float | bytes | None
 
 INCLUSIVE_HIGH, INDEPENDENT = 1, 2
 REPLAY, CHECK_ELEMENTS, NO_CHECK, ALLOW_INEXACT = 1, 2, 4, 8
-_AS_SCALAR, _AS_NONE = 1, 4
+CUSTOM, CONTINUOUS, DISCRETE, ROW_OP = range(4)
 # Each with its default, and the flag for the other value.
 _CHECK_OPTIONS = (
     ("replay", False, REPLAY),
@@ -30,41 +30,48 @@ _CHECK_OPTIONS = (
 
 class Param(NamedTuple):
     name: str
-    is_integer: bool
-    forms: int
+    role: str
+    """One of real, integer, word (an integer mod 2^64), text, or input (a tensor to transform)."""
+    dtype: str | None
+    """For an input whose dtype is not the output's."""
+    takes_scalar: bool
+    is_optional: bool
     event_rank: int
 
     @property
-    def is_optional(self) -> bool:
-        return bool(self.forms & _AS_NONE)
+    def is_integer(self) -> bool:
+        return self.role in ("integer", "word")
 
 
 class Op(NamedTuple):
     code: int
     name: str
-    dtypes: tuple[str, ...]
-    usual_dtype: str
-    event_rank: int
-    is_over_rows: bool
     params: tuple[Param, ...]
+    dtypes: tuple[str, ...]
+    default_dtype: str
+    event_rank: int
+    family: int
+    writes_keys: bool
 
     @property
     def has_input(self) -> bool:
-        return len(self.params) > 0 and self.params[0].name == "x"
+        return len(self.params) > 0 and self.params[0].role == "input"
+
+    @property
+    def is_row_op(self) -> bool:
+        return self.family == ROW_OP
 
     @property
     def is_differentiable(self) -> bool:
-        return "float" in self.usual_dtype
+        return "float" in self.default_dtype
 
 
 def _read_table() -> dict[str, Op]:
     table: dict[str, Op] = {}
     while row := _core.describe_op(code := len(table) + 1):
-        name, dtypes, usual, event_rank, is_over_rows, params = row
+        name, params, types, *rest = row
         described = tuple(Param(*param) for param in params)
-        table[name] = Op(
-            code, name, tuple(dtypes.split(", ")), usual, event_rank, is_over_rows, described
-        )
+        table[name] = Op(code, name, described, tuple(types.split(", ")), *rest)
     return table
 
 
@@ -102,14 +109,14 @@ def read_flag(name: str, value: Any) -> bool:
 
 def check_flags_of(options: Mapping[str, Any]) -> int:
     flags = 0
-    for name, usual, flag in _CHECK_OPTIONS:
-        if name in options and read_flag(name, options[name]) != usual:
+    for name, default, flag in _CHECK_OPTIONS:
+        if name in options and read_flag(name, options[name]) != default:
             flags |= flag
     return flags
 
 
 def options_of(check_flags: int) -> dict[str, Any]:
-    return {name: bool(check_flags & flag) != usual for name, usual, flag in _CHECK_OPTIONS}
+    return {name: bool(check_flags & flag) != default for name, default, flag in _CHECK_OPTIONS}
 
 
 def _of_array(value: object, attribute: str, default: object) -> Any:
@@ -182,13 +189,13 @@ def is_scalar(param: Param, value: object) -> bool:
     """Whether `as_scalar` is the way to read the value, which otherwise is array-like."""
     if value is None or isinstance(value, (str, bytes)):
         return True
-    return bool(param.forms & _AS_SCALAR) and isinstance(value, (numbers.Number, np.generic))
+    return param.takes_scalar and isinstance(value, (numbers.Number, np.generic))
 
 
 def as_scalar(param: Param, value: Any) -> Scalar:
     if value is None and param.is_optional:
         return None
-    if param.name == "text":
+    if param.role == "text":
         return value.encode() if isinstance(value, str) else bytes(value)
     if type(value) is float and not param.is_integer:
         return value
@@ -199,7 +206,7 @@ def as_scalar(param: Param, value: Any) -> Scalar:
         return int(value) if param.is_integer else _integer_as_real(param, int(value))
     if param.is_integer or not is_number:
         wanted = "an integer" if param.is_integer else "a real number"
-        wanted = f"{wanted} or an array" if param.forms & _AS_SCALAR else "an array"
+        wanted = f"{wanted} or an array" if param.takes_scalar else "an array"
         raise TypeError(f"{param.name} is {value!r}; it must be {wanted}")
     return float(value)
 
@@ -211,10 +218,10 @@ def _integer_as_real(param: Param, value: int) -> float:
     return value if 2**53 < abs(value) < 2**63 else float(value)
 
 
-def _check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None:
-    if op.name == "stochastic_round":
-        wanted, fits = "float32", dtype == "float32"
-    elif param.name == "x":
+def _check_param_dtype(param: Param, dtype: str, out_dtype: str) -> None:
+    if param.dtype:
+        wanted, fits = param.dtype, dtype == param.dtype
+    elif param.role == "input":
         wanted, fits = f"the output's, {out_dtype}", dtype == out_dtype
     else:
         allowed = OPS["randint" if param.is_integer else "normal"].dtypes
@@ -226,14 +233,14 @@ def _check_param_dtype(op: Op, param: Param, dtype: str, out_dtype: str) -> None
 def choose_dtype(op: Op, given: str | None, params: Sequence[Any]) -> str:
     """The output's dtype. It also checks those of array parameters, which have a `dtype`."""
     names = [dtype_of(value) for value in params]
-    if given is None and op.has_input and op.name != "stochastic_round":
+    if given is None and op.has_input and not op.params[0].dtype:
         given = names[0]
-    dtype = given or op.usual_dtype
+    dtype = given or op.default_dtype
     if dtype not in op.dtypes:
         raise TypeError(f"the output's dtype is {dtype}; {op.name} writes {', '.join(op.dtypes)}")
     for param, name in zip(op.params, names, strict=True):
         if name:
-            _check_param_dtype(op, param, name, dtype)
+            _check_param_dtype(param, name, dtype)
     return dtype
 
 
@@ -246,7 +253,7 @@ def follow_model(
 ) -> tuple[Shape | None, str | None]:
     """The output's shape and dtype, as far as `model`, those of `out` or `like`, settles them."""
     if options.get("out") is None:
-        if shape is None and not op.has_input and not op.is_over_rows:
+        if shape is None and not op.has_input and not op.is_row_op:
             shape = model[0]
         is_open = not dtype and not op.has_input
         if is_open and op.is_differentiable and model[1] not in DTYPES:
@@ -306,7 +313,7 @@ def infer_shape(op: Op, batch: Shape, params: Sequence[Any]) -> Shape:
         if not isinstance(params[0], int):
             raise TypeError("with an array for n, permutation needs a shape")
         return (*batch, max(params[0], 0))
-    if op.is_over_rows:
+    if op.is_row_op:
         _refuse_crossing(op, batch, params)
     samples: Shape = ()
     events: Shape = ()

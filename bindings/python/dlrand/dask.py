@@ -21,7 +21,7 @@ import numpy as np
 
 from . import _arrays, _core, _host, _items, _ops
 from ._arrays import Array
-from ._call import rehearse
+from ._call import dry_run
 from ._core import Key
 from ._draw import Source, as_array, draw
 from ._key_batch import KeyBatch
@@ -50,13 +50,12 @@ def _read_items(name: str, value: object) -> Array:
 def _read_param(op: Op, param: Param, value: object) -> Array:
     if _ops.is_scalar(param, value):
         return _ops.as_scalar(param, value)
-    if op.name == "shuffle" and param.name == "x":
+    if op.name == "shuffle" and param.role == "input":
         return _read_items("x", value)
     if not isinstance(value, da.Array):
         return da.from_array(_host.number_array(param.name, as_array(param, value)))
     _require_known(param.name, value.shape)
-    is_cast = value.dtype.kind in "biu" and not param.is_integer and param.name != "x"
-    return value.astype("float64") if is_cast else value
+    return value.astype("float64") if value.dtype.kind in "biu" and param.role == "real" else value
 
 
 def _spare_axes(op: Op, event_rank: int) -> int:
@@ -73,7 +72,7 @@ def _cut_like(op: Op, param: Param, array: Array, chunks: Sequence[Any]) -> Arra
 
 
 def _draw_chunk(
-    _layout: object,
+    _grid: object,
     *values: Any,
     name_of_op: str,
     source: Key | KeyBatch,
@@ -97,7 +96,7 @@ def _draw_chunk(
 
 def _find_dtype(op: Op, params: Sequence[Any], options: Mapping[str, Any]) -> np.dtype[Any] | None:
     """None if it is x's, and one that the library does not know."""
-    if op.name == "shuffle" and _items.has_foreign_dtype(params[0]) and "dtype" not in options:
+    if op.name == "shuffle" and _items.has_unknown_dtype(params[0]) and "dtype" not in options:
         return None
     name = _ops.choose_dtype(op, _arrays.dtype_name(options.get("dtype")), params)
     return _arrays.numpy_dtype(name)
@@ -139,9 +138,9 @@ def _draw(
     dtype, settings = _find_dtype(op, params, options), _ops.read_settings(op, params, options)
     if dtype is None:
         places = da.zeros(params[0].shape, dtype="int64")
-        rehearse(op, key.generator, batch, (extents, "int64"), (places, params[1]), settings)
+        dry_run(op, key.generator, batch, (extents, "int64"), (places, params[1]), settings)
     else:
-        rehearse(op, key.generator, batch, (extents, dtype.name), params, settings)
+        dry_run(op, key.generator, batch, (extents, dtype.name), params, settings)
 
     meta = np.empty((0,) * len(extents), params[0].dtype if dtype is None else dtype)
     sample_rank = len(extents) - op.event_rank
@@ -161,11 +160,11 @@ def _draw(
         **_ops.options_of(settings.check_flags | _ops.REPLAY),
     }
     spare = _spare_axes(op, op.event_rank)
+    # It only gives map_blocks the chunks, and takes no memory.
+    grid = da.zeros((*extents, *[1] * spare), chunks=(*chunks, *[1] * spare), dtype=bool)
     result: da.Array = da.map_blocks(
         _draw_chunk,
-        da.zeros(
-            (*extents, *[1] * spare), chunks=(*chunks, *[1] * spare), dtype=bool
-        ),  # No memory.
+        grid,
         *(
             _cut_like(op, param, value, cuts) if isinstance(value, da.Array) else value
             for param, value in zip(op.params, params, strict=True)

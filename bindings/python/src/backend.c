@@ -17,8 +17,8 @@ static PyObject *open_backend(PyTypeObject *type, PyObject *arguments, PyObject 
   backend_object *made = (backend_object *)type->tp_alloc(type, 0);
   if (!made) return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_open_backend(context, name, native, &made->backend, &error));
+  const dlrand_status status =
+      WITHOUT_GIL(dlrand_open_backend(context, name, native, &made->backend, &error));
   if (failed(status, &error)) Py_CLEAR(made);
   return (PyObject *)made;
 }
@@ -46,11 +46,11 @@ void release_on_device(const backend_object *allocator, void *data) {
 
 // For "O&": a real tensor in host memory, whose layout can be trusted.
 static int to_host_tensor(PyObject *object, void *result) {
-  if (!Py_IS_TYPE(object, &tensor_type) || ((tensor_object *)object)->is_phantom) {
+  if (!Py_IS_TYPE(object, &tensor_type) || ((tensor_object *)object)->is_placeholder) {
     PyErr_SetString(PyExc_TypeError, "a borrowed tensor is needed");
     return 0;
   }
-  const DLTensor *view = &((tensor_object *)object)->memory.view;
+  const DLTensor *view = &((tensor_object *)object)->view;
   *(const DLTensor **)result = view;
   dlrand_error error = DLRAND_ERROR_INIT;
   return !failed(
@@ -81,14 +81,13 @@ static PyObject *stage(PyObject *self, PyObject *arguments) {
     return NULL;
   tensor_object *made = new_tensor(host);
   if (!made) return NULL;
-  DLTensor *placed = &made->memory.view;
+  DLTensor *placed = &made->view;
   placed->device = backend_of(self)->info->device;
-  if (copies) placed->strides = made->memory.strides;
-  for (int axis = 0; axis < host->ndim; axis++)
-    made->memory.strides[axis] = dlrand_stride(host, axis);
+  if (copies) placed->strides = made->strides;
+  for (int axis = 0; axis < host->ndim; axis++) made->strides[axis] = dlrand_stride(host, axis);
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, place(backend_of(self), host, copies, placed, stream, &error));
+  const dlrand_status status =
+      WITHOUT_GIL(place(backend_of(self), host, copies, placed, stream, &error));
   if (placed->data) made->allocator = (backend_object *)Py_NewRef(self);
   if (failed(status, &error)) Py_CLEAR(made);
   return (PyObject *)made;
@@ -140,8 +139,8 @@ static PyObject *unstage(PyObject *self, PyObject *arguments) {
       !require_memory(self))
     return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, bring_back(backend_of(self), placed->memory.view.data, host, stream, &error));
+  const dlrand_status status =
+      WITHOUT_GIL(bring_back(backend_of(self), placed->view.data, host, stream, &error));
   return failed(status, &error) ? NULL : Py_NewRef(Py_None);
 }
 
@@ -150,13 +149,11 @@ static PyObject *wait_for(PyObject *self, PyObject *argument) {
   const dlrand_memory *memory = to_handle(argument, &stream) ? require_memory(self) : NULL;
   if (!memory) return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, memory->wait(backend_of(self)->device, stream, &error));
+  const dlrand_status status = WITHOUT_GIL(memory->wait(backend_of(self)->device, stream, &error));
   return failed(status, &error) ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *get_device(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_device(PyObject *self, void *Py_UNUSED(ignored)) {
   return PyUnicode_FromString(dlrand_device_text(backend_of(self)->info->device).text);
 }
 
@@ -183,7 +180,3 @@ PyTypeObject backend_type = {
                                   {0}},
     .tp_getset = (PyGetSetDef[]){{"device", get_device, NULL, "Such as 'cuda:0'.", NULL}, {0}},
 };
-
-int add_backends(PyObject *module) {
-  return PyModule_AddType(module, &backend_type);
-}

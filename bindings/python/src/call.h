@@ -14,6 +14,12 @@ typedef struct call {
   dlrand_options options;
 } call;
 
+// Whether None may stand for the parameter. The library has truncated_normal's default bounds.
+static inline bool is_optional(const dlrand_op_info *op, uint32_t place) {
+  return dlrand_param_kind(op, place)->forms & DLRAND_AS_NONE ||
+         (op->op == DLRAND_OP_TRUNCATED_NORMAL && place < 2);
+}
+
 // Whether it is a Key or an Rng.
 static inline bool read_source(PyObject *source, call *draw) {
   if (Py_IS_TYPE(source, &key_type))

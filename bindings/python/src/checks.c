@@ -1,8 +1,7 @@
 // The switches of the determinism and key-reuse checks.
 #include "module.h"
 
-static PyObject *use_deterministic_algorithms(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *use_deterministic_algorithms(PyObject *Py_UNUSED(module), PyObject *arguments) {
   int on = 0, warn_only = 0;
   dlrand_error error = DLRAND_ERROR_INIT;
   if (!PyArg_ParseTuple(arguments, "pp", &on, &warn_only) ||
@@ -11,8 +10,7 @@ static PyObject *use_deterministic_algorithms(PyObject *module, PyObject *argume
   Py_RETURN_NONE;
 }
 
-static PyObject *check_key_reuse(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *check_key_reuse(PyObject *Py_UNUSED(module), PyObject *arguments) {
   int on = 0;
   dlrand_error error = DLRAND_ERROR_INIT;
   if (!PyArg_ParseTuple(arguments, "p", &on) ||
@@ -21,19 +19,15 @@ static PyObject *check_key_reuse(PyObject *module, PyObject *arguments) {
   Py_RETURN_NONE;
 }
 
-static PyObject *checks(PyObject *module, PyObject *unused) {
-  (void)module, (void)unused;
+static PyObject *checks(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(ignored)) {
   return Py_BuildValue(
       "NNN", PyBool_FromLong(dlrand_are_deterministic_algorithms_enabled(context)),
       PyBool_FromLong(dlrand_is_deterministic_algorithms_warn_only_enabled(context)),
       PyBool_FromLong(dlrand_is_key_reuse_check_enabled(context)));
 }
 
-int add_checks(PyObject *module) {
-  static PyMethodDef functions[] = {
-      {"use_deterministic_algorithms", use_deterministic_algorithms, METH_VARARGS, NULL},
-      {"check_key_reuse", check_key_reuse, METH_VARARGS, NULL},
-      {"checks", checks, METH_NOARGS, NULL},
-      {0}};
-  return PyModule_AddFunctions(module, functions);
-}
+PyMethodDef check_functions[] = {
+    {"use_deterministic_algorithms", use_deterministic_algorithms, METH_VARARGS, NULL},
+    {"check_key_reuse", check_key_reuse, METH_VARARGS, NULL},
+    {"checks", checks, METH_NOARGS, NULL},
+    {0}};

@@ -1,12 +1,11 @@
 // The library's statuses and warnings, as Python's.
 #include "module.h"
 
-static PyObject *unsupported, *device_error, *key_reused, *nondeterministic, *doubt;
+static PyObject *unsupported, *device_error, *key_reused, *nondeterministic, *warning_class;
 
 static _Thread_local char kept_warning[sizeof(dlrand_error)];
 
-void keep_warning(void *user, const char *message) {
-  (void)user;
+void keep_warning(void *Py_UNUSED(user), const char *message) {
   (void)snprintf(kept_warning, sizeof kept_warning, "%s", message);
 }
 
@@ -32,7 +31,7 @@ bool failed(dlrand_status status, const dlrand_error *error) {
   char message[sizeof kept_warning];
   memcpy(message, kept_warning, sizeof message);
   kept_warning[0] = '\0';
-  return PyErr_WarnFormat(doubt, 1, "%s", message) < 0;
+  return PyErr_WarnFormat(warning_class, 1, "%s", message) < 0;
 }
 
 static int add_class(PyObject *module, PyObject **made, const char *name, PyObject *base,
@@ -51,6 +50,6 @@ int add_errors(PyObject *module) {
       add_class(module, &nondeterministic, "dlrand.NondeterminismError", PyExc_RuntimeError,
                 "A call's values could differ between runs or machines."))
     return -1;
-  return add_class(module, &doubt, "dlrand.NondeterminismWarning", PyExc_RuntimeWarning,
+  return add_class(module, &warning_class, "dlrand.NondeterminismWarning", PyExc_RuntimeWarning,
                    "What NondeterminismError becomes with warn_only.");
 }

@@ -1,7 +1,7 @@
-// The commonest draws, served without Python code: one key or an Rng, plain scalars, and as the
-// output and a fused op's input either dense NumPy arrays or host tensors that DLPack's exchange
-// API describes. A call that is not plain, or looks wrong, is left to the general way, which
-// explains.
+// The fast path, which serves the commonest draws without Python code: one key or an Rng, built-in
+// scalars, and as the output and a fused op's input either dense NumPy arrays or host tensors that
+// DLPack's exchange API describes. Any other call, or one that looks wrong, is left to the general
+// path, which exfasts.
 #include "call.h"
 
 // Only inline accessors are used, which need no table from NumPy.
@@ -11,8 +11,8 @@
 // Below this many elements, handing the GIL over can cost far more than the fill.
 enum { FEW_ELEMENTS = 1024 };
 
-// `usual_calls` maps an op's name to its code and its usual dtype.
-static PyObject *usual_calls, *array_type, *make_array, *make_array_like, *no_axes;
+// `samplers` maps an op's name to its code and its default dtype.
+static PyObject *samplers, *array_type, *make_array, *make_array_like, *no_axes, *exchange_api_name;
 
 enum { OUT, DTYPE, GLOBAL_SHAPE, OFFSET, CHECK, OPTION_COUNT };
 static PyObject *option_names[OPTION_COUNT];
@@ -23,13 +23,13 @@ typedef struct host_array {
   int64_t shape[DLRAND_MAX_RANK], strides[DLRAND_MAX_RANK];
 } host_array;
 
-typedef struct plain_call {
+typedef struct fast_call {
   call draw;
   PyObject *given[OPTION_COUNT]; // NULL for one that is left out.
   PyObject *input;               // NULL unless the op is fused.
   host_array x, out;
   int64_t global_shape[DLRAND_MAX_RANK], offset[DLRAND_MAX_RANK];
-} plain_call;
+} fast_call;
 
 static dlrand_type type_of(PyArrayObject *array) {
   const PyArray_Descr *dtype = PyArray_DESCR(array);
@@ -66,11 +66,18 @@ static bool describe(PyObject *object, int flags, uint32_t types, host_array *re
   return true;
 }
 
+// A host tensor of one of those types. Returns false, perhaps with an exception.
 static bool describe_exchanged(PyObject *object, uint32_t types, host_array *result) {
+  PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(object), exchange_api_name);
+  const DLPackExchangeAPI *table = capsule ? exchange_table(capsule) : NULL;
+  Py_XDECREF(capsule);
   DLTensor *tensor = &result->tensor;
-  if (!view_exchanged(object, tensor) || tensor->ndim > DLRAND_MAX_RANK ||
+  if (!table || !table->dltensor_from_py_object_no_sync ||
+      table->dltensor_from_py_object_no_sync(object, tensor) || !tensor->data ||
+      tensor->device.device_type != kDLCPU || tensor->ndim > DLRAND_MAX_RANK ||
       !dlrand_type_in(dlrand_type_of(tensor->dtype), types))
     return false;
+  // The producer's layout lasts only until Python code next runs.
   for (int axis = 0; axis < tensor->ndim; axis++) {
     result->shape[axis] = tensor->shape[axis];
     result->strides[axis] = tensor->strides[axis];
@@ -81,12 +88,13 @@ static bool describe_exchanged(PyObject *object, uint32_t types, host_array *res
 }
 
 // The caller describes the input.
-static bool read_params(PyObject *params, plain_call *plain) {
-  call *draw = &plain->draw;
+static bool read_params(PyObject *params, fast_call *fast) {
+  call *draw = &fast->draw;
   if (!PyTuple_Check(params) || PyTuple_GET_SIZE(params) != draw->op->param_count) return false;
-  const bool is_fused = draw->op->op == DLRAND_OP_DROPOUT || draw->op->op == DLRAND_OP_ADD_NOISE;
-  plain->input = is_fused ? PyTuple_GET_ITEM(params, 0) : NULL;
-  if (is_fused) draw->params[0] = dlrand_tensor(&plain->x.tensor);
+  const bool is_fused =
+      draw->op->params[0].kind == DLRAND_KIND_INPUT && draw->op->family != DLRAND_FAMILY_ROW_OP;
+  fast->input = is_fused ? PyTuple_GET_ITEM(params, 0) : NULL;
+  if (is_fused) draw->params[0] = dlrand_tensor(&fast->x.tensor);
   for (uint32_t i = is_fused; i < draw->op->param_count; i++) {
     PyObject *object = PyTuple_GET_ITEM(params, i);
     const dlrand_kind_info *kind = dlrand_param_kind(draw->op, i);
@@ -95,7 +103,7 @@ static bool read_params(PyObject *params, plain_call *plain) {
       draw->params[i] = dlrand_real(PyFloat_AS_DOUBLE(object));
     else if (PyLong_CheckExact(object))
       draw->params[i] = dlrand_int(PyLong_AsLongLongAndOverflow(object, &overflow));
-    else if (object == Py_None && draw->op->op == DLRAND_OP_TRUNCATED_NORMAL && i < 2)
+    else if (object == Py_None && is_optional(draw->op, i))
       draw->params[i] = dlrand_none();
     else if (kind->accepts == DLRAND_STRING_PARAM && PyBytes_CheckExact(object) &&
              PyBytes_GET_SIZE(object) <= UINT32_MAX)
@@ -122,22 +130,22 @@ static bool read_options(PyObject *options, PyObject **given) {
 }
 
 // NumPy would also take a tensor for a shape.
-static bool is_plain_shape(PyObject *shape) {
+static bool is_builtin_shape(PyObject *shape) {
   return shape == Py_None || PyLong_CheckExact(shape) || PyTuple_Check(shape) ||
          PyList_Check(shape);
 }
 
 // A new reference to the array to fill, unless the arguments say what it is in two ways.
-static PyObject *find_output(const plain_call *plain, PyObject *shape, PyObject *usual_dtype) {
-  PyObject *out = plain->given[OUT], *dtype = plain->given[DTYPE];
+static PyObject *find_output(const fast_call *fast, PyObject *shape, PyObject *default_dtype) {
+  PyObject *out = fast->given[OUT], *dtype = fast->given[DTYPE];
   if (out) return shape == Py_None && !dtype ? Py_NewRef(out) : NULL;
-  if (plain->input)
-    return shape == Py_None && !dtype ? PyObject_CallOneArg(make_array_like, plain->input) : NULL;
-  if (!is_plain_shape(shape) ||
-      (shape == Py_None && plain->draw.op->family == DLRAND_FAMILY_ROW_OP))
+  if (fast->input)
+    return shape == Py_None && !dtype ? PyObject_CallOneArg(make_array_like, fast->input) : NULL;
+  if (!is_builtin_shape(shape) ||
+      (shape == Py_None && fast->draw.op->family == DLRAND_FAMILY_ROW_OP))
     return NULL;
   return PyObject_Vectorcall(
-      make_array, (PyObject *[]){shape == Py_None ? no_axes : shape, dtype ? dtype : usual_dtype},
+      make_array, (PyObject *[]){shape == Py_None ? no_axes : shape, dtype ? dtype : default_dtype},
       2, NULL);
 }
 
@@ -154,63 +162,63 @@ static bool read_run_list(PyObject *object, int rank, int64_t *entries) {
   return !overflow;
 }
 
-static bool read_shard(plain_call *plain) {
-  PyObject *whole = plain->given[GLOBAL_SHAPE], *offset = plain->given[OFFSET];
+static bool read_shard(fast_call *fast) {
+  PyObject *whole = fast->given[GLOBAL_SHAPE], *offset = fast->given[OFFSET];
   if (!whole) return !offset;
-  dlrand_options *options = &plain->draw.options;
-  options->shard_rank = plain->out.tensor.ndim - plain->draw.op->event_rank;
-  options->global_shape = plain->global_shape;
-  options->offset = offset ? plain->offset : NULL;
-  return read_run_list(whole, options->shard_rank, plain->global_shape) &&
-         (!offset || read_run_list(offset, options->shard_rank, plain->offset));
+  dlrand_options *options = &fast->draw.options;
+  options->shard_rank = fast->out.tensor.ndim - fast->draw.op->event_rank;
+  options->global_shape = fast->global_shape;
+  options->offset = offset ? fast->offset : NULL;
+  return read_run_list(whole, options->shard_rank, fast->global_shape) &&
+         (!offset || read_run_list(offset, options->shard_rank, fast->offset));
 }
 
-// Returns the op's entry in `usual_calls`, or NULL.
-static PyObject *begin_call(PyObject *name, plain_call *plain) {
-  PyObject *sampler = PyDict_GetItemWithError(usual_calls, name);
+// Returns the op's entry in `samplers`, or NULL.
+static PyObject *begin_call(PyObject *name, fast_call *fast) {
+  PyObject *sampler = PyDict_GetItemWithError(samplers, name);
   if (!sampler) return NULL;
   const uint32_t code = (uint32_t)PyLong_AsLong(PyTuple_GET_ITEM(sampler, 0));
-  plain->draw = (call){.op = dlrand_describe_op(code),
-                       .out = &plain->out.tensor,
-                       .options = {.size = sizeof plain->draw.options}};
-  return sampler;
+  fast->draw = (call){.op = dlrand_describe_op(code),
+                      .out = &fast->out.tensor,
+                      .options = {.size = sizeof fast->draw.options}};
+  return fast->draw.op ? sampler : NULL;
 }
 
-static uint32_t output_types(const plain_call *plain) {
-  return plain->input ? 1U << dlrand_type_of(plain->x.tensor.dtype) : plain->draw.op->types;
+static uint32_t output_types(const fast_call *fast) {
+  return fast->input ? 1U << dlrand_type_of(fast->x.tensor.dtype) : fast->draw.op->types;
 }
 
-static bool run_plain(const call *draw) {
+static bool run_fast(const call *draw) {
   return run(draw, draw->key && draw->op->family != DLRAND_FAMILY_ROW_OP &&
                        dlrand_element_count(draw->out) < FEW_ELEMENTS);
 }
 
 // The arguments are (name, key, shape, params, options). Returns the output, or NULL.
-static PyObject *read_call(PyObject *const *arguments, plain_call *plain) {
-  PyObject *sampler = begin_call(arguments[0], plain);
-  call *draw = &plain->draw;
-  if (!sampler || !read_source(arguments[1], draw) || !read_params(arguments[3], plain) ||
-      (plain->input && !describe(plain->input, 0, draw->op->types, &plain->x)) ||
-      !read_options(arguments[4], plain->given))
+static PyObject *read_call(PyObject *const *arguments, fast_call *fast) {
+  PyObject *sampler = begin_call(arguments[0], fast);
+  call *draw = &fast->draw;
+  if (!sampler || !read_source(arguments[1], draw) || !read_params(arguments[3], fast) ||
+      (fast->input && !describe(fast->input, 0, draw->op->types, &fast->x)) ||
+      !read_options(arguments[4], fast->given))
     return NULL;
-  if (plain->given[CHECK] == Py_False) draw->options.check_flags = DLRAND_NO_CHECK;
-  PyObject *out = find_output(plain, arguments[2], PyTuple_GET_ITEM(sampler, 1));
+  if (fast->given[CHECK] == Py_False) draw->options.check_flags = DLRAND_NO_CHECK;
+  PyObject *out = find_output(fast, arguments[2], PyTuple_GET_ITEM(sampler, 1));
   if (out &&
-      !(describe(out, NPY_ARRAY_WRITEABLE, output_types(plain), &plain->out) && read_shard(plain)))
+      !(describe(out, NPY_ARRAY_WRITEABLE, output_types(fast), &fast->out) && read_shard(fast)))
     Py_CLEAR(out);
   return out;
 }
 
-static PyObject *draw_or(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
-  (void)module;
+static PyObject *draw_or(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                         Py_ssize_t count) {
   if (count != 6) return PyErr_Format(PyExc_TypeError, "draw_or takes 6 arguments");
-  plain_call plain;
-  PyObject *out = read_call(arguments + 1, &plain);
+  fast_call fast;
+  PyObject *out = read_call(arguments + 1, &fast);
   if (!out) {
     PyErr_Clear();
     return PyObject_Vectorcall(arguments[0], arguments + 1, 5, NULL);
   }
-  if (!run_plain(&plain.draw)) Py_CLEAR(out);
+  if (!run_fast(&fast.draw)) Py_CLEAR(out);
   return out;
 }
 
@@ -225,58 +233,54 @@ static bool read_key_words(PyObject *object, dlrand_key *key, call *draw) {
   return true;
 }
 
-static PyObject *fill_exchanged(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
-  (void)module;
+static PyObject *fill_exchanged(PyObject *Py_UNUSED(module), PyObject *const *arguments,
+                                Py_ssize_t count) {
   if (count != 5) return PyErr_Format(PyExc_TypeError, "fill_exchanged takes 5 arguments");
-  plain_call plain;
-  call *draw = &plain.draw;
+  fast_call fast;
+  call *draw = &fast.draw;
   dlrand_key key;
-  if (!begin_call(arguments[0], &plain) ||
+  if (!begin_call(arguments[0], &fast) ||
       !(read_source(arguments[1], draw) || read_key_words(arguments[1], &key, draw)) ||
-      !read_params(arguments[3], &plain) ||
-      (plain.input && !describe_exchanged(plain.input, draw->op->types, &plain.x)) ||
-      !describe_exchanged(arguments[2], output_types(&plain), &plain.out)) {
+      !read_params(arguments[3], &fast) ||
+      (fast.input && !describe_exchanged(fast.input, draw->op->types, &fast.x)) ||
+      !describe_exchanged(arguments[2], output_types(&fast), &fast.out)) {
     PyErr_Clear();
     Py_RETURN_FALSE;
   }
   if (arguments[4] == Py_True) draw->options.check_flags = DLRAND_REPLAY;
-  return run_plain(draw) ? Py_NewRef(Py_True) : NULL;
+  return run_fast(draw) ? Py_NewRef(Py_True) : NULL;
 }
 
 static int list_sampler(PyObject *numpy, const dlrand_op_info *op) {
   if (op->default_type == DLRAND_BFLOAT16) return 0;
   PyObject *entry = Py_BuildValue(
       "IN", op->op, PyObject_CallMethod(numpy, "dtype", "s", dlrand_type_name(op->default_type)));
-  const int status = entry ? PyDict_SetItemString(usual_calls, op->name, entry) : -1;
+  const int status = entry ? PyDict_SetItemString(samplers, op->name, entry) : -1;
   Py_XDECREF(entry);
   return status;
 }
 
-static int look_up_names(PyObject *numpy) {
+int prepare_fast_path(void) {
   static const char *const names[OPTION_COUNT] = {"out", "dtype", "global_shape", "offset",
                                                   "check"};
   for (int i = 0; i < OPTION_COUNT; i++) {
     option_names[i] = PyUnicode_InternFromString(names[i]);
     if (!option_names[i]) return -1;
   }
-  usual_calls = PyDict_New();
-  no_axes = usual_calls ? PyTuple_New(0) : NULL;
-  array_type = no_axes ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
+  exchange_api_name = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
+  samplers = exchange_api_name ? PyDict_New() : NULL;
+  no_axes = samplers ? PyTuple_New(0) : NULL;
+  PyObject *numpy = no_axes ? PyImport_ImportModule("numpy") : NULL;
+  array_type = numpy ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
   make_array = array_type ? PyObject_GetAttrString(numpy, "empty") : NULL;
   make_array_like = make_array ? PyObject_GetAttrString(numpy, "empty_like") : NULL;
   int status = make_array_like ? 0 : -1;
   for (uint32_t op = 1; !status && dlrand_describe_op(op); op++)
     status = list_sampler(numpy, dlrand_describe_op(op));
+  Py_XDECREF(numpy);
   return status;
 }
 
-int add_plain_draws(PyObject *module) {
-  static PyMethodDef functions[] = {
-      {"draw_or", AS_METHOD(draw_or), METH_FASTCALL, NULL},
-      {"fill_exchanged", AS_METHOD(fill_exchanged), METH_FASTCALL, NULL},
-      {0}};
-  PyObject *numpy = PyImport_ImportModule("numpy");
-  const int status = numpy ? look_up_names(numpy) : -1;
-  Py_XDECREF(numpy);
-  return status ? -1 : PyModule_AddFunctions(module, functions);
-}
+PyMethodDef fast_functions[] = {{"draw_or", AS_METHOD(draw_or), METH_FASTCALL, NULL},
+                                {"fill_exchanged", AS_METHOD(fill_exchanged), METH_FASTCALL, NULL},
+                                {0}};

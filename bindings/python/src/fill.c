@@ -5,8 +5,8 @@
 static const DLTensor *read_tensor(PyObject *object, call *draw) {
   if (object == Py_None) return NULL;
   const tensor_object *tensor = (tensor_object *)object;
-  if (Py_IS_TYPE(object, &tensor_type) && (!tensor->is_phantom || draw->options.prepare_only))
-    return &tensor->memory.view;
+  if (Py_IS_TYPE(object, &tensor_type) && (!tensor->is_placeholder || draw->options.prepare_only))
+    return &tensor->view;
   PyErr_SetString(PyExc_TypeError, "a borrowed tensor is needed");
   return NULL;
 }
@@ -43,8 +43,7 @@ static const int64_t *read_run_list(const char *name, PyObject *object, const ca
   return PyErr_Occurred() ? NULL : entries;
 }
 
-static PyObject *fill(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *fill(PyObject *Py_UNUSED(module), PyObject *arguments) {
   call draw = {.options = {.size = sizeof draw.options}};
   dlrand_options *options = &draw.options;
   unsigned code = 0;
@@ -79,7 +78,4 @@ static PyObject *fill(PyObject *module, PyObject *arguments) {
   return run(&draw, false) ? PyLong_FromUnsignedLongLong(scratch_bytes) : NULL;
 }
 
-int add_fills(PyObject *module) {
-  static PyMethodDef functions[] = {{"fill", fill, METH_VARARGS, NULL}, {0}};
-  return PyModule_AddFunctions(module, functions);
-}
+PyMethodDef fill_functions[] = {{"fill", fill, METH_VARARGS, NULL}, {0}};

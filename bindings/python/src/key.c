@@ -11,8 +11,7 @@ PyObject *new_key(const dlrand_key *key) {
   return (PyObject *)made;
 }
 
-static PyObject *parse(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-  (void)type;
+static PyObject *parse(PyTypeObject *Py_UNUSED(type), PyObject *arguments, PyObject *keywords) {
   PyObject *form = NULL;
   if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O:Key", (char *[]){"", NULL}, &form))
     return NULL;
@@ -41,8 +40,7 @@ static PyObject *to_text(PyObject *self) {
   return PyUnicode_FromString(text);
 }
 
-static PyObject *to_bytes(PyObject *self, PyObject *unused) {
-  (void)unused;
+static PyObject *to_bytes(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   char bytes[DLRAND_KEY_BYTES_SIZE];
   size_t length = 0;
   dlrand_error error = DLRAND_ERROR_INIT;
@@ -74,13 +72,11 @@ static PyObject *compare(PyObject *self, PyObject *other, int relation) {
   return PyBool_FromLong(equal == (relation == Py_EQ));
 }
 
-static PyObject *get_generator(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_generator(PyObject *self, void *Py_UNUSED(ignored)) {
   return PyUnicode_FromString(key_of(self)->generator);
 }
 
-static PyObject *get_shape(PyObject *self, void *unused) {
-  (void)self, (void)unused;
+static PyObject *get_shape(PyObject *Py_UNUSED(self), void *Py_UNUSED(ignored)) {
   return PyTuple_New(0);
 }
 
@@ -88,8 +84,7 @@ static Py_ssize_t word_bytes(const dlrand_key *key) {
   return key->word_count * key->word_bits / 8;
 }
 
-static PyObject *get_words(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_words(PyObject *self, void *Py_UNUSED(ignored)) {
   const dlrand_key *key = key_of(self);
   return Py_BuildValue("y#i", (const char *)&key->words, word_bytes(key), key->word_bits);
 }
@@ -128,8 +123,7 @@ PyTypeObject key_type = {
                                  {0}},
 };
 
-static PyObject *make_key(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *make_key(PyObject *Py_UNUSED(module), PyObject *arguments) {
   const char *generator = NULL;
   PyObject *given = NULL;
   dlrand_param seed;
@@ -142,8 +136,7 @@ static PyObject *make_key(PyObject *module, PyObject *arguments) {
   return new_key(&key);
 }
 
-static PyObject *fold_in(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *fold_in(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *parent = NULL, *given = NULL;
   dlrand_param data;
   dlrand_key child;
@@ -155,8 +148,5 @@ static PyObject *fold_in(PyObject *module, PyObject *arguments) {
   return new_key(&child);
 }
 
-int add_keys(PyObject *module) {
-  static PyMethodDef functions[] = {
-      {"make_key", make_key, METH_VARARGS, NULL}, {"fold_in", fold_in, METH_VARARGS, NULL}, {0}};
-  return PyModule_AddType(module, &key_type) ? -1 : PyModule_AddFunctions(module, functions);
-}
+PyMethodDef key_functions[] = {
+    {"make_key", make_key, METH_VARARGS, NULL}, {"fold_in", fold_in, METH_VARARGS, NULL}, {0}};

@@ -1,20 +1,28 @@
-// dlrand._core: the module itself, and the op table as Python sees it.
-#include "module.h"
+// dlrand._core: the module itself, which also exports the op table and the XLA handler.
+#include "call.h"
 
-#include <dlrand/ops.h>
+#include "../../xla/handler.h"
 
 dlrand_context *context;
 
-static PyObject *describe_param(const dlrand_op_info *op, uint32_t place) {
-  const dlrand_kind_info *kind = dlrand_param_kind(op, place);
-  const bool has_default = op->op == DLRAND_OP_TRUNCATED_NORMAL && place < 2;
-  return Py_BuildValue("sNIi", op->params[place].name,
-                       PyBool_FromLong(kind->accepts == DLRAND_INTEGER_PARAM),
-                       kind->forms | (has_default ? DLRAND_AS_NONE : 0U), kind->event_rank);
+static const char *role_of(const dlrand_op_info *op, dlrand_kind kind) {
+  if (kind == DLRAND_KIND_INPUT || kind == DLRAND_KIND_FLOAT32_INPUT) return "input";
+  const dlrand_param_class accepts = dlrand_describe_kind(kind)->accepts;
+  if (accepts == DLRAND_INTEGER_PARAM) return op->writes_keys ? "word" : "integer";
+  return accepts == DLRAND_STRING_PARAM ? "text" : "real";
 }
 
-static PyObject *describe_op(PyObject *module, PyObject *argument) {
-  (void)module;
+// The fields of `Param` in _ops.py.
+static PyObject *describe_param(const dlrand_op_info *op, uint32_t place) {
+  const dlrand_kind kind = op->params[place].kind;
+  const dlrand_kind_info *info = dlrand_describe_kind(kind);
+  return Py_BuildValue("sszNNi", op->params[place].name, role_of(op, kind),
+                       kind == DLRAND_KIND_FLOAT32_INPUT ? "float32" : NULL,
+                       PyBool_FromLong(info->forms & DLRAND_AS_SCALAR),
+                       PyBool_FromLong(is_optional(op, place)), info->event_rank);
+}
+
+static PyObject *describe_op(PyObject *Py_UNUSED(module), PyObject *argument) {
   uint64_t code = 0;
   if (!to_word(argument, &code)) return NULL;
   const dlrand_op_info *op = dlrand_describe_op((uint32_t)code);
@@ -24,9 +32,13 @@ static PyObject *describe_op(PyObject *module, PyObject *argument) {
     PyObject *param = describe_param(op, i);
     if (!param || PyTuple_SetItem(params, i, param) < 0) Py_CLEAR(params);
   }
-  return Py_BuildValue("sssiNN", op->name, dlrand_types_text(op->types).text,
-                       dlrand_type_name(op->default_type), op->event_rank,
-                       PyBool_FromLong(op->family == DLRAND_FAMILY_ROW_OP), params);
+  return Py_BuildValue("sNssiiN", op->name, params, dlrand_types_text(op->types).text,
+                       dlrand_type_name(op->default_type), op->event_rank, op->family,
+                       PyBool_FromLong(op->writes_keys));
+}
+
+static void *handle_xla(xla_frame *frame) {
+  return handle_xla_call(context, frame, NULL);
 }
 
 static PyMethodDef functions[] = {{"describe_op", describe_op, METH_O, NULL}, {0}};
@@ -40,14 +52,24 @@ static bool open_context(void) {
   return context || !failed(dlrand_open(&config, &context, &error), &error);
 }
 
+static int add_names(PyObject *module) {
+  PyTypeObject *types[] = {&backend_type, &key_type, &rng_type, &tensor_type, &word_stream_type};
+  PyMethodDef *tables[] = {check_functions, fast_functions, fill_functions,
+                           key_functions,   rng_functions,  tensor_functions};
+  for (size_t i = 0; i < sizeof types / sizeof(void *); i++)
+    if (PyModule_AddType(module, types[i])) return -1;
+  for (size_t i = 0; i < sizeof tables / sizeof(void *); i++)
+    if (PyModule_AddFunctions(module, tables[i])) return -1;
+  PyObject *capsule = PyCapsule_New(__extension__(void *) handle_xla, NULL, NULL);
+  const int status = PyModule_AddObjectRef(module, "xla_handler", capsule);
+  Py_XDECREF(capsule);
+  return status ? -1 : PyModule_AddStringConstant(module, "version", dlrand_version());
+}
+
 PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void) {
   PyObject *module = PyModule_Create(&definition);
-  if (!module) return NULL;
-  if (add_errors(module) || !open_context() || add_backends(module) || add_checks(module) ||
-      add_fills(module) || add_keys(module) || add_plain_draws(module) || add_rngs(module) ||
-      add_tensors(module) || add_word_streams(module) || add_xla_handler(module) ||
-      PyModule_AddStringConstant(module, "version", dlrand_version()))
+  if (module && (add_errors(module) || !open_context() || prepare_fast_path() || add_names(module)))
     Py_CLEAR(module);
   return module;
 }

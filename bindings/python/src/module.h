@@ -13,13 +13,14 @@ extern dlrand_context *context;
 // For a method table's entry whose function takes other arguments than two objects.
 #define AS_METHOD(function) ((PyCFunction)(void (*)(void))(function))
 
-// Sets `status` to a library call's, made without the GIL.
-#define WITHOUT_GIL(status, call)                                                                  \
-  do {                                                                                             \
+// The status of a library call, made without the GIL.
+#define WITHOUT_GIL(call)                                                                          \
+  __extension__({                                                                                  \
     PyThreadState *const saved_thread = PyEval_SaveThread();                                       \
-    (status) = (call);                                                                             \
+    const dlrand_status call_status = (call);                                                      \
     PyEval_RestoreThread(saved_thread);                                                            \
-  } while (0)
+    call_status;                                                                                   \
+  })
 
 // The library's warning callback. It needs no GIL: `failed` issues the warning later.
 void keep_warning(void *user, const char *message);
@@ -56,16 +57,12 @@ typedef struct backend_object {
 } backend_object;
 extern PyTypeObject backend_type;
 
-// Each adds one file's names to the module, and returns -1 with an exception.
-int add_backends(PyObject *module);
-int add_checks(PyObject *module);
+extern PyTypeObject tensor_type, word_stream_type;
+extern PyMethodDef check_functions[], fast_functions[], fill_functions[], key_functions[],
+    rng_functions[], tensor_functions[];
+
+// Each returns -1 with an exception.
 int add_errors(PyObject *module);
-int add_fills(PyObject *module);
-int add_keys(PyObject *module);
-int add_plain_draws(PyObject *module);
-int add_rngs(PyObject *module);
-int add_tensors(PyObject *module);
-int add_word_streams(PyObject *module);
-int add_xla_handler(PyObject *module);
+int prepare_fast_path(void);
 
 #endif

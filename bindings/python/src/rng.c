@@ -41,26 +41,21 @@ static PyObject *seed(PyObject *self, PyObject *argument) {
   dlrand_param value;
   if (!read_integer("seed", argument, &value)) return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_seed(rng_of(self), value.value.u64, &error));
+  const dlrand_status status = WITHOUT_GIL(dlrand_rng_seed(rng_of(self), value.value.u64, &error));
   return failed(status, &error) ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *initial_seed(PyObject *self, PyObject *unused) {
-  (void)unused;
+static PyObject *initial_seed(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   uint64_t value = 0;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_initial_seed(rng_of(self), &value, &error));
+  const dlrand_status status = WITHOUT_GIL(dlrand_rng_initial_seed(rng_of(self), &value, &error));
   return failed(status, &error) ? NULL : PyLong_FromUnsignedLongLong(value);
 }
 
-static PyObject *next_key(PyObject *self, PyObject *unused) {
-  (void)unused;
+static PyObject *next_key(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   dlrand_key key;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_next_key(rng_of(self), &key, &error));
+  const dlrand_status status = WITHOUT_GIL(dlrand_rng_next_key(rng_of(self), &key, &error));
   return failed(status, &error) ? NULL : new_key(&key);
 }
 
@@ -87,38 +82,35 @@ static PyObject *spawn(PyObject *self, PyObject *argument) {
   dlrand_rng **children = (dlrand_rng **)PyMem_Calloc((size_t)count, sizeof(dlrand_rng *));
   if (!children) return PyErr_NoMemory();
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_spawn(rng_of(self), (size_t)count, children, &error));
+  const dlrand_status status =
+      WITHOUT_GIL(dlrand_rng_spawn(rng_of(self), (size_t)count, children, &error));
   PyObject *list = failed(status, &error) ? NULL : adopt_all(Py_TYPE(self), children, count);
   PyMem_Free((void *)children);
   return list;
 }
 
-static PyObject *get_state(PyObject *self, PyObject *unused) {
-  (void)unused;
+static PyObject *get_state(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   for (;;) { // Another thread changes the length if it seeds a device.
     const size_t length = dlrand_rng_state_size(rng_of(self));
     PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)length);
     if (!bytes) return NULL;
     dlrand_error error = DLRAND_ERROR_INIT;
-    dlrand_status status = DLRAND_OK;
-    WITHOUT_GIL(status,
-                dlrand_rng_get_state(rng_of(self), PyBytes_AS_STRING(bytes), length, &error));
+    const dlrand_status status =
+        WITHOUT_GIL(dlrand_rng_get_state(rng_of(self), PyBytes_AS_STRING(bytes), length, &error));
     const bool is_whole = length == dlrand_rng_state_size(rng_of(self));
     if (!is_whole || failed(status, &error)) Py_CLEAR(bytes);
     if (is_whole) return bytes;
   }
 }
 
-static PyObject *share(PyObject *self, PyObject *unused) {
-  (void)unused;
+static PyObject *share(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   size_t length = 0;
   dlrand_error error = DLRAND_ERROR_INIT;
   if (failed(dlrand_rng_share(rng_of(self), NULL, 0, &length, &error), &error)) return NULL;
   char *bytes = PyMem_Malloc(length);
   if (!bytes) return PyErr_NoMemory();
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_share(rng_of(self), bytes, length, &length, &error));
+  const dlrand_status status =
+      WITHOUT_GIL(dlrand_rng_share(rng_of(self), bytes, length, &length, &error));
   PyObject *result =
       failed(status, &error) ? NULL : PyBytes_FromStringAndSize(bytes, (Py_ssize_t)length);
   PyMem_Free(bytes);
@@ -130,8 +122,8 @@ static PyObject *set_state(PyObject *self, PyObject *argument) {
   Py_ssize_t length = 0;
   if (PyBytes_AsStringAndSize(argument, &bytes, &length) < 0) return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_rng_set_state(rng_of(self), bytes, (size_t)length, &error));
+  const dlrand_status status =
+      WITHOUT_GIL(dlrand_rng_set_state(rng_of(self), bytes, (size_t)length, &error));
   return failed(status, &error) ? NULL : Py_NewRef(Py_None);
 }
 
@@ -167,8 +159,7 @@ static PyObject *default_rng(PyObject *type, PyObject *arguments) {
   return adopt((PyTypeObject *)type, rng);
 }
 
-static PyObject *manual_seed(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *manual_seed(PyObject *Py_UNUSED(module), PyObject *arguments) {
   DLDevice device = {0};
   PyObject *given = NULL;
   dlrand_param value;
@@ -176,14 +167,12 @@ static PyObject *manual_seed(PyObject *module, PyObject *arguments) {
       !read_integer("seed", given, &value))
     return NULL;
   dlrand_error error = DLRAND_ERROR_INIT;
-  dlrand_status status = DLRAND_OK;
-  WITHOUT_GIL(status, dlrand_manual_seed(context, device.device_type ? &device : NULL,
-                                         value.value.u64, &error));
+  const dlrand_status status = WITHOUT_GIL(
+      dlrand_manual_seed(context, device.device_type ? &device : NULL, value.value.u64, &error));
   return failed(status, &error) ? NULL : Py_NewRef(Py_None);
 }
 
-static PyObject *get_generator(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_generator(PyObject *self, void *Py_UNUSED(ignored)) {
   return PyUnicode_FromString(dlrand_rng_generator(rng_of(self)));
 }
 
@@ -219,7 +208,4 @@ PyTypeObject rng_type = {
         (PyGetSetDef[]){{"generator", get_generator, NULL, "Its generator's name.", NULL}, {0}},
 };
 
-int add_rngs(PyObject *module) {
-  static PyMethodDef functions[] = {{"manual_seed", manual_seed, METH_VARARGS, NULL}, {0}};
-  return PyModule_AddType(module, &rng_type) ? -1 : PyModule_AddFunctions(module, functions);
-}
+PyMethodDef rng_functions[] = {{"manual_seed", manual_seed, METH_VARARGS, NULL}, {0}};

@@ -3,52 +3,11 @@
 
 #include <dlrand/validate_tensor.h>
 
-static DLDataType dtype_of_format(const char *format, Py_ssize_t bytes) {
-  DLDataType dtype = {kDLOpaqueHandle, (uint8_t)(8 * bytes), 1};
-  format += *format == '<' || *format == '=' || *format == '@';
-  if (!*format || format[1]) return dtype;
-  if (strchr("efd", *format))
-    dtype.code = kDLFloat;
-  else if (strchr("bhilqn", *format))
-    dtype.code = kDLInt;
-  else if (strchr("BHILQN", *format))
-    dtype.code = kDLUInt;
-  else if (*format == '?')
-    dtype.code = kDLBool;
-  return dtype;
-}
-
-static const char *describe_layout(described_buffer *result) {
-  const Py_buffer *buffer = &result->buffer;
-  if (buffer->ndim > DLRAND_MAX_RANK) return "it has more than 32 axes";
-  result->view = dlrand_host_tensor(buffer->buf, DLRAND_UINT8, buffer->ndim, result->shape);
-  result->view.strides = buffer->strides ? result->strides : NULL;
-  result->view.dtype = dtype_of_format(buffer->format ? buffer->format : "B", buffer->itemsize);
-  for (int axis = 0; axis < buffer->ndim; axis++) {
-    result->shape[axis] = buffer->shape[axis];
-    if (!buffer->strides || result->view.dtype.code == kDLOpaqueHandle) continue;
-    result->strides[axis] = buffer->strides[axis] >> __builtin_ctzl((size_t)buffer->itemsize);
-    if (buffer->shape[axis] > 1 && buffer->strides[axis] & (buffer->itemsize - 1))
-      return "its strides are not whole elements";
-  }
-  return NULL;
-}
-
-static bool describe_buffer(PyObject *object, described_buffer *result) {
-  if (PyObject_GetBuffer(object, &result->buffer, PyBUF_RECORDS_RO) < 0) return false;
-  const char *problem = describe_layout(result);
-  if (!problem) return true;
-  PyBuffer_Release(&result->buffer);
-  PyErr_Format(PyExc_ValueError, "dlrand cannot use this array: %s", problem);
-  return false;
-}
-
 tensor_object *new_tensor(const DLTensor *like) {
   tensor_object *made = (tensor_object *)PyType_GenericAlloc(&tensor_type, 0);
   if (!made || !like) return made;
-  described_buffer *memory = &made->memory;
-  memory->view = (DLTensor){NULL, like->device, like->ndim, like->dtype, memory->shape, NULL, 0};
-  for (int axis = 0; axis < like->ndim; axis++) memory->shape[axis] = like->shape[axis];
+  made->view = (DLTensor){NULL, like->device, like->ndim, like->dtype, made->shape, NULL, 0};
+  for (int axis = 0; axis < like->ndim; axis++) made->shape[axis] = like->shape[axis];
   return made;
 }
 
@@ -57,11 +16,11 @@ static void destroy(PyObject *self) {
   // A deleter may run Python code, which must not find an exception set.
   PyObject *type = NULL, *value = NULL, *traceback = NULL;
   PyErr_Fetch(&type, &value, &traceback);
-  PyBuffer_Release(&tensor->memory.buffer);
+  PyBuffer_Release(&tensor->buffer);
   if (tensor->legacy && tensor->legacy->deleter) tensor->legacy->deleter(tensor->legacy);
   if (tensor->versioned && tensor->versioned->deleter)
     tensor->versioned->deleter(tensor->versioned);
-  if (tensor->allocator) release_on_device(tensor->allocator, tensor->memory.view.data);
+  if (tensor->allocator) release_on_device(tensor->allocator, tensor->view.data);
   Py_XDECREF(tensor->allocator);
   PyErr_Restore(type, value, traceback);
   Py_TYPE(self)->tp_free(self);
@@ -75,30 +34,45 @@ static PyObject *read_export(tensor_object *tensor) {
     PyErr_Format(PyExc_BufferError, "the tensor was exported as DLPack %u, but dlrand reads %d",
                  versioned->version.major, DLPACK_MAJOR_VERSION);
   } else {
-    tensor->memory.view = versioned ? versioned->dl_tensor : tensor->legacy->dl_tensor;
+    tensor->view = versioned ? versioned->dl_tensor : tensor->legacy->dl_tensor;
     tensor->flags = versioned ? versioned->flags : 0;
-    if (!failed(dlrand_check_shape("the tensor", &tensor->memory.view, &error), &error))
+    if (!failed(dlrand_check_shape("the tensor", &tensor->view, &error), &error))
       return (PyObject *)tensor;
   }
   Py_DECREF(tensor);
   return NULL;
 }
 
-static PyObject *from_buffer(PyObject *module, PyObject *arguments) {
-  (void)module;
-  PyObject *object = NULL;
-  int is_bfloat16 = 0;
-  if (!PyArg_ParseTuple(arguments, "Op", &object, &is_bfloat16)) return NULL;
-  tensor_object *tensor = new_tensor(NULL);
-  if (tensor && !describe_buffer(object, &tensor->memory)) Py_CLEAR(tensor);
-  if (!tensor) return NULL;
-  if (is_bfloat16) tensor->memory.view.dtype.code = kDLBfloat;
-  tensor->flags = tensor->memory.buffer.readonly ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
-  return (PyObject *)tensor;
+// Returns why a DLTensor cannot describe the tensor's buffer, or NULL.
+static const char *describe_buffer(tensor_object *tensor, uint8_t type_code) {
+  const Py_buffer *buffer = &tensor->buffer;
+  if (buffer->ndim > DLRAND_MAX_RANK) return "it has more than 32 axes";
+  const DLDataType dtype = {type_code, (uint8_t)(8 * buffer->itemsize), 1};
+  tensor->view =
+      (DLTensor){buffer->buf, {kDLCPU, 0}, buffer->ndim, dtype, tensor->shape, tensor->strides, 0};
+  tensor->flags = buffer->readonly ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  for (int axis = 0; axis < buffer->ndim; axis++) {
+    tensor->shape[axis] = buffer->shape[axis];
+    tensor->strides[axis] = buffer->strides[axis] >> __builtin_ctzl((size_t)buffer->itemsize);
+    if (buffer->shape[axis] > 1 && buffer->strides[axis] & (buffer->itemsize - 1))
+      return "its strides are not whole elements";
+  }
+  return NULL;
 }
 
-static PyObject *from_capsule(PyObject *module, PyObject *capsule) {
-  (void)module;
+static PyObject *from_buffer(PyObject *Py_UNUSED(module), PyObject *arguments) {
+  PyObject *object = NULL;
+  uint8_t type_code = 0;
+  if (!PyArg_ParseTuple(arguments, "Ob", &object, &type_code)) return NULL;
+  tensor_object *tensor = new_tensor(NULL);
+  if (tensor && PyObject_GetBuffer(object, &tensor->buffer, PyBUF_STRIDES) < 0) Py_CLEAR(tensor);
+  const char *problem = tensor ? describe_buffer(tensor, type_code) : NULL;
+  if (!problem) return (PyObject *)tensor;
+  Py_DECREF(tensor);
+  return PyErr_Format(PyExc_ValueError, "dlrand cannot use this array: %s", problem);
+}
+
+static PyObject *from_capsule(PyObject *Py_UNUSED(module), PyObject *capsule) {
   const bool is_legacy = PyCapsule_IsValid(capsule, "dltensor");
   if (!is_legacy && !PyCapsule_IsValid(capsule, "dltensor_versioned"))
     return PyErr_Format(PyExc_TypeError, "__dlpack__ gave %R, not a fresh DLPack capsule", capsule);
@@ -113,8 +87,7 @@ static PyObject *from_capsule(PyObject *module, PyObject *capsule) {
   return read_export(tensor);
 }
 
-// NULL, with no exception, unless the capsule has a table of our major version.
-static const DLPackExchangeAPI *exchange_table(PyObject *capsule) {
+const DLPackExchangeAPI *exchange_table(PyObject *capsule) {
   static const char name[] = "dlpack_exchange_api";
   const DLPackExchangeAPIHeader *table =
       PyCapsule_IsValid(capsule, name) ? PyCapsule_GetPointer(capsule, name) : NULL;
@@ -122,19 +95,7 @@ static const DLPackExchangeAPI *exchange_table(PyObject *capsule) {
   return (const DLPackExchangeAPI *)table;
 }
 
-static PyObject *table_attribute;
-
-bool view_exchanged(PyObject *object, DLTensor *view) {
-  PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(object), table_attribute);
-  const DLPackExchangeAPI *table = capsule ? exchange_table(capsule) : NULL;
-  Py_XDECREF(capsule);
-  return table && table->dltensor_from_py_object_no_sync &&
-         !table->dltensor_from_py_object_no_sync(object, view) && view->data &&
-         view->device.device_type == kDLCPU;
-}
-
-static PyObject *from_exchange(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *from_exchange(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *capsule = NULL, *object = NULL;
   if (!PyArg_ParseTuple(arguments, "OO", &capsule, &object)) return NULL;
   const DLPackExchangeAPI *table = exchange_table(capsule);
@@ -145,7 +106,7 @@ static PyObject *from_exchange(PyObject *module, PyObject *arguments) {
   if (!tensor) return NULL;
   tensor->versioned = export;
   if (!read_export(tensor)) return NULL;
-  const DLDevice device = tensor->memory.view.device;
+  const DLDevice device = tensor->view.device;
   void *stream = NULL;
   if (!dlrand_can_access((DLDevice){kDLCPU, 0}, device) &&
       table->current_work_stream(device.device_type, device.device_id, &stream))
@@ -153,8 +114,7 @@ static PyObject *from_exchange(PyObject *module, PyObject *arguments) {
   return tensor ? Py_BuildValue("NN", tensor, PyLong_FromVoidPtr(stream)) : NULL;
 }
 
-static PyObject *phantom(PyObject *module, PyObject *arguments) {
-  (void)module;
+static PyObject *placeholder(PyObject *Py_UNUSED(module), PyObject *arguments) {
   PyObject *extents = NULL;
   const char *name = NULL;
   unsigned slot = 0;
@@ -167,19 +127,18 @@ static PyObject *phantom(PyObject *module, PyObject *arguments) {
   const DLTensor like = dlrand_host_tensor(NULL, type, rank, shape);
   tensor_object *tensor = new_tensor(&like);
   if (!tensor) return NULL;
-  tensor->is_phantom = true;
+  tensor->is_placeholder = true;
   // So far from real memory and from the other slots that no two overlap.
   const uint64_t address = (slot + 1) * (2 * DLRAND_MAX_SPAN);
-  memcpy((void *)&tensor->memory.view.data, &address, sizeof address);
+  memcpy((void *)&tensor->view.data, &address, sizeof address);
   return (PyObject *)tensor;
 }
 
 static const DLTensor *view_of(PyObject *self) {
-  return &((tensor_object *)self)->memory.view;
+  return &((tensor_object *)self)->view;
 }
 
-static PyObject *get_shape(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_shape(PyObject *self, void *Py_UNUSED(ignored)) {
   PyObject *shape = PyTuple_New(view_of(self)->ndim);
   for (int axis = 0; shape && axis < view_of(self)->ndim; axis++) {
     PyObject *extent = PyLong_FromLongLong(view_of(self)->shape[axis]);
@@ -188,13 +147,11 @@ static PyObject *get_shape(PyObject *self, void *unused) {
   return shape;
 }
 
-static PyObject *get_dtype(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_dtype(PyObject *self, void *Py_UNUSED(ignored)) {
   return PyUnicode_FromString(dlrand_type_name(dlrand_type_of(view_of(self)->dtype)));
 }
 
-static PyObject *get_device(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_device(PyObject *self, void *Py_UNUSED(ignored)) {
   const DLDevice device = view_of(self)->device;
   if (dlrand_can_access((DLDevice){kDLCPU, 0}, device)) Py_RETURN_NONE;
   const DLDevice first_gpu = {kDLCUDA, 0};
@@ -202,8 +159,7 @@ static PyObject *get_device(PyObject *self, void *unused) {
       dlrand_device_text(device.device_type == kDLCUDAManaged ? first_gpu : device).text);
 }
 
-static PyObject *get_protection(PyObject *self, void *unused) {
-  (void)unused;
+static PyObject *get_protection(PyObject *self, void *Py_UNUSED(ignored)) {
   const uint64_t flags = ((tensor_object *)self)->flags;
   if (flags & DLPACK_FLAG_BITMASK_READ_ONLY) return PyUnicode_FromString("is read-only");
   if (!(flags & DLPACK_FLAG_BITMASK_IS_COPIED)) Py_RETURN_NONE;
@@ -222,13 +178,8 @@ PyTypeObject tensor_type = {
                                  {0}},
 };
 
-int add_tensors(PyObject *module) {
-  static PyMethodDef functions[] = {{"from_buffer", from_buffer, METH_VARARGS, NULL},
-                                    {"from_capsule", from_capsule, METH_O, NULL},
-                                    {"from_exchange", from_exchange, METH_VARARGS, NULL},
-                                    {"phantom", phantom, METH_VARARGS, NULL},
-                                    {0}};
-  table_attribute = PyUnicode_InternFromString("__dlpack_c_exchange_api__");
-  if (!table_attribute || PyModule_AddType(module, &tensor_type)) return -1;
-  return PyModule_AddFunctions(module, functions);
-}
+PyMethodDef tensor_functions[] = {{"from_buffer", from_buffer, METH_VARARGS, NULL},
+                                  {"from_capsule", from_capsule, METH_O, NULL},
+                                  {"from_exchange", from_exchange, METH_VARARGS, NULL},
+                                  {"placeholder", placeholder, METH_VARARGS, NULL},
+                                  {0}};

@@ -62,14 +62,13 @@ static PyObject *seek(PyObject *self, PyObject *arguments) {
   Py_RETURN_NONE;
 }
 
-static PyObject *tell(PyObject *self, PyObject *unused) {
-  (void)unused;
+static PyObject *tell(PyObject *self, PyObject *Py_UNUSED(ignored)) {
   const word_stream *stream = (word_stream *)self;
   return Py_BuildValue("NK", new_key(&stream->key),
                        (unsigned long long)stream->start + stream->used);
 }
 
-static PyTypeObject word_stream_type = {
+PyTypeObject word_stream_type = {
     PyVarObject_HEAD_INIT(NULL, 0).tp_name = "dlrand._core.WordStream",
     .tp_basicsize = sizeof(word_stream),
     .tp_flags = Py_TPFLAGS_DEFAULT,
@@ -77,7 +76,3 @@ static PyTypeObject word_stream_type = {
     .tp_methods =
         (PyMethodDef[]){{"seek", seek, METH_VARARGS, NULL}, {"tell", tell, METH_NOARGS, NULL}, {0}},
 };
-
-int add_word_streams(PyObject *module) {
-  return PyModule_AddType(module, &word_stream_type);
-}

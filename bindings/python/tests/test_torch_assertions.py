@@ -50,6 +50,8 @@ MORE = {
                 low, high, inclusive in itertools.product([-128, 127], [127, 128], [False, True])
                 if high < 128 + (not inclusive)],
     "poisson": [{"shape": 99, "rate": np.float64([rate]), "dtype": "int8"} for rate in (9, 126)],
+    "geometric": [{"shape": 99, "p": np.float64([p]), "dtype": "int8"} for p in (0.9, 0.001)],
+    "binomial": [{"n": np.int64([n]), "p": 1, "dtype": "int8"} for n in (127, 128)],
     "beta": [{"a": np.float64([0]), "b": b} for b in (0, 1e-12, 1)],
     "dirichlet": [{"alpha": np.float64([0, other])} for other in (0, 1e-12, 1)],
 }

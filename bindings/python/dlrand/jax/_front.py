@@ -14,7 +14,7 @@ from jax.sharding import NamedSharding, PartitionSpec
 
 from .. import _arrays, _core, _host, _items, _ops
 from .._arrays import Array
-from .._call import rehearse
+from .._call import dry_run
 from .._core import Key
 from .._draw import as_array
 from .._key_batch import KeyBatch, key_data
@@ -27,7 +27,7 @@ from ._primitive import bind
 
 Keys = jax.Array | Key | KeyBatch
 
-_PLAIN_TYPES = frozenset((int, float, bool, str, type(None)))
+_CONSTANT_TYPES = frozenset((int, float, bool, str, type(None)))
 _OPTIONS = (*_ops.COMMON_OPTIONS, "out_sharding")
 
 
@@ -95,11 +95,11 @@ def read_param(param: Param, value: Array) -> Array:
     if has_jax_array(value):
         return jnp.asarray(value)
     array = as_array(param, value)
-    return _as_data("x", array) if param.name == "x" else _host.number_array(param.name, array)
-
-
-def _is_real(param: Param) -> bool:
-    return not param.is_integer and param.name != "x"
+    return (
+        _as_data(param.name, array)
+        if param.role == "input"
+        else _host.number_array(param.name, array)
+    )
 
 
 class _Described(NamedTuple):
@@ -110,7 +110,7 @@ class _Described(NamedTuple):
 def _describe(param: Param, value: Array) -> Array:
     if not isinstance(value, jax.Array):
         return value
-    is_cast = _is_real(param) and value.dtype.kind in "biu"
+    is_cast = param.role == "real" and value.dtype.kind in "biu"
     return _Described(value.shape, "float64" if is_cast else _ops.dtype_of(value))
 
 
@@ -165,7 +165,7 @@ def _take_traced_offset(settings: Settings) -> tuple[Settings, dict[int, jax.Arr
     return settings._replace(offset=fixed), traced
 
 
-def _rehearse(plan: Plan, keys_shape: Shape, params: Sequence[Any], settings: Settings) -> None:
+def _check_traced(plan: Plan, keys_shape: Shape, params: Sequence[Any], settings: Settings) -> None:
     stand_ins: dict[object, int] = {}
 
     def concrete(shape: Shape) -> Shape:
@@ -182,7 +182,7 @@ def _rehearse(plan: Plan, keys_shape: Shape, params: Sequence[Any], settings: Se
     out = concrete(plan.shape), plan.dtype
     generator = GENERATORS[keys_shape[-1]]
     try:
-        rehearse(plan.op, generator, concrete(keys_shape[:-1]), out, known, settings)
+        dry_run(plan.op, generator, concrete(keys_shape[:-1]), out, known, settings)
     except _core.UnsupportedError as error:
         if generator == "philox":
             raise
@@ -212,13 +212,13 @@ def _stage(
     dtype = _read_dtype(op, options.get("dtype"), described)
     settings, traced_offset = _take_traced_offset(_ops.read_settings(op, params, options))
     plan = Plan(name, extents, dtype, (), settings.flags, settings.check_flags)
-    _rehearse(plan, keys_shape, described, settings)
+    _check_traced(plan, keys_shape, described, settings)
 
     axis = None
     if name == "shuffle":
         axis = params[1] = _ops.axis_from_end(params[1], len(extents))
     operands = [
-        _operands.of_array(value, _is_real(param))
+        _operands.of_array(value, param.role == "real")
         if hasattr(value, "shape")
         else _operands.of_scalar(value)
         for param, value in zip(op.params, params, strict=True)
@@ -234,14 +234,14 @@ def _stage(
     return _Staged(plan, tuple(each.array for each in operands), box, traced_offset)
 
 
-def _is_plain(value: object) -> bool:
+def _is_constant(value: object) -> bool:
     if type(value) is tuple:
-        return all(map(_is_plain, value))
-    return type(value) in _PLAIN_TYPES or isinstance(value, (type, np.dtype))
+        return all(map(_is_constant, value))
+    return type(value) in _CONSTANT_TYPES or isinstance(value, (type, np.dtype))
 
 
 @functools.lru_cache(256)
-def _stage_plain(call: tuple[Any, ...], spelling: str, has_x64: bool) -> _Staged:
+def _stage_cached(call: tuple[Any, ...], spelling: str, has_x64: bool) -> _Staged:
     """The spelling tells 1 from 1.0 and True, and 0.0 from -0.0."""
     name, keys_shape, shape, values, options = call
     return _stage(name, keys_shape, shape, values, dict(options))
@@ -267,17 +267,11 @@ def draw(
     keys, keys_shape = read_keys(key)
     if name == "shuffle":
         values = (x := _read_items("x", values[0]), values[1])
-        if _items.has_foreign_dtype(x):
-            return _items.shuffle(  # type: ignore[no-any-return]
-                x,
-                None if shape is None else _ops.checked_shape(shape),
-                options,
-                jnp.arange,
-                lambda places, extents, rest: draw(name, key, extents, (places, values[1]), rest),
-            )
+        if _items.has_unknown_dtype(x):
+            return _items.shuffle(draw, key, shape, values, options, jnp.arange)
     call = name, keys_shape, shape, tuple(values), tuple(options.items())
-    if _is_plain(call):
-        staged = _stage_plain(call, repr(call), jax.enable_x64.value)
+    if _is_constant(call):
+        staged = _stage_cached(call, repr(call), jax.enable_x64.value)
     else:
         staged = _stage(name, keys_shape, shape, values, options)
     if isinstance(keys, DynamicJaxprTracer):  # A program is being compiled in any case.

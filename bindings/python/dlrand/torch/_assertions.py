@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._ops import INCLUSIVE_HIGH, Op
+from .._ops import DISCRETE, INCLUSIVE_HIGH, Op
 
 # As in core/checks/limit_laws.h.
 _LEAST_SHAPE, _LEAST_RIVAL, _MOST_SHAPE = 2.0**-60, 2.0**-28, 2.0**60
@@ -27,7 +27,9 @@ def can_assert(op: Op, params: Sequence[Any], out: Tensor) -> bool:
     checked = [each for each in params[op.has_input :] if isinstance(each, Tensor)]
     return (
         bool(checked)
-        and op.name not in ("key", "fold_in")
+        and not op.writes_keys
+        # An input's values may look like markers, so its op needs a case in `_of_parameters`.
+        and (not op.has_input or op.name in ("dropout", "add_noise"))
         and all(each.device == out.device for each in checked)
         and all(each.dtype.is_signed or each.dtype == torch.bool for each in (out, *checked))
     )
@@ -37,7 +39,8 @@ def _exact(op: Op, params: Sequence[Any], device: torch.device) -> Iterator[Any]
     """Each elementwise parameter as a 64-bit tensor, with no copy from the host."""
     for param, value in zip(op.params, params, strict=True):
         dtype = torch.int64 if param.is_integer else torch.float64
-        if value is None or param.name in ("x", "logits", "cholesky"):
+        is_large = param.role == "input" or (param.event_rank and op.name not in _LIMITS)
+        if value is None or is_large:
             yield value
         elif isinstance(value, Tensor):
             yield value.to(dtype)
@@ -97,7 +100,7 @@ def _of_values(op: Op, out: Tensor) -> Iterator[Tensor]:
         yield out.abs() < torch.finfo(out.dtype).max
     else:
         yield out >= 0
-        if op.name in ("geometric", "poisson"):
+        if op.family == DISCRETE and op.name != "binomial":  # Its n fits, and may be the greatest.
             yield out < torch.iinfo(out.dtype).max
 
 

@@ -17,7 +17,7 @@ def is_dtensor(value: object) -> bool:
     return isinstance(value, torch.Tensor) and hasattr(value, "device_mesh")
 
 
-def _offset_by_trial(tensor: DTensor, axis: int) -> int:
+def _offset_by_distributing(tensor: DTensor, axis: int) -> int:
     """For other kinds of Shard, such as FSDP's over tensor parallelism. No data is sent."""
     from torch.distributed.tensor import Replicate, distribute_tensor
 
@@ -41,7 +41,7 @@ def local_offset(tensor: DTensor) -> list[int]:
     coordinate = mesh.get_coordinate()
     if coordinate is None:
         raise ValueError("this rank is outside the DTensor's mesh, and has no shard of it")
-    offset, extents, unusual = [0] * tensor.ndim, list(tensor.shape), []
+    offset, extents, other_axes = [0] * tensor.ndim, list(tensor.shape), []
     for level, placement in enumerate(tensor.placements):
         if placement.is_replicate():
             continue
@@ -49,14 +49,14 @@ def local_offset(tensor: DTensor) -> list[int]:
             raise UnsupportedError(f"a DTensor's placements must shard or replicate: {placement}")
         axis = placement.dim
         if type(placement) is not Shard:
-            unusual.append(axis)
-        # As torch.chunk cuts: equal pieces, then a shorter one, then empty ones.
-        piece = -(-extents[axis] // mesh.size(level))
-        start = min(piece * coordinate[level], extents[axis])
+            other_axes.append(axis)
+        # As torch.chunk cuts: equal chunks, then a shorter one, then empty ones.
+        chunk = -(-extents[axis] // mesh.size(level))
+        start = min(chunk * coordinate[level], extents[axis])
         offset[axis] += start
-        extents[axis] = min(piece, extents[axis] - start)
-    for axis in unusual:
-        offset[axis] = _offset_by_trial(tensor, axis)
+        extents[axis] = min(chunk, extents[axis] - start)
+    for axis in other_axes:
+        offset[axis] = _offset_by_distributing(tensor, axis)
     return offset
 
 

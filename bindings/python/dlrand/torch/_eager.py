@@ -1,4 +1,4 @@
-"""Plain calls on the CPU go straight to C when nothing is recording them.
+"""The fast path: simple calls on the CPU go straight to C when nothing is recording them.
 
 Each function gives None, with nothing written, for a call that it leaves to the custom op.
 """
@@ -24,14 +24,18 @@ from .._core import Key, fill_exchanged
 from .._ops import OPS
 from ._op import Arguments, apply, is_in_backward, spread
 
-PLAIN_TENSORS = (Tensor, torch.nn.Parameter)
+BASE_TENSORS = (Tensor, torch.nn.Parameter)
 _SHAPES = (tuple, int, torch.Size, list)
 
 # None stands for the default dtype.
-_USUAL_DTYPES = {
-    op.name: None if op.is_differentiable else getattr(torch, op.usual_dtype)
+_DEFAULT_DTYPES = {
+    op.name: None if op.is_differentiable else getattr(torch, op.default_dtype)
     for op in OPS.values()
-    if not op.is_over_rows and not op.has_input
+    if not op.is_row_op and not op.has_input
+}
+# Each of these writes a tensor like its input.
+_FUSED = {
+    op.name for op in OPS.values() if op.has_input and not op.is_row_op and not op.params[0].dtype
 }
 
 
@@ -47,13 +51,13 @@ def is_recorded() -> bool:
     )
 
 
-def _is_plain(key: Any) -> bool:
+def _is_fast(key: Any) -> bool:
     return not is_recorded() and (type(key) is Tensor and key.is_cpu or type(key) is Key)
 
 
 def _is_dense(tensor: Any) -> bool:
     return (
-        type(tensor) in PLAIN_TENSORS
+        type(tensor) in BASE_TENSORS
         and tensor.is_cpu
         and tensor.layout is torch.strided
         and not tensor.is_nested
@@ -62,7 +66,7 @@ def _is_dense(tensor: Any) -> bool:
 
 
 def fold_in(key: Any, data: int) -> Tensor | None:
-    if type(key) is not Tensor or not _is_plain(key):
+    if type(key) is not Tensor or not _is_fast(key):
         return None
     out = torch.empty_like(key)
     return out if fill_exchanged("fold_in", key, out, (data,), is_in_backward()) else None
@@ -94,18 +98,18 @@ class _Dropout(_SingleLevelFunction):
 def draw(
     name: str, key: Any, shape: Any, values: tuple[Any, ...], options: Mapping[str, Any]
 ) -> Tensor | None:
-    if not _is_plain(key):
+    if not _is_fast(key):
         return None
-    if name in _USUAL_DTYPES:
+    if name in _DEFAULT_DTYPES:
         if type(shape) not in _SHAPES or len(options) > ("dtype" in options):
             return None
         dtype = options.get("dtype")
         try:
-            out = torch.empty(shape, dtype=_USUAL_DTYPES[name] if dtype is None else dtype)
+            out = torch.empty(shape, dtype=_DEFAULT_DTYPES[name] if dtype is None else dtype)
         except (TypeError, RuntimeError):
             return None
         return out if fill_exchanged(name, key, out, values, is_in_backward()) else None
-    if options or name not in ("dropout", "add_noise") or not _is_dense(x := values[0]):
+    if options or name not in _FUSED or not _is_dense(x := values[0]):
         return None
     if not (x.requires_grad and torch.is_grad_enabled()):
         return _transform(name, key, values)

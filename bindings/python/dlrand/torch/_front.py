@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,7 +21,7 @@ from .._samplers import Samplers
 from . import _eager, _stateful
 from ._dtensor import is_dtensor, like_whole, local_offset
 from ._op import Arguments, Number, allocate, apply, fill, refuse_meta_inputs, spread
-from ._output import choose_device, choose_order, device_of, usual_dtype
+from ._output import choose_device, choose_order, default_dtype, device_of
 
 Keys = Tensor | Key | KeyBatch
 Source = Keys | Rng
@@ -93,7 +94,7 @@ def read_param(op: Op, param: Param, value: object) -> Array:
         return torch.tensor(scalar, dtype=torch.uint64, device="cpu")
     tensor = value if isinstance(value, Tensor) else _from_host(as_array(param, value))
     is_whole = not tensor.is_floating_point() and not tensor.is_complex()
-    if is_whole and not param.is_integer and param.name != "x":
+    if is_whole and param.role == "real":
         return tensor.double()
     return tensor if op.is_differentiable else tensor.detach()
 
@@ -115,7 +116,7 @@ def _shape(given: object) -> Shape | None:
 def _is_recorded(call: Arguments, out: Tensor | None) -> bool:
     tensors = call.tensors if out is None else [out, *call.tensors]
     return _eager.is_recorded() or any(
-        type(each) not in _eager.PLAIN_TENSORS or _arrays.is_tracked(each) for each in tensors
+        type(each) not in _eager.BASE_TENSORS or _arrays.is_tracked(each) for each in tensors
     )
 
 
@@ -138,7 +139,7 @@ def _draw_jagged(
     name: str, key: Source, whole: Array, values: Sequence[Any], options: Mapping[str, Any]
 ) -> Tensor:
     """The values are those of the packed tensor, `whole.values()`."""
-    if OPS[name].is_over_rows or _has_batch(key):
+    if OPS[name].is_row_op or _has_batch(key):
         raise ValueError("a jagged tensor needs an elementwise sampler and one key")
 
     def packed(value: Array) -> Array:
@@ -164,7 +165,7 @@ def _draw_shard(
 ) -> Tensor:
     """`whole` is the DTensor that gives the layout: the output, `like` or x."""
     op = OPS[name]
-    if op.is_over_rows or options.get("global_shape") is not None or _has_batch(key):
+    if op.is_row_op or options.get("global_shape") is not None or _has_batch(key):
         raise ValueError("a DTensor needs an elementwise sampler, one key, and no global_shape")
     for param, value in zip(op.params, values, strict=True):
         is_shard = is_dtensor(value)
@@ -193,41 +194,36 @@ def _draw(
     shape, dtype = _shape(given_shape), _arrays.dtype_name(options.get("dtype"))
     if name == "shuffle":
         values = (x := _read_items("x", values[0]), values[1])
-        if _items.has_foreign_dtype(x):
-            return _items.shuffle(  # type: ignore[no-any-return]
-                x,
-                shape,
-                options,
-                lambda count: torch.arange(count, device=x.device),
-                lambda places, extents, rest: _draw(name, key, extents, (places, values[1]), rest),
-            )
+        if _items.has_unknown_dtype(x):
+            arange = functools.partial(torch.arange, device=x.device)
+            return _items.shuffle(_draw, key, shape, values, options, arange)
     out = options.get("out")
     model = options.get("like") if out is None else out
     if model is not None and not isinstance(model, Tensor):
         raise TypeError(f"out or like is a {type(model).__name__}; it must be a Tensor")
-    layout: Array = values[0] if model is None and op.has_input else model
-    if isinstance(layout, Tensor) and layout.layout == torch.jagged and shape is None:
-        return _draw_jagged(name, key, layout, values, options)
+    template: Array = values[0] if model is None and op.has_input else model
+    if isinstance(template, Tensor) and template.layout == torch.jagged and shape is None:
+        return _draw_jagged(name, key, template, values, options)
     _refuse_layout("out or like", model)
     for param, value in zip(op.params, values, strict=True):
         _refuse_layout(param.name, value)
     if model is not None:
         described = tuple(model.shape), _ops.dtype_of(model)
         shape, dtype = _ops.follow_model(op, shape, dtype, options, described)
-    if is_dtensor(layout):
-        if shape is not None and shape != tuple(layout.shape):
+    if is_dtensor(template):
+        if shape is not None and shape != tuple(template.shape):
             raise ValueError(f"shape is {shape}, but it must be the DTensor's")
-        return _draw_shard(name, key, layout, values, options)
+        return _draw_shard(name, key, template, values, options)
     if any(is_dtensor(value) for value in values):
         raise TypeError("a parameter is a DTensor, so the output must be one; give it as like=")
 
     rng = key if isinstance(key, Rng) else None
     keys, generator = (_NO_KEY, rng.generator) if rng else read_keys(key)
     params = [read_param(op, *pair) for pair in zip(op.params, values, strict=True)]
-    plain = [0.0 if isinstance(each, Number) else each for each in params]
-    dtype = _ops.choose_dtype(op, dtype or _arrays.dtype_name(usual_dtype(op, values)), plain)
-    extents = _ops.infer_shape(op, keys.shape[:-1], plain) if shape is None else shape
-    settings = _ops.read_settings(op, plain, options)
+    unwrapped = [0.0 if isinstance(each, Number) else each for each in params]
+    dtype = _ops.choose_dtype(op, dtype or _arrays.dtype_name(default_dtype(op, values)), unwrapped)
+    extents = _ops.infer_shape(op, keys.shape[:-1], unwrapped) if shape is None else shape
+    settings = _ops.read_settings(op, unwrapped, options)
     device = choose_device(options.get("device"), model, keys, values)
     if out is not None and (device != out.device or options.get("memory_format") is not None):
         raise TypeError("out has its own device and memory format; give no other")
@@ -244,7 +240,7 @@ def _draw(
         list(extents),
         getattr(torch, dtype),
         device,
-        choose_order(options.get("memory_format"), layout, extents),
+        choose_order(options.get("memory_format"), template, extents),
         None if settings.global_shape is None else list(settings.global_shape),
         None if settings.offset is None else list(settings.offset),
         settings.flags,

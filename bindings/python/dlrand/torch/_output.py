@@ -13,7 +13,7 @@ from .._ops import Op, Shape
 _CHANNELS_LAST_RANKS = {torch.channels_last: 4, torch.channels_last_3d: 5}
 
 
-def usual_dtype(op: Op, values: Sequence[Any]) -> torch.dtype | None:
+def default_dtype(op: Op, values: Sequence[Any]) -> torch.dtype | None:
     """The default dtype; with float tensors, the widest of theirs and float32; or the op's own."""
     if not op.is_differentiable or op.has_input:
         return None
@@ -62,7 +62,7 @@ def _is_slower(tensor: Tensor, first: int, second: int) -> bool:
 
 
 def choose_order(memory_format: Any, model: object, shape: Shape) -> list[int] | None:
-    """The axes from the slowest in memory; None for the usual order. `model` is `like` or x."""
+    """The axes from the slowest in memory; None for row-major order. `model` is `like` or x."""
     if memory_format is None or memory_format == torch.preserve_format:
         is_followed = isinstance(model, Tensor) and model.ndim == len(shape)
         return _order_of(model) if is_followed else None  # type: ignore[arg-type]

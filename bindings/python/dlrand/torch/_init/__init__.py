@@ -54,8 +54,8 @@ def _follow(entry: Entry, chosen: Any, recorder: Recorder, device: torch.device)
         slot.overwrite(lambda shard: shard.fill_(constant))
     elif callable(chosen):
         slot.steps = (_sampler_step(entry, chosen, recorder.key_for(f"{name}..trial")),)
-        trial = slot.evaluate(device, torch.nan if slot.dtype.is_floating_point else 0)
-        if trial.isnan().any():
+        probe = slot.evaluate(device, torch.nan if slot.dtype.is_floating_point else 0)
+        if probe.isnan().any():
             raise ValueError(
                 f"the rule's sampler did not fill {name}; it must write every element of out"
             )

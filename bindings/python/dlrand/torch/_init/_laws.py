@@ -61,10 +61,12 @@ def law_of(op: Any, given: dict[str, Any]) -> Law | None:
     return None
 
 
-def _empty(given: dict[str, Any], usual: torch.dtype | None = None) -> Tensor:
+def _empty(given: dict[str, Any], default: torch.dtype | None = None) -> Tensor:
     if "self" in given:
         return torch.empty_like(given["self"], dtype=given.get("dtype"))
-    return torch.empty(given["size"], dtype=given.get("dtype") or usual, device=given.get("device"))
+    return torch.empty(
+        given["size"], dtype=given.get("dtype") or default, device=given.get("device")
+    )
 
 
 def by_filling(op: Any, given: dict[str, Any]) -> Tensor:

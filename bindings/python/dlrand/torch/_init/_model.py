@@ -22,7 +22,7 @@ def joined(path: str, name: str) -> str:
 
 
 def home_of(tensor: Any, device: torch.device) -> torch.device:
-    """Where the tensor's memory is, or will be. `device` is for a plain one on the meta device."""
+    """Where the tensor's memory is, or will be. `device` is for a meta one that has no mesh."""
     if not tensor.is_meta:
         return local_of(tensor).device
     return torch.device(tensor.device_mesh.device_type) if is_dtensor(tensor) else device
