@@ -1,6 +1,5 @@
 // Other libraries. Each is built in only if its library was found.
-#ifndef DLRAND_BENCH_PEERS_H
-#define DLRAND_BENCH_PEERS_H
+#pragma once
 
 #include "race.h"
 #include "workloads.h"
@@ -24,5 +23,3 @@ static inline void *host_output(const bench_task *task) {
 }
 
 extern const peer MKL_PEER, MKL_MT19937_PEER, MKL_ARS5_PEER, RANDOM123_PEER;
-
-#endif

@@ -1,6 +1,5 @@
 // Timing contenders in alternation, so that a busy or throttled machine slows them all alike.
-#ifndef DLRAND_BENCH_RACE_H
-#define DLRAND_BENCH_RACE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -24,5 +23,3 @@ double median_seconds(const contender *one);
 
 // How many times faster `one` is than `other`, over the rounds.
 spread speed_ratio(const contender *one, const contender *other);
-
-#endif

@@ -1,6 +1,5 @@
 // The benchmark's results, printed as they come and kept for the JSON.
-#ifndef DLRAND_BENCH_REPORT_H
-#define DLRAND_BENCH_REPORT_H
+#pragma once
 
 #include "race.h"
 
@@ -27,5 +26,3 @@ void report_row(report *all, result row);
 
 // It prints why it failed.
 bool report_write_json(const report *all, const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 // The parts of dlrand_bench. Each adds its rows to the report, and ends the program on an error.
-#ifndef DLRAND_BENCH_SECTIONS_H
-#define DLRAND_BENCH_SECTIONS_H
+#pragma once
 
 #include "report.h"
 #include "workloads.h"
@@ -37,5 +36,3 @@ void race_tasks(bench *run, const bench_task *task, const bench_task *base, dlra
 void *use_short_runs(bench_task *task);
 
 __attribute__((format(printf, 1, 2))) dlrand_text row_name(const char *format, ...);
-
-#endif

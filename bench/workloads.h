@@ -1,6 +1,5 @@
 // What is timed, and dlrand's way of running it: through the public API, validation included.
-#ifndef DLRAND_BENCH_WORKLOADS_H
-#define DLRAND_BENCH_WORKLOADS_H
+#pragma once
 
 #include "support/buffer.h"
 
@@ -53,5 +52,3 @@ void run_dlrand(const void *argument);
 void exit_on_error(dlrand_status status, const dlrand_error *error);
 
 double task_bytes(const bench_task *task);
-
-#endif

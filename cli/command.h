@@ -1,7 +1,6 @@
 // What the subcommands share: ending with the right status. Every function in this folder that
 // returns false has complained.
-#ifndef DLRAND_CLI_COMMAND_H
-#define DLRAND_CLI_COMMAND_H
+#pragma once
 
 #include "support/escape.h"
 #include "support/options.h"
@@ -23,5 +22,3 @@ int report_error(const dlrand_error *error);
 
 // Returns `status`, or EXIT_FAILED if standard output could not be written.
 int finish_output(int status);
-
-#endif

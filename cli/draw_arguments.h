@@ -1,6 +1,5 @@
 // Reading the arguments of dlrand draw. Nothing here opens a file or a plugin.
-#ifndef DLRAND_CLI_DRAW_ARGUMENTS_H
-#define DLRAND_CLI_DRAW_ARGUMENTS_H
+#pragma once
 
 #include "command.h"
 #include "stream.h"
@@ -18,5 +17,3 @@ bool takes_scalar(const dlrand_op_info *op, uint32_t param);
 
 // Fills in all but the key and the stream.
 bool read_draw_spec(command_line *given, draw_options *options, draw_spec *spec, writer *out);
-
-#endif

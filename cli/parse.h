@@ -1,6 +1,5 @@
 // Values as people type them. `name` says in a complaint what was being read.
-#ifndef DLRAND_CLI_PARSE_H
-#define DLRAND_CLI_PARSE_H
+#pragma once
 
 #include <dlrand/ops.h>
 
@@ -30,5 +29,3 @@ bool parse_op(const char *text, const dlrand_op_info **op);
 
 // One of `choices`, which ends with NULL.
 bool parse_choice(const char *name, const char *text, const char *const *choices, int *chosen);
-
-#endif

@@ -1,6 +1,5 @@
 // Drawing a tensor of any size in bounded memory: each chunk is a shard of the whole.
-#ifndef DLRAND_CLI_STREAM_H
-#define DLRAND_CLI_STREAM_H
+#pragma once
 
 #include "writer.h"
 
@@ -23,5 +22,3 @@ dlrand_status stream_shards(dlrand_context *context, const dlrand_backend *backe
 bool is_sequence(const draw_spec *spec);
 dlrand_status stream_sequence(dlrand_context *context, const dlrand_backend *backend,
                               const draw_spec *spec, writer *out, dlrand_error *error);
-
-#endif

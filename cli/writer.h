@@ -1,6 +1,5 @@
 // Writing a drawn tensor, a chunk at a time, as text, raw bytes or NumPy's .npy.
-#ifndef DLRAND_CLI_WRITER_H
-#define DLRAND_CLI_WRITER_H
+#pragma once
 
 #include "parse.h"
 
@@ -26,5 +25,3 @@ size_t sample_bytes(const writer *out);
 
 // The first call writes any header too. Failures show in the stream's error flag.
 void write_samples(writer *out, const unsigned char *samples, size_t count);
-
-#endif

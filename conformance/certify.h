@@ -1,6 +1,5 @@
 // The conformance suite, as `dlrand certify` runs it. docs/backends/certifying.md is its manual.
-#ifndef DLRAND_CONFORMANCE_CERTIFY_H
-#define DLRAND_CONFORMANCE_CERTIFY_H
+#pragma once
 
 #include "runner/options.h"
 
@@ -8,5 +7,3 @@
 // passed), 1 if not, and 2 for wrong usage, such as no such case. It forks, so call it before the
 // process starts a thread.
 int certify(const certify_options *options);
-
-#endif

@@ -1,7 +1,6 @@
 // Memory on a backend's device with a copy on the host, so that one piece of code serves both
 // kinds of backend. On the CPU the two are the same memory.
-#ifndef DLRAND_SUPPORT_BUFFER_H
-#define DLRAND_SUPPORT_BUFFER_H
+#pragma once
 
 #include <dlrand.h>
 #include <dlrand/memory.h>
@@ -30,5 +29,3 @@ dlrand_status buffer_wait(const buffer *memory, dlrand_error *error);
 
 // A dense row-major tensor at the buffer's start.
 DLTensor buffer_tensor(const buffer *memory, dlrand_type type, int rank, const int64_t *shape);
-
-#endif

@@ -1,6 +1,5 @@
 // Seeded choices for property tests.
-#ifndef DLRAND_SUPPORT_DICE_H
-#define DLRAND_SUPPORT_DICE_H
+#pragma once
 
 #include <dlrand/kernel/elements.h>
 
@@ -16,5 +15,3 @@ static inline uint64_t roll_bits(dice *die) {
 static inline int64_t roll(dice *die, int64_t least, int64_t most) {
   return least + (int64_t)(roll_bits(die) % (uint64_t)(most - least + 1));
 }
-
-#endif

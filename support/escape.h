@@ -1,7 +1,6 @@
 // Printing text that came from a plugin or a user, so that it stays text. Bytes that are not valid
 // UTF-8 become U+FFFD, and so do control characters where the format cannot spell them.
-#ifndef DLRAND_SUPPORT_ESCAPE_H
-#define DLRAND_SUPPORT_ESCAPE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -19,5 +18,3 @@ void print_terminal_text(FILE *stream, const char *before, const char *text, con
 
 // Prints "dlrand: ..." likewise on standard error, and returns false.
 __attribute__((format(printf, 1, 2))) bool complain(const char *format, ...);
-
-#endif

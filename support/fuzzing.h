@@ -1,6 +1,5 @@
 // What the libFuzzer programs share.
-#ifndef DLRAND_SUPPORT_FUZZING_H
-#define DLRAND_SUPPORT_FUZZING_H
+#pragma once
 
 #include <dlrand.h>
 
@@ -38,5 +37,3 @@ static inline bool accepted(dlrand_status status, const dlrand_error *error) {
   REQUIRE(status == DLRAND_OK || (error->status == status && *error->message));
   return status == DLRAND_OK;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Writing JSON to a stream. Each member of the root, and each object in an array, starts a line, so
 // that the output can be read, and searched with grep.
-#ifndef DLRAND_SUPPORT_JSON_H
-#define DLRAND_SUPPORT_JSON_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -27,5 +26,3 @@ void json_put_text(json_writer *json, const char *name, const char *text);
 void json_put_real(json_writer *json, const char *name, double value);
 void json_put_integer(json_writer *json, const char *name, int64_t value);
 void json_put_bool(json_writer *json, const char *name, bool value);
-
-#endif

@@ -1,6 +1,5 @@
 // Reading a command line.
-#ifndef DLRAND_SUPPORT_OPTIONS_H
-#define DLRAND_SUPPORT_OPTIONS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ typedef struct command_line {
 // operands, or complains. Names must be spelled in full: an abbreviation would break when a later
 // release adds an option.
 bool read_options(command_line *given, const known_option *known, int most_operands);
-
-#endif

@@ -1,7 +1,6 @@
 // A file that appears under its name only when it is whole. A signal that asks the program to end
 // removes what has been written.
-#ifndef DLRAND_SUPPORT_OUTPUT_FILE_H
-#define DLRAND_SUPPORT_OUTPUT_FILE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -24,5 +23,3 @@ bool output_commit(output_file *file);
 
 // Closes the file and leaves no trace of it.
 void output_discard(output_file *file);
-
-#endif

@@ -1,7 +1,6 @@
 // One line of progress on standard error. It shows only on a terminal, and only once the work has
 // taken long enough to wonder about.
-#ifndef DLRAND_SUPPORT_PROGRESS_H
-#define DLRAND_SUPPORT_PROGRESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ void progress_update(progress *line, uint64_t done, uint64_t total);
 
 // Wipes the line: call it at the end, and before printing anything else.
 void progress_clear(progress *line);
-
-#endif

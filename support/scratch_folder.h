@@ -1,6 +1,5 @@
 // A temporary working directory for a group of tests.
-#ifndef DLRAND_SUPPORT_SCRATCH_FOLDER_H
-#define DLRAND_SUPPORT_SCRATCH_FOLDER_H
+#pragma once
 
 #include <ftw.h>
 #include <stdio.h>
@@ -26,5 +25,3 @@ static inline int remove_scratch_folder(void **state) {
   (void)state;
   return chdir("/") != 0 || nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) != 0;
 }
-
-#endif

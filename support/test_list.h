@@ -1,6 +1,5 @@
 // Tests that list themselves, for a test program of one file.
-#ifndef DLRAND_SUPPORT_TEST_LIST_H
-#define DLRAND_SUPPORT_TEST_LIST_H
+#pragma once
 
 #include "testing.h"
 
@@ -37,5 +36,3 @@ static inline int run_defined_tests(CMFixtureFunction setup, CMFixtureFunction t
   const test_list *list = defined_tests();
   return _cmocka_run_group_tests("tests", list->tests, list->count, setup, teardown);
 }
-
-#endif

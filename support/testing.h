@@ -1,6 +1,5 @@
 // cmocka with the headers that it expects first, and what tests in every folder share.
-#ifndef DLRAND_SUPPORT_TESTING_H
-#define DLRAND_SUPPORT_TESTING_H
+#pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -19,5 +18,3 @@ enum { EXIT_SKIPPED = 77 };
   do {                                                                                             \
     if (!strstr(text, part)) fail_msg("\"%s\" does not contain \"%s\"", text, part);               \
   } while (0)
-
-#endif

@@ -1,7 +1,6 @@
 // The layouts that a handler meets in version 0.1 of XLA's FFI (xla/ffi/api/c_api.h), each as far
 // as we read it. They are stated here so that building needs no XLA.
-#ifndef DLRAND_XLA_FFI_H
-#define DLRAND_XLA_FFI_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -117,5 +116,3 @@ typedef struct xla_frame {
   xla_buffers operands, results;
   xla_attributes attributes;
 } xla_frame;
-
-#endif

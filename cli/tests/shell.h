@@ -1,6 +1,5 @@
 // Running the dlrand command as a user does: by name, from a shell, in a scratch folder.
-#ifndef DLRAND_CLI_TESTS_SHELL_H
-#define DLRAND_CLI_TESTS_SHELL_H
+#pragma once
 
 #include "support/scratch_folder.h"
 #include "support/test_list.h"
@@ -31,5 +30,3 @@ static inline void expect_output(const char *line, const char *whole) {
   expect(line, 0, "");
   assert_string_equal(printed, whole);
 }
-
-#endif

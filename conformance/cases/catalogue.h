@@ -1,6 +1,5 @@
 // Every case of the suite. Listing them touches no plugin.
-#ifndef DLRAND_CONFORMANCE_CATALOGUE_H
-#define DLRAND_CONFORMANCE_CATALOGUE_H
+#pragma once
 
 #include "harness/call.h"
 
@@ -85,5 +84,3 @@ case_source add_step_cases, add_acceptance_cases, add_scratch_cases, add_roundin
 case_source add_huge_cases, add_far_cases, add_witness_cases, add_row_step_cases;
 case_source add_forced_draw_cases, add_run_cases, add_order_cases, add_state_cases,
     add_twister_cases;
-
-#endif

@@ -1,6 +1,5 @@
 // Ways to break a valid request. Each stays wrong, with the same status, in later ABI revisions.
-#ifndef DLRAND_CONFORMANCE_FAULTS_H
-#define DLRAND_CONFORMANCE_FAULTS_H
+#pragma once
 
 #include "harness/call.h"
 
@@ -45,5 +44,3 @@ void add_unit_axis(call *c);
 void repeat_one_byte(call *c); // Of a vector of bytes, which is then not dense.
 
 void extra_param(call *c);
-
-#endif

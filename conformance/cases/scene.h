@@ -1,6 +1,5 @@
 // A request's geometry, apart from any op, so that one table of scenes serves every op.
-#ifndef DLRAND_CONFORMANCE_SCENE_H
-#define DLRAND_CONFORMANCE_SCENE_H
+#pragma once
 
 #include "catalogue.h"
 
@@ -46,5 +45,3 @@ typedef struct shuffling {
 
 // Its case's `data` is a shuffling.
 case_body run_shuffling;
-
-#endif

@@ -1,6 +1,5 @@
 // What some groups lend to others.
-#ifndef DLRAND_CONFORMANCE_SHARED_H
-#define DLRAND_CONFORMANCE_SHARED_H
+#pragma once
 
 #include "catalogue.h"
 
@@ -37,5 +36,3 @@ pair_filter broadcasts;
 // A large fill of the generator's typical pair, called in `mode`. A uniform's values are inexact,
 // and some are subnormal.
 bool check_sensitive_fill(generator_id generator, const session *on, float_mode mode, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 // Small things that the whole suite uses.
-#ifndef DLRAND_CONFORMANCE_BASICS_H
-#define DLRAND_CONFORMANCE_BASICS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,5 +20,3 @@ bool unsupported(failure *why, const char *reason);
 
 // As realloc, but it ends the process with a message if there is no memory.
 __attribute__((returns_nonnull)) void *must_reallocate(void *memory, size_t bytes);
-
-#endif

@@ -1,6 +1,5 @@
 // A trial on a device: its memory there, its dlrand_request, and the checks round each call.
-#ifndef DLRAND_CONFORMANCE_CALL_H
-#define DLRAND_CONFORMANCE_CALL_H
+#pragma once
 
 #include "inputs.h"
 #include "sparse.h"
@@ -98,5 +97,3 @@ bool check_run(pair subject, const param_set *params, int64_t length, const sess
 // Checks a refusal by the slot `name`. `error` is what the slot was given, which may be NULL.
 bool check_refused(const char *name, dlrand_status status, dlrand_status expected,
                    const dlrand_error *error, failure *why);
-
-#endif

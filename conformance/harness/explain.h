@@ -1,6 +1,5 @@
 // Putting a failed trial into words.
-#ifndef DLRAND_CONFORMANCE_EXPLAIN_H
-#define DLRAND_CONFORMANCE_EXPLAIN_H
+#pragma once
 
 #include "basics.h"
 #include "trial.h"
@@ -21,5 +20,3 @@ bool explain_stray_write(const char *what, const unsigned char *expected,
 
 // Which of a case's requests it was.
 bool explain_request(const trial *attempt, failure *why);
-
-#endif

@@ -1,6 +1,5 @@
 // The generators that the suite has a reference for.
-#ifndef DLRAND_CONFORMANCE_GENERATORS_H
-#define DLRAND_CONFORMANCE_GENERATORS_H
+#pragma once
 
 #include "reference/fill.h"
 
@@ -28,5 +27,3 @@ dlrand_key generator_key(generator_id generator, ref_key key);
 
 // How many words of that type a key has.
 int64_t key_words(generator_id generator, ref_type type);
-
-#endif

@@ -1,6 +1,5 @@
 // Starting a trial, and giving it its keys, state and tensor parameters.
-#ifndef DLRAND_CONFORMANCE_INPUTS_H
-#define DLRAND_CONFORMANCE_INPUTS_H
+#pragma once
 
 #include "trial.h"
 
@@ -39,5 +38,3 @@ void trial_store_param(trial *self, int which, int64_t number, param_value value
 
 // Bits that are the same in every run.
 uint64_t arbitrary(uint64_t purpose, int64_t number);
-
-#endif

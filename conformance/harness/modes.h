@@ -1,7 +1,6 @@
 // The float modes in which a host may call a plugin. The suite's own arithmetic needs the default
 // one, so a mode is entered just for a call.
-#ifndef DLRAND_CONFORMANCE_MODES_H
-#define DLRAND_CONFORMANCE_MODES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -21,5 +20,3 @@ void mode_enter(float_mode mode);
 
 // Goes back to the default, and returns whether the thread was still in `mode`.
 bool mode_leave(float_mode mode);
-
-#endif

@@ -1,6 +1,5 @@
 // What the rows of the op table are written with.
-#ifndef DLRAND_CONFORMANCE_OP_ROWS_H
-#define DLRAND_CONFORMANCE_OP_ROWS_H
+#pragma once
 
 #include "basics.h"
 #include "op_table.h"
@@ -22,5 +21,3 @@ enum {
   BF16 = 1 << REF_BFLOAT16,
   F64 = 1 << REF_FLOAT64,
 };
-
-#endif

@@ -3,8 +3,7 @@
 //
 // An op's "usual" type and parameters are those of the cases that test something else. The word is
 // part of case names, such as ops/normal/float32/usual.
-#ifndef DLRAND_CONFORMANCE_OP_TABLE_H
-#define DLRAND_CONFORMANCE_OP_TABLE_H
+#pragma once
 
 #include "generators.h"
 #include "sets/sets.h"
@@ -122,5 +121,3 @@ param_set usual_params(pair subject);
 
 bool type_in(ref_type type, uint32_t set);
 DLDataType type_dtype(ref_type type);
-
-#endif

@@ -1,6 +1,5 @@
 // What follows from the roles of an op's parameters.
-#ifndef DLRAND_CONFORMANCE_ROLES_H
-#define DLRAND_CONFORMANCE_ROLES_H
+#pragma once
 
 #include "op_table.h"
 
@@ -35,5 +34,3 @@ bool holds_classes(pair subject, ref_integer n);
 
 // A request with these parameters is refused if it has an index this large.
 uint64_t index_limit(pair subject, const param_set *params);
-
-#endif

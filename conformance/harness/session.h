@@ -1,6 +1,5 @@
 // An open device of the plugin under test.
-#ifndef DLRAND_CONFORMANCE_SESSION_H
-#define DLRAND_CONFORMANCE_SESSION_H
+#pragma once
 
 #include "basics.h"
 #include "modes.h"
@@ -22,5 +21,3 @@ bool session_open(session *self, const char *backend_name, const dlrand_host *ho
 void session_close(session *self);
 
 dlrand_support session_support(const session *self, pair subject);
-
-#endif

@@ -1,8 +1,7 @@
 // Gigabytes of a device's memory, of which only a few windows are ever touched. On the CPU the rest
 // is a read-only mapping, which counts against no limit but that on addresses. It reads as zeros,
 // and a write to it is a crash.
-#ifndef DLRAND_CONFORMANCE_SPARSE_H
-#define DLRAND_CONFORMANCE_SPARSE_H
+#pragma once
 
 #include "session.h"
 #include "support/buffer.h"
@@ -33,5 +32,3 @@ dlrand_status windows_download(const window_set *self, const buffer *copy, dlran
 // Points a tensor at the element that is `first_element` bytes into the host copy.
 void windows_point(const window_set *self, const buffer *copy, uint64_t first_element,
                    DLTensor *tensor);
-
-#endif

@@ -1,7 +1,6 @@
 // What a generator must refuse although `philox` would take it. The groups make the same requests
 // of every generator, and this says what each must answer.
-#ifndef DLRAND_CONFORMANCE_STATUS_H
-#define DLRAND_CONFORMANCE_STATUS_H
+#pragma once
 
 #include "trial.h"
 
@@ -12,5 +11,3 @@
 dlrand_status trial_status(const trial *attempt);
 
 dlrand_status params_status(const param_set *params);
-
-#endif

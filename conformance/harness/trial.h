@@ -1,7 +1,6 @@
 // One request as the reference sees it, with the starting contents of its tensors in host memory.
 // Every tensor lies between guard bytes, which also fill its gaps.
-#ifndef DLRAND_CONFORMANCE_TRIAL_H
-#define DLRAND_CONFORMANCE_TRIAL_H
+#pragma once
 
 #include "modes.h"
 #include "reference/fill.h"
@@ -66,5 +65,3 @@ typedef struct expected_memory {
 
 expected_memory trial_expected(const trial *self);
 void expected_free(expected_memory *self);
-
-#endif

@@ -1,6 +1,5 @@
 // Philox, a key's blocks, and the draws read from them: "Blocks" in docs/spec/streams.md.
-#ifndef DLRAND_REFERENCE_BLOCKS_H
-#define DLRAND_REFERENCE_BLOCKS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -29,5 +28,3 @@ uint32_t ref_digit(ref_stream stream, uint64_t i, uint32_t attempt, uint32_t dom
 // The stream with this seed whose block j, at this attempt and domain, is `wanted`.
 ref_stream ref_stream_giving(ref_block wanted, uint64_t seed, uint64_t j, uint32_t attempt,
                              uint32_t domain);
-
-#endif

@@ -1,6 +1,5 @@
 // "Counts" in docs/spec/scalars.md.
-#ifndef DLRAND_REFERENCE_COUNTS_H
-#define DLRAND_REFERENCE_COUNTS_H
+#pragma once
 
 #include "draws.h"
 
@@ -9,5 +8,3 @@ bool ref_is_trial_count(ref_type t, ref_integer n);
 
 // The parameters are good, and the draws' A is float64. They are left at the attempt taken.
 double ref_draw_binomial(ref_draws *from, double n, double p);
-
-#endif

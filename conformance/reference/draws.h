@@ -1,6 +1,5 @@
 // An element's draws at one attempt: "Common rules" and "Maths" in docs/spec/scalars.md.
-#ifndef DLRAND_REFERENCE_DRAWS_H
-#define DLRAND_REFERENCE_DRAWS_H
+#pragma once
 
 #include "ops.h"
 
@@ -23,5 +22,3 @@ double ref_draw_z(ref_draws from, uint32_t s);
 double ref_draw_v(ref_draws from, uint32_t s);
 double ref_draw_u(ref_draws from, uint32_t s);
 double ref_draw_e(ref_draws from, uint32_t s);
-
-#endif

@@ -1,6 +1,5 @@
 // A whole output: "Which key, index and parameters an element has" in docs/spec/streams.md.
-#ifndef DLRAND_REFERENCE_FILL_H
-#define DLRAND_REFERENCE_FILL_H
+#pragma once
 
 #include "ops.h"
 
@@ -67,5 +66,3 @@ void ref_fill_samples(const ref_request *request, int64_t first, int64_t count);
 // Writes the output of a valid request. xla has its own, for the sake of its state.
 typedef void ref_filler(const ref_request *request);
 ref_filler ref_fill;
-
-#endif

@@ -1,6 +1,5 @@
 // "The gamma family" in docs/spec/scalars.md.
-#ifndef DLRAND_REFERENCE_GAMMA_H
-#define DLRAND_REFERENCE_GAMMA_H
+#pragma once
 
 #include "draws.h"
 
@@ -15,5 +14,3 @@ ref_gamma_pair ref_settled_gamma(ref_draws *from, double alpha);
 
 // size(g, b - m).
 double ref_gamma_size(ref_type a, ref_gamma_pair pair, double m);
-
-#endif

@@ -1,6 +1,5 @@
 // The floats of "What `threefry` and `nx` share" in docs/spec/threefry.md.
-#ifndef DLRAND_REFERENCE_GENERATOR_RULES_H
-#define DLRAND_REFERENCE_GENERATOR_RULES_H
+#pragma once
 
 #include "ops.h"
 #include "threefry.h"
@@ -36,5 +35,3 @@ ref_value ref_located(ref_format format, const ref_element *element, double x);
 ref_value ref_located_gumbel(ref_format format, const ref_element *element, double g);
 
 ref_value ref_uniform_by(ref_generator_rules rules, const ref_element *element);
-
-#endif

@@ -1,8 +1,7 @@
 // Float arithmetic and the functions of docs/spec/streams.md and docs/spec/scalars.md. `a` is the
 // arithmetic type, float32 or float64, and every operand is a value of it. The thread must be in
 // the default float mode.
-#ifndef DLRAND_REFERENCE_MATHS_H
-#define DLRAND_REFERENCE_MATHS_H
+#pragma once
 
 #include "types.h"
 
@@ -37,5 +36,3 @@ ref_point ref_near_axis(ref_type a, double x);
 
 // t counts 2^-24 of a turn in float32, and 2^-53 in float64.
 ref_point ref_cos_sin(ref_type a, uint64_t t);
-
-#endif

@@ -1,6 +1,5 @@
 // docs/spec/mt19937.md. An op draws its whole output from the state at the first element.
-#ifndef DLRAND_REFERENCE_MT19937_H
-#define DLRAND_REFERENCE_MT19937_H
+#pragma once
 
 #include "ops.h"
 
@@ -27,5 +26,3 @@ uint32_t ref_twister_untemper(uint32_t word);
 
 ref_op ref_mt19937_key, ref_mt19937_uniform, ref_mt19937_normal, ref_mt19937_randint;
 ref_op ref_mt19937_permutation;
-
-#endif

@@ -3,8 +3,7 @@
 // The reference is a second reading of the specification. It shares no code with the ABI's helpers
 // or any backend, so that a mistake there cannot vouch for itself, and it favours the
 // specification's own wording over speed.
-#ifndef DLRAND_REFERENCE_OPS_H
-#define DLRAND_REFERENCE_OPS_H
+#pragma once
 
 #include "blocks.h"
 #include "rows.h"
@@ -67,5 +66,3 @@ ref_op ref_dropout, ref_add_noise, ref_stochastic_round;
 
 ref_op ref_dirichlet, ref_multivariate_normal, ref_multinomial;
 ref_op ref_categorical, ref_choice, ref_permutation, ref_shuffle;
-
-#endif

@@ -1,6 +1,5 @@
 // One sample's part of a row parameter: docs/spec/rows.md.
-#ifndef DLRAND_REFERENCE_ROWS_H
-#define DLRAND_REFERENCE_ROWS_H
+#pragma once
 
 #include "types.h"
 
@@ -23,5 +22,3 @@ bool ref_are_good_weights(ref_row row);
 
 // Zeroed room for a table of the row's length. It ends the process if there is none.
 __attribute__((returns_nonnull)) void *ref_allocate(int64_t count, size_t size);
-
-#endif

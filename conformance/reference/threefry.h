@@ -1,7 +1,6 @@
 // Threefry, and the keys and draws that `threefry` and `nx` make of it: docs/spec/threefry.md.
 // A key (k0, k1) is a ref_key whose seed is k0 + 2^32 * k1.
-#ifndef DLRAND_REFERENCE_THREEFRY_H
-#define DLRAND_REFERENCE_THREEFRY_H
+#pragma once
 
 #include "blocks.h"
 
@@ -24,5 +23,3 @@ uint64_t ref_draw(ref_generator_rules rules, ref_stream stream, int bits, uint64
 
 // Child i of a split into `count`.
 ref_stream ref_child(ref_generator_rules rules, ref_stream stream, uint64_t i, uint64_t count);
-
-#endif

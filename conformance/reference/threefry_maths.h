@@ -1,6 +1,5 @@
 // "Maths in float32" and "Maths in float64" of `threefry`, in docs/spec/threefry.md.
-#ifndef DLRAND_REFERENCE_THREEFRY_MATHS_H
-#define DLRAND_REFERENCE_THREEFRY_MATHS_H
+#pragma once
 
 #include "types.h"
 
@@ -8,5 +7,3 @@
 double ref_jax_log(ref_type a, double v);
 double ref_jax_log1p(ref_type a, double x);
 double ref_jax_erfinv(ref_type a, double u);
-
-#endif

@@ -1,6 +1,5 @@
 // The value of one element, for each op of docs/spec/threefry.md.
-#ifndef DLRAND_REFERENCE_THREEFRY_OPS_H
-#define DLRAND_REFERENCE_THREEFRY_OPS_H
+#pragma once
 
 #include "fill.h"
 
@@ -16,5 +15,3 @@ ref_op ref_nx_choice, ref_nx_permutation, ref_nx_shuffle;
 // An xla key is a ref_key with the seed s1:s0 and the offset s3:s2.
 ref_op ref_xla_key, ref_xla_bits;
 ref_filler ref_xla_fill;
-
-#endif

@@ -1,6 +1,5 @@
 // The dtypes of docs/spec/streams.md, and rounding to them.
-#ifndef DLRAND_REFERENCE_TYPES_H
-#define DLRAND_REFERENCE_TYPES_H
+#pragma once
 
 #include <float.h>
 #include <math.h>
@@ -58,5 +57,3 @@ double ref_round_down(ref_type type, double value);      // of a value from -lar
 double ref_next_below(ref_type type, double value);      // `value` is a finite value of the type
 uint64_t ref_float_to_bits(ref_type type, double value); // rounds; any NaN becomes the marker
 double ref_float_from_bits(ref_type type, uint64_t bits);
-
-#endif

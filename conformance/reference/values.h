@@ -1,6 +1,5 @@
 // Reading parameters and making values: "Common rules" in docs/spec/scalars.md.
-#ifndef DLRAND_REFERENCE_VALUES_H
-#define DLRAND_REFERENCE_VALUES_H
+#pragma once
 
 #include "ops.h"
 
@@ -23,5 +22,3 @@ ref_value ref_at_attempt(ref_value value, uint32_t attempt);
 
 ref_value ref_nan_marker(ref_type t);
 ref_value ref_all_bits_marker(ref_type t);
-
-#endif

@@ -1,6 +1,5 @@
 // A forked process that answers questions, and that may crash, hang, exit or print instead.
-#ifndef DLRAND_CONFORMANCE_CHILD_H
-#define DLRAND_CONFORMANCE_CHILD_H
+#pragma once
 
 #include "harness/basics.h"
 
@@ -26,5 +25,3 @@ child_state child_ask(child *self, const void *question, size_t question_size, v
 
 // Kills the child, if there is one, and whatever it started.
 void child_stop(child *self);
-
-#endif

@@ -1,6 +1,5 @@
 // What a plugin says about itself. It is plain data, so that a worker can send it.
-#ifndef DLRAND_CONFORMANCE_CLAIMS_H
-#define DLRAND_CONFORMANCE_CLAIMS_H
+#pragma once
 
 #include "harness/session.h"
 
@@ -25,5 +24,3 @@ void claims_terminate(claims *self);
 
 bool claims_emulated(const claims *self);
 size_t claims_untested_count(const claims *self);
-
-#endif

@@ -1,6 +1,5 @@
 // What a run is asked to do.
-#ifndef DLRAND_CONFORMANCE_OPTIONS_H
-#define DLRAND_CONFORMANCE_OPTIONS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -29,5 +28,3 @@ typedef struct certify_options {
   bool list_only;                     // --list: print case names and run nothing
   bool list_groups;                   // --groups: print what each group tests and run nothing
 } certify_options;
-
-#endif

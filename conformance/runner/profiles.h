@@ -1,6 +1,5 @@
 // What each profile requires of a plugin.
-#ifndef DLRAND_CONFORMANCE_PROFILES_H
-#define DLRAND_CONFORMANCE_PROFILES_H
+#pragma once
 
 #include "harness/op_table.h"
 #include "options.h"
@@ -12,5 +11,3 @@ bool profile_allows_flushing(certify_profile profile);
 
 // The one to aim at after earning `profile`. CERTIFY_PROFILE_COUNT stands for none, on both sides.
 certify_profile profile_after(certify_profile profile);
-
-#endif

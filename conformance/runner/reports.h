@@ -1,6 +1,5 @@
 // The three forms of a run's report. docs/backends/certifying.md describes them.
-#ifndef DLRAND_CONFORMANCE_REPORTS_H
-#define DLRAND_CONFORMANCE_REPORTS_H
+#pragma once
 
 #include "results.h"
 
@@ -10,5 +9,3 @@ typedef void report_writer(FILE *stream, const results *found);
 
 // The text report is for a plugin that opened.
 report_writer write_text_report, write_json_report, write_junit_report;
-
-#endif

@@ -1,6 +1,5 @@
 // What a run found, and what follows from it. The three reports are views of this.
-#ifndef DLRAND_CONFORMANCE_RESULTS_H
-#define DLRAND_CONFORMANCE_RESULTS_H
+#pragma once
 
 #include "cases/catalogue.h"
 #include "claims.h"
@@ -77,5 +76,3 @@ const char *results_verdict(const results *self);
 
 // A shell command that runs one case again. The caller frees it.
 char *results_rerun_command(const results *self, size_t index);
-
-#endif

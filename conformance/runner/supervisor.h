@@ -1,10 +1,7 @@
 // Runs the cases in worker processes, so that the plugin is never loaded into this one.
-#ifndef DLRAND_CONFORMANCE_SUPERVISOR_H
-#define DLRAND_CONFORMANCE_SUPERVISOR_H
+#pragma once
 
 #include "results.h"
 
 // Records a result for every case. No worker is left when it returns.
 void supervise(results *found);
-
-#endif

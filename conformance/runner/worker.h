@@ -1,6 +1,5 @@
 // The only code that runs beside a plugin. A worker loads it on the first order and keeps it open.
-#ifndef DLRAND_CONFORMANCE_WORKER_H
-#define DLRAND_CONFORMANCE_WORKER_H
+#pragma once
 
 #include "cases/catalogue.h"
 #include "claims.h"
@@ -19,5 +18,3 @@ typedef struct worker_reply {
 
 // A body for child_start. Its argument is the backend's name.
 void worker_serve(int channel, const void *backend_name);
-
-#endif

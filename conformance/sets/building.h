@@ -1,6 +1,5 @@
 // What the lists of parameter sets are built with.
-#ifndef DLRAND_CONFORMANCE_SETS_BUILDING_H
-#define DLRAND_CONFORMANCE_SETS_BUILDING_H
+#pragma once
 
 #include "sets.h"
 
@@ -55,5 +54,3 @@ double least_overflow(ref_type type);
 // The next values of the type's arithmetic type.
 double just_below(ref_type type, double value);
 double just_above(ref_type type, double value);
-
-#endif

@@ -1,6 +1,5 @@
 // The entries of parameters that must be tensors.
-#ifndef DLRAND_CONFORMANCE_PATTERNS_H
-#define DLRAND_CONFORMANCE_PATTERNS_H
+#pragma once
 
 #include "reference/types.h"
 
@@ -48,5 +47,3 @@ pattern both_largest;    // As that, of either sign.
 pattern special_values;  // Zeros, the ends of the finite range, infinities and NaN.
 pattern lower_triangle;  // As either_side, with NaN above the diagonal.
 pattern diagonal;        // The size on it, and +0 elsewhere.
-
-#endif

@@ -1,7 +1,6 @@
 // The parameters that each op is tried with. They are passed as they are, and they are also the
 // elements and rows of larger tensors, where the refused ones give markers.
-#ifndef DLRAND_CONFORMANCE_SETS_H
-#define DLRAND_CONFORMANCE_SETS_H
+#pragma once
 
 #include "patterns.h"
 #include "reference/ops.h"
@@ -70,5 +69,3 @@ param_source threefry_bernoulli_params, threefry_randint_params, threefry_catego
 param_source nx_uniform_params, nx_located_params, nx_randint_params;
 param_source sorted_params, bounded_choice_params, scanned_choice_params, ranked_choice_params;
 param_source mt19937_randint_params, mt19937_permutation_params;
-
-#endif

@@ -1,6 +1,5 @@
 // Running the suite on a test plugin, and reading back all that it wrote.
-#ifndef DLRAND_CONFORMANCE_TESTS_RUNNING_H
-#define DLRAND_CONFORMANCE_TESTS_RUNNING_H
+#pragma once
 
 #include "certify.h"
 #include "support/testing.h"
@@ -28,5 +27,3 @@ size_t count_of(const run *done, const char *result);
 
 // The first case with that result; there must be one.
 const json_t *first_case(const run *done, const char *result);
-
-#endif

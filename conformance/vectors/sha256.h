@@ -1,6 +1,5 @@
 // SHA-256 (FIPS 180-4), for the digests of long vectors.
-#ifndef DLRAND_CONFORMANCE_SHA256_H
-#define DLRAND_CONFORMANCE_SHA256_H
+#pragma once
 
 #include <stddef.h>
 
@@ -9,5 +8,3 @@ typedef struct sha256_digest {
 } sha256_digest;
 
 sha256_digest sha256(const unsigned char *message, size_t size);
-
-#endif

@@ -1,7 +1,6 @@
 // The frozen vectors of each generator's NAME.txt, which the build embeds. docs/spec/vectors.md
 // gives the format.
-#ifndef DLRAND_CONFORMANCE_VECTORS_H
-#define DLRAND_CONFORMANCE_VECTORS_H
+#pragma once
 
 #include "harness/inputs.h"
 
@@ -29,5 +28,3 @@ trial vector_start_trial(const frozen_vector *vector);
 
 // What the reference gives for the vector's request, spelt as in the file.
 void vector_compute(const frozen_vector *vector, char output[VECTOR_OUTPUT_SIZE]);
-
-#endif

@@ -1,6 +1,5 @@
 // A draw on its way to a plugin.
-#ifndef DLRAND_CORE_CALL_H
-#define DLRAND_CORE_CALL_H
+#pragma once
 
 #include "loader/context.h"
 
@@ -34,5 +33,3 @@ static inline dlrand_status dlrand_generate_request(const draw_call *call, dlran
     return dlrand_generate_with_scratch(call, error);
   return call->generator->generate(call->backend->device, &call->request, error);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Walking strided host tensors together, a line at a time and in row-major order.
-#ifndef DLRAND_CORE_LINES_H
-#define DLRAND_CORE_LINES_H
+#pragma once
 
 #include <dlrand/ops.h>
 
@@ -36,5 +35,3 @@ dlrand_text dlrand_index_text(const int64_t *shape, int rank, uint64_t position)
 
 // `from` has the dtype of `to`, and broadcasts to it.
 void dlrand_copy_elements(const DLTensor *to, const DLTensor *from);
-
-#endif

@@ -1,6 +1,5 @@
 // Reading a call's options.
-#ifndef DLRAND_CORE_OPTIONS_H
-#define DLRAND_CORE_OPTIONS_H
+#pragma once
 
 #include <dlrand.h>
 #include <dlrand/ops.h>
@@ -31,5 +30,3 @@ DLRAND_FN dlrand_status dlrand_check_options(const dlrand_options *options, dlra
 // Checks the options' shard, and sets the request's index map to it. `strides` is storage for that.
 dlrand_status dlrand_map_shard(const dlrand_options *options, const dlrand_op_info *op,
                                dlrand_request *request, int64_t *strides, dlrand_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 // A call's temporary tensors, and moving elements between its device and the host. On a device
 // these wait for the call's stream.
-#ifndef DLRAND_CORE_STAGING_H
-#define DLRAND_CORE_STAGING_H
+#pragma once
 
 #include "call.h"
 #include "lines.h"
@@ -34,5 +33,3 @@ dlrand_status dlrand_write_from_host(const draw_call *call, const DLTensor *to,
 
 // Returns `status`, or else a fault of the pending work. Even a failure may have left some.
 dlrand_status dlrand_finish_work(const draw_call *call, dlrand_status status, dlrand_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The checks of a call as a whole. Those of its parameters are in parameters.h.
-#ifndef DLRAND_CORE_CHECKS_H
-#define DLRAND_CORE_CHECKS_H
+#pragma once
 
 #include "call/call.h"
 
@@ -23,5 +22,3 @@ dlrand_status dlrand_refuse_nondeterminism(uint32_t checks, const draw_call *cal
                                            const char *cause, dlrand_error *error);
 void dlrand_warn_of_nondeterminism(const dlrand_context *context, uint32_t checks,
                                    const draw_call *call, const char *cause);
-
-#endif

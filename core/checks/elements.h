@@ -1,7 +1,6 @@
 // Refusing the elements of tensor parameters that break a rule, by name and index. The request is
 // valid and not empty, and all here needs the default float mode.
-#ifndef DLRAND_CORE_ELEMENTS_H
-#define DLRAND_CORE_ELEMENTS_H
+#pragma once
 
 #include "extremes.h"
 #include "rules.h"
@@ -20,5 +19,3 @@ dlrand_status dlrand_check_elements(const sample_rules *rules,
 // Of the parameters with an event axis.
 dlrand_status dlrand_check_rows(const dlrand_request *request,
                                 const read_param params[DLRAND_MAX_PARAMS], dlrand_error *error);
-
-#endif

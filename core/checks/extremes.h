@@ -1,6 +1,5 @@
 // The least and the greatest element of host memory, at the speed of reading it.
-#ifndef DLRAND_CORE_EXTREMES_H
-#define DLRAND_CORE_EXTREMES_H
+#pragma once
 
 #include <dlrand.h>
 
@@ -20,5 +19,3 @@ extremes dlrand_line_extremes(tensor_line line);
 
 // A large tensor is read on the backend's threads, if it lends them.
 extremes dlrand_tensor_extremes(const dlrand_backend *backend, const DLTensor *tensor);
-
-#endif

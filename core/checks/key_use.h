@@ -1,6 +1,5 @@
 // One use of a key, as the key-reuse check remembers it.
-#ifndef DLRAND_CORE_KEY_USE_H
-#define DLRAND_CORE_KEY_USE_H
+#pragma once
 
 #include "call/call.h"
 
@@ -73,5 +72,3 @@ bool dlrand_bounds_meet(const use_bounds *a, const use_bounds *b);
 
 // Such as "normal (56 x float32)".
 dlrand_text dlrand_use_text(const key_use *use);
-
-#endif

@@ -1,8 +1,7 @@
 // Shape parameters at or near a limit of their law, and so outside a plugin's range. The plugin
 // gets the nearest value that it takes, and where a shape is 0 the library then writes the limit.
 // All here needs the default float mode.
-#ifndef DLRAND_CORE_LIMIT_LAWS_H
-#define DLRAND_CORE_LIMIT_LAWS_H
+#pragma once
 
 #include "call/staging.h"
 
@@ -27,5 +26,3 @@ dlrand_status dlrand_move_tensor_into_range(const draw_call *call, uint32_t para
 // `shapes` has a float64 host tensor for each parameter that may hold a 0, and otherwise NULL.
 dlrand_status dlrand_write_limits(const draw_call *call, const DLTensor *const shapes[2],
                                   dlrand_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // Checking a call's parameters on its way to the plugin.
-#ifndef DLRAND_CORE_PARAMETERS_H
-#define DLRAND_CORE_PARAMETERS_H
+#pragma once
 
 #include "call/call.h"
 #include "trivially_valid.h"
@@ -22,5 +21,3 @@ DLRAND_FN dlrand_status dlrand_check_and_generate(const draw_call *call, dlrand_
   return dlrand_is_trivially_valid(&call->request) ? dlrand_generate_request(call, error)
                                                    : dlrand_check_params_and_run(call, NULL, error);
 }
-
-#endif

@@ -1,8 +1,7 @@
 // The library's rules for one sample's parameters. They are philox's for every generator, and then
 // refuse what a plugin would draw although the dtype or the defaults make it another law.
 // All here needs the default float mode.
-#ifndef DLRAND_CORE_RULES_H
-#define DLRAND_CORE_RULES_H
+#pragma once
 
 #include <dlrand.h>
 #include <dlrand/ops.h>
@@ -38,5 +37,3 @@ static inline bool dlrand_is_elementwise(const dlrand_op_info *op, uint32_t para
 // `params` stand for the request's, with a scalar for each that is elementwise.
 dlrand_status dlrand_judge_sample(const sample_rules *rules, const dlrand_param *params,
                                   dlrand_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // How much of a law lies beyond the range of a dtype, where its values would saturate.
-#ifndef DLRAND_CORE_TAILS_H
-#define DLRAND_CORE_TAILS_H
+#pragma once
 
 #include <dlrand/abi.h>
 
@@ -10,5 +9,3 @@
 // For parameters that the specification allows. It is exact for the laws with a closed form, and
 // otherwise an upper bound that is tight near DLRAND_MOST_OVERFLOW.
 double dlrand_overflow_share(uint32_t op, const double *values, DLDataType dtype);
-
-#endif

@@ -1,7 +1,6 @@
 // Telling at a glance that one sample's parameters break no rule of rules.h, so that most calls
 // and elements skip those. It uses only integer operations, and so works in any float mode.
-#ifndef DLRAND_CORE_TRIVIALLY_VALID_H
-#define DLRAND_CORE_TRIVIALLY_VALID_H
+#pragma once
 
 #include <dlrand/values.h>
 
@@ -165,5 +164,3 @@ DLRAND_FN bool dlrand_is_trivially_valid(const dlrand_request *request) {
   }
   return dlrand_has_trivial_scalars(request->op, request);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The remembered uses of keys, arranged so that one that clashes with a new use is found without
 // visiting the many that do not, such as the other shards of one draw.
-#ifndef DLRAND_CORE_USE_TREE_H
-#define DLRAND_CORE_USE_TREE_H
+#pragma once
 
 #include "key_use.h"
 
@@ -28,5 +27,3 @@ const use_node *dlrand_find_clash(const use_tree *tree, use_node *node);
 void dlrand_insert_use(use_tree *tree, use_node *node);
 
 void dlrand_remove_use(use_tree *tree, const use_node *node);
-
-#endif

@@ -1,6 +1,5 @@
 // Finding a generator by name, and deriving the library's own keys with it.
-#ifndef DLRAND_CORE_DERIVE_H
-#define DLRAND_CORE_DERIVE_H
+#pragma once
 
 #include "loader/context.h"
 
@@ -29,5 +28,3 @@ static inline uint32_t dlrand_fold_op(dlrand_param data) {
 static inline dlrand_type dlrand_word_type(const dlrand_key *key) {
   return key->word_bits == 64 ? DLRAND_UINT64 : DLRAND_UINT32;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The inside of a context, and its backends. The upper layers keep what they share in it.
-#ifndef DLRAND_CORE_CONTEXT_H
-#define DLRAND_CORE_CONTEXT_H
+#pragma once
 
 #include <dlrand.h>
 #include <dlrand/capture.h>
@@ -69,5 +68,3 @@ void dlrand_close_default_backends(dlrand_context *context);
 // Like dlrand_find_generator, but says what the plugin has instead.
 dlrand_status dlrand_require_generator(const dlrand_plugin *plugin, const char *name,
                                        const dlrand_generator **generator, dlrand_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // What makes a key well formed, be it a plugin's or a caller's.
-#ifndef DLRAND_CORE_KEY_FORM_H
-#define DLRAND_CORE_KEY_FORM_H
+#pragma once
 
 #include <dlrand/abi.h>
 
@@ -13,5 +12,3 @@ static inline size_t dlrand_key_word_bytes(const dlrand_key *key) {
 
 // A generator that this library has never heard of is fine.
 dlrand_status dlrand_check_key_form(const dlrand_key *key, dlrand_error *error);
-
-#endif

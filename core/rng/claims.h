@@ -1,7 +1,6 @@
 // Which process may go on with a stream that several hold. A fork copies an Rng, and so does
 // sharing one; the first copy to draw takes the stream, by a ticket in memory that all can see.
-#ifndef DLRAND_CORE_CLAIMS_H
-#define DLRAND_CORE_CLAIMS_H
+#pragma once
 
 #include "loader/context.h"
 
@@ -43,5 +42,3 @@ dlrand_status dlrand_join_claim(dlrand_context *context, const shared_claim *sha
                                 stream_claim *claim, dlrand_error *error);
 
 void dlrand_free_claim_boards(dlrand_context *context);
-
-#endif

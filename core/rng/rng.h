@@ -1,6 +1,5 @@
 // What the parts of the Rng offer each other, and a draw.
-#ifndef DLRAND_CORE_RNG_H
-#define DLRAND_CORE_RNG_H
+#pragma once
 
 #include "call/call.h"
 #include "transaction.h"
@@ -50,5 +49,3 @@ static inline size_t dlrand_count_device_rngs(const dlrand_rng *rng) {
 
 // Sets every device's own stream aside, so that the Rng's serves them all.
 void dlrand_serve_every_device(dlrand_rng *rng);
-
-#endif

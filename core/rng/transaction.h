@@ -1,6 +1,5 @@
 // The inside of an Rng, and the transactions that change it.
-#ifndef DLRAND_CORE_TRANSACTION_H
-#define DLRAND_CORE_TRANSACTION_H
+#pragma once
 
 #include "claims.h"
 #include "keys/derive.h"
@@ -77,5 +76,3 @@ dlrand_status dlrand_start_children(const rng_transaction *txn, size_t count,
 static inline DLTensor dlrand_state_tensor(const dlrand_rng *rng, uint8_t *state) {
   return dlrand_host_tensor(state, DLRAND_UINT8, 1, &rng->state_bytes);
 }
-
-#endif

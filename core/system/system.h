@@ -1,6 +1,5 @@
 // All that the library needs from the operating system. A port replaces system.c.
-#ifndef DLRAND_CORE_SYSTEM_H
-#define DLRAND_CORE_SYSTEM_H
+#pragma once
 
 #include <dlrand/abi.h>
 
@@ -53,5 +52,3 @@ typedef _Atomic uint32_t process_lock;
 // guards may be half changed.
 bool dlrand_lock(process_lock *lock, uint32_t process);
 void dlrand_unlock(process_lock *lock);
-
-#endif

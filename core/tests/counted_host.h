@@ -1,6 +1,5 @@
 // An allocator that counts its blocks, and fails on demand.
-#ifndef DLRAND_CORE_TESTS_COUNTED_HOST_H
-#define DLRAND_CORE_TESTS_COUNTED_HOST_H
+#pragma once
 
 #include <dlrand/abi.h>
 
@@ -26,5 +25,3 @@ static inline void release(void *user, void *memory) {
 }
 
 static const dlrand_host COUNTING = {sizeof COUNTING, 0, NULL, allocate, release, NULL};
-
-#endif

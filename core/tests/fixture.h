@@ -1,6 +1,5 @@
 // A context for each group of tests.
-#ifndef DLRAND_CORE_TESTS_FIXTURE_H
-#define DLRAND_CORE_TESTS_FIXTURE_H
+#pragma once
 
 #include "shorthand.h"
 #include "support/test_list.h"
@@ -31,5 +30,3 @@ static inline int close_context(void **state) {
   } while (0)
 
 #define assert_invalid(call, cause) assert_fails(call, DLRAND_INVALID_ARGUMENT, cause)
-
-#endif

@@ -1,6 +1,5 @@
 // Reading the outputs that were recorded from other libraries.
-#ifndef DLRAND_CORE_TESTS_RECORDINGS_H
-#define DLRAND_CORE_TESTS_RECORDINGS_H
+#pragma once
 
 #include "fixture.h"
 
@@ -34,5 +33,3 @@ static inline size_t read_output(const json_t *source, uint8_t *bytes, size_t ca
     bytes[i] = (uint8_t)strtoul((char[]){hex[2 * i], hex[2 * i + 1], '\0'}, NULL, 16);
   return strlen(hex) / 2;
 }
-
-#endif

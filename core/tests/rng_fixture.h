@@ -1,6 +1,5 @@
 // Short ways to make Rngs, draw one number, and run code in a forked child.
-#ifndef DLRAND_CORE_TESTS_RNG_FIXTURE_H
-#define DLRAND_CORE_TESTS_RNG_FIXTURE_H
+#pragma once
 
 #include "fixture.h"
 
@@ -63,5 +62,3 @@ static inline uint64_t number_or_zero(dlrand_rng *rng) {
   uint64_t number = 0;
   return try_number(NULL, rng, &number, &error) == DLRAND_OK ? number : 0;
 }
-
-#endif

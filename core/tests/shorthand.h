@@ -1,6 +1,5 @@
 // Short ways to describe tensors and calls. assert_ok reads a dlrand_error named `error`.
-#ifndef DLRAND_CORE_TESTS_SHORTHAND_H
-#define DLRAND_CORE_TESTS_SHORTHAND_H
+#pragma once
 
 #include "support/testing.h"
 
@@ -15,5 +14,3 @@
   do {                                                                                             \
     if ((call) != DLRAND_OK) fail_msg("%s", error.message);                                        \
   } while (0)
-
-#endif

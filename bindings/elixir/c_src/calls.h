@@ -1,6 +1,5 @@
 // The functions of Dlrand.Native. lib/dlrand/native.ex has their arguments and results.
-#ifndef DLRAND_NIF_CALLS_H
-#define DLRAND_NIF_CALLS_H
+#pragma once
 
 #include "terms.h"
 
@@ -43,5 +42,3 @@ ERL_NIF_TERM dtype_table(ErlNifEnv *env, int argc, const ERL_NIF_TERM *args);
 
 // Takes over the Rngs of the module's last version. NULL on failure.
 ErlNifResourceType *open_rng_type(ErlNifEnv *env);
-
-#endif

@@ -1,5 +1,4 @@
-#ifndef DLRAND_NIF_DRAW_H
-#define DLRAND_NIF_DRAW_H
+#pragma once
 
 #include "terms.h"
 
@@ -24,5 +23,3 @@ static inline dlrand_status submit(nif_call *call, const draw_request *request) 
 
 // As submit, on the backend of that name. Tensors are copied to and from a device.
 dlrand_status submit_to_backend(nif_call *call, draw_request *request, const char *name);
-
-#endif

@@ -1,7 +1,6 @@
 // What all calls share. There is one for the VM, and like the plugins it is never closed, so Rngs,
 // settings and running draws all survive a reload of the module.
-#ifndef DLRAND_NIF_LIBRARY_H
-#define DLRAND_NIF_LIBRARY_H
+#pragma once
 
 #include <dlrand.h>
 #include <dlrand/error.h>
@@ -47,5 +46,3 @@ typedef struct nif_call {
 // `threads` is the most for one draw, unless DLRAND_NUM_THREADS is set. NULL if the process has no
 // thread-specific key left.
 library *open_library(uint32_t threads);
-
-#endif

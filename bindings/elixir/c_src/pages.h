@@ -1,6 +1,5 @@
 // Making a large output's fresh memory cheap to touch.
-#ifndef DLRAND_NIF_PAGES_H
-#define DLRAND_NIF_PAGES_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ static inline void prepare_pages(char *data, size_t bytes) {
     (void)madvise(data + skipped, bytes - skipped, MADV_POPULATE_WRITE);
 #endif
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Reading arguments, and making replies. A reader takes any term, and names `what` if it refuses.
-#ifndef DLRAND_NIF_TERMS_H
-#define DLRAND_NIF_TERMS_H
+#pragma once
 
 #include "library.h"
 
@@ -45,5 +44,3 @@ ERL_NIF_TERM make_key(ErlNifEnv *env, const dlrand_key *key);
 ERL_NIF_TERM make_bytes(ErlNifEnv *env, const void *bytes, size_t length);
 ERL_NIF_TERM make_text(ErlNifEnv *env, const char *text);
 ERL_NIF_TERM make_bool(ErlNifEnv *env, bool value);
-
-#endif

@@ -1,6 +1,5 @@
 // The arguments of dlrand_draw, and calling it.
-#ifndef DLRAND_PYTHON_CALL_H
-#define DLRAND_PYTHON_CALL_H
+#pragma once
 
 #include "tensor.h"
 
@@ -40,5 +39,3 @@ static inline bool run(const call *draw, bool is_brief) {
   if (saved) PyEval_RestoreThread(saved);
   return !failed(status, &error);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // What the files of dlrand._core share. _core.pyi has the contracts that Python sees.
-#ifndef DLRAND_PYTHON_MODULE_H
-#define DLRAND_PYTHON_MODULE_H
+#pragma once
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
@@ -64,5 +63,3 @@ extern PyMethodDef check_functions[], fast_functions[], fill_functions[], key_fu
 // Each returns -1 with an exception.
 int add_errors(PyObject *module);
 int prepare_fast_path(void);
-
-#endif

@@ -1,6 +1,5 @@
 // A DLTensor that keeps its memory alive.
-#ifndef DLRAND_PYTHON_TENSOR_H
-#define DLRAND_PYTHON_TENSOR_H
+#pragma once
 
 #include "module.h"
 
@@ -29,5 +28,3 @@ const DLPackExchangeAPI *exchange_table(PyObject *capsule);
 
 // Frees what a backend allocated for a tensor.
 void release_on_device(const backend_object *allocator, void *data);
-
-#endif

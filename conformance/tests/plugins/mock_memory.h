@@ -1,6 +1,5 @@
 // Device memory for the mock device. Its handles are no addresses: using one as a pointer faults.
-#ifndef DLRAND_TEST_PLUGIN_MOCK_MEMORY_H
-#define DLRAND_TEST_PLUGIN_MOCK_MEMORY_H
+#pragma once
 
 #include <dlrand/memory.h>
 
@@ -8,5 +7,3 @@ extern const dlrand_memory mock_memory;
 
 // The tensor as the device's own kernels see it.
 DLTensor mock_resolve(const DLTensor *tensor);
-
-#endif

@@ -1,11 +1,8 @@
 // A few ops of threefry, nx and xla, borrowed from the reference, for the variants that make a
 // mistake in one of them. They check the ABI's rules, but not their parameters' values.
-#ifndef DLRAND_TEST_PLUGIN_OTHER_GENERATORS_H
-#define DLRAND_TEST_PLUGIN_OTHER_GENERATORS_H
+#pragma once
 
 #include <dlrand/abi.h>
 
 // NULL unless this build is such a variant.
 const dlrand_generator *other_generator(void);
-
-#endif

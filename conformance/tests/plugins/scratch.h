@@ -1,6 +1,5 @@
 // The test plugin's scratch. It asks for some, and writes all over it.
-#ifndef DLRAND_TEST_PLUGIN_SCRATCH_H
-#define DLRAND_TEST_PLUGIN_SCRATCH_H
+#pragma once
 
 #include <dlrand/abi.h>
 
@@ -8,5 +7,3 @@ uint64_t scratch_needed(const dlrand_request *request);
 
 // The output is filled, and the request's tensors are in host memory.
 void use_scratch(const dlrand_request *request);
-
-#endif

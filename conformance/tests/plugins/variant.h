@@ -1,6 +1,5 @@
 // The builds of the test plugin. Each wrong one differs from the right one by a single mistake.
-#ifndef DLRAND_TEST_PLUGIN_VARIANT_H
-#define DLRAND_TEST_PLUGIN_VARIANT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -93,5 +92,3 @@ static inline bool is_on_mock_device(void) {
   return built_as(MOCK_DEVICE) || built_as(LARGE_DEVICE) ||
          built_as(WRONG_ELEMENT_OFFSET_32_ON_DEVICE);
 }
-
-#endif

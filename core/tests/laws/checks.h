@@ -1,7 +1,6 @@
 // Statistical checks, and the verdict on them. Each judge_ call gives one p-value. A case is the
 // calls since the last expect_ call, and is rejected if one of them is below the level.
-#ifndef DLRAND_LAWS_CHECKS_H
-#define DLRAND_LAWS_CHECKS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -37,5 +36,3 @@ int take_wrong_outcomes(void);
 
 // Prints the run's totals. False if there were too many checks for the false-alarm rate.
 bool report_checks(void);
-
-#endif

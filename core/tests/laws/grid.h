@@ -1,7 +1,6 @@
 // The values that a dtype holds, numbered in order. Zero has the ordinal 0, and an integer is its
 // own ordinal. This shares no code with the library's rounding.
-#ifndef DLRAND_LAWS_GRID_H
-#define DLRAND_LAWS_GRID_H
+#pragma once
 
 #include <dlrand/tensor.h>
 
@@ -30,5 +29,3 @@ double rounded(dlrand_type type, double x);
 // Between doubles and dense tensor data. Only floats can be stored, and they are rounded.
 void load_values(dlrand_type type, const void *data, size_t count, double *values);
 void store_values(dlrand_type type, const double *values, size_t count, void *data);
-
-#endif

@@ -1,6 +1,5 @@
 // Parameters that press each op against the ends of its support, by each of its methods.
-#ifndef DLRAND_LAWS_HARD_CASES_H
-#define DLRAND_LAWS_HARD_CASES_H
+#pragma once
 
 #include "sampler.h"
 
@@ -10,5 +9,3 @@ void for_each_hard_integer(void (*check)(sampler s));
 
 // The values are in the support of the sampler's law, and so are finite.
 void assert_in_support(sampler s, const double *values, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 // What the files of the statistical test programs share: one context, seeded keys and short calls.
-#ifndef DLRAND_LAWS_HARNESS_H
-#define DLRAND_LAWS_HARNESS_H
+#pragma once
 
 #include "../shorthand.h"
 #include "checks.h"
@@ -44,5 +43,3 @@ void draw_by_row(uint32_t op, dlrand_key key, DLTensor out, const dlrand_param *
 
 // Returns the program's exit status.
 int run_seeded_tests(void);
-
-#endif

@@ -1,6 +1,5 @@
 // Values counted in bins whose edges are values of the dtype, and judged against a law.
-#ifndef DLRAND_LAWS_HISTOGRAM_H
-#define DLRAND_LAWS_HISTOGRAM_H
+#pragma once
 
 #include "law.h"
 
@@ -42,5 +41,3 @@ void expect_own_law(sampler s, size_t samples);
 
 // A whole case, at the size of a central one in the quick set.
 void expect_skew_caught(const char *name, sampler claimed, sampler drawn, double (*skew)(double));
-
-#endif

@@ -1,7 +1,6 @@
 // The exact law of a sampler: its distribution, rounded to the nearest value of its dtype, with the
 // mass outside the documented support moved to the support's ends.
-#ifndef DLRAND_LAWS_LAW_H
-#define DLRAND_LAWS_LAW_H
+#pragma once
 
 #include "sampler.h"
 
@@ -40,5 +39,3 @@ const central_case *central_case_of(uint32_t op);
 
 // Each central case, with one scale or shape at a time moved towards each end of its range.
 void for_each_edge_case(dlrand_type type, void (*check)(sampler s));
-
-#endif

@@ -1,6 +1,5 @@
 // An op that makes each element alone, with a number for each parameter.
-#ifndef DLRAND_LAWS_SAMPLER_H
-#define DLRAND_LAWS_SAMPLER_H
+#pragma once
 
 #include "harness.h"
 
@@ -37,5 +36,3 @@ void draw_chunk(sampler s, dlrand_key key, double *values);
 
 // Such as "gamma(2.5, 1) float32".
 dlrand_text sampler_text(sampler s);
-
-#endif
