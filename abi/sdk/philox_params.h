@@ -193,13 +193,20 @@ DLRAND_NOINLINE static dlrand_status dlrand_check_philox_params(const dlrand_req
   switch (request->op) {
     // clang-format off
     // BEGIN GENERATED validators
-    case DLRAND_OP_UNIFORM: return dlrand_check_uniform(request, error);
-    case DLRAND_OP_NORMAL: return dlrand_check_normal(request, error);
-    case DLRAND_OP_RANDINT: return dlrand_check_randint(request, error);
-    case DLRAND_OP_CATEGORICAL: return dlrand_check_categorical(request, error);
-    case DLRAND_OP_CHOICE: return dlrand_check_choice(request, error);
-    case DLRAND_OP_PERMUTATION: return dlrand_check_choice(request, error);
-    case DLRAND_OP_SHUFFLE: return dlrand_check_shuffle(request, error);
+    case DLRAND_OP_UNIFORM:
+      return dlrand_check_uniform(request, error);
+    case DLRAND_OP_NORMAL:
+      return dlrand_check_normal(request, error);
+    case DLRAND_OP_RANDINT:
+      return dlrand_check_randint(request, error);
+    case DLRAND_OP_CATEGORICAL:
+      return dlrand_check_categorical(request, error);
+    case DLRAND_OP_CHOICE:
+      return dlrand_check_choice(request, error);
+    case DLRAND_OP_PERMUTATION:
+      return dlrand_check_choice(request, error);
+    case DLRAND_OP_SHUFFLE:
+      return dlrand_check_shuffle(request, error);
     // END GENERATED
       // clang-format on
   }

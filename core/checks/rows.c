@@ -14,20 +14,38 @@ typedef struct row_rule {
   const char *entry, *top; // For a message.
 } row_rule;
 
+static const row_rule SHAPES = {0, DLRAND_MOST_SHAPE, DLRAND_LEAST_SHAPE,
+                                "each entry must be from 0 to 2^60",
+                                "has no entry of at least 2^-60"};
+static const row_rule FINITE = {-DBL_MAX, DBL_MAX, -DBL_MAX, "each entry must be finite", ""};
+static const row_rule WEIGHTS = {
+    0, DBL_MAX, DBL_TRUE_MIN, "a weight must be finite, and at least 0", "has no weight above 0"};
+
+// threefry takes the greatest noisy logit, which +inf is.
+static row_rule logits_rule(const dlrand_request *request) {
+  return (row_rule){-HUGE_VAL, dlrand_is_generator(request, "threefry") ? HUGE_VAL : DBL_MAX,
+                    -DBL_MAX, "a logit must be finite, or -inf", "has only -inf"};
+}
+
+// For an op that has a row parameter, each of which names its rule in the op table.
 static row_rule find_rule(const dlrand_request *request) {
   switch (request->op) {
-    case DLRAND_OP_CATEGORICAL: // threefry takes the greatest noisy logit, which +inf is.
-      return (row_rule){-HUGE_VAL, dlrand_is_generator(request, "threefry") ? HUGE_VAL : DBL_MAX,
-                        -DBL_MAX, "a logit must be finite, or -inf", "has only -inf"};
+    // clang-format off
+    // BEGIN GENERATED rules
     case DLRAND_OP_DIRICHLET:
-      return (row_rule){0, DLRAND_MOST_SHAPE, DLRAND_LEAST_SHAPE,
-                        "each entry must be from 0 to 2^60", "has no entry of at least 2^-60"};
+      return SHAPES;
     case DLRAND_OP_MULTIVARIATE_NORMAL:
-      return (row_rule){-DBL_MAX, DBL_MAX, -DBL_MAX, "each entry must be finite", ""};
-    default:
-      return (row_rule){0, DBL_MAX, DBL_TRUE_MIN, "a weight must be finite, and at least 0",
-                        "has no weight above 0"};
+      return FINITE;
+    case DLRAND_OP_MULTINOMIAL:
+      return WEIGHTS;
+    case DLRAND_OP_CATEGORICAL:
+      return logits_rule(request);
+    case DLRAND_OP_CHOICE:
+      return WEIGHTS;
+    // END GENERATED
+      // clang-format on
   }
+  return (row_rule){0};
 }
 
 static double entry_of(tensor_line row, int64_t place) {

@@ -82,12 +82,6 @@ def op_rows(tables: Tables) -> Iterator[str]:
         yield from call(" {", params or ["{NULL, DLRAND_KIND_NONE, NULL}"], "}},")
 
 
-def validator_cases(tables: Tables) -> Iterator[str]:
-    for op in tables.ops:
-        if op.validator:
-            yield f"case {op.constant}: return dlrand_check_{op.validator}(request, error);"
-
-
 def c_argument(param: Param) -> tuple[str, str]:
     """How a typed call declares the parameter, and how it passes it on."""
     name = param.name
@@ -176,7 +170,7 @@ def regions(tables: Tables) -> Iterator[Region]:
     yield Region("abi/kernel/op_table.h", "table", kernel_table(tables))
     yield Region("abi/sdk/ops.h", "kinds", kind_rows(tables))
     yield Region("abi/sdk/ops.h", "ops", op_rows(tables))
-    yield Region("abi/sdk/philox_params.h", "validators", validator_cases(tables))
+    yield Region("abi/sdk/philox_params.h", "validators", rule_cases(tables, "validator"))
     yield Region("abi/sdk/generators.h", "list", generator_list(tables))
     constants = [line for each in tables.generators for line in generator_constants(each, tables)]
     yield Region("abi/sdk/generator_keys.h", "constants", constants)
@@ -184,6 +178,7 @@ def regions(tables: Tables) -> Iterator[Region]:
     yield Region("core/api/samplers.c", "typed calls", definitions(tables))
     yield Region(f"{CHECKS}/tails.c", "overflow", rule_cases(tables, "overflow"))
     yield Region(f"{CHECKS}/trivially_valid.h", "rules", rule_cases(tables, "trivially_valid"))
+    yield Region(f"{CHECKS}/rows.c", "rules", rule_cases(tables, "row_rule"))
     yield Region("core/tests/test_invariance.c", "examples", example_rows(tables))
     for release in sorted({FIRST_RELEASE, "0.2", *(op.since for op in tables.ops)}):
         exports = [f"dlrand_{op.name};" for op in tables.samplers if op.since == release]

@@ -70,6 +70,7 @@ class Op:
     validator: str = ""
     trivially_valid: str = ""
     overflow: str = ""
+    row_rule: str = ""
     benchmarks: list[dict[str, Any]] = field(default_factory=list)
     python_by_hand: bool = False
 
@@ -126,6 +127,8 @@ def find_gap(op: Op, code: int) -> str | None:
         kind = param.kind
         if op.family == "continuous" and not param.slope:
             return f"needs a slope for {param.name}"
+        if kind.event_rank and not op.row_rule:
+            return f"needs a row_rule for {param.name}"
         if param.example is None and param.default is None and not kind.is_input:
             return f"needs an example for {param.name}"
         if "scalar" in kind.forms and not kind.allowed and not op.validator:
