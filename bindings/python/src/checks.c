@@ -1,5 +1,5 @@
 // The switches of the determinism and key-reuse checks.
-#include "module.h"
+#include "shared.h"
 
 static PyObject *use_deterministic_algorithms(PyObject *Py_UNUSED(module), PyObject *arguments) {
   int on = 0, warn_only = 0;

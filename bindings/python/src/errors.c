@@ -1,5 +1,5 @@
 // The library's statuses and warnings, as Python's.
-#include "module.h"
+#include "shared.h"
 
 static PyObject *unsupported, *device_error, *key_reused, *nondeterministic, *warning_class;
 

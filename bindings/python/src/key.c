@@ -1,5 +1,5 @@
 // dlrand.Key, and deriving one from another.
-#include "module.h"
+#include "shared.h"
 
 static const dlrand_key *key_of(PyObject *self) {
   return &((key_object *)self)->key;

@@ -1,5 +1,5 @@
 // Reading Python's integers.
-#include "module.h"
+#include "shared.h"
 
 bool read_integer(const char *name, PyObject *object, dlrand_param *param) {
   PyObject *number = PyIndex_Check(object)

@@ -1,6 +1,6 @@
 // The base of dlrand.Rng. A call that takes an Rng's lock gives up the GIL, since another thread
 // may hold that lock for a long fill.
-#include "module.h"
+#include "shared.h"
 
 static dlrand_rng *rng_of(PyObject *self) {
   return ((rng_object *)self)->rng;

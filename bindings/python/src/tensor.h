@@ -1,7 +1,7 @@
 // A DLTensor that keeps its memory alive.
 #pragma once
 
-#include "module.h"
+#include "shared.h"
 
 #if !defined(DLPACK_MAJOR_VERSION) || DLPACK_MAJOR_VERSION != 1 || DLPACK_MINOR_VERSION < 3
 #error "The Python binding needs DLPack 1.3 or later; set DLPACK_1_INCLUDE_DIR."

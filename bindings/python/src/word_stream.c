@@ -1,5 +1,5 @@
 // A key's uint32 `bits`, read in order, behind NumPy's bitgen_t.
-#include "module.h"
+#include "shared.h"
 
 #include <numpy/random/bitgen.h>
 
