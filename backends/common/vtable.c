@@ -1,6 +1,8 @@
 // The plugin's tables, for every backend.
 #include "backend.h"
 
+#include <dlrand/host.h>
+
 dlrand_status validate_request(dlrand_generator_id id, const dlrand_request *request,
                                DLDevice device, dlrand_error *error) {
   return dlrand_describe_generator(id)->validate(request, device, error);
@@ -50,11 +52,38 @@ DLRAND_EACH_GENERATOR(DEFINE_GENERATOR)
    prepare_##name,           generate_##name},
 const dlrand_generator VTABLES[] = {DLRAND_EACH_GENERATOR(LIST_VTABLE)};
 
+// Starting a driver may change the float mode, so this and open_checked always put it back.
+static dlrand_status describe_checked(uint32_t index, dlrand_device_info *info,
+                                      dlrand_error *error) {
+  DLRAND_TRY(dlrand_validate_info(info, error));
+  const dlrand_float_mode mode = dlrand_enter_float_mode();
+  const dlrand_status status = describe_device(index, info, error);
+  dlrand_set_float_mode(mode);
+  return status;
+}
+
+static void close_and_release(dlrand_device *device) {
+  if (!device) return;
+  close_device(device);
+  dlrand_host_release((const dlrand_host *)device, device);
+}
+
 static dlrand_status open_checked(const dlrand_open_args *args, dlrand_device **device,
                                   dlrand_error *error) {
   DLRAND_TRY(dlrand_validate_open(args, error));
   if (!device) return DLRAND_INVALID(error, "device is NULL; it is where the result goes");
-  return open_device(args, args->host ? *args->host : (dlrand_host){0}, device, error);
+  const dlrand_host host = args->host ? *args->host : (dlrand_host){0};
+  void *opened = NULL;
+  DLRAND_TRY(dlrand_host_allocate(&host, DEVICE_BYTES, &opened, error));
+  *(dlrand_host *)opened = host;
+  const dlrand_float_mode mode = dlrand_enter_float_mode();
+  const dlrand_status status = open_device(args, opened, error);
+  dlrand_set_float_mode(mode);
+  if (status == DLRAND_OK)
+    *device = opened;
+  else
+    close_and_release(opened);
+  return status;
 }
 
 static const void *find_extension(const char *name, uint32_t revision) {
@@ -70,7 +99,7 @@ static const void *find_extension(const char *name, uint32_t revision) {
 const dlrand_plugin *dlrand_plugin_entry(uint32_t host_revision) {
   (void)host_revision;
   static const dlrand_plugin plugin = {sizeof plugin,  DLRAND_ABI_REVISION, BACKEND_NAME,
-                                       DLRAND_VERSION, GENERATORS,          describe_device,
-                                       open_checked,   close_device,        find_extension};
+                                       DLRAND_VERSION, GENERATORS,          describe_checked,
+                                       open_checked,   close_and_release,   find_extension};
   return &plugin;
 }

@@ -1,9 +1,7 @@
 #include "device.h"
 
-#include <dlrand/host.h>
-#include <dlrand/validate.h>
-
 const char BACKEND_NAME[] = "cuda";
+const size_t DEVICE_BYTES = sizeof(dlrand_device);
 
 extern const unsigned char kernel_image[]; // The fatbin of kernels.cu.
 
@@ -17,7 +15,6 @@ static dlrand_status find_gpu(uint32_t index, CUdevice *gpu, dlrand_error *error
 }
 
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
-  DLRAND_TRY(dlrand_validate_info(info, error));
   CUdevice gpu = 0;
   DLRAND_TRY(find_gpu(index, &gpu, error));
   char name[200] = "";
@@ -71,8 +68,9 @@ static dlrand_status load_kernels(dlrand_device *device, dlrand_error *error) {
   return DLRAND_OK;
 }
 
-static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device,
-                             dlrand_error *error) {
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device *device,
+                          dlrand_error *error) {
+  device->label = (DLDevice){kDLCUDA, (int)args->device_index};
   DLRAND_TRY(find_gpu(args->device_index, &device->gpu, error));
   int processors = 0, threads = 0;
   CUDA_TRY(cuDeviceGetAttribute, &processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
@@ -89,24 +87,8 @@ static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device
   return leave_context(load_kernels(device, error));
 }
 
-dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
-                          dlrand_error *error) {
-  void *memory = NULL;
-  DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
-  dlrand_device *opened = memory;
-  opened->host = host;
-  opened->label = (DLDevice){kDLCUDA, (int)args->device_index};
-  const dlrand_status status = connect(args, opened, error);
-  if (status == DLRAND_OK)
-    *device = opened;
-  else
-    close_device(opened);
-  return status;
-}
-
 // In a forked child the driver's objects are the parent's, and are left alone.
 void close_device(dlrand_device *device) {
-  if (!device) return;
   if (device->module && enter_context(device, NULL) == DLRAND_OK) {
     (void)cuda.cuCtxSynchronize(); // Kernels of the module may still be queued.
     (void)cuda.cuModuleUnload(device->module);
@@ -114,5 +96,4 @@ void close_device(dlrand_device *device) {
   }
   if (device->retains_primary && start_driver(NULL) == DLRAND_OK)
     (void)cuda.cuDevicePrimaryCtxRelease(device->gpu);
-  dlrand_host_release(&device->host, device);
 }

@@ -2,8 +2,6 @@
 
 #include "device/host/process.h"
 
-#include <dlrand/float_mode.h>
-
 #include <dlfcn.h>
 #include <pthread.h>
 
@@ -62,9 +60,7 @@ static dlrand_status load_driver(dlrand_error *error) {
 }
 
 static void load_once(void) {
-  const dlrand_float_mode mode = dlrand_enter_float_mode();
   (void)load_driver(&start_failure);
-  dlrand_set_float_mode(mode);
 }
 
 dlrand_status start_driver(dlrand_error *error) {

@@ -1,12 +1,9 @@
 #include "device.h"
 
-#include <dlrand/float_mode.h>
-#include <dlrand/host.h>
-#include <dlrand/validate.h>
-
 #include <signal.h>
 
 const char BACKEND_NAME[] = "opencl";
+const size_t DEVICE_BYTES = sizeof(dlrand_device);
 
 enum { MOST_PLATFORMS = 32, MOST_DEVICES = 128, NO_PLATFORMS = -1001 };
 
@@ -39,22 +36,18 @@ static dlrand_status search_platforms(uint32_t index, cl_platform_id *platform, 
                      seen);
 }
 
-// A driver's threads start here, and inherit the float mode.
 static dlrand_status find_device(uint32_t index, cl_platform_id *platform, cl_device_id *id,
                                  dlrand_error *error) {
   // PoCL tells a second thread that it has no device while the first is still starting it.
   static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
   DLRAND_TRY(claim_opencl(error));
-  const dlrand_float_mode mode = dlrand_enter_float_mode();
   pthread_mutex_lock(&starting);
   const dlrand_status status = search_platforms(index, platform, id, error);
   pthread_mutex_unlock(&starting);
-  dlrand_set_float_mode(mode);
   return status;
 }
 
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
-  DLRAND_TRY(dlrand_validate_info(info, error));
   cl_platform_id platform = NULL;
   cl_device_id id = NULL;
   DLRAND_TRY(find_device(index, &platform, &id, error));
@@ -96,8 +89,10 @@ static dlrand_status check_child_signal(cl_platform_id platform, dlrand_error *e
       "set that signal to SIG_DFL first");
 }
 
-static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device,
-                             dlrand_error *error) {
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device *device,
+                          dlrand_error *error) {
+  device->label = (DLDevice){kDLOpenCL, (int)args->device_index};
+  for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_init(&device->kernels[i].lock, NULL);
   cl_platform_id platform = NULL;
   DLRAND_TRY(find_device(args->device_index, &platform, &device->id, error));
   DLRAND_TRY(check_child_signal(platform, error));
@@ -115,37 +110,16 @@ static dlrand_status connect(const dlrand_open_args *args, dlrand_device *device
   return check_cl(code, "clCreateCommandQueue", error);
 }
 
-dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
-                          dlrand_error *error) {
-  void *memory = NULL;
-  DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
-  dlrand_device *opened = memory;
-  opened->host = host;
-  opened->label = (DLDevice){kDLOpenCL, (int)args->device_index};
-  for (int i = 0; i < KERNEL_COUNT; i++) pthread_mutex_init(&opened->kernels[i].lock, NULL);
-  const dlrand_float_mode mode = dlrand_enter_float_mode();
-  const dlrand_status status = connect(args, opened, error);
-  dlrand_set_float_mode(mode);
-  if (status == DLRAND_OK)
-    *device = opened;
-  else
-    close_device(opened);
-  return status;
-}
-
 // In a forked child the driver's objects are the parent's, and are left alone.
 void close_device(dlrand_device *device) {
-  if (!device) return;
-  if (claim_opencl(NULL) == DLRAND_OK) {
-    if (device->own_queue) {
-      (void)clFinish(device->own_queue);
-      (void)clReleaseCommandQueue(device->own_queue);
-    }
-    for (int i = 0; i < KERNEL_COUNT; i++)
-      if (device->kernels[i].kernel) (void)clReleaseKernel(device->kernels[i].kernel);
-    if (device->context) (void)clReleaseContext(device->context);
+  if (claim_opencl(NULL) != DLRAND_OK) return;
+  if (device->own_queue) {
+    (void)clFinish(device->own_queue);
+    (void)clReleaseCommandQueue(device->own_queue);
   }
-  dlrand_host_release(&device->host, device);
+  for (int i = 0; i < KERNEL_COUNT; i++)
+    if (device->kernels[i].kernel) (void)clReleaseKernel(device->kernels[i].kernel);
+  if (device->context) (void)clReleaseContext(device->context);
 }
 
 dlrand_status find_queue(const dlrand_device *device, void *stream, cl_command_queue *queue,

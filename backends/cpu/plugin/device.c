@@ -1,11 +1,9 @@
 #include "device.h"
 
-#include <dlrand/host.h>
-#include <dlrand/validate.h>
-
 #define OFFER(ID, name) &VTABLES[DLRAND_##ID],
 const dlrand_generator *const GENERATORS[] = {DLRAND_EACH_GENERATOR(OFFER) NULL};
 const char BACKEND_NAME[] = "cpu";
+const size_t DEVICE_BYTES = sizeof(dlrand_device);
 const dlrand_memory *const DEVICE_MEMORY = NULL;
 
 enum { MOST_THREADS = 1024 };
@@ -17,7 +15,6 @@ static dlrand_status find_device(uint32_t index, const struct isa **isa, dlrand_
 }
 
 dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_error *error) {
-  DLRAND_TRY(dlrand_validate_info(info, error));
   const struct isa *isa = NULL;
   DLRAND_TRY(find_device(index, &isa, error));
   info->flags = isa->device_flags;
@@ -39,30 +36,21 @@ static dlrand_status read_thread_variable(uint32_t *limit, dlrand_error *error) 
   return DLRAND_OK;
 }
 
-dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device *device,
                           dlrand_error *error) {
   if (args->native_context)
     return DLRAND_INVALID(error, "native_context is set, but the cpu backend has no such thing");
-  const struct isa *isa = NULL;
-  DLRAND_TRY(find_device(args->device_index, &isa, error));
-
+  DLRAND_TRY(find_device(args->device_index, &device->isa, error));
+  const dlrand_host *host = &device->host;
   const uint32_t most =
-      host.parallel_for && host.thread_count < MOST_THREADS ? host.thread_count : MOST_THREADS;
+      host->parallel_for && host->thread_count < MOST_THREADS ? host->thread_count : MOST_THREADS;
   uint32_t threads = args->max_threads;
   if (!threads) DLRAND_TRY(read_thread_variable(&threads, error));
-  if (!threads) threads = host.parallel_for ? most : usable_cpus();
-
-  void *memory = NULL;
-  DLRAND_TRY(dlrand_host_allocate(&host, sizeof(dlrand_device), &memory, error));
-  dlrand_device *opened = memory;
-  *opened = (dlrand_device){
-      isa, host, {.host = &opened->host, .max_threads = threads < most ? threads : most}};
-  *device = opened;
+  if (!threads) threads = host->parallel_for ? most : usable_cpus();
+  device->workers = (pool){.host = host, .max_threads = threads < most ? threads : most};
   return DLRAND_OK;
 }
 
 void close_device(dlrand_device *device) {
-  if (!device) return;
   pool_stop(&device->workers);
-  dlrand_host_release(&device->host, device);
 }

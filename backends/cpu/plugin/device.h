@@ -7,8 +7,8 @@
 #include "pool.h"
 
 struct dlrand_device {
-  const struct isa *isa;
   dlrand_host host;
+  const struct isa *isa;
   pool workers; // Its thread limit holds for the host's pool too.
 };
 

@@ -3,18 +3,19 @@
 #include "backends/common/backend.h"
 #include "samplers.h"
 
-#include <dlrand/error.h>
-
 #include <regex.h>
 #include <stdlib.h>
 
 struct dlrand_device {
+  dlrand_host host;
   regex_t offered;
+  bool compiled;
 };
 
 const dlrand_generator *const GENERATORS[] = {&VTABLES[DLRAND_PHILOX], &VTABLES[DLRAND_THREEFRY],
                                               &VTABLES[DLRAND_NX], NULL};
 const char BACKEND_NAME[] = "samplers";
+const size_t DEVICE_BYTES = sizeof(dlrand_device);
 const dlrand_memory *const DEVICE_MEMORY = NULL;
 static const DLDevice cpu = {kDLCPU, 0};
 
@@ -24,21 +25,17 @@ dlrand_status describe_device(uint32_t index, dlrand_device_info *info, dlrand_e
   return DLRAND_OK;
 }
 
-dlrand_status open_device(const dlrand_open_args *args, dlrand_host host, dlrand_device **device,
+dlrand_status open_device(const dlrand_open_args *args, dlrand_device *device,
                           dlrand_error *error) {
-  (void)host;
   DLRAND_TRY(describe_device(args->device_index, &(dlrand_device_info){0}, error));
   const char *pattern = getenv("MUTANT_PAIRS");
-  *device = malloc(sizeof **device);
-  if (*device && pattern && regcomp(&(*device)->offered, pattern, REG_EXTENDED | REG_NOSUB) == 0)
-    return DLRAND_OK;
-  free(*device);
+  device->compiled = pattern && regcomp(&device->offered, pattern, REG_EXTENDED | REG_NOSUB) == 0;
+  if (device->compiled) return DLRAND_OK;
   return DLRAND_INVALID(error, "MUTANT_PAIRS must be a regular expression");
 }
 
 void close_device(dlrand_device *device) {
-  regfree(&device->offered);
-  free(device);
+  if (device->compiled) regfree(&device->offered);
 }
 
 // The ops of threefry and nx over rows have no sampler of their own in the kernel.
