@@ -3,8 +3,7 @@
 include_directories(.)
 
 # These are compiled once, for any processor.
-dlrand_add_plugin(cpu
-  ../common/axes.c ../common/ops.c ../common/row_plan.c ../common/vtable.c
+dlrand_add_plugin(cpu ${common_sources}
   engine/batch.c engine/gather.c engine/plan.c engine/scatter.c engine/tiling.c
   samplers/elementwise/ranges.c samplers/rows/shuffle.c
   plugin/device.c plugin/dispatch.c plugin/isa.c plugin/parallel.c plugin/pool.c plugin/work_queue.c)

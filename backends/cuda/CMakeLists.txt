@@ -30,10 +30,7 @@ add_custom_command(OUTPUT kernels.fatbin
   DEPENDS "${kernels}" ${included} VERBATIM)
 dlrand_embed(kernel_image "${CMAKE_CURRENT_BINARY_DIR}/kernels.fatbin")
 
-dlrand_add_plugin(cuda ../common/axes.c ../common/ops.c ../common/row_plan.c ../common/vtable.c
-  ../device/host/generators.c ../device/host/kernel_table.c ../device/host/planner.c
-  ../device/host/row_kernels.c
-  capture.c device.c driver.c memory.c requests.c kernel_image.c)
+dlrand_add_plugin(cuda ${device_sources} capture.c device.c driver.c memory.c requests.c kernel_image.c)
 target_link_libraries(dlrand_cuda PRIVATE dlrand_cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(dlrand_cuda PRIVATE OFFERS_CAPTURE)
 dlrand_install_plugin(cuda)

@@ -11,10 +11,7 @@ add_custom_command(OUTPUT whole_kernel.cl
   DEPENDS ${included} inline_includes.cmake VERBATIM)
 dlrand_embed(kernel_source "${CMAKE_CURRENT_BINARY_DIR}/whole_kernel.cl")
 
-dlrand_add_plugin(opencl ../common/axes.c ../common/ops.c ../common/row_plan.c ../common/vtable.c
-  ../device/host/generators.c ../device/host/kernel_table.c ../device/host/planner.c
-  ../device/host/row_kernels.c
-  abilities.c api.c device.c memory.c programs.c requests.c kernel_source.c)
+dlrand_add_plugin(opencl ${device_sources} abilities.c api.c device.c memory.c programs.c requests.c kernel_source.c)
 target_link_libraries(dlrand_opencl PRIVATE OpenCL::OpenCL Threads::Threads)
 dlrand_install_plugin(opencl)
 

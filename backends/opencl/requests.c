@@ -54,17 +54,6 @@ static cl_mem_flags forbidden_flags(const dlrand_request *request, int buffer) {
   return (writes ? CL_MEM_READ_ONLY : 0) | (reads ? CL_MEM_WRITE_ONLY : 0);
 }
 
-static dlrand_status plan_request(const dlrand_device *device, dlrand_generator_id id,
-                                  const dlrand_request *request, uint64_t *scratch_bytes,
-                                  launch_plan *plan, dlrand_error *error) {
-  DLRAND_TRY(
-      plan_launches(id, request, vector_blocks(device), device->label, scratch_bytes, plan, error));
-  for (int i = 0; i < BUFFER_COUNT; i++)
-    if (plan->buffers[i].tensor)
-      DLRAND_TRY(check_buffer(device, &plan->buffers[i], forbidden_flags(request, i), error));
-  return DLRAND_OK;
-}
-
 // Preparing a basic op builds both its kernels, since a later request may have another layout.
 dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
@@ -72,7 +61,13 @@ dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_
   DLRAND_TRY(validate(device, id, request, &queue, error));
   launch_plan plan;
   const bool empty = dlrand_is_empty(request->out);
-  if (!empty) DLRAND_TRY(plan_request(device, id, request, scratch_bytes, &plan, error));
+  if (!empty) {
+    DLRAND_TRY(plan_launches(id, request, vector_blocks(device), device->label, scratch_bytes,
+                             &plan, error));
+    for (int i = 0; i < BUFFER_COUNT; i++)
+      if (plan.buffers[i].tensor)
+        DLRAND_TRY(check_buffer(device, &plan.buffers[i], forbidden_flags(request, i), error));
+  }
   if (scratch_bytes) {
     const int general = choose_kernel(id, request).kernel;
     DLRAND_TRY(build_kernel(device, general, error));
