@@ -40,15 +40,6 @@ static inline const dlrand_generator_info *dlrand_describe_generator(dlrand_gene
   return &generators[id];
 }
 
-// The generator that the key names, or DLRAND_GENERATOR_COUNT if it is none of these.
-static inline dlrand_generator_id dlrand_find_generator_id(const dlrand_key *key) {
-#define DLRAND_MATCH(ID, name)                                                                     \
-  if (memcmp(key->generator, #name, sizeof #name) == 0) return DLRAND_##ID;
-  DLRAND_EACH_GENERATOR(DLRAND_MATCH)
-#undef DLRAND_MATCH
-  return DLRAND_GENERATOR_COUNT;
-}
-
 // Whether the generator's stream has the op, and the op that dtype.
 static inline bool dlrand_generator_has(dlrand_generator_id id, uint32_t op, DLDataType dtype) {
   const dlrand_generator_info *info = dlrand_describe_generator(id);

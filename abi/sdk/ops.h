@@ -285,6 +285,12 @@ static inline uint64_t dlrand_largest_index(const dlrand_request *request) {
   return largest;
 }
 
+// The length of a valid request's whole run.
+static inline uint64_t dlrand_run_length(const dlrand_request *request) {
+  if (request->run_length || dlrand_is_empty(request->out)) return request->run_length;
+  return dlrand_largest_index(request) + 1;
+}
+
 // How many bytes one step along a batch or run axis moves in the key batch.
 static inline int64_t dlrand_key_byte_stride(const dlrand_request *request, int axis) {
   if (!request->key_batch || axis >= request->batch_rank) return 0;

@@ -82,12 +82,6 @@ static inline dlrand_status dlrand_check_index_map(const dlrand_request *request
   return DLRAND_OK;
 }
 
-// The length of a valid request's whole run.
-static inline uint64_t dlrand_run_length(const dlrand_request *request) {
-  if (request->run_length || dlrand_is_empty(request->out)) return request->run_length;
-  return dlrand_largest_index(request) + 1;
-}
-
 // Checks a request to the generator whose keys look like `zero_key`, on `device`.
 static inline dlrand_status dlrand_validate(const dlrand_request *request,
                                             const dlrand_key *zero_key, DLDevice device,

@@ -28,10 +28,9 @@ static inline dlrand_sample dlrand_find_sample(const dlrand_request *request, ui
       dlrand_first_element(out),
       {NULL}};
   for (uint32_t i = 0; i < DLRAND_MAX_PARAMS; i++) {
-    const bool is_tensor =
-        i < request->param_count && request->params[i].kind == DLRAND_PARAM_TENSOR;
+    const DLTensor *tensor = dlrand_param_tensor(request, i);
     // A scalar's address is never read, and never moves.
-    sample.params[i] = is_tensor ? dlrand_first_element(request->params[i].value.tensor) : "";
+    sample.params[i] = tensor ? dlrand_first_element(tensor) : "";
   }
   int64_t key_offset = 0;
   for (int axis = dlrand_sample_rank(request) - 1; axis >= 0; axis--) {

@@ -1,11 +1,6 @@
 #include "ops.h"
 
-#include <dlrand/validate.h>
 #include <dlrand/values.h>
-
-uint64_t count_run(const dlrand_request *request) {
-  return dlrand_run_length(request);
-}
 
 dlrand_format arithmetic_format(const dlrand_request *request) {
   const DLTensor *typed = request->op == DLRAND_OP_BERNOULLI ? dlrand_param_tensor(request, 0)

@@ -33,7 +33,4 @@ _Static_assert(1 EACH_CUSTOM_OP(COUNT_OP) EACH_ROW_OP(COUNT_OP) DLRAND_EACH_ELEM
 // The format that a valid threefry or nx request computes in: the output's, or a parameter's.
 dlrand_format arithmetic_format(const dlrand_request *request);
 
-// dlrand_run_length, for code that has vector lanes and so cannot include the validator.
-uint64_t count_run(const dlrand_request *request);
-
 #endif

@@ -42,11 +42,11 @@ DLRAND_FN void convert_row(const char *first, int64_t step, DLDataType dtype, in
   }
 }
 
-DLRAND_FN void convert_reals(const struct tile *tile, source from, DLDataType dtype, void *slots,
+DLRAND_FN void convert_reals(const struct tile *tile, source from, dlrand_type type, void *slots,
                              bool wide) {
   const int64_t length = tile->patch.length;
   for (int64_t row = 0; row < tile->patch.rows; row++)
-    convert_row(from.first + row * from.across, from.along, dtype, length, wide, slots,
+    convert_row(from.first + row * from.across, from.along, dlrand_dtype(type), length, wide, slots,
                 tile_row_slot(tile, row));
 }
 
@@ -76,20 +76,13 @@ DLRAND_FN void gather_either(const struct tile *tile, int param, void *slots, bo
     return;
   }
   clear_gaps(tile, slots, wide ? sizeof(double) : sizeof(float));
-  switch (dlrand_type_of(from.param->value.tensor->dtype)) {
-    case DLRAND_FLOAT16:
-      convert_reals(tile, from, dlrand_dtype(DLRAND_FLOAT16), slots, wide);
-      break;
-    case DLRAND_BFLOAT16:
-      convert_reals(tile, from, dlrand_dtype(DLRAND_BFLOAT16), slots, wide);
-      break;
-    case DLRAND_FLOAT32:
-      convert_reals(tile, from, dlrand_dtype(DLRAND_FLOAT32), slots, wide);
-      break;
-    case DLRAND_FLOAT64:
-      convert_reals(tile, from, dlrand_dtype(DLRAND_FLOAT64), slots, wide);
-      break;
-    default: convert_reals(tile, from, from.param->value.tensor->dtype, slots, wide); break;
+  const dlrand_type type = dlrand_type_of(from.param->value.tensor->dtype);
+  switch (type) {
+    case DLRAND_FLOAT16: convert_reals(tile, from, DLRAND_FLOAT16, slots, wide); break;
+    case DLRAND_BFLOAT16: convert_reals(tile, from, DLRAND_BFLOAT16, slots, wide); break;
+    case DLRAND_FLOAT32: convert_reals(tile, from, DLRAND_FLOAT32, slots, wide); break;
+    case DLRAND_FLOAT64: convert_reals(tile, from, DLRAND_FLOAT64, slots, wide); break;
+    default: convert_reals(tile, from, type, slots, wide); break;
   }
 }
 

@@ -63,7 +63,7 @@ static void store_state(dlrand_request *request) {
   uint64_t *words = request->key.words.u64;
   const uint64_t lanes = request->out->dtype.bits == 64 ? 2 : 4,
                  seed = request->param_count ? request->params[0].value.u64 : 0;
-  words[1] += (count_run(request) + lanes - 1) / lanes;
+  words[1] += (dlrand_run_length(request) + lanes - 1) / lanes;
   if (request->op == DLRAND_OP_KEY) words[0] = words[1] = seed << 32 | seed >> 32;
   memcpy(dlrand_first_element(request->state), words, (size_t)request->state->shape[0]);
 }

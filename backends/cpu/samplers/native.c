@@ -5,10 +5,10 @@
 
 static struct sampler custom_sampler(const struct cipher *cipher, custom_op op, dlrand_type type) {
   switch (op) {
-    case OP_KEY: return ISA_SYMBOL(key_sampler)();
+    case OP_KEY:
+    case OP_FOLD_IN:
+    case OP_FOLD_IN_STRING: return ISA_SYMBOL(key_sampler)(op);
     case OP_SPLIT: return make_sampler(fill_blocks, 0, true);
-    case OP_FOLD_IN: return ISA_SYMBOL(fold_in_sampler)();
-    case OP_FOLD_IN_STRING: return ISA_SYMBOL(fold_in_string_sampler)();
     case OP_BITS: return ISA_SYMBOL(bits_sampler)(cipher, type);
     case OP_UNIFORM: return ISA_SYMBOL(uniform_sampler)(cipher, type);
     case OP_NORMAL: return ISA_SYMBOL(normal_sampler)(type);
@@ -37,7 +37,7 @@ row_sampler native_row_sampler(const row_plan *plan) {
     case ROWS_MULTINOMIAL: return ISA_SYMBOL(multinomial_sampler)(plan);
     case ROWS_SEARCHED: return ISA_SYMBOL(search_sampler)(plan);
     case ROWS_RANKED: return ISA_SYMBOL(rank_sampler)(plan);
-    case ROWS_EVEN: return ISA_SYMBOL(even_sampler)(plan);
+    case ROWS_EVEN:
     case ROWS_PERMUTED: return ISA_SYMBOL(permute_sampler)(plan);
     case ROWS_SHUFFLED: return shuffle_sampler(plan, ISA_SYMBOL(permute_sampler)(plan));
   }

@@ -2,7 +2,6 @@
 #include "samplers.h"
 
 #include <dlrand/kernel/threefry.h>
-#include <dlrand/validate.h>
 
 typedef struct element {
   const dlrand_request *request;

@@ -10,7 +10,7 @@ static dlrand_rounding rounding_of(const dlrand_request *request, bool nx) {
 }
 
 static dlrand_block find_run_length(const dlrand_request *request) {
-  return dlrand_make_block(count_run(request), 0);
+  return dlrand_make_block(dlrand_run_length(request), 0);
 }
 
 // Only nx prepares it, and only its draws depend on it.

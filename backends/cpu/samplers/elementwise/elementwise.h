@@ -9,9 +9,7 @@
 // Fills a tile whose values are the base domain's blocks themselves.
 void fill_blocks(const struct tile *tile);
 
-struct sampler ISA_SYMBOL(key_sampler)(void);
-struct sampler ISA_SYMBOL(fold_in_sampler)(void);
-struct sampler ISA_SYMBOL(fold_in_string_sampler)(void);
+struct sampler ISA_SYMBOL(key_sampler)(uint32_t op); // For key, fold_in and fold_in_string.
 struct sampler ISA_SYMBOL(bits_sampler)(const struct cipher *cipher, dlrand_type type);
 struct sampler ISA_SYMBOL(uniform_sampler)(const struct cipher *cipher, dlrand_type type);
 struct sampler ISA_SYMBOL(normal_sampler)(dlrand_type type);

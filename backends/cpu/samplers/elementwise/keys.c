@@ -45,15 +45,9 @@ static void fill_fold_in_string(const struct tile *tile) {
   }
 }
 
-struct sampler ISA_SYMBOL(key_sampler)(void) {
-  return make_sampler(fill_key, 0, false);
-}
-
-struct sampler ISA_SYMBOL(fold_in_sampler)(void) {
-  return make_sampler(fill_fold_in, 0, false);
-}
-
-struct sampler ISA_SYMBOL(fold_in_string_sampler)(void) {
+struct sampler ISA_SYMBOL(key_sampler)(uint32_t op) {
+  if (op == DLRAND_OP_KEY) return make_sampler(fill_key, 0, false);
+  if (op == DLRAND_OP_FOLD_IN) return make_sampler(fill_fold_in, 0, false);
   struct sampler sampler = make_sampler(fill_fold_in_string, 0, false);
   sampler.prepare = digest_text;
   return sampler;

@@ -131,11 +131,7 @@ static void choose_evenly(struct batch *batch) {
 }
 
 row_sampler ISA_SYMBOL(permute_sampler)(const row_plan *plan) {
-  (void)plan;
-  return (row_sampler){.fill = permute, .store = store_indices, .sample_cost = INDEX_COST};
-}
-
-row_sampler ISA_SYMBOL(even_sampler)(const row_plan *plan) {
-  (void)plan;
-  return (row_sampler){.fill = choose_evenly, .store = store_indices, .sample_cost = INDEX_COST};
+  return (row_sampler){.fill = plan->algorithm == ROWS_EVEN ? choose_evenly : permute,
+                       .store = store_indices,
+                       .sample_cost = INDEX_COST};
 }

@@ -12,7 +12,7 @@
 typedef row_sampler row_describer(const row_plan *plan);
 row_describer ISA_SYMBOL(dirichlet_sampler), ISA_SYMBOL(correlate_sampler),
     ISA_SYMBOL(multinomial_sampler), ISA_SYMBOL(search_sampler), ISA_SYMBOL(rank_sampler),
-    ISA_SYMBOL(even_sampler), ISA_SYMBOL(permute_sampler);
+    ISA_SYMBOL(permute_sampler);
 
 enum { INDEX_COST = 4 }; // Of a sample that is one index, beyond its table.
 

@@ -77,7 +77,7 @@ static void DR_OWN(search_scan)(struct batch *batch) {
   slice_span(&span, true, &parents);
   take_child(&parents, 1, &children);
   VECTOR_ALIGNED DR_SCALAR units[SLICE_SLOTS];
-  DR_OWN(draw_units)(&children, count_run(plan->request), to, units);
+  DR_OWN(draw_units)(&children, dlrand_run_length(plan->request), to, units);
   for (int64_t i = 0; i < batch->count; i++) {
     if (takes_new_table(batch, i)) DR_OWN(scan_weights)(batch, i, to);
     const DR_SCALAR target =
