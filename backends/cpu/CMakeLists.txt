@@ -17,8 +17,8 @@ set(ordinary
   samplers/elementwise/bits.c samplers/elementwise/choice.c samplers/elementwise/dropout.c
   samplers/elementwise/exponential.c samplers/elementwise/keys.c samplers/elementwise/normal.c
   samplers/elementwise/rejection.c samplers/rows/multinomial.c samplers/rows/rank.c
-  generators/generators.c generators/mt19937/floats.c generators/mt19937/mt19937.c
-  generators/philox/short_runs.c generators/threefry/sorted.c generators/xla.c)
+  generators/generators.c generators/mt19937.c generators/philox/short_runs.c
+  generators/threefry/sorted.c generators/xla.c)
 # A cipher's rounds and their consumers, which must stay in their hand-interleaved order.
 set(rounds
   ciphers/cipher.c ciphers/philox.c ciphers/threefry_runs.c generators/philox/philox.c

@@ -3,8 +3,6 @@
 #include "device.h"
 #include "grid.h"
 
-#include <dlrand/validate.h>
-
 dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype) {
   (void)device, (void)dtype;

@@ -1,4 +1,4 @@
-// Listing OpenCL devices, and an open one.
+// An open OpenCL device: its queues and its kernels.
 #ifndef DLRAND_OPENCL_DEVICE_H
 #define DLRAND_OPENCL_DEVICE_H
 
@@ -28,5 +28,15 @@ struct dlrand_device {
 // Checks that the device can be used here, and that `stream` is NULL or one of its queues.
 dlrand_status find_queue(const dlrand_device *device, void *stream, cl_command_queue *queue,
                          dlrand_error *error);
+
+// What to plan a launch with.
+int vector_blocks(const dlrand_device *device);
+
+// Does nothing if it is built already. A failure's message has the compiler's log.
+dlrand_status build_kernel(dlrand_device *device, int kernel, dlrand_error *error);
+
+// The plan's kernel is built, and its buffers are the context's.
+dlrand_status enqueue_plan(dlrand_device *device, cl_command_queue queue, launch_plan *plan,
+                           dlrand_error *error);
 
 #endif

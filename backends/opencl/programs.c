@@ -1,4 +1,5 @@
-#include "programs.h"
+// Building kernels on first use, and enqueuing them.
+#include "device.h"
 
 #include <dlrand/host.h>
 

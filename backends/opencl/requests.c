@@ -1,7 +1,5 @@
 // The checks that a request passes before it is enqueued.
-#include "programs.h"
-
-#include <dlrand/validate.h>
+#include "device.h"
 
 dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uint32_t op,
                         DLDataType dtype) {

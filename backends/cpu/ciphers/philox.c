@@ -1,5 +1,4 @@
 #include "philox.h"
-#include "philox_groups.h"
 
 DLRAND_FN void store_group(const void *context, int64_t block, const uint32_t words[GROUP_WORDS]) {
   char *to = *(char *const *)context + block * (int64_t)sizeof(dlrand_block);

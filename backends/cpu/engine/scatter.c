@@ -1,4 +1,4 @@
-#include "scatter.h"
+#include "tile.h"
 
 // Four rows of four words become four columns, `step` bytes apart.
 DLRAND_FN void transpose_square(const char *const rows[4], int64_t offset, char *out,

@@ -44,6 +44,13 @@ struct sampler {
   dlrand_block (*prepare)(const dlrand_request *request);
 };
 
+// Writes every element of the patches from `first` up to `end`, a tile at a time.
+void fill_patches(const struct plan *plan, const struct sampler *sampler, int64_t first,
+                  int64_t end);
+
+// Copies a tile's values from their slots to the output.
+void scatter(const struct tile *tile);
+
 static inline struct sampler make_sampler(void (*fill)(const struct tile *tile), int lane_shift,
                                           bool streams) {
   const int64_t most = TILE_SLOTS >> lane_shift;

@@ -1,6 +1,6 @@
-#include "tiling.h"
+// Cutting a patch into tiles, and finding each tile's blocks.
 #include "keys.h"
-#include "scatter.h"
+#include "tile.h"
 
 // From this many blocks on, a row with its own key or parameters repays the set-up of a run.
 enum { LONG_ROW_BLOCKS = 48 };

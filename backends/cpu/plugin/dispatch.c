@@ -1,5 +1,4 @@
 // Serving a request: as patches of elements, or as batches of samples.
-#include "engine/tiling.h"
 #include "fast_request.h"
 #include "work_queue.h"
 

@@ -1,6 +1,5 @@
-#include "isa.h"
-
-#include <dlrand/error.h>
+// Choosing the instruction set.
+#include "device.h"
 
 #include <strings.h>
 

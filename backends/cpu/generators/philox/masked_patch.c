@@ -1,6 +1,6 @@
 // 32-bit bits and uniform on a patch of one key's rows, with no tiles. The groups go through the
 // pipeline in an order that suits the output, and masked stores put them straight there.
-#include "ciphers/philox_groups.h"
+#include "ciphers/philox.h"
 #include "fused.h"
 #include "samplers/elementwise/uniform.h"
 

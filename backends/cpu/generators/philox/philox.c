@@ -1,6 +1,5 @@
 // philox: dlrand's own samplers on the Philox cipher, with the fused loops of the basic ops.
 #include "ciphers/philox.h"
-#include "ciphers/philox_groups.h"
 #include "fused.h"
 #include "generators/generator.h"
 #include "samplers/elementwise/bernoulli.h"

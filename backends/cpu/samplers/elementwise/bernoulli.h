@@ -57,15 +57,4 @@ DLRAND_FN void consume_flags(const void *context, int64_t block,
   }
 }
 
-// Turns `count` words into flags where they lie. Returns false on a tie.
-DLRAND_FN bool flags_in_place(double p, int64_t count, uint32_t *words) {
-  const dlrand_vu32 limit = splat_first_digit(p);
-  for (int64_t i = 0; i < count; i += 2L * LANES)
-    if (compare_digits((uint8_t *)words + 2 * i,
-                       (dlrand_vu32[]){load32(words + i), load32(words + i + LANES)},
-                       (dlrand_vu32[]){limit, limit}))
-      return false;
-  return true;
-}
-
 #endif

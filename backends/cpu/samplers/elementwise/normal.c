@@ -1,6 +1,7 @@
-#include "normal.h"
 #include "long_rows.h"
 #include "samplers/transforms.h"
+
+#include <dlrand/kernel/normal.h>
 
 DLRAND_FN void scale_each32(const struct tile *tile, const uint32_t *normals,
                             dlrand_format format) {

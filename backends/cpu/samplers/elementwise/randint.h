@@ -43,27 +43,4 @@ DLRAND_FN bool put_group(const fixed_range *bounds, const uint32_t *words, dlran
   return lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), bounds->last);
 }
 
-// Turns `count` words into values where they lie. Returns false if a word must be redrawn.
-DLRAND_FN bool integers_in_place(uint64_t low, uint64_t size, int64_t count, bool wide,
-                                 uint32_t *words) {
-  // A valid range wraps to a size of 0 only if it is the whole word, for which that stands.
-  const uint64_t reciprocal =
-      wide ? dlrand_reciprocal64(size) : dlrand_reciprocal32((uint32_t)size);
-  for (uint32_t *at = words; at < words + count; at += wide ? LONG_WORDS : LANES) {
-    if (wide) {
-      const dlrand_vu64 word = load_longs(at), sizes = dlrand_splat_u64(size);
-      const dlrand_vu64 rest = dlrand_remainder64(word, sizes, dlrand_splat_u64(reciprocal));
-      if (dlrand_any64(dlrand_invert64(dlrand_whole_cycle64(word, rest, sizes)))) return false;
-      store64(at, rest + low);
-    } else {
-      const dlrand_vu32 word = load32(at), sizes = dlrand_splat_u32((uint32_t)size);
-      const dlrand_vu32 rest =
-          dlrand_remainder32(word, sizes, dlrand_splat_u32((uint32_t)reciprocal));
-      if (dlrand_any32(dlrand_invert32(dlrand_whole_cycle32(word, rest, sizes)))) return false;
-      store32(at, rest + (uint32_t)low);
-    }
-  }
-  return true;
-}
-
 #endif

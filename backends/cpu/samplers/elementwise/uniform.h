@@ -67,21 +67,4 @@ DLRAND_FN void consume_uniforms64(const void *context, int64_t block,
   }
 }
 
-// Turns `count` words into float32 values, or float64 if `wide`, where they lie.
-DLRAND_FN void uniforms_in_place(double low, double high, bool wide, int64_t count,
-                                 uint32_t *words) {
-  if (wide) {
-    const dlrand_uniform64 bounds = splat_bounds64(low, high);
-    for (uint32_t *at = words; at < words + count; at += LONG_WORDS)
-      store_f64(at, dlrand_sample_uniform64(load_longs(at), bounds));
-  } else if (low == 0 && high == 1) {
-    for (uint32_t *at = words; at < words + count; at += LANES)
-      store_f32(at, dlrand_unit32(load32(at), DLRAND_FORMAT_F32));
-  } else {
-    const dlrand_uniform32 bounds = splat_bounds32(low, high, DLRAND_FORMAT_F32);
-    for (uint32_t *at = words; at < words + count; at += LANES)
-      store_f32(at, dlrand_sample_uniform32(load32(at), bounds, DLRAND_FORMAT_F32));
-  }
-}
-
 #endif
