@@ -127,7 +127,7 @@ static sample_bits *find_by_index(const dlrand_op_info *op) {
   if (op->op == DLRAND_OP_SHUFFLE) return shuffled_sample;
   if (op->family == DLRAND_FAMILY_CONTINUOUS || op->family == DLRAND_FAMILY_DISCRETE)
     return law_sample;
-  return op->op <= DLRAND_OP_BERNOULLI ? real_sample : NULL;
+  return is_basic_op(op) ? real_sample : NULL;
 }
 
 void fill_by_samples(const dlrand_backend *cpu, const dlrand_request *request) {

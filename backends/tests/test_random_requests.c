@@ -204,7 +204,7 @@ static void roll_params(dlrand_request *request, int64_t most_classes, dlrand_pa
 }
 
 static void run_trial(int trial, const dlrand_key *zero_key, const dlrand_op_info *op) {
-  const bool is_fast = *zero_key->generator == 'p' && op->op <= DLRAND_OP_BERNOULLI;
+  const bool is_fast = *zero_key->generator == 'p' && is_basic_op(op);
   const bool over_rows = op->family == DLRAND_FAMILY_ROW_OP, shuffles = op->op == DLRAND_OP_SHUFFLE;
   const bool indices = over_rows && !op->event_rank && !shuffles;
   const dlrand_type type = roll_type((op->writes_keys ? key_types(zero_key) : op->types) &

@@ -82,7 +82,8 @@ DLRAND_FN bool is_fast_request(const dlrand_request *request, contiguous_run *ru
   return is_fast_as(request->op, request, run);
 }
 
-// Whether a fast request's values are so clearly allowed that they need no check either.
+// Whether a fast request's values are so clearly allowed that they need no check either. The ABI
+// fixes the order of the codes, and comparing them takes fewer instructions than naming each op.
 DLRAND_FN bool is_trivially_valid(const dlrand_request *request) {
   if (request->op <= DLRAND_OP_BITS) return true;
   if (request->op > DLRAND_OP_NORMAL)

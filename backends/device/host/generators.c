@@ -33,7 +33,8 @@ static kernel_choice choose_for_philox(const dlrand_request *request) {
 
 static kernel_choice choose_for_threefry(const dlrand_request *request) {
   const dlrand_format format = arithmetic_format(request);
-  if (request->op <= DLRAND_OP_BITS || request->op == DLRAND_OP_RANDINT)
+  const uint32_t op = request->op;
+  if (dlrand_describe_op(op)->writes_keys || op == DLRAND_OP_BITS || op == DLRAND_OP_RANDINT)
     return (kernel_choice){KERNEL_threefry_integers_32, format, NULL};
   return (kernel_choice){KERNEL_threefry_reals_32 + (format == DLRAND_FORMAT_F64), format, NULL};
 }

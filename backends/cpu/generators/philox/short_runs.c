@@ -117,7 +117,9 @@ DLRAND_FN double real_param(const dlrand_request *request, int param) {
 
 // How many words the run takes; 0 if it is not an op and dtype of this file.
 DLRAND_FN int64_t count_words(uint32_t op, const contiguous_run *run) {
-  if (op >= DLRAND_OP_BITS && op <= DLRAND_OP_RANDINT) return run->count * (run->pitch >> 2);
+  if (op == DLRAND_OP_BITS || op == DLRAND_OP_UNIFORM || op == DLRAND_OP_NORMAL ||
+      op == DLRAND_OP_RANDINT)
+    return run->count * (run->pitch >> 2);
   if (op == DLRAND_OP_SPLIT) return 4 * run->count;
   return op == DLRAND_OP_BERNOULLI && run->pitch == 1 ? (run->count + 1) >> 1 : 0;
 }
@@ -133,7 +135,8 @@ static void fill_one_key(const dlrand_request *request, char *out) {
 
 bool ISA_SYMBOL(fill_short_run)(const dlrand_request *request, const contiguous_run *run) {
   const uint32_t op = request->op;
-  if (op <= DLRAND_OP_FOLD_IN && run->count == 1) {
+  if ((op == DLRAND_OP_KEY || op == DLRAND_OP_SPLIT || op == DLRAND_OP_FOLD_IN) &&
+      run->count == 1) {
     fill_one_key(request, run->out);
     return true;
   }
