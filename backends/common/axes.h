@@ -1,7 +1,6 @@
 // Reduces a request of any rank and layout to rows, each with one key and consecutive logical
 // indices, and the fewest axes that lead from row to row.
-#ifndef DLRAND_COMMON_AXES_H
-#define DLRAND_COMMON_AXES_H
+#pragma once
 
 #include <dlrand/ops.h>
 
@@ -48,5 +47,3 @@ static inline int64_t memory_step(const plan_axis *direction) {
 static inline void advance(position *place, const plan_axis *direction, int64_t steps) {
   for (int i = 0; i < AT_COUNT; i++) place->at[i] += steps * direction->step.at[i];
 }
-
-#endif

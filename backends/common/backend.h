@@ -1,6 +1,5 @@
 // What a backend supplies. vtable.c makes a plugin of it.
-#ifndef DLRAND_COMMON_BACKEND_H
-#define DLRAND_COMMON_BACKEND_H
+#pragma once
 
 #include <dlrand/capture.h>
 #include <dlrand/generators.h>
@@ -38,5 +37,3 @@ dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uin
 // `prepare`, or `generate` if `scratch_bytes` is NULL.
 dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error);
-
-#endif

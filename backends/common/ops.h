@@ -1,6 +1,5 @@
 // What the backends know of ops, beyond dlrand_describe_op.
-#ifndef DLRAND_COMMON_OPS_H
-#define DLRAND_COMMON_OPS_H
+#pragma once
 
 #include <dlrand/kernel/output.h>
 #include <dlrand/ops.h>
@@ -32,5 +31,3 @@ _Static_assert(1 EACH_CUSTOM_OP(COUNT_OP) EACH_ROW_OP(COUNT_OP) DLRAND_EACH_ELEM
 
 // The format that a valid threefry or nx request computes in: the output's, or a parameter's.
 dlrand_format arithmetic_format(const dlrand_request *request);
-
-#endif

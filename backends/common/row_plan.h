@@ -1,6 +1,5 @@
 // Which algorithm serves an op of docs/spec/rows.md, and what it shares between samples.
-#ifndef DLRAND_COMMON_ROW_PLAN_H
-#define DLRAND_COMMON_ROW_PLAN_H
+#pragma once
 
 #include "axes.h"
 #include "ops.h"
@@ -55,5 +54,3 @@ static inline int64_t axes_product(const axis_set *axes) {
 
 // Scratch comes at any alignment, so a backend asks for this much more, and rounds its start up.
 enum { SCRATCH_ALIGNMENT = 64 };
-
-#endif

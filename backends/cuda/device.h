@@ -1,6 +1,5 @@
 // Listing GPUs, and an open one.
-#ifndef DLRAND_CUDA_DEVICE_H
-#define DLRAND_CUDA_DEVICE_H
+#pragma once
 
 #include "common/backend.h"
 #include "device/host/planner.h"
@@ -27,5 +26,3 @@ dlrand_status leave_context(dlrand_status status);
 // The context is current.
 dlrand_status find_stream(const dlrand_device *device, void *given, CUstream *stream,
                           dlrand_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // The CUDA driver, loaded with dlopen so that the plugin itself loads where there is none.
-#ifndef DLRAND_CUDA_DRIVER_H
-#define DLRAND_CUDA_DRIVER_H
+#pragma once
 
 #include <cuda.h>
 
@@ -39,5 +38,3 @@ dlrand_status check_cuda(CUresult result, const char *call, dlrand_error *error)
 
 #define CUDA_CALL(function, ...) check_cuda(cuda.function(__VA_ARGS__), #function, error)
 #define CUDA_TRY(function, ...) DLRAND_TRY(check_cuda(cuda.function(__VA_ARGS__), #function, error))
-
-#endif

@@ -1,6 +1,3 @@
-#ifndef DLRAND_CUDA_GRID_H
-#define DLRAND_CUDA_GRID_H
+#pragma once
 
 enum { BLOCK_THREADS = 256 }; // In every launch.
-
-#endif

@@ -1,6 +1,5 @@
 // What a device's arithmetic can do, and so what the plugin can promise on it.
-#ifndef DLRAND_OPENCL_ABILITIES_H
-#define DLRAND_OPENCL_ABILITIES_H
+#pragma once
 
 #include "api.h"
 
@@ -22,5 +21,3 @@ dlrand_status query_abilities(cl_device_id id, abilities *result, dlrand_error *
 
 dlrand_support support_for(const abilities *can, dlrand_generator_id id, uint32_t op,
                            DLDataType dtype);
-
-#endif

@@ -1,6 +1,5 @@
 // The OpenCL API, and its errors as ours.
-#ifndef DLRAND_OPENCL_API_H
-#define DLRAND_OPENCL_API_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -14,5 +13,3 @@ dlrand_status check_cl(cl_int code, const char *call, dlrand_error *error);
 
 // Refuses a forked child of a process that used OpenCL.
 dlrand_status claim_opencl(dlrand_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 // An open OpenCL device: its queues and its kernels.
-#ifndef DLRAND_OPENCL_DEVICE_H
-#define DLRAND_OPENCL_DEVICE_H
+#pragma once
 
 #include "abilities.h"
 #include "common/backend.h"
@@ -38,5 +37,3 @@ dlrand_status build_kernel(dlrand_device *device, int kernel, dlrand_error *erro
 // The plan's kernel is built, and its buffers are the context's.
 dlrand_status enqueue_plan(dlrand_device *device, cl_command_queue queue, launch_plan *plan,
                            dlrand_error *error);
-
-#endif

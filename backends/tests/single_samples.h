@@ -1,7 +1,6 @@
 // Serving a request one sample at a time, so that no layout, batch or index map is left to get
 // wrong.
-#ifndef DLRAND_BACKENDS_SINGLE_SAMPLES_H
-#define DLRAND_BACKENDS_SINGLE_SAMPLES_H
+#pragma once
 
 #include <dlrand.h>
 #include <dlrand/ops.h>
@@ -14,5 +13,3 @@ static inline bool is_basic_op(const dlrand_op_info *op) {
 // The request is valid, and its tensors' data is on the host. An op that the kernel headers can
 // draw by index is drawn so, and any other by the CPU backend.
 void fill_by_samples(const dlrand_backend *cpu, const dlrand_request *request);
-
-#endif

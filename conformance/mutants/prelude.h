@@ -1,6 +1,5 @@
 // Included before each file of a mutant's build.
-#ifndef DLRAND_MUTANTS_PRELUDE_H
-#define DLRAND_MUTANTS_PRELUDE_H
+#pragma once
 
 #include <dlrand/kernel/portable.h>
 
@@ -11,5 +10,3 @@
 // What mutants call in the place of the kernel's own operations. The build never contracts.
 #define unfused_fma(a, b, c) ((a) * (b) + (c))
 #define strictly_below(a, b) ((a) < (b))
-
-#endif

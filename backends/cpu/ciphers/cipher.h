@@ -1,7 +1,6 @@
 // A cipher is the source of blocks for dlrand's own samplers. They call it once a tile, through
 // their span, and so serve any generator that has one.
-#ifndef DLRAND_CPU_CIPHERS_CIPHER_H
-#define DLRAND_CPU_CIPHERS_CIPHER_H
+#pragma once
 
 #include "engine/tile.h"
 #include "simd/simd.h"
@@ -78,5 +77,3 @@ DLRAND_FN void feed_span(const block_span *span, uint32_t domain, block_form for
     }
   }
 }
-
-#endif

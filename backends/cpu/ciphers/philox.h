@@ -1,7 +1,6 @@
 // Philox-4x32-10 as a source of blocks. It feeds a span's groups to a consumer, which stores them
 // or turns them into values while they are in registers.
-#ifndef DLRAND_CPU_CIPHERS_PHILOX_H
-#define DLRAND_CPU_CIPHERS_PHILOX_H
+#pragma once
 
 #include "philox_rounds.h"
 
@@ -180,5 +179,3 @@ DLRAND_FN void feed_fused(const block_span *span, uint32_t domain, block_form fo
   else
     stream_groups(span, counter_high, false, form, consume, context);
 }
-
-#endif

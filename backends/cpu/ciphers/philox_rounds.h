@@ -2,8 +2,7 @@
 //
 // Between rounds, words 0 and 2 have one lane order, and words 1 and 3 its swizzle. A round swaps
 // the two orders, which is just what multiply_words gives, so no round spends a shuffle on them.
-#ifndef DLRAND_CPU_CIPHERS_PHILOX_ROUNDS_H
-#define DLRAND_CPU_CIPHERS_PHILOX_ROUNDS_H
+#pragma once
 
 #include "cipher.h"
 
@@ -85,5 +84,3 @@ DLRAND_FN group run_round(group in, const run_keys *keys, int round) {
   multiply_words(in.x[2], DLRAND_PHILOX_M1, false, &high, &low);
   return (group){{high ^ k0, low, in.x[3] ^ k1, zero}};
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The draws of threefry and nx, for a slice of elements. Arrays are read and written in whole
 // steps.
-#ifndef DLRAND_CPU_CIPHERS_THREEFRY_H
-#define DLRAND_CPU_CIPHERS_THREEFRY_H
+#pragma once
 
 #include "threefry_runs.h"
 
@@ -66,5 +65,3 @@ void take_child(const slice *from, uint32_t which, slice *result);
 static inline uint64_t key_at(const word_pairs *keys, int64_t slot) {
   return (uint64_t)keys->second[slot] << 32 | keys->first[slot];
 }
-
-#endif

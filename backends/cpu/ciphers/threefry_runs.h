@@ -1,8 +1,7 @@
 // threefry's commonest draws, straight from a run's counters to the output. A run has at
 // least SLICE_STEP elements, and the output any alignment. Floats are float32, with the default
 // parameters.
-#ifndef DLRAND_CPU_CIPHERS_THREEFRY_RUNS_H
-#define DLRAND_CPU_CIPHERS_THREEFRY_RUNS_H
+#pragma once
 
 #include "engine/tile.h"
 #include "simd/simd.h"
@@ -69,5 +68,3 @@ DLRAND_FN void draw_blocks(const block_span *run, int64_t first, int count, dlra
   for (uint32_t step = 0; step < DLRAND_THREEFRY_STEPS; step++)
     advance_counters(run, step, count, x);
 }
-
-#endif

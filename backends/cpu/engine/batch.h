@@ -1,7 +1,6 @@
 // The ops of docs/spec/rows.md see a request as batches of samples, whatever its layout. Samples
 // that share a table come one after another.
-#ifndef DLRAND_CPU_ENGINE_BATCH_H
-#define DLRAND_CPU_ENGINE_BATCH_H
+#pragma once
 
 #include "common/row_plan.h"
 #include "span.h"
@@ -61,5 +60,3 @@ uint64_t sample_count(const struct batch *batch, int64_t sample, int param);
 // Copies `count` of a sample's components, from number `first` on, in the output's dtype.
 void store_components(const struct batch *batch, int64_t sample, int64_t first, int64_t count,
                       const char *values);
-
-#endif

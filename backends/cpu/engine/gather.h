@@ -1,7 +1,6 @@
 // Reading a tile's parameters. The gather functions fill an array with one entry for each padded
 // slot, and give zeros to slots that have no element.
-#ifndef DLRAND_CPU_ENGINE_GATHER_H
-#define DLRAND_CPU_ENGINE_GATHER_H
+#pragma once
 
 #include "tile.h"
 
@@ -30,5 +29,3 @@ void read_strided(const char *from, int64_t step, DLDataType dtype, int64_t coun
 
 // An integer parameter mod 2^64, of an op that has one slot a row.
 void gather_integers(const struct tile *tile, int param, uint64_t *slots);
-
-#endif

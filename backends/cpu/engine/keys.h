@@ -1,6 +1,5 @@
 // Reading a request's keys.
-#ifndef DLRAND_CPU_ENGINE_KEYS_H
-#define DLRAND_CPU_ENGINE_KEYS_H
+#pragma once
 
 #include "span.h"
 
@@ -38,5 +37,3 @@ static inline block_address load_address(key_source keys, int64_t offset, int64_
   address.counter += (uint64_t)block;
   return address;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // Reduces a request of any rank and layout to patches: rectangles whose rows each have one key and
 // consecutive logical indices, and so read consecutive blocks.
-#ifndef DLRAND_CPU_ENGINE_PLAN_H
-#define DLRAND_CPU_ENGINE_PLAN_H
+#pragma once
 
 #include "common/axes.h"
 #include "simd/baseline.h"
@@ -54,5 +53,3 @@ static inline int64_t plan_row_blocks(const struct plan *plan, int64_t index, in
 static inline bool is_transposed(const struct plan *plan) {
   return plan->across.extent > 1 && memory_step(&plan->across) < memory_step(&plan->along);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // A set of blocks to compute.
-#ifndef DLRAND_CPU_ENGINE_SPAN_H
-#define DLRAND_CPU_ENGINE_SPAN_H
+#pragma once
 
 #include "simd/baseline.h"
 
@@ -56,5 +55,3 @@ static inline uint64_t span_counter_high(const block_span *span, uint32_t attemp
                                          uint32_t domain) {
   return dlrand_counter_high(attempt, domain, span->counter_xor);
 }
-
-#endif

@@ -2,8 +2,7 @@
 // blocks, whatever the layout: block b gives the values of E consecutive *slots* from b * E on.
 // Slots that belong to no element are computed and dropped, so tails and short rows stay in
 // vectors.
-#ifndef DLRAND_CPU_ENGINE_TILE_H
-#define DLRAND_CPU_ENGINE_TILE_H
+#pragma once
 
 #include "plan.h"
 #include "span.h"
@@ -94,5 +93,3 @@ static inline int64_t tile_row_slot(const struct tile *tile, int64_t row) {
 static inline int64_t tile_padded_slots(const struct tile *tile) {
   return ((tile->span.blocks + TILE_GRAIN - 1) & -TILE_GRAIN) << tile->plan->lane_shift;
 }
-
-#endif

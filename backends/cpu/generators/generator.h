@@ -1,7 +1,6 @@
 // What the plugin knows of a generator on one instruction set. Its key and its validator are in
 // dlrand_describe_generator. Every request here is valid.
-#ifndef DLRAND_CPU_GENERATORS_GENERATOR_H
-#define DLRAND_CPU_GENERATORS_GENERATOR_H
+#pragma once
 
 #include "engine/batch.h"
 #include "engine/tile.h"
@@ -20,5 +19,3 @@ struct generator {
   // For a stream in which each word depends on the last: all of `generate`, on the calling thread.
   dlrand_status (*generate_serially)(const dlrand_request *request, dlrand_error *error);
 };
-
-#endif

@@ -1,6 +1,5 @@
 // An open CPU device: its instruction set and its threads.
-#ifndef DLRAND_CPU_PLUGIN_DEVICE_H
-#define DLRAND_CPU_PLUGIN_DEVICE_H
+#pragma once
 
 #include "common/backend.h"
 #include "generators/generator.h"
@@ -23,5 +22,3 @@ struct dlrand_device {
   const struct isa *isa;
   pool workers; // Its thread limit holds for the host's pool too.
 };
-
-#endif

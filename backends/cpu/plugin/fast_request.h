@@ -1,7 +1,6 @@
 // Recognising the commonest requests in a few instructions. A *fast* request has a philox key by
 // value, scalar parameters, no batch or index map, and an output that is one run in memory order.
-#ifndef DLRAND_CPU_PLUGIN_FAST_REQUEST_H
-#define DLRAND_CPU_PLUGIN_FAST_REQUEST_H
+#pragma once
 
 #include "engine/plan.h"
 
@@ -95,5 +94,3 @@ DLRAND_FN bool is_trivially_valid(const dlrand_request *request) {
   return fabs(first) <= most && second <= most &&
          second >= (request->op == DLRAND_OP_UNIFORM ? first : 0);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The plugin's own threads. A port replaces pool.c.
-#ifndef DLRAND_CPU_PLUGIN_POOL_H
-#define DLRAND_CPU_PLUGIN_POOL_H
+#pragma once
 
 #include <dlrand/abi.h>
 
@@ -22,5 +21,3 @@ uint32_t usable_cpus(void);
 void pool_run(pool *workers, uint32_t threads, void (*job)(void *argument), void *argument);
 
 void pool_stop(pool *workers);
-
-#endif

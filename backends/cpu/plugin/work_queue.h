@@ -1,6 +1,5 @@
 // Sharing work among threads, which each take a chunk of items at a time.
-#ifndef DLRAND_CPU_PLUGIN_WORK_QUEUE_H
-#define DLRAND_CPU_PLUGIN_WORK_QUEUE_H
+#pragma once
 
 #include "device.h"
 
@@ -23,5 +22,3 @@ void run_queue(dlrand_device *device, uint32_t threads, work_queue *queue);
 
 // Gives the items from `first` up to `end`, unless none is left.
 bool take_work(work_queue *queue, int64_t *first, int64_t *end);
-
-#endif

@@ -1,7 +1,6 @@
 // Running a sampler of the op table over a span. Every slot gets attempt 0. The slots that must
 // redraw are then packed together, so that later attempts fill whole vectors too.
-#ifndef DLRAND_CPU_SAMPLERS_ATTEMPTS_H
-#define DLRAND_CPU_SAMPLERS_ATTEMPTS_H
+#pragma once
 
 #include "ciphers/cipher.h"
 
@@ -88,5 +87,3 @@ DLRAND_FN void note_rejections(attempt_batch *attempts, int64_t slot, uint32_t a
   attempts->rejected[(uint64_t)slot / 64] |= (uint64_t)(accepted ^ ((1U << lanes) - 1))
                                              << (uint64_t)slot % 64;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Between tensors' dtypes and the floats or doubles that samplers compute in.
-#ifndef DLRAND_CPU_SAMPLERS_CONVERT_H
-#define DLRAND_CPU_SAMPLERS_CONVERT_H
+#pragma once
 
 #include "ciphers/cipher.h"
 #include "engine/gather.h"
@@ -29,5 +28,3 @@ void narrow_counts(const double *counts, int64_t count, dlrand_output out, int64
 
 // Writes the low 8 or 16 bits of each slot's word to the tile's values.
 void narrow_words(const struct tile *tile, const uint32_t *words);
-
-#endif

@@ -1,6 +1,5 @@
 // dlrand's own samplers, which any cipher can drive: from a valid request to its sampler.
-#ifndef DLRAND_CPU_SAMPLERS_NATIVE_H
-#define DLRAND_CPU_SAMPLERS_NATIVE_H
+#pragma once
 
 #include "ciphers/cipher.h"
 #include "engine/batch.h"
@@ -10,5 +9,3 @@
 
 struct sampler native_sampler(const struct cipher *cipher, const dlrand_request *request);
 row_sampler native_row_sampler(const row_plan *plan);
-
-#endif

@@ -3,8 +3,7 @@
 //
 // Each writes attempt 0 of the span in slot order, in whole pairs of groups and at any alignment.
 // Only a run may be longer than a tile. No value is kept within its format's range.
-#ifndef DLRAND_CPU_SAMPLERS_TRANSFORMS_H
-#define DLRAND_CPU_SAMPLERS_TRANSFORMS_H
+#pragma once
 
 #include "ciphers/cipher.h"
 
@@ -39,5 +38,3 @@ static inline void draw_exponentials(const block_span *span, uint32_t domain, bo
                                      uint32_t *values) {
   scaled_exponentials(span, domain, 1, wide, (char *)values);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Eight lanes, with AVX2, FMA and F16C.
-#ifndef DLRAND_CPU_SIMD_AVX2_H
-#define DLRAND_CPU_SIMD_AVX2_H
+#pragma once
 
 #include <immintrin.h>
 
@@ -107,5 +106,3 @@ DLRAND_FN bool compare_digits(uint8_t *to, const dlrand_vu32 digits[2],
                       _mm256_permute4x64_epi64(_mm256_packus_epi16(below[0], below[1]), 0xd8));
   return _mm256_movemask_epi8(equal[0] | equal[1]);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Sixteen lanes, with AVX-512 F, DQ, BW and VL.
-#ifndef DLRAND_CPU_SIMD_AVX512_H
-#define DLRAND_CPU_SIMD_AVX512_H
+#pragma once
 
 #include <immintrin.h>
 
@@ -126,5 +125,3 @@ DLRAND_FN bool compare_digits(uint8_t *to, const dlrand_vu32 digits[2],
   }
   return equal;
 }
-
-#endif

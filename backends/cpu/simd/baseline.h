@@ -1,6 +1,5 @@
 // What needs no particular instruction set, so that any file may include it.
-#ifndef DLRAND_CPU_SIMD_BASELINE_H
-#define DLRAND_CPU_SIMD_BASELINE_H
+#pragma once
 
 #include <dlrand/kernel/portable.h>
 
@@ -44,5 +43,3 @@ DLRAND_FN void copy_row(char *to, const char *from, size_t bytes) {
     to[bytes - 1] = from[bytes - 1];
   }
 }
-
-#endif

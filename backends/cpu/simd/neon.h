@@ -1,6 +1,5 @@
 // Four lanes, with AArch64's Advanced SIMD.
-#ifndef DLRAND_CPU_SIMD_NEON_H
-#define DLRAND_CPU_SIMD_NEON_H
+#pragma once
 
 #include <arm_neon.h>
 
@@ -112,5 +111,3 @@ DLRAND_FN bool compare_digits(uint8_t *to, const dlrand_vu32 digits[2],
   vst1q_u8(to, vshrq_n_u8(pack_digits(below[0], below[1]), 7));
   return vmaxvq_u16(equal[0] | equal[1]);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // One lane: the kernel's own operations, and the meaning of those that simd/ adds.
-#ifndef DLRAND_CPU_SIMD_SCALAR_H
-#define DLRAND_CPU_SIMD_SCALAR_H
+#pragma once
 
 #include <dlrand/kernel/lanes.h>
 
@@ -116,5 +115,3 @@ DLRAND_FN bool compare_digits(uint8_t *to, const dlrand_vu32 digits[2],
   }
   return tie;
 }
-
-#endif

@@ -1,7 +1,6 @@
 // For the files that are compiled once for each instruction set. ISA is its name, and ISA_HEADER
 // its header in this folder, which supplies the kernel's lane operations and a few of our own.
-#ifndef DLRAND_CPU_SIMD_SIMD_H
-#define DLRAND_CPU_SIMD_SIMD_H
+#pragma once
 
 #include ISA_HEADER
 
@@ -81,5 +80,3 @@ DLRAND_FN void store_floats(char *values, int64_t slot, dlrand_vf32 first, dlran
     store_low16(values + 2 * slot, dlrand_narrow(first, format), dlrand_narrow(second, format));
   }
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The lane operations that the compiler's vector types give on any instruction set. Define
 // VECTOR_BYTES first. kernel/lanes.h and scalar.h say what each operation means.
-#ifndef DLRAND_CPU_SIMD_VECTOR_H
-#define DLRAND_CPU_SIMD_VECTOR_H
+#pragma once
 
 #include <dlrand/kernel/portable.h>
 
@@ -57,5 +56,3 @@ DLRAND_FN void transpose_group(dlrand_vu32 x[4]) {
   x[2] = (dlrand_vu32)upper[0];
   x[3] = (dlrand_vu32)upper[1];
 }
-
-#endif

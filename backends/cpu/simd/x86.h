@@ -1,7 +1,6 @@
 // The lane operations that AVX2 and AVX-512 spell alike but for their width. Define X86(name) as
 // the intrinsic of that name, and the type `integers`, first.
-#ifndef DLRAND_CPU_SIMD_X86_H
-#define DLRAND_CPU_SIMD_X86_H
+#pragma once
 
 #include "vector.h"
 
@@ -72,5 +71,3 @@ DLRAND_FN void multiply_words(dlrand_vu32 x, uint32_t factor, bool swizzle_low, 
   *high = odd_words(even, odd);
   *low = swizzle_low ? even_words(even, odd) : low_words(x, factors, even, odd);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The generators that run on devices, and which kernel of theirs serves a request.
-#ifndef DLRAND_DEVICE_HOST_GENERATORS_H
-#define DLRAND_DEVICE_HOST_GENERATORS_H
+#pragma once
 
 #include "common/backend.h"
 #include "row_kernels.h"
@@ -17,5 +16,3 @@ dlrand_status require_kernel(dlrand_generator_id id, uint32_t op, dlrand_error *
 
 // For a valid request that has one.
 kernel_choice choose_kernel(dlrand_generator_id id, const dlrand_request *request);
-
-#endif

@@ -1,6 +1,5 @@
 // The kernels, and their numbers.
-#ifndef DLRAND_DEVICE_HOST_KERNEL_TABLE_H
-#define DLRAND_DEVICE_HOST_KERNEL_TABLE_H
+#pragma once
 
 #include "device/kernels/launch.h"
 
@@ -34,5 +33,3 @@ int kernel_unit_values(int kernel, int vector_blocks);
 
 // The draws that a request needs, if its op has a law; otherwise 0.
 unsigned needed_draws(const dlrand_request *request);
-
-#endif

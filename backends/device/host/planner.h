@@ -1,6 +1,5 @@
 // The host's side of a launch: choosing the kernel for a request, and filling in its arguments.
-#ifndef DLRAND_DEVICE_HOST_PLANNER_H
-#define DLRAND_DEVICE_HOST_PLANNER_H
+#pragma once
 
 #include "generators.h"
 
@@ -56,5 +55,3 @@ uint32_t gpu_groups(uint64_t units, uint64_t resident, uint64_t group_size);
 // Refuses a buffer that does not lie within the bytes from `first` to `end` of its `data`.
 dlrand_status check_buffer_bounds(const launch_buffer *buffer, int64_t first, int64_t end,
                                   dlrand_error *error);
-
-#endif

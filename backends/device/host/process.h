@@ -1,6 +1,5 @@
 // Drivers do not survive a fork: a child that calls one that its parent started hangs or fails.
-#ifndef DLRAND_DEVICE_HOST_PROCESS_H
-#define DLRAND_DEVICE_HOST_PROCESS_H
+#pragma once
 
 #include <dlrand/error.h>
 
@@ -23,5 +22,3 @@ static inline dlrand_status claim_driver(driver_owner *owner, const char *name,
                      "fork before the first use, or start the child with exec",
                      name, known, self);
 }
-
-#endif

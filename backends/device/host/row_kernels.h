@@ -1,7 +1,6 @@
 // A descriptor for each row algorithm: its kernel, its scratch and its passes. The passes that
 // build its tables in the scratch come first, and then one for the samples.
-#ifndef DLRAND_DEVICE_HOST_ROW_KERNELS_H
-#define DLRAND_DEVICE_HOST_ROW_KERNELS_H
+#pragma once
 
 #include "common/row_plan.h"
 #include "kernel_table.h"
@@ -25,5 +24,3 @@ typedef struct row_kernel {
 } row_kernel;
 
 const row_kernel *find_row_kernel(row_algorithm algorithm);
-
-#endif

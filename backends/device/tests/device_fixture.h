@@ -1,6 +1,5 @@
 // An open device backend with a vector on it, and the tests that every such backend must pass.
-#ifndef DLRAND_DEVICE_TESTS_DEVICE_FIXTURE_H
-#define DLRAND_DEVICE_TESTS_DEVICE_FIXTURE_H
+#pragma once
 
 #include "core/tests/fixture.h"
 #include "support/buffer.h"
@@ -178,5 +177,3 @@ static inline void refuses_a_forked_child(void **state) {
   assert_int_equal(status, 0);
   assert_fills(backend);
 }
-
-#endif

@@ -1,7 +1,6 @@
 // A plugin that is little more than the samplers of abi/kernel/, a sample at a time. It calls
 // every one of them, so that a mutation of any can show in its certificate.
-#ifndef DLRAND_MUTANTS_SAMPLERS_H
-#define DLRAND_MUTANTS_SAMPLERS_H
+#pragma once
 
 #include <dlrand/kernel/lanes.h>
 
@@ -53,5 +52,3 @@ static inline uint64_t real_bits_64(double x, dlrand_format format) {
   (void)format;
   return dlrand_bits64(x);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Philox's fused loops that have files of their own. ciphers/cipher.h gives their contracts.
-#ifndef DLRAND_CPU_GENERATORS_PHILOX_FUSED_H
-#define DLRAND_CPU_GENERATORS_PHILOX_FUSED_H
+#pragma once
 
 #include "ciphers/cipher.h"
 
@@ -12,5 +11,3 @@ void ISA_SYMBOL(interleaved_normals)(const block_span *span, uint32_t domain, do
                                      double std, dlrand_format format, char *values);
 void ISA_SYMBOL(interleaved_exponentials)(const block_span *span, uint32_t domain, double scale,
                                           bool wide, char *values);
-
-#endif

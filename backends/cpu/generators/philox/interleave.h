@@ -2,8 +2,7 @@
 // transform is mostly multiplications that wait for each other, so together they fill the units
 // that each leaves idle. While a step's blocks are computed, one part of the previous step's
 // transform follows each round.
-#ifndef DLRAND_CPU_GENERATORS_PHILOX_INTERLEAVE_H
-#define DLRAND_CPU_GENERATORS_PHILOX_INTERLEAVE_H
+#pragma once
 
 #include "ciphers/philox_rounds.h"
 
@@ -76,5 +75,3 @@ DLRAND_FN void interleave_span(const block_span *given, uint32_t domain, block_f
   for (const uint32_t *step = words.at; done < span.blocks; done += STEP_BLOCKS, step += STEP_WORDS)
     transform(context, done, step, NULL);
 }
-
-#endif

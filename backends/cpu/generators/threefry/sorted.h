@@ -1,6 +1,5 @@
 // The sorted orders of threefry and nx.
-#ifndef DLRAND_CPU_GENERATORS_THREEFRY_SORTED_H
-#define DLRAND_CPU_GENERATORS_THREEFRY_SORTED_H
+#pragma once
 
 #include "samplers/rows/rank.h"
 
@@ -8,5 +7,3 @@
 
 // For permutation, shuffle, and choice with neither weights nor replacement.
 row_sampler sorted_sampler(const row_plan *plan, bool nx);
-
-#endif

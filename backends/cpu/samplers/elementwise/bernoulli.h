@@ -1,6 +1,5 @@
 // bernoulli's mask, which dropout and fused loops share.
-#ifndef DLRAND_CPU_SAMPLERS_ELEMENTWISE_BERNOULLI_H
-#define DLRAND_CPU_SAMPLERS_ELEMENTWISE_BERNOULLI_H
+#pragma once
 
 #include "elementwise.h"
 
@@ -56,5 +55,3 @@ DLRAND_FN void consume_flags(const void *context, int64_t block,
       break_ties(job->tile, job->p, job->limits, job->flags, slot, digits[0], digits[1]);
   }
 }
-
-#endif

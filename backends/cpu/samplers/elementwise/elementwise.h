@@ -1,6 +1,5 @@
 // The samplers of tiles. Each is for an output type that its op can write.
-#ifndef DLRAND_CPU_SAMPLERS_ELEMENTWISE_ELEMENTWISE_H
-#define DLRAND_CPU_SAMPLERS_ELEMENTWISE_ELEMENTWISE_H
+#pragma once
 
 #include "samplers/convert.h"
 
@@ -19,5 +18,3 @@ struct sampler ISA_SYMBOL(exponential_sampler)(dlrand_type type);
 struct sampler ISA_SYMBOL(choice_sampler)(void);
 struct sampler ISA_SYMBOL(dropout_sampler)(void);
 struct sampler ISA_SYMBOL(rejection_sampler)(bool wide); // For any op that has a law.
-
-#endif

@@ -1,7 +1,6 @@
 // What a sampler's `fill_by_rows` is made of. Each row's parameters are prepared once, and its
 // values go straight to the output, at whatever slot the row starts.
-#ifndef DLRAND_CPU_SAMPLERS_ELEMENTWISE_LONG_ROWS_H
-#define DLRAND_CPU_SAMPLERS_ELEMENTWISE_LONG_ROWS_H
+#pragma once
 
 #include "elementwise.h"
 
@@ -30,5 +29,3 @@ DLRAND_FN void put_row(const struct tile *tile, int64_t row, row_transform *tran
     put_pair(transform, law, draws, at, format, out);
   put_pair(transform, law, draws, last, format, out);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // randint's loops for one range, which the general sampler and fused loops both inline.
-#ifndef DLRAND_CPU_SAMPLERS_ELEMENTWISE_RANDINT_H
-#define DLRAND_CPU_SAMPLERS_ELEMENTWISE_RANDINT_H
+#pragma once
 
 #include "elementwise.h"
 #include "ranges.h"
@@ -42,5 +41,3 @@ DLRAND_FN bool put_group(const fixed_range *bounds, const uint32_t *words, dlran
             bounds->low + dlrand_remainder32(x[i], bounds->size, bounds->reciprocal));
   return lanes_above(max_words(max_words(x[0], x[1]), max_words(x[2], x[3])), bounds->last);
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Gathering randint's bounds, by the rule of any generator.
-#ifndef DLRAND_CPU_SAMPLERS_ELEMENTWISE_RANGES_H
-#define DLRAND_CPU_SAMPLERS_ELEMENTWISE_RANGES_H
+#pragma once
 
 #include "engine/gather.h"
 
@@ -23,5 +22,3 @@ typedef enum range_rule {
 } range_rule;
 
 void gather_ranges(const struct tile *tile, range_rule rule, bool wide, ranges *slots);
-
-#endif

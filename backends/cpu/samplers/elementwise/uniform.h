@@ -1,6 +1,5 @@
 // uniform's loops for one pair of bounds, which the general sampler and fused loops both inline.
-#ifndef DLRAND_CPU_SAMPLERS_ELEMENTWISE_UNIFORM_H
-#define DLRAND_CPU_SAMPLERS_ELEMENTWISE_UNIFORM_H
+#pragma once
 
 #include "elementwise.h"
 
@@ -66,5 +65,3 @@ DLRAND_FN void consume_uniforms64(const void *context, int64_t block,
               to->is_unit ? unit : dlrand_stretch_unit64(unit, to->bounds));
   }
 }
-
-#endif

@@ -1,6 +1,5 @@
 // Tables of classes in order of rank.
-#ifndef DLRAND_CPU_SAMPLERS_ROWS_RANK_H
-#define DLRAND_CPU_SAMPLERS_ROWS_RANK_H
+#pragma once
 
 #include "rows.h"
 
@@ -23,5 +22,3 @@ static inline row_sampler sorting_sampler(const row_plan *plan, void (*fill)(str
                        .table_cost = 4 * ((double)plan->classes + (double)entries),
                        .shares_only_tables = true};
 }
-
-#endif

@@ -1,7 +1,6 @@
 // The samplers of batches, and what they share. Each row algorithm has a file, whose one entry
 // describes it for a plan.
-#ifndef DLRAND_CPU_SAMPLERS_ROWS_ROWS_H
-#define DLRAND_CPU_SAMPLERS_ROWS_ROWS_H
+#pragma once
 
 #include "engine/batch.h"
 #include "samplers/convert.h"
@@ -83,5 +82,3 @@ static inline int64_t narrow_in_place(void *values, int64_t count, dlrand_format
   narrow_reals(values, count, format, values);
   return 2;
 }
-
-#endif

@@ -1,6 +1,5 @@
 // The plugin's kernels, compiled for the host.
-#ifndef DLRAND_CUDA_TEST_DRIVER_KERNELS_H
-#define DLRAND_CUDA_TEST_DRIVER_KERNELS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -18,5 +17,4 @@ void run_host_kernel(int kernel, unsigned blocks, unsigned threads, const void *
 
 #ifdef __cplusplus
 }
-#endif
 #endif

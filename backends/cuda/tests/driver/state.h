@@ -1,6 +1,5 @@
 // What the test driver's parts share.
-#ifndef DLRAND_CUDA_TEST_DRIVER_STATE_H
-#define DLRAND_CUDA_TEST_DRIVER_STATE_H
+#pragma once
 
 #include "test_driver.h"
 
@@ -33,5 +32,3 @@ _Noreturn void misuse(const char *what);
     const CUresult checked = (call);                                                               \
     if (checked != CUDA_SUCCESS) return checked;                                                   \
   } while (0)
-
-#endif

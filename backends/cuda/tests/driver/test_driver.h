@@ -3,8 +3,7 @@
 // once, unless its stream is being captured. It says nothing about nvcc's output or real streams.
 //
 // A mistake that the real driver would not report, such as an unbalanced context, aborts.
-#ifndef DLRAND_CUDA_TEST_DRIVER_H
-#define DLRAND_CUDA_TEST_DRIVER_H
+#pragma once
 
 #pragma GCC visibility push(default)
 #include <cuda.h>
@@ -28,5 +27,3 @@ long test_driver_launches(void);
 // Changes how many threads the devices say they hold, and so the grids of plugins opened later.
 void test_driver_set_processors(int count);
 #pragma GCC visibility pop
-
-#endif
