@@ -195,6 +195,9 @@ static void fill_patch(const struct plan *plan, const struct sampler *sampler,
                           (row_blocks >= LONG_ROW_BLOCKS && rows_differ && !is_transposed(plan));
   int64_t tile_rows = row_by_row ? 1 : sampler->most_blocks / row_blocks;
   if (tile_rows > TILE_GRAIN) tile_rows &= -TILE_GRAIN; // So that packed rows are direct.
+  // A cipher takes up to three groups of addresses at a time, and a rest is slower.
+  if (tile_rows > 6L * TILE_GRAIN && !rows_share_key(plan))
+    tile_rows -= tile_rows % (3L * TILE_GRAIN);
   for (int64_t remaining = patch->rows;; advance(&patch->start, &plan->across, patch->rows)) {
     patch->rows = at_most(remaining, tile_rows);
     if (patch->rows == 1)
