@@ -7,6 +7,7 @@ import for_c
 import for_docs
 import for_elixir
 import for_python
+import tomllib
 from regions import fill
 from tables import ROOT, TableError, read_tables
 
@@ -30,6 +31,8 @@ def main() -> None:
         changes = find_changes()
     except TableError as error:
         sys.exit(str(error))
+    except tomllib.TOMLDecodeError as error:
+        sys.exit(f"abi/ops.toml or abi/generators.toml is not TOML: {error}")
     if check and changes:
         sys.exit(f"Stale: {', '.join(changes)}. Run ./dev generate.")
     for path, text in changes.items():
