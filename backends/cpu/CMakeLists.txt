@@ -47,6 +47,8 @@ function(schedule options)
 endfunction()
 
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  # Their loops are a few instructions long, and are slower across a cache line's end.
+  schedule(-falign-loops=64 engine/gather.c engine/scatter.c)
   schedule("-fno-tree-ter;-fno-schedule-insns2" ${rounds} ${avx512_rounds})
   schedule("-fschedule-insns;-fsched-pressure" ${chains})
   schedule("-fno-tree-ter;-fschedule-insns;-fsched-pressure;--param=sched-pressure-algorithm=2"
