@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from regions import Region, call, wrap
-from tables import FIRST_RELEASE, LAW_PARAMS, Generator, Op, Param, Tables
+from tables import LAW_PARAMS, Generator, Op, Param, Tables
 
 CHECKS = "core/checks"
 
@@ -180,6 +180,6 @@ def regions(tables: Tables) -> Iterator[Region]:
     yield Region(f"{CHECKS}/trivially_valid.h", "rules", rule_cases(tables, "trivially_valid"))
     yield Region(f"{CHECKS}/rows.c", "rules", rule_cases(tables, "row_rule"))
     yield Region("core/tests/test_invariance.c", "examples", example_rows(tables))
-    for release in sorted({FIRST_RELEASE, "0.2", *(op.since for op in tables.ops)}):
+    for release in sorted({op.since for op in tables.ops}):
         exports = [f"dlrand_{op.name};" for op in tables.samplers if op.since == release]
         yield Region("core/exports.map", f"ops of {release}", exports)

@@ -144,8 +144,8 @@ def read_op(name: str, entry: dict[str, Any], kinds: dict[str, Kind]) -> Op:
     return Op(name, **dtype | entry | texts | {"params": params, "sampler": sampler})
 
 
-def read_tables(root: Path = ROOT) -> Tables:
-    table = tomllib.loads((root / "abi/ops.toml").read_text())
+def read_tables() -> Tables:
+    table = tomllib.loads((ROOT / "abi/ops.toml").read_text())
     kinds = {name: Kind(name, **entry) for name, entry in table["kinds"].items()}
     ops: list[Op] = []
     for name, entry in table["ops"].items():
@@ -157,6 +157,6 @@ def read_tables(root: Path = ROOT) -> Tables:
             raise TableError(f"abi/ops.toml: {name} {gap}")
     generators = [
         Generator(name, **entry | ({"ops": list(table["ops"])} if entry["ops"] == "all" else {}))
-        for name, entry in tomllib.loads((root / "abi/generators.toml").read_text()).items()
+        for name, entry in tomllib.loads((ROOT / "abi/generators.toml").read_text()).items()
     ]
     return Tables(list(kinds.values()), ops, generators)
