@@ -2,9 +2,10 @@
 #include "workloads.h"
 
 #include <dlrand/generator_keys.h>
+#include <dlrand/torch_cuda.h>
 #include <dlrand/values.h>
 
-enum { FILL_WIDTH = 1024, ROW_WIDTH = 64, ROW_SHARE = 16 };
+enum { FILL_WIDTH = 1024, ROW_WIDTH = 64, ROW_SHARE = 16, H100_THREADS = 132 * 2048 };
 
 static dlrand_error error = DLRAND_ERROR_INIT;
 
@@ -40,7 +41,7 @@ static dlrand_param make_param(const buffer *input, uint32_t place, gpu_task *ta
   const dlrand_op_info *op = dlrand_describe_op(workload->op);
   DLTensor *tensor = &task->tensors[place];
   const bool picks = op->op == DLRAND_OP_CHOICE;
-  switch (op->params[place].kind) {
+  switch (workload->variant == TENSOR_PARAMS ? DLRAND_KIND_REAL_INPUT : op->params[place].kind) {
     case DLRAND_KIND_NUMBER: return dlrand_real(place);
     case DLRAND_KIND_LOCATION:
     case DLRAND_KIND_CENTER: return dlrand_real(0);
@@ -86,6 +87,8 @@ static void apply_variant(const buffer *input, gpu_task *task) {
   const gpu_variant variant = task->workload.variant;
   const bool has_batch = variant == KEY_BATCH || task->workload.op == DLRAND_OP_FOLD_IN_STRING;
   if (variant == THREEFRY) task->key = (dlrand_key)DLRAND_THREEFRY_ZERO_KEY;
+  if (variant == CHACHA20) task->key = (dlrand_key)DLRAND_CHACHA20_ZERO_KEY;
+  if (variant == TORCH_CUDA) task->key = dlrand_torch_cuda_key(0, 0, H100_THREADS);
   if (has_batch || variant == DEVICE_KEY) {
     task->keys = buffer_tensor(input, DLRAND_UINT64, 1 + has_batch, task->key_shape + !has_batch);
     task->options.key_batch = &task->keys;
@@ -119,9 +122,18 @@ static void lend_scratch(gpu_task *task) {
 }
 
 void make_gpu_task(const gpu_memory *memory, gpu_workload workload, gpu_task *task) {
-  static const char *const variants[VARIANT_COUNT] = {
-      "",         ", threefry",    ", device key", ", key batch", ", column shard", ", unweighted",
-      ", unique", ", k 50, p 0.9", ", p 0.9"};
+  static const char *const variants[VARIANT_COUNT] = {[PLAIN] = "",
+                                                      [THREEFRY] = ", threefry",
+                                                      [CHACHA20] = ", chacha20",
+                                                      [TORCH_CUDA] = ", torch_cuda",
+                                                      [DEVICE_KEY] = ", device key",
+                                                      [KEY_BATCH] = ", key batch",
+                                                      [COLUMN_SHARD] = ", column shard",
+                                                      [TENSOR_PARAMS] = ", tensor parameters",
+                                                      [UNWEIGHTED] = ", unweighted",
+                                                      [WITHOUT_REPLACEMENT] = ", unique",
+                                                      [TOP_K_AND_P] = ", k 50, p 0.9",
+                                                      [TOP_P] = ", p 0.9"};
   const dlrand_op_info *op = dlrand_describe_op(workload.op);
   *task = (gpu_task){.workload = workload,
                      .context = memory->context,

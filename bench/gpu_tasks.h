@@ -8,9 +8,12 @@
 typedef enum gpu_variant {
   PLAIN,
   THREEFRY,
+  CHACHA20,
+  TORCH_CUDA,
   DEVICE_KEY, // As a CUDA graph and JAX pass one.
   KEY_BATCH,
   COLUMN_SHARD,
+  TENSOR_PARAMS, // Each has a value for every element.
   UNWEIGHTED,
   WITHOUT_REPLACEMENT,
   TOP_K_AND_P,
