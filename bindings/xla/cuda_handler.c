@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_GPUS = 256, SCRATCH_ALIGNMENT = 256 };
+enum { MOST_GPUS = 256 };
+enum { SCRATCH_ALIGNMENT = 16 }; // XLA refuses to promise more. A plugin takes any.
 
 // They stay open, since a command buffer may launch their kernels at any later time.
 static const dlrand_backend *_Atomic backends[MOST_GPUS];

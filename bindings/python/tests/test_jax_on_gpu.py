@@ -179,6 +179,15 @@ def test_what_the_host_must_read_waits_and_is_right(gpus):
         ours.normal(words, std=-row).block_until_ready()
 
 
+def test_scratch_comes_from_xla(gpus):
+    weights = np.arange(1, 3000, dtype=np.float32)
+    for replace in (False, True):
+        given = {"n": len(weights), "shape": 900, "p": weights, "replace": replace}
+        draw = jax.jit(functools.partial(ours.choice, **given))
+        for key in map(dlrand.key, range(3)):
+            assert_drawn(draw(key_on(gpus[0], key)), "choice", key, **given)
+
+
 def test_tokens_and_their_logprobs_come_with_no_wait(gpus):
     keys = dlrand.split(dlrand.key(1), 8)
     given = dlrand.normal(dlrand.key(0), (8, 5000), std=3), 0.8, np.arange(8, dtype=np.int32), 0.9

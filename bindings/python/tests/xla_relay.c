@@ -45,6 +45,7 @@ static XLA_FFI_Error *get_ordinal(XLA_FFI_DeviceOrdinal_Get_Args *args) {
 static XLA_FFI_Error *lend(XLA_FFI_DeviceMemory_Allocate_Args *args) {
   REQUIRE(args->struct_size >= XLA_FFI_DeviceMemory_Allocate_Args_STRUCT_SIZE);
   REQUIRE(args->ctx == running->ctx && !lent_bytes && args->size <= POOL_BYTES);
+  REQUIRE(args->alignment <= 16); // XLA's own limit.
   XLA_FFI_Error_Create_Args refusal = {XLA_FFI_Error_Create_Args_STRUCT_SIZE, NULL,
                                        "the pool is empty", XLA_FFI_Error_Code_RESOURCE_EXHAUSTED};
   if (has_no_memory) return running->api->XLA_FFI_Error_Create(&refusal);
