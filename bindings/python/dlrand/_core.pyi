@@ -158,9 +158,9 @@ def fill(
 # Serves a call by the fast path if it can, and otherwise passes it on to `general`.
 def draw_or(general: Callable[..., _R], /, *arguments: Any) -> _R: ...
 
-# The same for host tensors that have DLPack's exchange API: `out`, a fused op's input, and one
-# philox key's words. False, with nothing written, if the fast path cannot serve the call. Only a
-# large draw asks `threads` for its limit.
+# The same for tensors that have DLPack's exchange API, on the host or one GPU: `out`, a fused op's
+# input, and one philox key's words. False, with nothing written, if the fast path cannot serve the
+# call. Only a large draw on the host asks `threads` for its limit.
 def fill_exchanged(
     name: str,
     key: object,

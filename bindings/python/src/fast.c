@@ -1,7 +1,7 @@
 // The fast path, which serves the commonest draws without Python code: one key or an Rng, built-in
-// scalars, and as the output and a fused op's input either dense NumPy arrays or host tensors that
-// DLPack's exchange API describes. Any other call, or one that looks wrong, is left to the general
-// path, which explains.
+// scalars, and as the output and a fused op's input either dense NumPy arrays, or tensors on the
+// host or on one GPU that DLPack's exchange API describes. Any other call, or one that looks wrong,
+// is left to the general path, which explains.
 #include "call.h"
 #include "ndarray.h"
 
@@ -15,17 +15,17 @@ enum { OUT, DTYPE, GLOBAL_SHAPE, OFFSET, CHECK, OPTION_COUNT };
 static PyObject *option_names[OPTION_COUNT];
 
 // An array's layout is copied, since another thread may reshape it.
-typedef struct host_array {
+typedef struct array_view {
   DLTensor tensor;
   int64_t shape[DLRAND_MAX_RANK], strides[DLRAND_MAX_RANK];
-} host_array;
+} array_view;
 
 typedef struct fast_call {
   call draw;
   PyObject *given[OPTION_COUNT]; // NULL for one that is left out.
   PyObject *input;               // NULL unless the op is fused.
   PyObject *addend;              // NULL unless the op has a second input.
-  host_array x, y, out;
+  array_view x, y, out, words;
   int64_t global_shape[DLRAND_MAX_RANK], offset[DLRAND_MAX_RANK];
 } fast_call;
 
@@ -49,7 +49,7 @@ static dlrand_type type_of(PyArrayObject *array) {
 }
 
 // A dense array with those flags and one of those types.
-static bool describe(PyObject *object, int flags, uint32_t types, host_array *result) {
+static bool describe(PyObject *object, int flags, uint32_t types, array_view *result) {
   if (!Py_IS_TYPE(object, array_type)) return false;
   PyArrayObject *array = (PyArrayObject *)object;
   const int rank = PyArray_NDIM(array);
@@ -62,16 +62,21 @@ static bool describe(PyObject *object, int flags, uint32_t types, host_array *re
   return true;
 }
 
-// A host tensor of one of those types. Returns false, perhaps with an exception.
-static bool describe_exchanged(PyObject *object, uint32_t types, host_array *result) {
+// NULL, perhaps with an exception, if its type has none.
+static const DLPackExchangeAPI *exchange_table_of(PyObject *object) {
   PyObject *capsule = PyObject_GetAttr((PyObject *)Py_TYPE(object), exchange_api_name);
   const DLPackExchangeAPI *table = capsule ? exchange_table(capsule) : NULL;
   Py_XDECREF(capsule);
+  return table;
+}
+
+// A tensor of one of those types. Returns false, perhaps with an exception.
+static bool describe_exchanged(PyObject *object, uint32_t types, array_view *result) {
+  const DLPackExchangeAPI *table = exchange_table_of(object);
   DLTensor *tensor = &result->tensor;
   if (!table || !table->dltensor_from_py_object_no_sync ||
       table->dltensor_from_py_object_no_sync(object, tensor) || !tensor->data ||
-      tensor->device.device_type != kDLCPU || tensor->ndim > DLRAND_MAX_RANK ||
-      !dlrand_type_in(dlrand_type_of(tensor->dtype), types))
+      tensor->ndim > DLRAND_MAX_RANK || !dlrand_type_in(dlrand_type_of(tensor->dtype), types))
     return false;
   // The producer's layout lasts only until Python code next runs.
   for (int axis = 0; axis < tensor->ndim; axis++) {
@@ -224,15 +229,44 @@ static PyObject *draw_or(PyObject *Py_UNUSED(module), PyObject *const *arguments
   return out;
 }
 
-static bool read_key_words(PyObject *object, dlrand_key *key, call *draw) {
-  host_array words;
-  if (!describe_exchanged(object, 1U << DLRAND_UINT64, &words) || words.tensor.ndim != 1 ||
-      words.shape[0] != 2 || words.strides[0] != 1)
+// Words on a device stay there, as a batch with no axes.
+static bool read_key_words(PyObject *object, dlrand_key *key, fast_call *fast) {
+  const DLTensor *words = &fast->words.tensor;
+  if (!describe_exchanged(object, 1U << DLRAND_UINT64, &fast->words) || words->ndim != 1 ||
+      words->shape[0] != 2 || words->strides[0] != 1)
     return false;
   *key = (dlrand_key){.generator = "philox", .word_bits = 64, .word_count = 2};
-  memcpy(&key->words, (char *)words.tensor.data + words.tensor.byte_offset, 2 * sizeof(uint64_t));
-  draw->key = key;
+  fast->draw.key = key;
+  if (words->device.device_type == kDLCPU)
+    memcpy(&key->words, (char *)words->data + words->byte_offset, 2 * sizeof(uint64_t));
+  else
+    fast->draw.options.key_batch = words;
   return true;
+}
+
+static bool is_beside(const DLTensor *tensor, const DLTensor *out) {
+  return tensor->device.device_type == out->device.device_type &&
+         tensor->device.device_id == out->device.device_id;
+}
+
+static bool is_on_one_device(const fast_call *fast) {
+  const DLTensor *out = fast->draw.out, *keys = fast->draw.options.key_batch;
+  return (!keys || is_beside(keys, out)) && (!fast->input || is_beside(&fast->x.tensor, out)) &&
+         (!fast->addend || is_beside(&fast->y.tensor, out));
+}
+
+// On the producer's current stream. The general path says best why a capture refuses a call, and it
+// has the scratch that a row op may need.
+static PyObject *fill_on_gpu(PyObject *out, call *draw) {
+  const DLDevice device = draw->out->device;
+  if (device.device_type != kDLCUDA || draw->op->family == DLRAND_FAMILY_ROW_OP)
+    return Py_NewRef(Py_False);
+  if (exchange_table_of(out)->current_work_stream(kDLCUDA, device.device_id, &draw->options.stream))
+    return NULL;
+  if (run(draw, false)) return Py_NewRef(Py_True);
+  if (!PyErr_ExceptionMatches(PyExc_ValueError)) return NULL;
+  PyErr_Clear();
+  return Py_NewRef(Py_False);
 }
 
 // Returns false with an exception.
@@ -251,15 +285,17 @@ static PyObject *fill_exchanged(PyObject *Py_UNUSED(module), PyObject *const *ar
   call *draw = &fast.draw;
   dlrand_key key;
   if (!begin_call(arguments[0], &fast) ||
-      !(read_source(arguments[1], draw) || read_key_words(arguments[1], &key, draw)) ||
+      !(read_source(arguments[1], draw) || read_key_words(arguments[1], &key, &fast)) ||
       !read_params(arguments[3], &fast) ||
       (fast.input && !describe_exchanged(fast.input, draw->op->types, &fast.x)) ||
       (fast.addend && !describe_exchanged(fast.addend, DLRAND_FLOAT_TYPES, &fast.y)) ||
-      !describe_exchanged(arguments[2], output_types(&fast), &fast.out)) {
+      !describe_exchanged(arguments[2], output_types(&fast), &fast.out) ||
+      !is_on_one_device(&fast)) {
     PyErr_Clear();
     return Py_NewRef(Py_False);
   }
   if (arguments[4] == Py_True) draw->options.check_flags = DLRAND_REPLAY;
+  if (draw->out->device.device_type != kDLCPU) return fill_on_gpu(arguments[2], draw);
   const bool needs_no_threads = is_small(draw);
   if (!needs_no_threads && !limit_threads(arguments[5], draw)) return NULL;
   return run(draw, draw->key && needs_no_threads) ? Py_NewRef(Py_True) : NULL;

@@ -10,6 +10,7 @@ from common import CALLS, ROW, X, assert_same, converted, sampler_of
 from producers import ExchangeProducer, Producer
 
 import dlrand
+from dlrand._core import fill_exchanged
 
 cuda, key = ctypes.CDLL("libcuda.so.1"), dlrand.key(42)
 
@@ -113,6 +114,25 @@ def a_capture_refuses_host_memory_and_goes_on(stream):
             dlrand.normal(keys, **host_out)
 
 
+def the_fast_path_enqueues_or_declines(stream):
+    def fills(name, source, out, *params):
+        return fill_exchanged(name, source, out, params, False, None)
+
+    words, x, out = on_gpu(dlrand.key_data(key)), on_gpu(X), on_gpu(0 * X)
+    with capture(stream) as replay:
+        assert fills("dropout", words, out, x, 0.3)
+        assert not fills("dropout", key, out, x, 0.3)
+        assert not fills("dropout", words, out, x, 1.3)
+        assert not fills("dropout", words, out, ExchangeProducer(X), 0.3)
+        assert not fills("normal", words, ExchangeProducer(0 * X), 0.0, 1.0)
+    assert not read(out).any()
+    assert replay() == 0
+    assert_same(read(out), dlrand.dropout(key, X, 0.3))
+    assert fills("normal", key, out, 0.0, 2.0)
+    assert cuda.cuStreamSynchronize(stream) == 0
+    assert_same(read(out), dlrand.normal(key, X.shape, std=2))
+
+
 def scratch_comes_from_the_outputs_library(stream):
     weights, picks = np.arange(1, 3000, dtype=np.float32), np.zeros(900, np.int64)
     PoolingProducer.pool = made_by(cuda.cuMemAlloc_v2, ctypes.c_size_t(1 << 22)).value
@@ -174,6 +194,7 @@ streams_are_told_to_the_producer(own_stream)
 a_given_stream_is_the_only_one_that_a_producer_hears_of(own_stream)
 a_capture_on_the_current_stream_follows_device_keys(own_stream)
 a_capture_refuses_host_memory_and_goes_on(own_stream)
+the_fast_path_enqueues_or_declines(own_stream)
 scratch_comes_from_the_outputs_library(own_stream)
 managed_memory_is_filled_by_its_own_gpu()
 parameters_are_checked_wherever_they_are(own_stream)

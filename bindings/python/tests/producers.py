@@ -48,6 +48,7 @@ class Producer:
         dtype = ({"i": 0, "u": 1, "f": 2}[array.dtype.kind], 8 * array.itemsize, 1, 0)
         shape = (c_int64 * array.ndim)(*array.shape)
         self.tensor = Tensor(address or array.ctypes.data, device, array.ndim, dtype, shape)
+        self.strides = (c_int64 * array.ndim)(*(each // array.itemsize for each in array.strides))
         self.deleter = Deleter(self.delete)
         self.versioned = Versioned((major, 0), None, self.deleter, flags, self.tensor)
 
@@ -70,6 +71,7 @@ class OldProducer(Producer):
 
 
 Export = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, POINTER(c_void_p))
+Describe = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, POINTER(Tensor))
 AskStream = ctypes.CFUNCTYPE(ctypes.c_int, c_int32, c_int32, POINTER(c_void_p))
 
 
@@ -79,7 +81,8 @@ class ExchangeTable(ctypes.Structure):
         ("previous", c_void_p),
         ("allocate", c_void_p),
         ("export", Export),
-        ("unused", c_void_p * 2),
+        ("unused", c_void_p),
+        ("describe", Describe),
         ("ask_stream", AskStream),
     )
 
@@ -87,6 +90,13 @@ class ExchangeTable(ctypes.Structure):
 @Export
 def export(producer, result):
     result[0] = ctypes.addressof(producer.versioned)
+    return 0
+
+
+@Describe
+def describe(producer, result):
+    result[0] = producer.tensor
+    result[0].strides = producer.strides
     return 0
 
 
@@ -98,6 +108,6 @@ def ask_stream(_type, _id, result):
 
 class ExchangeProducer(Producer):
     current_stream = None
-    table = ExchangeTable((1, 3), export=export, ask_stream=ask_stream)
+    table = ExchangeTable((1, 3), export=export, describe=describe, ask_stream=ask_stream)
     name = b"dlpack_exchange_api"  # The capsule only points to it.
     __dlpack_c_exchange_api__ = new_capsule(ctypes.addressof(table), name, None)

@@ -70,6 +70,31 @@ def test_a_draw_is_enqueued_in_place_on_the_current_stream(key_device):
     assert_same(x.cpu(), dlrand.dropout(dlrand.key(3), np.ones(4096, np.float32)))
 
 
+@pytest.mark.parametrize("key_device", ["cpu", GPU])
+def test_calls_with_only_numbers_follow_the_current_stream(key_device):
+    key, stream = ours.key(3, device=key_device), torch.cuda.Stream()
+
+    def work():
+        child = ours.fold_in(key, 9)
+        x = ours.normal(child, (5, 999), std=2.0, device=GPU).requires_grad_()
+        y = ours.dropout(key, x, 0.25)
+        return x.detach(), y.detach(), torch.autograd.grad(y, x, x)[0]
+
+    with torch.cuda.stream(stream):
+        work()
+        torch.cuda._sleep(1 << 30)
+        results = work()
+        assert not stream.query()
+    stream.synchronize()
+    x = dlrand.normal(dlrand.fold_in(dlrand.key(3), 9), (5, 999), std=2)
+    y = dlrand.dropout(dlrand.key(3), x, 0.25)
+    for result, expected in zip(results, (x, y, y), strict=True):
+        assert_same(result.cpu(), expected)
+    assert_same(ours.normal(key, 7, device="cpu"), dlrand.normal(dlrand.key(3), 7))
+    with pytest.raises(ValueError, match="std is -1"):
+        ours.normal(key, 7, std=-1.0, device=GPU)
+
+
 def test_strided_and_half_tensors_and_key_batches():
     keys = ours.split(ours.key(4), 5)
     for dtype in (torch.float16, torch.bfloat16, torch.float64):

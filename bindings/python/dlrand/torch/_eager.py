@@ -1,4 +1,4 @@
-"""The fast path: simple calls on the CPU go straight to C when nothing is recording them.
+"""The fast path: simple calls go straight to C when nothing is recording them.
 
 Each function gives None, with nothing written, for a call that it leaves to the custom op.
 """
@@ -26,6 +26,7 @@ from ._op import Arguments, apply, is_in_backward, spread
 
 BASE_TENSORS = (Tensor, torch.nn.Parameter)
 _SHAPES = (tuple, int, torch.Size, list)
+_OUTPUT_OPTIONS = {"dtype", "device"}
 
 # None stands for the default dtype.
 _DEFAULT_DTYPES = {
@@ -55,13 +56,13 @@ def is_recorded() -> bool:
 
 
 def _is_fast(key: Any) -> bool:
-    return not is_recorded() and (type(key) is Tensor and key.is_cpu or type(key) is Key)
+    return not is_recorded() and (type(key) is Tensor or type(key) is Key)
 
 
 def _is_dense(tensor: Any) -> bool:
     return (
         type(tensor) in BASE_TENSORS
-        and tensor.is_cpu
+        and (tensor.is_cpu or tensor.is_cuda)
         and tensor.layout is torch.strided
         and not tensor.is_nested
         and not tensor.is_neg()
@@ -73,6 +74,24 @@ def fold_in(key: Any, data: int) -> Tensor | None:
         return None
     out = torch.empty_like(key)
     is_filled = fill_exchanged("fold_in", key, out, (data,), is_in_backward(), get_num_threads)
+    return out if is_filled else None
+
+
+def _sample(
+    name: str, key: Any, shape: Any, values: tuple[Any, ...], options: Mapping[str, Any]
+) -> Tensor | None:
+    if type(shape) not in _SHAPES or options and not options.keys() <= _OUTPUT_OPTIONS:
+        return None
+    dtype, device = options.get("dtype"), options.get("device")
+    if device is None and type(key) is Tensor and not key.is_cpu:
+        device = key.device
+    try:
+        out = torch.empty(
+            shape, dtype=_DEFAULT_DTYPES[name] if dtype is None else dtype, device=device
+        )
+    except (TypeError, RuntimeError):
+        return None
+    is_filled = fill_exchanged(name, key, out, values, is_in_backward(), get_num_threads)
     return out if is_filled else None
 
 
@@ -120,18 +139,7 @@ def draw(
     if not _is_fast(key):
         return None
     if name in _DEFAULT_DTYPES:
-        if type(shape) not in _SHAPES or len(options) > ("dtype" in options):
-            return None
-        dtype = options.get("dtype")
-        try:
-            out = torch.empty(shape, dtype=_DEFAULT_DTYPES[name] if dtype is None else dtype)
-        except (TypeError, RuntimeError):
-            return None
-        return (
-            out
-            if fill_exchanged(name, key, out, values, is_in_backward(), get_num_threads)
-            else None
-        )
+        return _sample(name, key, shape, values, options)
     if name == "stochastic_add":
         return _add_in_place(key, values, options)
     if options or name not in _FUSED or not _is_dense(x := values[0]):

@@ -14,7 +14,7 @@ from torch import Tensor
 from torch._compile import _disable_dynamo
 
 from .. import _ops
-from .._core import Rng, cpu_backend
+from .._core import Rng, cpu_backend, fill_exchanged
 from .._draw import draw
 from .._key_batch import SECRET, keys_of
 from .._ops import OPS, Op
@@ -128,9 +128,10 @@ def _refuse_frozen_inputs(call: Arguments, out: Tensor) -> None:
         )
 
 
-def _keys_of(call: Arguments) -> Any:
+def _keys_of(call: Arguments, out: Tensor) -> Any:
     """One key on the host is passed by value, so a device need not wait for a copy of it."""
-    return keys_of(call.keys.numpy() if call.keys.is_cpu else call.keys, call.generator)
+    keys = call.keys.cpu() if out.is_cpu else call.keys
+    return keys_of(keys.numpy() if keys.is_cpu else keys, call.generator)
 
 
 def fill(call: Arguments, out: Tensor, rng: Rng | None = None) -> Tensor:
@@ -150,7 +151,7 @@ def fill(call: Arguments, out: Tensor, rng: Rng | None = None) -> Tensor:
     op, (name, has_text, text) = call.op, call.name.partition(":")
     params = [each.tensor.item() if isinstance(each, Number) else each for each in call.params]
     params = [text] if has_text else params
-    source = None if op.is_keyless else rng or _keys_of(call)
+    source = None if op.is_keyless else rng or _keys_of(call, out)
     with torch.no_grad():
         if options["check"] and _asserts(out, call.generator) and can_assert(op, params, out):
             options["check"] = False
@@ -177,8 +178,19 @@ def allocate(*values: Any) -> Tensor:
     return torch.empty_permuted(call.shape, order, dtype=call.dtype, device=call.device)
 
 
+def _fill_fast(call: Arguments, out: Tensor) -> bool:
+    """False, with nothing written, for a call that needs `fill`."""
+    is_plain = call.global_shape is None and call.offset is None and not call.flags
+    if not is_plain or call.generator != "philox" or call.check_flags & ~_ops.REPLAY:
+        return False
+    replay = bool(call.check_flags) or is_in_backward()
+    params = tuple(call.params)
+    return fill_exchanged(call.name, call.keys, out, params, replay, torch.get_num_threads)
+
+
 def _run(*values: Any) -> Tensor:
-    return fill(Arguments(*values), allocate(*values))
+    call, out = Arguments(*values), allocate(*values)
+    return out if _fill_fast(call, out) else fill(call, out)
 
 
 def _batch(info: Any, dims: Sequence[Any], *values: Any) -> tuple[Tensor, int]:

@@ -172,13 +172,15 @@ def gather(generators: tuple[Generator, ...], must_know: bool) -> None:
 
 
 def generator_for(out: Tensor, given: Generator | None) -> Generator:
+    if given is None and out.is_cpu:
+        return default_generator
     device = out.device
     if given is not None and given.device.type != device.type:
         raise RuntimeError(
             f"Expected a '{device.type}' device type for generator but found '{given.device.type}'"
         )
-    if device.type == "cpu":
-        return given or default_generator
+    if given is not None and out.is_cpu:
+        return given
     with torch.cuda.device(device):
         if cuda.is_current_stream_capturing():
             raise UnsupportedError(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Generator, Tensor, default_generator, get_num_threads
+from torch import Generator, Tensor, get_num_threads
 
 from ... import _core, _keys
 from ..._core import Key, KeyReuseError, UnsupportedError, cpu_backend, fill_exchanged, fold_in
@@ -94,10 +94,8 @@ class Philox:
         rows: str = "samples",
     ) -> Tensor:
         """With numbers as the parameters. It is `draw`, with a short way for the common call."""
-        if not out.is_cpu or given is not None and given.device.type != "cpu":
-            return self.draw(name, out, params, given, rows=rows)
-        generator = given or default_generator
-        start = seed, offset = take_on_cpu(generator, DRAW)
+        generator = _position.generator_for(out, given)
+        start = seed, offset = (take_on_cpu if out.is_cpu else _position.take)(generator, DRAW)
         try:
             if (
                 thread.shard is None
@@ -123,7 +121,7 @@ class Philox:
         generator = _position.generator_for(x, given)
         start = (take_on_cpu if x.is_cpu else _position.take)(generator, DRAW)
         writes = [("dropout", out, (x, p)), ("bernoulli", dropped, (p,))]
-        is_plain = x.is_cpu and thread.shard is None and not may_be_in_block(start[0])
+        is_plain = thread.shard is None and not may_be_in_block(start[0])
         key = _key_at(*start)
         if not is_plain or not all(
             fill_exchanged(name, key, each, params, True, get_num_threads)
@@ -223,7 +221,7 @@ class TorchCuda:
         rows: str = "",
     ) -> Tensor:
         """With numbers as the parameters. It is `draw`, with a short way for the common call."""
-        if name in self._OPS and out.is_cpu and out.is_contiguous() and thread.shard is None:
+        if name in self._OPS and out.is_contiguous() and thread.shard is None:
             generator, rng = _position.generator_for(out, given), self._rng
             with _position.lock, contextlib.suppress(ValueError):  # `draw` makes fewer checks.
                 start = _position.read(generator, must_know=True)
