@@ -2,7 +2,6 @@
 #include "decoder.h"
 #include "machine.h"
 
-#include <fenv.h>
 #include <math.h>
 
 typedef struct half_format {
@@ -33,8 +32,8 @@ static uint64_t half_result(double value, half_format format) {
   const uint64_t size = ((uint64_t)(exponent - format.least_exponent) << format.fraction_bits) +
                         (uint64_t)fabs(nearbyint(ldexp(value, format.fraction_bits - exponent)));
   if (size < format.infinity) return sign | size;
-  const int mode = fegetround();
-  const bool overflows = mode == FE_TONEAREST || mode == (sign ? FE_DOWNWARD : FE_UPWARD);
+  // On x86, fegetround would give the x87 unit's mode, which is still the caller's.
+  const bool overflows = nearbyint(copysign(0.75, value)) != 0;
   return sign | (format.infinity - !overflows);
 }
 
