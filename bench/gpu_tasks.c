@@ -15,7 +15,7 @@ gpu_memory make_gpu_memory(dlrand_context *context, const dlrand_backend *gpu, i
   exit_on_error(buffer_allocate(gpu, (size_t)elements * sizeof(float), &made.input, &error),
                 &error);
   const dlrand_key key = DLRAND_PHILOX_ZERO_KEY;
-  const DLTensor input = buffer_tensor(&made.input, DLRAND_FLOAT32, 1, &elements);
+  const DLTensor input = buffer_tensor(&made.input, DLRAND_BFLOAT16, 1, &(int64_t){2 * elements});
   const dlrand_options options = {.size = sizeof options, .backend = gpu};
   exit_on_error(
       dlrand_uniform(context, &key, &input, dlrand_real(0.5), dlrand_real(1.5), &options, &error),
