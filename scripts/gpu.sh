@@ -26,7 +26,7 @@ write_gpu_report() (
     echo "dlrand on a GPU, $(date -u +%F)"
     echo
     for step in "${GPU_STEPS[@]}"; do
-      cat "$step.result" 2>/dev/null || printf '%-12s not finished\n' "$step"
+      cat "$step.result" 2>/dev/null || printf '%-19s not finished\n' "$step"
     done
     for step in "${GPU_STEPS[@]}"; do
       [[ -e $step.result ]] || continue
@@ -42,7 +42,7 @@ write_gpu_report() (
 
 # note_gpu_step NAME RESULT SECONDS DETAIL
 note_gpu_step() {
-  printf '%-12s %-9s %4d s  %.150s\n' "$@" | tee "$GPU_RESULTS/$1.result"
+  printf '%-19s %-9s %4d s  %.150s\n' "$@" | tee "$GPU_RESULTS/$1.result"
   write_gpu_report
 }
 
@@ -92,7 +92,7 @@ describe_gpu_machine() {
   PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin nvcc --version 2>&1 | grep release
   python3 --version 2>&1
   python3 -m pip list --disable-pip-version-check --format=freeze 2>/dev/null |
-    grep -Ei '^(numpy|torch|jax|cupy|nvidia-curand)'
+    grep -Ei '^(numpy|torch|jax|cupy[^=]*|nvidia-curand[^=]*|transformers)='
   true
 }
 
