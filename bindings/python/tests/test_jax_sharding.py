@@ -307,12 +307,6 @@ def test_a_varying_draw_is_not_taken_for_a_replicated_one():
 
 
 def test_replicas_are_no_reuse_of_a_key():
-    dlrand.check_key_reuse(True)
-    try:
-        with jax.set_mesh(mesh_of(AUTO)):
-            result = jax.jit(
-                lambda: ours.normal(KEY, 8), out_shardings=P("a")
-            )().block_until_ready()
-    finally:
-        dlrand.check_key_reuse(False)
+    with dlrand.check_key_reuse(), jax.set_mesh(mesh_of(AUTO)):
+        result = jax.jit(lambda: ours.normal(KEY, 8), out_shardings=P("a"))().block_until_ready()
     assert_same(result, dlrand.normal(KEY, 8))
