@@ -295,8 +295,17 @@ void *xla_error_of(const xla_frame *frame, dlrand_status status, const dlrand_er
   return frame->api->create_error(&request);
 }
 
+// A call with no attribute, and one bool for its result, asks whether the key-reuse check is on.
+static bool answer_check_query(const dlrand_context *context, const xla_frame *frame) {
+  if (frame->attributes.count || frame->results.count != 1) return false;
+  const xla_buffer *answer = frame->results.at[0];
+  if (answer->dtype != XLA_PRED || answer->rank) return false;
+  *(bool *)answer->data = dlrand_is_key_reuse_check_enabled(context);
+  return true;
+}
+
 void *handle_xla_call(dlrand_context *context, xla_frame *frame, memory_hook *prepare) {
-  if (answer_xla_query(frame, 0)) return NULL;
+  if (answer_xla_query(frame, 0) || answer_check_query(context, frame)) return NULL;
   dlrand_error error;
   error.size = sizeof error; // Clearing the message would slow small draws.
   return xla_error_of(frame, execute(context, NULL, frame, prepare, &error), &error);

@@ -11,11 +11,14 @@ The keywords are `dtype`, `out_sharding`, `global_shape`, `offset`, which may be
 and `check`.
 """
 
+from . import _loops
 from ._front import samplers as _samplers
 from ._keys import fold_in as fold_in
 from ._keys import from_jax_key as from_jax_key
 from ._keys import key as key
 from ._keys import split as split
+
+_loops.register()
 
 # BEGIN GENERATED samplers
 bits = _samplers.bits

@@ -33,6 +33,12 @@ def allow_export() -> None:
     _export._CUSTOM_CALL_TARGETS_GUARANTEED_STABLE.update((CPU, CUDA, CUDA_LAUNCH))
 
 
+def is_key_reuse_checked() -> jax.Array:
+    """On the CPU, as the program runs."""
+    is_checked: jax.Array = jax.ffi.ffi_call(CPU, jax.ShapeDtypeStruct((), np.bool_))()
+    return is_checked
+
+
 def _padded(values: Sequence[int], length: int) -> list[int]:
     return [*values, *[0] * length][:length]
 

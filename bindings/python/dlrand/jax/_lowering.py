@@ -19,7 +19,7 @@ from jaxlib.xla_client import Shape as XlaShape
 
 from .. import _ops
 from .._ops import Shape
-from . import _cuda, _custom_call
+from . import _cuda, _custom_call, _inline
 from ._plan import Plan
 
 
@@ -137,6 +137,10 @@ def _with_devices(context: Any, devices: int) -> Any:
 
 
 def lower(platform: str, context: Any, *values: Any, plan: Plan) -> Any:
+    if plan.is_inline:
+        with jax.enable_x64(True), jax.numpy_rank_promotion("allow"):
+            draw = functools.partial(_inline.draw, plan)
+            return mlir.lower_fun(draw, multiple_results=False)(context, *values)
     (result,) = context.avals_out
     sharding: NamedSharding = result.sharding
     mesh, module = sharding.mesh, context.module_context

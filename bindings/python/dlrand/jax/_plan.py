@@ -45,6 +45,8 @@ class Plan(NamedTuple):
     platform: str = "cpu"
     has_company: bool = False
     """Whether the program runs on several devices. Only lowering knows this and the platform."""
+    is_inline: bool = False
+    """Whether it is lowered to XLA's own ops, and not to a call of the library."""
 
     @property
     def op(self) -> Op:
