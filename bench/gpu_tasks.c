@@ -14,13 +14,19 @@ gpu_memory make_gpu_memory(dlrand_context *context, const dlrand_backend *gpu, i
   exit_on_error(buffer_allocate(gpu, (size_t)elements * sizeof(double), &made.out, &error), &error);
   exit_on_error(buffer_allocate(gpu, (size_t)elements * sizeof(float), &made.input, &error),
                 &error);
-  const dlrand_key key = DLRAND_PHILOX_ZERO_KEY;
-  const DLTensor input = buffer_tensor(&made.input, DLRAND_BFLOAT16, 1, &(int64_t){2 * elements});
-  const dlrand_options options = {.size = sizeof options, .backend = gpu};
-  exit_on_error(
-      dlrand_uniform(context, &key, &input, dlrand_real(0.5), dlrand_real(1.5), &options, &error),
-      &error);
   return made;
+}
+
+// Values from 0.5 to 1.5. Two such bfloat16 are such a float32 too, and each is a fair float16.
+static void fill_input(const gpu_memory *memory, bool has_16_bits) {
+  const dlrand_key key = DLRAND_PHILOX_ZERO_KEY;
+  const int64_t count = memory->elements * (has_16_bits ? 2 : 1);
+  const DLTensor input =
+      buffer_tensor(&memory->input, has_16_bits ? DLRAND_BFLOAT16 : DLRAND_FLOAT32, 1, &count);
+  const dlrand_options options = {.size = sizeof options, .backend = memory->input.backend};
+  exit_on_error(dlrand_uniform(memory->context, &key, &input, dlrand_real(0.5), dlrand_real(1.5),
+                               &options, &error),
+                &error);
 }
 
 // Keys and rows cost more than single values, so there are fewer.
@@ -143,6 +149,7 @@ void make_gpu_task(const gpu_memory *memory, gpu_workload workload, gpu_task *ta
                                  .backend = memory->out.backend,
                                  .check_flags = DLRAND_NO_CHECK}};
   choose_shapes(memory->elements, op, task);
+  fill_input(memory, dlrand_dtype(workload.type).bits == 16);
   const bool picks = op->op == DLRAND_OP_CHOICE || op->op == DLRAND_OP_CATEGORICAL ||
                      op->op == DLRAND_OP_SAMPLE_TOKENS;
   const bool pairs = op->op == DLRAND_OP_SAMPLE_TOKENS_WITH_LOGPROBS; // As keys are.

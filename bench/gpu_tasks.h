@@ -31,9 +31,7 @@ typedef struct gpu_workload {
 typedef struct gpu_memory {
   dlrand_context *context;
   int64_t elements;
-  // Room for that many float64; and that many float32 from 0.5 to 1.5, whose halves are such
-  // bfloat16 too.
-  buffer out, input;
+  buffer out, input; // Room for that many float64, and that many float32. Tasks share both.
 } gpu_memory;
 
 // It points into itself, so it must not move.
