@@ -31,7 +31,7 @@ foreach(name kernels chacha20)
     COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/log_ptxas.sh" ${name}.log
             ${nvcc} ${options} -DUSES_CHACHA20=${uses_chacha20} -fatbin --threads 0 -Xfatbin -compress-all
             ${targets} "${kernels}" -o ${name}.fatbin
-    DEPENDS "${kernels}" ${included} VERBATIM)
+    DEPENDS "${kernels}" float16.h ${included} VERBATIM)
   dlrand_embed(${name}_image "${CMAKE_CURRENT_BINARY_DIR}/${name}.fatbin")
 endforeach()
 

@@ -3,7 +3,7 @@
 #define USES_CHACHA20 0
 #endif
 #define DLRAND_STRICT_FLOATS // As CMakeLists.txt makes them.
-#include <dlrand/kernel/portable.h>
+#include "float16.h"
 
 #define GLOBAL
 #define SHARED
