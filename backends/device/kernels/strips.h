@@ -43,6 +43,13 @@ DEVICE_FN strip open_strip(const launch *job, dlrand_u64 item, dlrand_u32 block_
   KEEP_ROLLED                                                                                      \
   for (; (part).column < (part).end; (part).column += (part).stride)
 
+// One loop over both the units and their attempts, whose body moves on when it has a value. In two
+// nested loops, a warp would wait at each unit for its least lucky lane. The pin keeps nvcc from
+// nesting them again.
+#define EACH_ATTEMPT(part)                                                                         \
+  KEEP_ROLLED                                                                                      \
+  for (; (part).column < (part).end; (part).column = pin((part).column))
+
 // The columns of the lane's next unit that are in the row.
 #define EACH_COLUMN(column_name, part, unit_values)                                                \
   KEEP_ROLLED                                                                                      \

@@ -30,7 +30,7 @@ DEVICE_FN void DR_OWN(store_results)(const launch *job, line to, dlrand_u32 colu
 // inputs. It leaves `part` at the first unit that it cannot do.
 #define DEFINE_DIRECT(function, try_function, law_name, wanted, counts)                            \
   DEVICE_FN void function(const launch *job, buffers data, strip *part, dlrand_stream stream,      \
-                          const dlrand_kind *kinds) {                                              \
+                          const dlrand_kind *kinds, dlrand_output output) {                        \
     const bool fused = kinds[0] == DLRAND_KIND_INPUT || kinds[0] == DLRAND_KIND_FLOAT32_INPUT;     \
     const bool has_y = kinds[1] == DLRAND_KIND_REAL_INPUT;                                         \
     const int count = LAW_UNIT(wanted, DR_BITS);                                                   \
@@ -39,7 +39,7 @@ DEVICE_FN void DR_OWN(store_results)(const launch *job, line to, dlrand_u32 colu
         (has_y && job->params[1].bytes > DR_BITS / 8) ||                                           \
         !DR_OWN(load_params)(job, data, part->row, own_column(*part), kinds, params))              \
       return;                                                                                      \
-    DR_LAW(law_name) law = DR_PREPARE(law_name)(params, launch_output(job));                       \
+    DR_LAW(law_name) law = DR_PREPARE(law_name)(params, output);                                   \
     const line out = out_line(job, data, *part),                                                   \
                in = fused ? input_line(job, data, *part, 0, 0) : out,                              \
                y = has_y ? input_line(job, data, *part, 1, 0) : out;                               \
@@ -56,7 +56,7 @@ DEVICE_FN void DR_OWN(store_results)(const launch *job, line to, dlrand_u32 colu
         if (fused) {                                                                               \
           params[0] = values[slot];                                                                \
           if (has_y) params[1] = ys[slot];                                                         \
-          law = DR_PREPARE(law_name)(params, launch_output(job));                                  \
+          law = DR_PREPARE(law_name)(params, output);                                              \
         }                                                                                          \
         const DR_TYPE(draws) from = DR(lane_draws)(&drawn, slot % DR_BLOCK_LANES);                 \
         const DR_TYPE(outcome) result = try_function(&law, &from);                                 \
@@ -85,36 +85,40 @@ DEVICE_FN dlrand_u32 DR_OWN(slots_in)(line of, dlrand_u32 column) {
     DR_REAL params[DLRAND_LAW_PARAMS] = {1, 1, 1, 1};                                              \
     DR_LAW(law_name) law = DR_PREPARE(law_name)(params, launch_output(job));                       \
     bool good = true, stale = true;                                                                \
-    EACH_UNIT(part) {                                                                              \
+    dlrand_u32 attempt = 0, pending = 0;                                                           \
+    DR_REAL values[DR_BLOCK_LANES] = {0};                                                          \
+    EACH_ATTEMPT(part) {                                                                           \
+      if (!attempt) pending = DR_OWN(slots_in)(to, part.column);                                   \
+      const DR_TYPE(drawn) drawn = DR(draw_blocks)(stream, own_block(part, DR_BLOCK_LANES),        \
+                                                   attempt, job->domain, (wanted)&job->draws);     \
       KEEP_ROLLED                                                                                  \
-      for (int block = 0; block < LAW_UNIT(wanted, DR_BITS) / DR_BLOCK_LANES; block++) {           \
-        const dlrand_u32 column = part.column + block * DR_BLOCK_LANES;                            \
-        dlrand_u32 pending = DR_OWN(slots_in)(to, column);                                         \
-        DR_REAL values[DR_BLOCK_LANES] = {0};                                                      \
-        for (dlrand_u32 attempt = 0; pending && attempt < DLRAND_ATTEMPTS; attempt++) {            \
-          const DR_TYPE(drawn) drawn =                                                             \
-              DR(draw_blocks)(stream, own_block(part, DR_BLOCK_LANES) + block, attempt,            \
-                              job->domain, (wanted)&job->draws);                                   \
-          KEEP_ROLLED                                                                              \
-          for (dlrand_u32 slot = 0; slot < DR_BLOCK_LANES; slot++) {                               \
-            if (!(pending >> slot & 1)) continue;                                                  \
-            if (stale) {                                                                           \
-              good = DR_OWN(load_params)(job, data, part.row, column + slot, kinds, params);       \
-              law = DR_PREPARE(law_name)(params, launch_output(job));                              \
-              stale = job->params_vary;                                                            \
-            }                                                                                      \
-            DR_TYPE(draws) from = DR(lane_draws)(&drawn, slot);                                    \
-            from.present &= ~law.unused_draws;                                                     \
-            const DR_TYPE(outcome) result =                                                        \
-                good ? try_function(&law, &from) : DR(certain)(DR(marker)());                      \
-            DR_OWN(set_slot)(values, slot, result.value);                                          \
-            pending ^= (dlrand_u32)result.accepted << slot;                                        \
-          }                                                                                        \
+      for (dlrand_u32 slot = 0; slot < DR_BLOCK_LANES; slot++) {                                   \
+        if (!(pending >> slot & 1)) continue;                                                      \
+        if (stale) {                                                                               \
+          good = DR_OWN(load_params)(job, data, part.row, part.column + slot, kinds, params);      \
+          law = DR_PREPARE(law_name)(params, launch_output(job));                                  \
+          stale = job->params_vary;                                                                \
         }                                                                                          \
-        DR_OWN(store_results)(job, to, column, values, DR_BLOCK_LANES, counts);                    \
+        DR_TYPE(draws) from = DR(lane_draws)(&drawn, slot);                                        \
+        from.present &= ~law.unused_draws;                                                         \
+        const DR_TYPE(outcome) result =                                                            \
+            good ? try_function(&law, &from) : DR(certain)(DR(marker)());                          \
+        DR_OWN(set_slot)(values, slot, result.value);                                              \
+        pending ^= (dlrand_u32)result.accepted << slot;                                            \
       }                                                                                            \
+      if (pending && ++attempt < DLRAND_ATTEMPTS) continue;                                        \
+      DR_OWN(store_results)(job, to, part.column, values, DR_BLOCK_LANES, counts);                 \
+      attempt = 0;                                                                                 \
+      part.column += DR_BLOCK_LANES;                                                               \
+      if (part.column % LAW_UNIT(wanted, DR_BITS) == 0)                                            \
+        part.column += part.stride - LAW_UNIT(wanted, DR_BITS);                                    \
     }                                                                                              \
   }
+
+// Such an op's law depends on the 16-bit format at every step, so it has a loop for each.
+DEVICE_FN bool DR_OWN(rounds)(const dlrand_kind *kinds) {
+  return kinds[0] == DLRAND_KIND_FLOAT32_INPUT || kinds[1] == DLRAND_KIND_REAL_INPUT;
+}
 
 #define ELEMENTWISE_KERNEL(name, code, law_name, kinds, draws_read, common, discrete)              \
   DEFINE_DIRECT(DR_OWN(direct_##name), DR(try_##name), law_name, draws_read, discrete)             \
@@ -122,7 +126,13 @@ DEVICE_FN dlrand_u32 DR_OWN(slots_in)(line of, dlrand_u32 column) {
   DEVICE_FN void DR_OWN(write_##name)(const launch *job, buffers data, strip part) {               \
     const dlrand_kind all_kinds[] = {DLRAND_KINDS kinds};                                          \
     const dlrand_stream stream = load_stream(job, data, part.row.key);                             \
-    DR_OWN(direct_##name)(job, data, &part, stream, all_kinds);                                    \
+    const dlrand_output bf16 = {DLRAND_FORMAT_BF16, 0}, f16 = {DLRAND_FORMAT_F16, 0};              \
+    if (!DR_OWN(rounds)(all_kinds))                                                                \
+      DR_OWN(direct_##name)(job, data, &part, stream, all_kinds, launch_output(job));              \
+    else if (job->format == DLRAND_FORMAT_BF16)                                                    \
+      DR_OWN(direct_##name)(job, data, &part, stream, all_kinds, bf16);                            \
+    else                                                                                           \
+      DR_OWN(direct_##name)(job, data, &part, stream, all_kinds, f16);                             \
     DR_OWN(attempt_##name)(job, data, part, stream, all_kinds);                                    \
   }                                                                                                \
   DEFINE_STRIP_RUN(DR_OWN(run_##name), DR_OWN(write_##name), DR_BLOCK_LANES,                       \
