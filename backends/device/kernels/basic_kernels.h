@@ -83,15 +83,19 @@ DEVICE_FN void make_unclamped_values(kernel_variant variant, sample_law of, dlra
                                      dlrand_u32 *packed) {
   const float mean = dlrand_as_f32((dlrand_u32)of.terms[0]),
               std = dlrand_as_f32((dlrand_u32)of.terms[1]);
+  // A square root has a branch, across which nothing is scheduled, so both come last.
+  const float logs[] = {dlrand_log32(dlrand_radius_uniform32(block.words[0])),
+                        dlrand_log32(dlrand_radius_uniform32(block.words[2]))};
+  const dlrand_pair32 turns[] = {dlrand_cos_sin32(block.words[1]),
+                                 dlrand_cos_sin32(block.words[3])};
   UNROLL
   for (int i = 0; i < 4; i++) {
-    packed[i] = block.words[i];
-    if (variant.op == KERNEL_UNIFORM)
-      packed[i] = dlrand_bits32(dlrand_unit32(block.words[i], DLRAND_FORMAT_F32));
-    if (variant.op != KERNEL_NORMAL) continue;
-    const dlrand_pair32 z =
-        dlrand_box_muller32(dlrand_radius32(block.words[i & 2]), block.words[i | 1]);
-    packed[i] = dlrand_bits32(dlrand_fma32(i & 1 ? z.second : z.first, std, mean));
+    const float z = dlrand_mul32(dlrand_radius_of_log32(logs[i / 2]),
+                                 i % 2 ? turns[i / 2].second : turns[i / 2].first);
+    const float value = variant.op == KERNEL_NORMAL
+                            ? dlrand_fma32(z, std, mean)
+                            : dlrand_unit32(block.words[i], DLRAND_FORMAT_F32);
+    packed[i] = variant.op == KERNEL_BITS ? block.words[i] : dlrand_bits32(value);
   }
 }
 
