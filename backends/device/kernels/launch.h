@@ -59,7 +59,7 @@ enum {
 // For many samples of a row, a search keeps a tree in the scratch: each node has the greatest
 // entry, and the sum, of this many below it. Level 0 is the row itself, and the last level has at
 // most this many nodes.
-enum { TREE_BITS = 6, TREE_WIDTH = 1 << TREE_BITS };
+enum { TREE_BITS = 3, TREE_WIDTH = 1 << TREE_BITS };
 
 DLRAND_FN dlrand_i64 level_nodes(dlrand_i64 classes, dlrand_u32 level) {
   return ((classes - 1) >> TREE_BITS * level) + 1;
