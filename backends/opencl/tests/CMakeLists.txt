@@ -92,6 +92,10 @@ else()
   dlrand_skip_test(opencl_needs_no_private_memory "clang is not installed")
 endif()
 
+# OpenCL C 1.2 forbids them. PoCL takes them, but NVIDIA's compiler does not.
+add_test(NAME opencl_has_no_variadic_macros COMMAND sh -c [[
+  grep -q '^#define' ../whole_kernel.cl && ! grep -E '^#define [^ ]+\([^)]*\.\.\.' ../whole_*.cl]])
+
 file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/no_drivers")
 add_test(NAME opencl_says_why_it_has_no_device COMMAND ${dlrand} list)
 set_tests_properties(opencl_says_why_it_has_no_device PROPERTIES
