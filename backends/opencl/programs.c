@@ -119,8 +119,9 @@ static dlrand_status enqueue_locked(const dlrand_device *device, cl_command_queu
       (uint32_t)slot->group_size};
   for (int64_t number = 0; next_launch(plan, size); number++) {
     const cl_ulong stretch = device->can.is_cpu ? cpu_stretch(device, plan) : 0;
-    const size_t groups = stretch ? (plan->job.items + stretch - 1) / stretch : plan->groups;
-    const size_t items = groups * slot->group_size;
+    const size_t threads = stretch ? (plan->job.items + stretch - 1) / stretch
+                                   : (size_t)plan->groups * plan->group_threads;
+    const size_t items = (threads + slot->group_size - 1) / slot->group_size * slot->group_size;
     CL_TRY(clSetKernelArg, slot->kernel, 1 + BUFFER_COUNT, sizeof stretch, &stretch);
     CL_TRY(clSetKernelArg, slot->kernel, 0, sizeof plan->job, &plan->job);
     const cl_int code = opencl.clEnqueueNDRangeKernel(queue, slot->kernel, 1, NULL, &items,

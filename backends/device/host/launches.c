@@ -5,9 +5,11 @@
 
 enum {
   GPU_LANE_UNITS = 32, // They repay finding a row, its key and its law.
+  FEW_UNITS = 4,
   CPU_LANE_UNITS = 256,
   LEAST_LANES = 4, // Their stores fill the 64 bytes that a GPU's memory moves at once.
   WARP_THREADS = 32,
+  FILL_THREADS = 128,     // More groups of these fit beside each other, with a kernel's registers.
   MOST_THREADS = 1 << 30, // Some devices count in 32 bits.
 };
 
@@ -54,15 +56,19 @@ static int count_closer(const pass_shape *shape) {
   return closer;
 }
 
-// A GPU's lane takes several units only once there are enough to fill the GPU.
-static int64_t lane_units(const pass_shape *shape, device_size device, int64_t units) {
+// A GPU's lane takes a few units once those lanes would be a quarter of what the GPU can hold, and
+// more only when they would fill it. One of torch_cuda's units is long already.
+static int64_t lane_units(const launch_plan *plan, device_size device, int64_t units) {
+  const pass_shape *shape = &plan->shape;
   if (!device.resident) return CPU_LANE_UNITS;
   int64_t neighbours = 1;
   for (int i = count_closer(shape); i--;) neighbours *= shape->axes.at[i].extent;
   // A warp then spans several strips, which must be short for its stores to lie together.
   if (neighbours > 1 && neighbours < WARP_THREADS) return 1;
-  const int64_t each = units * axes_product(&shape->axes) / (int64_t)device.resident;
-  return each < 1 ? 1 : each < GPU_LANE_UNITS ? each : GPU_LANE_UNITS;
+  const int64_t all = units * axes_product(&shape->axes), each = all / (int64_t)device.resident;
+  if (each >= FEW_UNITS) return each < GPU_LANE_UNITS ? each : GPU_LANE_UNITS;
+  const int64_t few = plan->thread_blocks ? each : FEW_UNITS * all / (int64_t)device.resident;
+  return few < 1 ? 1 : few < FEW_UNITS ? few : FEW_UNITS;
 }
 
 // If the output is transposed, neighbouring threads take neighbouring rows, and a strip has one
@@ -70,7 +76,7 @@ static int64_t lane_units(const pass_shape *shape, device_size device, int64_t u
 static void cut_strips(launch_plan *plan, device_size device) {
   pass_shape *shape = &plan->shape;
   const int64_t units = divide_up(shape->skip + shape->along.extent, shape->unit_values);
-  const int64_t each = lane_units(shape, device, units);
+  const int64_t each = lane_units(plan, device, units);
   const int64_t least = units < LEAST_LANES ? units : LEAST_LANES, needed = divide_up(units, each);
   shape->lanes =
       count_closer(shape) ? 1 : lanes_for(needed > least ? needed : least, device.most_threads);
@@ -137,6 +143,8 @@ static void start_pass(launch_plan *plan, device_size device) {
   const uint32_t kernel_threads = describe_kernel(plan->kernel)->most_threads;
   if (device.most_threads > kernel_threads) device.most_threads = kernel_threads;
   if (plan->row_kernel) shape_row_pass(plan, device);
+  if (plan->shape.unit_values && device.most_threads > FILL_THREADS)
+    device.most_threads = FILL_THREADS;
   if (plan->thread_blocks) share_blocks(plan, device);
   if (plan->shape.unit_values) cut_strips(plan, device);
   set_spare_axes_aside(plan);
