@@ -35,7 +35,7 @@ static void time_categorical(bench *run) {
   free(logits.data);
 }
 
-// `columns` is 1 for parameters by row.
+// `columns` is 1 for parameters by row. A fresh output is disposable, as a binding's own is.
 static void time_normal(bench *run, int64_t elements, int64_t columns, dlrand_type type) {
   const int64_t shape[] = {elements / 256, 256}, own[] = {elements / 256, columns};
   const DLTensor mean = random_tensor(run, type, 2, own), std = random_tensor(run, type, 2, own);
@@ -44,9 +44,11 @@ static void time_normal(bench *run, int64_t elements, int64_t columns, dlrand_ty
   task.out = random_tensor(run, DLRAND_FLOAT32, 2, shape);
   task.params[0] = dlrand_tensor(&mean);
   task.params[1] = dlrand_tensor(&std);
-  race_unchecked(run, &task,
-                 row_name("normal, %s, %s by %s", elements == LARGE ? "16 Mi" : "256 Ki",
-                          dlrand_type_name(type), columns > 1 ? "element" : "row"));
+  const dlrand_text name = row_name("normal, %s, %s by %s", elements == LARGE ? "16 Mi" : "256 Ki",
+                                    dlrand_type_name(type), columns > 1 ? "element" : "row");
+  race_unchecked(run, &task, name);
+  task.options.check_flags = DLRAND_DISPOSABLE_OUTPUT;
+  if (columns > 1) race_unchecked(run, &task, row_name("%s, fresh", name.text));
   free(task.out.data);
   free(mean.data);
   free(std.data);

@@ -31,7 +31,7 @@ else()
   endif()
 endif()
 add_library(dlrand::dlrand ALIAS dlrand)
-target_include_directories(dlrand PRIVATE . include ../support)
+target_include_directories(dlrand PRIVATE . include .. ../support)
 target_include_directories(dlrand ${DLRAND_HEADERS} INTERFACE
                            "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
 target_link_libraries(dlrand PUBLIC dlrand_abi PRIVATE $<BUILD_INTERFACE:dlrand_build_options>)

@@ -18,6 +18,7 @@ extern const char BACKEND_NAME[];
 extern const dlrand_memory *const DEVICE_MEMORY; // NULL on the host.
 extern const dlrand_capture STREAM_CAPTURE;      // Only if the build defines OFFERS_CAPTURE.
 extern const dlrand_parallel LENT_THREADS;       // Only if it defines OFFERS_THREADS.
+extern const struct dlrand_measuring MEASURING;  // Only if it defines OFFERS_MEASURING.
 
 // The backend defines struct dlrand_device, whose first member must be `dlrand_host host`.
 extern const size_t DEVICE_BYTES;

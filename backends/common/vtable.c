@@ -1,6 +1,10 @@
 // The plugin's tables, for every backend.
 #include "backend.h"
 
+#ifdef OFFERS_MEASURING
+#include "abi/private/measuring.h"
+#endif
+
 #include <dlrand/host.h>
 
 dlrand_status validate_request(dlrand_generator_id id, const dlrand_request *request,
@@ -92,6 +96,11 @@ static const void *find_extension(const char *name, uint32_t revision) {
 #endif
 #ifdef OFFERS_THREADS
   if (dlrand_is_parallel_extension(name, revision)) return &LENT_THREADS;
+#endif
+#ifdef OFFERS_MEASURING
+  if (name && strcmp(name, DLRAND_MEASURING_EXTENSION) == 0 &&
+      revision == DLRAND_MEASURING_REVISION)
+    return &MEASURING;
 #endif
   return dlrand_is_memory_extension(name, revision) ? DEVICE_MEMORY : NULL;
 }

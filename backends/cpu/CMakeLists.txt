@@ -1,14 +1,14 @@
 # Each folder is a layer, and includes only those before it:
 # simd, engine, ciphers, samplers, generators, plugin.
-include_directories(.)
+include_directories(. ../..) # The root is for abi/private.
 
 # These are compiled once, for any processor.
 dlrand_add_backend(cpu ${common_sources}
-  engine/batch.c engine/gather.c engine/plan.c engine/scatter.c engine/tiling.c
+  engine/batch.c engine/gather.c engine/plan.c engine/scatter.c engine/tally.c engine/tiling.c
   samplers/elementwise/ranges.c samplers/rows/shuffle.c generators/torch_cuda/walk.c
   plugin/device.c plugin/dispatch.c plugin/isa.c plugin/parallel.c plugin/pool.c plugin/work_queue.c)
 target_link_libraries(dlrand_cpu PRIVATE dlrand_system)
-target_compile_definitions(dlrand_cpu PRIVATE OFFERS_THREADS)
+target_compile_definitions(dlrand_cpu PRIVATE OFFERS_MEASURING OFFERS_THREADS)
 
 # These are compiled for each instruction set. The lists differ in how they are scheduled.
 set(ordinary
@@ -106,11 +106,12 @@ else()
 endif()
 
 list(TRANSFORM DLRAND_CPU_ISAS PREPEND dlrand_cpu_ OUTPUT_VARIABLE parts)
-dlrand_prefix_names(cpu TARGETS dlrand_cpu ${parts} NAMES ${common_names} LENT_THREADS choose_isa
-  choose_schedule clear_gaps count_threads fill_patches fill_samples find_source gather_by_row
-  gather_f32 gather_f64 gather_integers gather_ranges plan_patch plan_request pool_run pool_stop
-  processor_name read_strided run_queue sample_count sample_real scatter shuffle_sampler
-  store_components store_indices take_work tile_real walk_torch_cuda)
+dlrand_prefix_names(cpu TARGETS dlrand_cpu ${parts} NAMES ${common_names} LENT_THREADS MEASURING
+  choose_isa choose_schedule clear_gaps count_threads fill_patches fill_samples find_source
+  gather_by_row gather_f32 gather_f64 gather_integers gather_ranges join_tallies plan_patch
+  plan_request pool_run pool_stop processor_name read_strided report_ranges run_queue sample_count
+  sample_real scatter shuffle_sampler start_joint_tallies start_tallies store_components
+  store_indices take_work tally_elements tile_real walk_torch_cuda)
 
 if(DLRAND_TESTS)
   add_subdirectory(tests)

@@ -57,6 +57,21 @@ def call_rows() -> list[Row]:
     return rows
 
 
+def check_rows() -> list[Row]:
+    """What the checks cost with a parameter for every element."""
+    rows = []
+    sizes = {"256 Ki": ELEMENTS, "16 Mi": 1 << 24}
+    for (size, n), dtype in itertools.product(sizes.items(), ("float32", "float64")):
+        mean, std = (dlrand.exponential(dlrand.key(seed), n, dtype=dtype) for seed in (1, 2))
+        for output, out in (("fresh", None), ("out", np.empty(n, np.float32))):
+            ours = partial(
+                dlrand.normal, dlrand.key(42), mean=mean, std=std, dtype="float32", out=out
+            )
+            name = f"checks {size} {dtype} {output}"
+            rows.append(Row(name, ours, "check=False", partial(ours, check=False), n))
+    return rows
+
+
 def numpy_rows() -> list[Row]:
     """NumPy fills our arrays where it can, and otherwise allocates float64 or int64."""
     key, n, rng = dlrand.key(42), ELEMENTS, np.random.default_rng(42)
@@ -144,6 +159,7 @@ def main(words: list[str]) -> None:
     print(f"{ELEMENTS} elements, unless a row says otherwise")
     for peer, list_rows in (
         ("dlrand", call_rows),
+        ("dlrand", check_rows),
         ("numpy", numpy_rows),
         ("numpy", token_rows),
         ("cryptography", openssl_rows),

@@ -8,7 +8,7 @@
 enum { OPTIONS_MIN_SIZE = 120 };
 enum {
   CHECK_FLAGS = DLRAND_REPLAY | DLRAND_CHECK_ELEMENTS | DLRAND_NO_CHECK | DLRAND_ALLOW_INEXACT |
-                DLRAND_BROADCAST_KEYS
+                DLRAND_BROADCAST_KEYS | DLRAND_DISPOSABLE_OUTPUT
 };
 
 // Checks that the options can be read.

@@ -10,6 +10,11 @@ double dlrand_nearest_in_range(uint32_t op, uint32_t param, double value) {
   return op == DLRAND_OP_STUDENT_T && value > DLRAND_MOST_SHAPE ? DLRAND_MOST_SHAPE : value;
 }
 
+bool dlrand_has_limit_laws(uint32_t op) {
+  return dlrand_nearest_in_range(op, 0, 0) > 0 ||
+         dlrand_nearest_in_range(op, 0, HUGE_VAL) < HUGE_VAL;
+}
+
 static bool is_number(const dlrand_param *param) {
   return param->kind >= DLRAND_PARAM_INT64 && param->kind <= DLRAND_PARAM_DOUBLE && !param->length;
 }

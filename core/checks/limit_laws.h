@@ -12,6 +12,9 @@
 // changes at most 2^-32 of the law.
 #define DLRAND_LEAST_RIVAL 0x1p-28
 
+// Whether the op has such a parameter.
+bool dlrand_has_limit_laws(uint32_t op);
+
 // The value that the plugin gets for that parameter.
 double dlrand_nearest_in_range(uint32_t op, uint32_t param, double value);
 

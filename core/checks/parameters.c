@@ -1,6 +1,7 @@
 // A call whose parameters are not trivially valid: completing them, checking them, and then
 // drawing.
 #include "parameters.h"
+#include "abi/private/measuring.h"
 #include "elements.h"
 #include "limit_laws.h"
 
@@ -9,6 +10,9 @@
 // With this many classes for each sample, the draw tells of a bad row sooner than reading them.
 enum { CLASSES_TO_SKIP = 64 };
 
+// With fewer elements, a pass over a parameter takes less time than setting up its measurement.
+enum { ELEMENTS_TO_MEASURE = 4096 };
+
 typedef struct judged_call {
   draw_call call; // With `params`, as the plugin gets them.
   dlrand_param params[DLRAND_MAX_PARAMS];
@@ -16,6 +20,7 @@ typedef struct judged_call {
   dlrand_param given_params[DLRAND_MAX_PARAMS];
   sample_rules rules;
   read_param read[DLRAND_MAX_PARAMS];
+  dlrand_measured_range ranges[DLRAND_MAX_PARAMS]; // Those that the draw has told.
   temporary copies[DLRAND_MAX_PARAMS], originals[2], moved[2], picks, host_picks;
 } judged_call;
 
@@ -48,6 +53,7 @@ static void start(const draw_call *call, judged_call *job) {
   dlrand_move_scalars_into_range(job->given.op, job->params);
   for (int i = 0; i < DLRAND_MAX_PARAMS; i++) {
     job->read[i].tensor = NULL;
+    job->ranges[i].is_known = false;
     job->copies[i].memory = NULL;
   }
   for (int i = 0; i < 2; i++) job->originals[i].memory = job->moved[i].memory = NULL;
@@ -88,6 +94,12 @@ static bool has_rules(const dlrand_request *request, uint32_t param) {
   return dlrand_is_elementwise(op, param) || dlrand_param_kind(op, param)->event_rank;
 }
 
+static extremes extremes_of_range(dlrand_measured_range range, DLDataType dtype) {
+  if (dtype.bits == 64)
+    return (extremes){dlrand_bits64(range.least), dlrand_bits64(range.greatest)};
+  return (extremes){dlrand_bits32((float)range.least), dlrand_bits32((float)range.greatest)};
+}
+
 static dlrand_status read_params(judged_call *job, bool rows, dlrand_error *error) {
   const dlrand_op_info *op = dlrand_describe_op(job->given.op);
   for (uint32_t i = 0; i < op->param_count; i++) {
@@ -95,7 +107,9 @@ static dlrand_status read_params(judged_call *job, bool rows, dlrand_error *erro
     const DLTensor *copy = &job->copies[i].view.tensor;
     DLRAND_TRY(dlrand_read_on_host(&job->call, dlrand_param_tensor(&job->given, i), &job->copies[i],
                                    error));
-    job->read[i] = (read_param){copy, dlrand_tensor_extremes(job->call.backend, copy)};
+    job->read[i] = (read_param){copy, job->ranges[i].is_known
+                                          ? extremes_of_range(job->ranges[i], copy->dtype)
+                                          : dlrand_tensor_extremes(job->call.backend, copy)};
   }
   return DLRAND_OK;
 }
@@ -159,6 +173,37 @@ static dlrand_status search_aside(judged_call *job, dlrand_error *error) {
   return dlrand_write_from_host(&job->call, out, &job->host_picks.view.tensor, error);
 }
 
+// The plugin's way to measure the parameters as it draws, if the checks may wait for that and would
+// gain by it. Otherwise NULL. Such a draw must change nothing but the disposable output.
+static const dlrand_measuring *find_measuring(const draw_call *call) {
+  const dlrand_request *request = &call->request;
+  const uint64_t elements = dlrand_element_count(request->out);
+  if (!(call->options->check_flags & DLRAND_DISPOSABLE_OUTPUT) || elements < ELEMENTS_TO_MEASURE ||
+      request->state || dlrand_describe_op(request->op)->family == DLRAND_FAMILY_ROW_OP ||
+      dlrand_has_limit_laws(request->op) || !dlrand_runs_on_host(call))
+    return NULL;
+  bool gains = false;
+  for (uint32_t i = 0; i < request->param_count; i++) {
+    const DLTensor *tensor = dlrand_param_tensor(request, i);
+    if (!tensor) continue;
+    // A valid parameter is apart from the output, or the very same elements.
+    if (dlrand_first_element(tensor) == dlrand_first_element(request->out)) return NULL;
+    gains |= has_rules(request, i) && dlrand_element_count(tensor) == elements;
+  }
+  return gains ? call->backend->plugin->find_extension(DLRAND_MEASURING_EXTENSION,
+                                                       DLRAND_MEASURING_REVISION)
+               : NULL;
+}
+
+static dlrand_status generate_then_check(judged_call *job, const dlrand_measuring *measuring,
+                                         dlrand_error *error) {
+  const draw_call *call = &job->call;
+  DLRAND_TRY(measuring->generate(call->backend->device, call->generator, &call->request,
+                                 job->ranges, error));
+  DLRAND_TRY(check_elements(job, error));
+  return check_rows(job, error);
+}
+
 static bool is_out_of_range(const judged_call *job, uint32_t param) {
   const read_param *read = &job->read[param];
   if (!read->tensor) return false;
@@ -218,6 +263,8 @@ static dlrand_status judge_and_serve(judged_call *job, uint64_t *scratch_bytes,
                                      "checking tensor parameters needs a wait for the device; to "
                                      "mark bad elements instead, pass " DLRAND_UNCHECKED,
                                      error));
+  const dlrand_measuring *measuring = reads && !scratch_bytes ? find_measuring(&job->call) : NULL;
+  if (measuring) return generate_then_check(job, measuring, error);
   if (reads || !has_elements) DLRAND_TRY(check_elements(job, error));
   if (reads && !scratch_bytes && is_checked_by_drawing(request)) return search_aside(job, error);
   if (reads) DLRAND_TRY(check_rows(job, error));

@@ -2,7 +2,7 @@
 // guide.
 //
 // Every function is safe from many threads, and `config`, `options` and `error` may be NULL. A call
-// that is refused writes nothing but `error`.
+// that is refused writes nothing but `error`, and an output that it was told is disposable.
 #ifndef DLRAND_H
 #define DLRAND_H
 
@@ -184,6 +184,9 @@ enum {
   DLRAND_NO_CHECK = 4,
   DLRAND_ALLOW_INEXACT = 8,   // The backend may give other bits than the specified ones.
   DLRAND_BROADCAST_KEYS = 16, // An extent of 1 in the key batch may repeat values along that axis.
+  // Nobody reads the output if the call fails, as when it was allocated for this call. Tensor
+  // parameters may then be checked as they are drawn from, and a refusal may have written to it.
+  DLRAND_DISPOSABLE_OUTPUT = 32,
 };
 
 // Zero is the default for every field but `size`.

@@ -4,6 +4,7 @@ function(add_core_test name)
 endfunction()
 
 add_core_test(bad_input)
+add_core_test(disposable)
 add_core_test(distributions dlrand_reference)
 add_core_test(elements)
 add_core_test(invariance)
@@ -46,7 +47,7 @@ target_compile_definitions(test_loading PRIVATE
 
 add_core_test(strain Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(test_strain PROPERTIES ENABLE_EXPORTS ON) # For its pthread_create.
-dlrand_mark_threaded(key_reuse loading rng_threads strain)
+dlrand_mark_threaded(disposable key_reuse loading rng_threads strain)
 
 dlrand_add_fuzzer(keys fuzz_keys.c)
 dlrand_add_fuzzer(states fuzz_states.c)

@@ -42,6 +42,7 @@ void plan_request(const dlrand_request *request, const contiguous_run *run,
   result->request = request;
   result->out = dlrand_output_of(request->out->dtype);
   result->cipher = cipher;
+  result->tallies = NULL;
   result->lane_shift = lane_shift;
   const bool writes_keys = dlrand_describe_op(request->op)->writes_keys;
   result->value_bytes = writes_keys ? request->key.word_count * request->key.word_bits / 8

@@ -29,6 +29,8 @@ struct plan {
   int64_t value_bytes; // Of one sample: an element, or a key.
   bool packs_values;   // Whether those bytes are adjacent in the output, which a key's need not be.
   dlrand_block prepared; // What the sampler derived from the request, once for all tiles.
+  // NULL, or where this thread's tiles note the range of each parameter.
+  struct tally *tallies;
   position start;
   plan_axis along, across; // Within a row, and from row to row.
   axis_set outer;

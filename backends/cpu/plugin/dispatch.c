@@ -1,4 +1,5 @@
 // Serving a request: as patches of elements, or as batches of samples.
+#include "engine/tally.h"
 #include "small_request.h"
 #include "work_queue.h"
 
@@ -17,8 +18,38 @@ static void work_on_patches(work_queue *queue, uint32_t thread) {
     fill_patches(job->plan, job->sampler, first, end);
 }
 
+typedef struct measuring_job {
+  patch_job patches; // First, too.
+  joint_tally joint[DLRAND_TENSOR_SLOTS];
+} measuring_job;
+
+static void measure_patches(work_queue *queue, uint32_t thread) {
+  (void)thread;
+  measuring_job *job = (measuring_job *)queue;
+  struct tally tallies[DLRAND_TENSOR_SLOTS];
+  start_tallies(tallies);
+  struct plan own = *job->patches.plan;
+  own.tallies = tallies;
+  for (int64_t first = 0, end = 0; take_work(queue, &first, &end);)
+    fill_patches(&own, job->patches.sampler, first, end);
+  join_tallies(tallies, job->joint);
+}
+
+DLRAND_NOINLINE static void fill_and_measure(dlrand_device *device, uint32_t threads,
+                                             const struct plan *plan, const struct sampler *sampler,
+                                             dlrand_measured_range *ranges) {
+  measuring_job job = {
+      .patches = {
+          {.items = plan->patch_count, .grain = 1, .work = measure_patches}, plan, sampler}};
+  start_joint_tallies(job.joint);
+  run_queue(device, threads, &job.patches.queue);
+  report_ranges(plan, job.joint, ranges);
+}
+
+// `ranges` is NULL unless they are wanted.
 static void serve_elements(dlrand_device *device, const struct generator *generator,
-                           const dlrand_request *request, const contiguous_run *run) {
+                           const dlrand_request *request, const contiguous_run *run,
+                           dlrand_measured_range *ranges) {
   enum {
     LAW_COST = 4
   }; // A block of an op with a law takes at least this many times a basic one's.
@@ -31,9 +62,13 @@ static void serve_elements(dlrand_device *device, const struct generator *genera
       dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : LAW_COST;
   const int64_t cost = sampler.block_cost ? sampler.block_cost : usual;
   const uint32_t threads = count_threads(device, plan.block_count * cost);
+  if (threads < 2 && sampler.fill_request && sampler.fill_request(&plan)) return;
+  if (ranges && plan.patch_length >= VECTOR_ROW) {
+    fill_and_measure(device, threads, &plan, &sampler, ranges);
+    return;
+  }
   if (threads < 2) {
-    if (!sampler.fill_request || !sampler.fill_request(&plan))
-      fill_patches(&plan, &sampler, 0, plan.patch_count);
+    fill_patches(&plan, &sampler, 0, plan.patch_count);
     return;
   }
   patch_job job = {
@@ -111,7 +146,7 @@ static bool needs_batches(const dlrand_request *request) {
 static void serve_from_state(dlrand_device *device, const struct generator *generator,
                              dlrand_request request) {
   generator->load_state(&request);
-  if (!dlrand_is_empty(request.out)) serve_elements(device, generator, &request, NULL);
+  if (!dlrand_is_empty(request.out)) serve_elements(device, generator, &request, NULL, NULL);
   generator->store_state(&request);
 }
 
@@ -144,7 +179,8 @@ dlrand_support supports(const dlrand_device *device, dlrand_generator_id id, uin
 // Apart from `serve`, so that fast requests do not pay for its frame.
 DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, dlrand_generator_id id,
                                                const dlrand_request *request,
-                                               uint64_t *scratch_bytes, dlrand_error *error) {
+                                               uint64_t *scratch_bytes,
+                                               dlrand_measured_range *ranges, dlrand_error *error) {
   DLRAND_TRY(validate_request(id, request, (DLDevice){kDLCPU, 0}, error));
   const struct generator *generator = device->isa->generators[id];
   if (generator->generate_serially)
@@ -159,7 +195,7 @@ DLRAND_NOINLINE static dlrand_status serve_any(dlrand_device *device, dlrand_gen
   if (generator->fill_part)
     serve_parts(device, generator, request);
   else
-    serve_elements(device, generator, request, NULL);
+    serve_elements(device, generator, request, NULL, ranges);
   return DLRAND_OK;
 }
 
@@ -167,10 +203,10 @@ DLRAND_NOINLINE static dlrand_status
 serve_small_or_any(dlrand_device *device, const dlrand_request *request, dlrand_error *error) {
   small_request small;
   if (!is_small_request(request, &small))
-    return serve_any(device, DLRAND_PHILOX, request, NULL, error);
+    return serve_any(device, DLRAND_PHILOX, request, NULL, NULL, error);
   if (!is_trivially_valid(request, true)) DLRAND_TRY(dlrand_check_philox_params(request, error));
   const struct generator *philox = device->isa->generators[DLRAND_PHILOX];
-  if (!philox->fill_small(request, &small)) serve_elements(device, philox, request, NULL);
+  if (!philox->fill_small(request, &small)) serve_elements(device, philox, request, NULL, NULL);
   return DLRAND_OK;
 }
 
@@ -178,10 +214,21 @@ dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_
                     uint64_t *scratch_bytes, dlrand_error *error) {
   contiguous_run run;
   if (id != DLRAND_PHILOX || scratch_bytes)
-    return serve_any(device, id, request, scratch_bytes, error);
+    return serve_any(device, id, request, scratch_bytes, NULL, error);
   if (!is_fast_request(request, &run)) return serve_small_or_any(device, request, error);
   if (!is_trivially_valid(request, false)) DLRAND_TRY(dlrand_check_philox_params(request, error));
   const struct generator *philox = device->isa->generators[DLRAND_PHILOX];
-  if (!philox->fill_short_run(request, &run)) serve_elements(device, philox, request, &run);
+  if (!philox->fill_short_run(request, &run)) serve_elements(device, philox, request, &run, NULL);
   return DLRAND_OK;
 }
+
+static dlrand_status generate_and_measure(dlrand_device *device, const dlrand_generator *generator,
+                                          const dlrand_request *request,
+                                          dlrand_measured_range *ranges, dlrand_error *error) {
+  for (dlrand_generator_id id = 0; id < DLRAND_GENERATOR_COUNT; id++)
+    if (generator == &VTABLES[id]) return serve_any(device, id, request, NULL, ranges, error);
+  // A plugin that wraps this one may pass its extensions on, and still have generators of its own.
+  return generator->generate(device, request, error);
+}
+
+const dlrand_measuring MEASURING = {generate_and_measure};

@@ -1,4 +1,5 @@
 #include "convert.h"
+#include "engine/tally.h"
 
 #include <dlrand/kernel/reals.h>
 
@@ -28,7 +29,8 @@ void read_reals(const char *from, int64_t step, DLDataType dtype, int64_t count,
 enum { SHORT_ROW = 16 }; // Below this, a call for each row costs more than it saves.
 
 // For a parameter that varies only from row to row. A row's last vector may overlap the one before.
-static void spread_rows(const struct tile *tile, int param, float *slots) {
+__attribute__((noinline)) static void spread_rows(const struct tile *tile, int param,
+                                                  float *slots) {
   _Static_assert((int)LANES <= SHORT_ROW, "a row has at least a vector");
   const struct tile local = *tile;
   float rows[TILE_SLOTS / SHORT_ROW];
@@ -42,24 +44,106 @@ static void spread_rows(const struct tile *tile, int param, float *slots) {
   }
 }
 
-void gather_reals(const struct tile *tile, int param, bool wide, void *slots) {
-  const source from = find_source(tile, param);
-  if (!from.along && from.across && !wide && tile->patch.length >= SHORT_ROW) {
-    spread_rows(tile, param, slots);
-    return;
+// As many floats as a vector has doubles.
+typedef float half_vector __attribute__((vector_size(4 * LONG_LANES)));
+typedef double whole_vector __attribute__((vector_size(8 * LONG_LANES)));
+
+// Converts a vector of doubles' worth, and returns the elements as they were given.
+DLRAND_FN dlrand_vf64 convert_vector(const char *from, bool from_wide, char *to, bool wide) {
+  half_vector floats;
+  whole_vector doubles;
+  if (from_wide) {
+    memcpy(&doubles, from, sizeof doubles);
+    floats = __builtin_convertvector(doubles, half_vector);
+  } else {
+    memcpy(&floats, from, sizeof floats);
+    doubles = __builtin_convertvector(floats, whole_vector);
   }
-  if (!from.along || tile->patch.length < SHORT_ROW) {
-    if (wide)
-      gather_f64(tile, param, slots);
+  if (wide)
+    memcpy(to, &doubles, sizeof doubles);
+  else
+    memcpy(to, &floats, sizeof floats);
+  return load_f64(&doubles);
+}
+
+#define DR_BITS 32
+#include "width/dense_row.h"
+#undef DR_BITS
+#define DR_BITS 64
+#include "width/dense_row.h"
+#undef DR_BITS
+
+DLRAND_FN void convert_rows(const struct tile *tile, source from, bool from_wide, char *slots,
+                            bool wide, struct tally *tally) {
+  const struct tile local = *tile;
+  for (int64_t row = 0; row < local.patch.rows; row++) {
+    const char *first = from.first + row * from.across;
+    char *to = slots + tile_row_slot(&local, row) * (wide ? 8 : 4);
+    if (from_wide || wide)
+      convert_dense_row_64(first, from_wide, local.patch.length, to, wide, tally);
     else
-      gather_f32(tile, param, slots);
+      convert_dense_row_32(first, false, local.patch.length, to, false, tally);
+  }
+}
+
+DLRAND_FN void convert_rows_of_any_width(const struct tile *tile, source from, char *slots,
+                                         bool wide, struct tally *tally) {
+  if (from.along == 8 && wide)
+    convert_rows(tile, from, true, slots, true, tally);
+  else if (from.along == 8)
+    convert_rows(tile, from, true, slots, false, tally);
+  else if (wide)
+    convert_rows(tile, from, false, slots, true, tally);
+  else
+    convert_rows(tile, from, false, slots, false, tally);
+}
+
+static void gather_one_by_one(const struct tile *tile, int param, bool wide, void *slots) {
+  if (wide)
+    gather_f64(tile, param, slots);
+  else
+    gather_f32(tile, param, slots);
+}
+
+// For rows of adjacent float32 or float64 elements. Only these are tallied.
+__attribute__((noinline)) static void gather_dense(const struct tile *tile, int param, source from,
+                                                   bool wide, void *slots) {
+  struct tally *tally = tile->plan->tallies ? &tile->plan->tallies[param] : NULL;
+  if (tally) tally->count += tile->patch.rows * tile->patch.length;
+  if (tile->patch.length < VECTOR_ROW) { // A long row may end so.
+    gather_one_by_one(tile, param, wide, slots);
+    if (tally) tally_elements(tile, param, tally);
     return;
   }
-  const int64_t bytes = wide ? 8 : 4;
-  clear_gaps(tile, slots, (size_t)bytes);
+  clear_gaps(tile, slots, wide ? 8 : 4);
+  if (tally)
+    convert_rows_of_any_width(tile, from, slots, wide, tally);
+  else
+    convert_rows_of_any_width(tile, from, slots, wide, NULL);
+}
+
+// For rows of adjacent 16-bit floats.
+__attribute__((noinline)) static void widen_rows(const struct tile *tile, source from,
+                                                 float *slots) {
+  clear_gaps(tile, slots, sizeof *slots);
   for (int64_t row = 0; row < tile->patch.rows; row++)
     read_reals(from.first + row * from.across, from.along, from.param->value.tensor->dtype,
-               tile->patch.length, wide, (char *)slots + tile_row_slot(tile, row) * bytes);
+               tile->patch.length, false, slots + tile_row_slot(tile, row));
+}
+
+void gather_reals(const struct tile *tile, int param, bool wide, void *slots) {
+  const source from = find_source(tile, param);
+  const DLDataType dtype = from.along ? from.param->value.tensor->dtype : (DLDataType){0};
+  const bool is_dense = dtype.code > kDLUInt && from.along == dtype.bits / 8;
+  const bool has_vectors = !wide && tile->patch.length >= SHORT_ROW;
+  if (is_dense && dtype.bits >= 32)
+    gather_dense(tile, param, from, wide, slots);
+  else if (is_dense && has_vectors)
+    widen_rows(tile, from, slots);
+  else if (!from.along && from.across && has_vectors)
+    spread_rows(tile, param, slots);
+  else
+    gather_one_by_one(tile, param, wide, slots);
 }
 
 const char *view_reals(const struct tile *tile, int param, bool wide, void *slots) {

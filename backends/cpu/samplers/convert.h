@@ -12,6 +12,7 @@
 #define narrow_words ISA_SYMBOL(narrow_words)
 
 // As gather.h's read_strided and gather_f32 or gather_f64, but in vectors where they can be.
+// gather_reals also adds to the plan's tallies, so a tile calls it once for a parameter.
 void read_reals(const char *from, int64_t step, DLDataType dtype, int64_t count, bool wide,
                 void *to);
 void gather_reals(const struct tile *tile, int param, bool wide, void *slots);

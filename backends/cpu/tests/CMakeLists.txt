@@ -7,7 +7,7 @@ add_dependencies(test_cpu_default_threads dlrand_cpu)
 
 dlrand_add_test(cpu_fast_requests test_fast_requests.c)
 
-set(kinds long_runs large_shards small_calls rounding tokens)
+set(kinds long_runs large_shards measuring small_calls rounding tokens)
 foreach(kind IN LISTS kinds)
   dlrand_add_test_program(test_cpu_${kind} test_${kind}.c LIBRARIES dlrand)
   add_dependencies(test_cpu_${kind} dlrand_cpu)

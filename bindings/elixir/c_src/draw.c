@@ -81,7 +81,8 @@ static dlrand_status read_options(nif_call *call, ERL_NIF_TERM term, draw_reques
   request->options.check_flags = (on[REPLAY] ? DLRAND_REPLAY : 0U) |
                                  (on[CHECK] ? 0U : DLRAND_NO_CHECK) |
                                  (on[ALLOW_INEXACT] ? DLRAND_ALLOW_INEXACT : 0U) |
-                                 (on[BROADCAST_KEYS] ? DLRAND_BROADCAST_KEYS : 0U);
+                                 (on[BROADCAST_KEYS] ? DLRAND_BROADCAST_KEYS : 0U) |
+                                 DLRAND_DISPOSABLE_OUTPUT; // It is a new binary.
   return read_shard(call, items[0], request);
 }
 

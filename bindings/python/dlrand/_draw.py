@@ -19,7 +19,7 @@ from ._samplers import Samplers
 Source = Key | KeyBatch | _core.Rng
 
 _OPTIONS = frozenset(
-    (*_ops.COMMON_OPTIONS, "out", "like", "backend", "stream")
+    (*_ops.COMMON_OPTIONS, "out", "like", "backend", "stream", "_is_out_fresh")
     + ("index_origin", "index_strides", "run_length")
 )
 
@@ -132,6 +132,8 @@ def draw(
     params = [each.ready_on(stream) if isinstance(each, Borrowed) else each for each in params]
     tensors = tuple(map(_tensor, params))
     settings = _ops.read_settings(op, tensors, options)
+    if options.get("out") is None or options.get("_is_out_fresh"):
+        settings = settings._replace(check_flags=settings.check_flags | _ops.DISPOSABLE_OUTPUT)
     call = Call(op, key, keys.tensor if keys else None, out.tensor, tensors, settings)
     if backend is None or backend.device.startswith("cpu"):
         call.fill(backend)

@@ -18,7 +18,7 @@ Shape = tuple[int, ...]
 Scalar = float | bytes | None
 
 INCLUSIVE_HIGH, INDEPENDENT = 1, 2
-REPLAY, CHECK_ELEMENTS, NO_CHECK, ALLOW_INEXACT = 1, 2, 4, 8
+REPLAY, CHECK_ELEMENTS, NO_CHECK, ALLOW_INEXACT, DISPOSABLE_OUTPUT = 1, 2, 4, 8, 32
 CUSTOM, CONTINUOUS, DISCRETE, ROW_OP = range(4)
 QUANTIZE = "stochastic_quantize"
 # As in core/checks/limit_laws.h: a plugin's range, and how many first parameters may lie beyond it.

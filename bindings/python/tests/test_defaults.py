@@ -117,6 +117,26 @@ def test_a_refusal_leaves_the_output_untouched(cause):
     assert (out == 1).all()
 
 
+@pytest.mark.parametrize("place", [0, 4100, 8999])
+def test_a_large_parameter_is_checked_too(d, place):
+    """With an output that the call allocates, that happens as it draws."""
+    std = np.ones(9000, np.float32)
+    assert_equal(d.normal(KEY, std=std), dlrand.normal(KEY, 9000))
+    std[place] = -1
+    with pytest.raises(ValueError, match=rf"index \({place}\), std is -1"):
+        d.normal(KEY, std=std)
+
+
+@pytest.mark.parametrize("name", ["numpy", "torch"])
+def test_a_large_refused_call_leaves_the_output_untouched(name):
+    arrays = pytest.importorskip(name)
+    std, out = arrays.ones(9000), arrays.ones(9000)
+    std[-1] = -1
+    with pytest.raises(ValueError, match="std is -1"):
+        FrontEnd(name).normal(KEY, std=std, out=out)
+    assert (out == 1).all()
+
+
 def test_one_bad_row_among_good_ones_can_be_marked(d):
     assert_equal(d.categorical(KEY, [[0, 0, 99], [0, NAN, 0]], check=False), [2, -1])
 

@@ -6,8 +6,8 @@
 DLRAND_FN void scale_each32(const struct tile *tile, const uint32_t *normals,
                             dlrand_format format) {
   VECTOR_ALIGNED float mean[TILE_SLOTS], std[TILE_SLOTS];
-  gather_f32(tile, 0, mean);
-  gather_f32(tile, 1, std);
+  gather_reals(tile, 0, false, mean);
+  gather_reals(tile, 1, false, std);
   char *values = tile->values;
   const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
   for (int64_t slot = 0; slot < slots; slot += 2L * LANES) {
@@ -23,8 +23,8 @@ DLRAND_FN void scale_each32(const struct tile *tile, const uint32_t *normals,
 
 static void scale_each64(const struct tile *tile, const uint32_t *normals) {
   VECTOR_ALIGNED double mean[TILE_SLOTS / 2], std[TILE_SLOTS / 2];
-  gather_f64(tile, 0, mean);
-  gather_f64(tile, 1, std);
+  gather_reals(tile, 0, true, mean);
+  gather_reals(tile, 1, true, std);
   char *values = tile->values;
   const int64_t slots = span_groups(&tile->span) * GROUP_WORDS / 2;
   for (int64_t slot = 0; slot < slots; slot += LONG_LANES)

@@ -4,8 +4,8 @@
 DLRAND_FN void fill_varying32(const struct tile *tile, dlrand_format format) {
   tile_words words;
   VECTOR_ALIGNED float low[TILE_SLOTS], high[TILE_SLOTS];
-  gather_f32(tile, 0, low);
-  gather_f32(tile, 1, high);
+  gather_reals(tile, 0, false, low);
+  gather_reals(tile, 1, false, high);
   draw_span(&tile->span, DLRAND_DOMAIN_BASE, words.at);
   char *values = tile->values;
   const int64_t slots = span_groups(&tile->span) * GROUP_WORDS;
@@ -56,8 +56,8 @@ static void fill_bfloat16(const struct tile *tile) {
 static void fill_varying64(const struct tile *tile) {
   tile_words words;
   VECTOR_ALIGNED double low[TILE_SLOTS / 2], high[TILE_SLOTS / 2];
-  gather_f64(tile, 0, low);
-  gather_f64(tile, 1, high);
+  gather_reals(tile, 0, true, low);
+  gather_reals(tile, 1, true, high);
   draw_span(&tile->span, DLRAND_DOMAIN_BASE, words.at);
   char *values = tile->values;
   const int64_t slots = span_groups(&tile->span) * GROUP_WORDS / 2;

@@ -165,7 +165,7 @@ def _run(call: Arguments, out: Tensor | None, rng: Rng | None) -> Tensor:
     """Straight into the output. What records it sees an update, or else a draw and a copy."""
     if not _is_recorded(call, out):
         refuse_meta_inputs(call)
-        return fill(call, allocate(*call) if out is None else out, rng)
+        return fill(call, allocate(*call) if out is None else out, rng, is_fresh=out is None)
     keyed = call if rng is None else _stateful.with_next_key(call, rng)
     if out is not None and _is_update(call, out):
         update(keyed)

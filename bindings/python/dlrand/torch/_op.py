@@ -134,14 +134,15 @@ def _keys_of(call: Arguments, out: Tensor) -> Any:
     return keys_of(keys.numpy() if keys.is_cpu else keys, call.generator)
 
 
-def fill(call: Arguments, out: Tensor, rng: Rng | None = None) -> Tensor:
-    """An Rng takes the place of the call's keys."""
+def fill(call: Arguments, out: Tensor, rng: Rng | None = None, is_fresh: bool = False) -> Tensor:
+    """An Rng takes the place of the call's keys. A refusal may write to an output that is fresh."""
     if out.is_meta:
         return out
     if not rng and not out.is_cpu:
         _refuse_frozen_inputs(call, out)
     options = {
         "out": out,
+        "_is_out_fresh": is_fresh,
         "global_shape": call.global_shape,
         "offset": call.offset,
         "backend": cpu_backend(torch.get_num_threads()) if out.is_cpu else None,
@@ -190,7 +191,7 @@ def _fill_fast(call: Arguments, out: Tensor) -> bool:
 
 def _run(*values: Any) -> Tensor:
     call, out = Arguments(*values), allocate(*values)
-    return out if _fill_fast(call, out) else fill(call, out)
+    return out if _fill_fast(call, out) else fill(call, out, is_fresh=True)
 
 
 def _batch(info: Any, dims: Sequence[Any], *values: Any) -> tuple[Tensor, int]:
