@@ -12,6 +12,7 @@ foreach(kind IN LISTS kinds)
   dlrand_add_test_program(test_cpu_${kind} test_${kind}.c LIBRARIES dlrand)
   add_dependencies(test_cpu_${kind} dlrand_cpu)
 endforeach()
+target_sources(test_cpu_measuring PRIVATE ../engine/gather.c ../engine/tally.c)
 
 add_test(NAME cpu_self_contained COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/self_contained.sh"
   $<TARGET_FILE:dlrand_cpu> $<TARGET_FILE:dlrand>)

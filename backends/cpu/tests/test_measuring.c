@@ -1,6 +1,6 @@
 // The ranges that a draw measures are exact, wherever their ends lie. The library's checks trust
 // them, so an element that is missed here would be let through there.
-#include "abi/private/measuring.h"
+#include "engine/tally.h"
 #include "support/test_list.h"
 
 #include <dlrand.h>
@@ -65,6 +65,22 @@ TEST(every_element_counts_and_no_other) {
   for (size_t i = 0; i < 4 * COUNT(lengths); i++)
     expect_exact_ranges(i & 1 ? DLRAND_FLOAT64 : DLRAND_FLOAT32,
                         i & 2 ? DLRAND_FLOAT64 : DLRAND_FLOAT32, lengths[i / 4]);
+}
+
+// A draw cannot choose which thread meets which end, or which finishes last.
+TEST(threads_join_in_any_order) {
+  for (int first = 0; first < 3; first++) {
+    joint_tally joint[DLRAND_TENSOR_SLOTS];
+    start_joint_tallies(joint);
+    for (int thread = 0; thread < 3; thread++) {
+      struct tally tallies[DLRAND_TENSOR_SLOTS];
+      start_tallies(tallies);
+      tallies[1].count = 1;
+      tallies[1].wide[LEAST][0] = tallies[1].wide[GREATEST][0] = (first + thread) % 3;
+      join_tallies(tallies, joint);
+    }
+    assert_true(joint[1].least == 0 && joint[1].greatest == 2 && joint[1].count == 3);
+  }
 }
 
 static int wrapped_calls;
