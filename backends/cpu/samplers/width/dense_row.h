@@ -30,6 +30,7 @@ DLRAND_FN void DR_OWN(convert_dense_row)(const char *from, bool from_wide, int64
   }
   for (int64_t done = 0, step = (int64_t)STEP * DR_LANES; done < length; done += step) {
     const int64_t first = at_most(done, length - step);
+    prefetch_ahead(from + (from_wide ? 8 : 4) * first, (size_t)((from_wide ? 8 : 4) * step));
     DR_REAL x[STEP];
     UNROLL
     for (int64_t i = 0; i < STEP; i++)
