@@ -110,7 +110,8 @@ __attribute__((noinline)) static void gather_dense(const struct tile *tile, int 
                                                    bool wide, void *slots) {
   struct tally *tally = tile->plan->tallies ? &tile->plan->tallies[param] : NULL;
   if (tally) tally->count += tile->patch.rows * tile->patch.length;
-  if (tile->patch.length < VECTOR_ROW) { // A long row may end so.
+  // Even a long row may end in a short tile. With no tally, a step or two of vectors gains nothing.
+  if (tile->patch.length < (tally ? VECTOR_ROW : 2 * VECTOR_ROW)) {
     gather_one_by_one(tile, param, wide, slots);
     if (tally) tally_elements(tile, param, tally);
     return;
