@@ -30,7 +30,7 @@ set(chains
   ciphers/threefry.c generators/threefry/samplers.c generators/torch_cuda/values.c
   samplers/rejection_kernels.c samplers/staged_exponentials.c samplers/staged_normals.c
   samplers/rows/correlate.c samplers/rows/dirichlet.c samplers/rows/permute.c samplers/rows/search.c
-  samplers/elementwise/rounding.c samplers/tokens/logits.c)
+  samplers/elementwise/rounding.c samplers/tokens/logits.c generators/threefry/nx_short_runs.c)
 # Rounds interleaved with a transform. GCC's second pressure algorithm spills far less in them.
 set(interleaved generators/threefry/jax_normals.c)
 

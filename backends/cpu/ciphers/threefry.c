@@ -79,7 +79,8 @@ DLRAND_FN dlrand_vu32 nx_place(const slice *from, nx_places places, int64_t slot
   return load32(from->indices.second + slot) * places.scale + places.offset;
 }
 
-void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks) {
+// The blocks that hold nx's words for those places.
+static void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks) {
   for (int64_t slot = 0, end = round_up(from->count, SLICE_STEP); slot < end; slot += LANES)
     store_words(blocks, slot, dlrand_nx_counter(nx_place(from, places, slot), places.total));
   encrypt_slice(from, false, blocks);

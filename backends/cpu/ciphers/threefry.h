@@ -6,7 +6,6 @@
 
 #define slice_span ISA_SYMBOL(slice_span)
 #define encrypt_slice ISA_SYMBOL(encrypt_slice)
-#define encrypt_nx_slice ISA_SYMBOL(encrypt_nx_slice)
 #define slice_words ISA_SYMBOL(slice_words)
 #define slice_longs ISA_SYMBOL(slice_longs)
 #define split_slice ISA_SYMBOL(split_slice)
@@ -49,9 +48,6 @@ static inline void slice_run(const dlrand_request *request, bool nx, uint64_t ke
 
 // The blocks of the slice's keys. The counters are its indices, or else what `blocks` holds.
 void encrypt_slice(const slice *from, bool at_indices, word_pairs *blocks);
-
-// The blocks that hold nx's words for those places.
-void encrypt_nx_slice(const slice *from, nx_places places, word_pairs *blocks);
 
 void slice_words(const slice *from, nx_places places, void *words);
 void slice_longs(const slice *from, nx_places places, void *longs);

@@ -10,6 +10,7 @@
 
 #define stream_words ISA_SYMBOL(stream_words)
 #define stream_units ISA_SYMBOL(stream_units)
+#define stream_nx_units ISA_SYMBOL(stream_nx_units)
 #define stream_normals ISA_SYMBOL(stream_normals)
 
 #define JAX_FLOAT32 ((dlrand_rounding){DLRAND_FORMAT_F32, false})
@@ -34,6 +35,9 @@ static inline bool has_consecutive_counters(const block_span *span) {
 void stream_words(const block_span *run, char *words);
 void stream_units(const block_span *run, char *values);
 void stream_normals(const block_span *run, char *values);
+
+// The units of both words of nx's blocks, in a list of `total` words. The run is of whole steps.
+void stream_nx_units(const block_span *run, uint32_t total, float *lower, float *upper);
 
 // The last step may overlap the one before.
 DLRAND_FN int64_t step_start(const block_span *run, int64_t next) {

@@ -38,8 +38,9 @@ struct sampler {
   // `span.first` only in the low word. `values` is the output's first element. It says whether it
   // did.
   bool (*fill_masked_patch)(const struct tile *tile);
-  // NULL, or what may fill a whole request on one thread, with no tiles. It says whether it did.
-  bool (*fill_request)(const struct plan *plan);
+  // NULL, or what may stand in for fill_patches, for all of a plan's patches or for none. It deals
+  // the elements among them as it likes, and says whether it did.
+  bool (*fill_share)(const struct plan *plan, int64_t first, int64_t end);
   // NULL, or what gives the plan its `prepared`.
   dlrand_block (*prepare)(const dlrand_request *request);
 };

@@ -1,5 +1,6 @@
 // Serving a request: as patches of elements, or as batches of samples.
 #include "engine/tally.h"
+#include "fast_nx_request.h"
 #include "small_request.h"
 #include "work_queue.h"
 
@@ -15,7 +16,8 @@ static void work_on_patches(work_queue *queue, uint32_t thread) {
   (void)thread;
   const patch_job *job = (const patch_job *)queue;
   for (int64_t first = 0, end = 0; take_work(queue, &first, &end);)
-    fill_patches(job->plan, job->sampler, first, end);
+    if (!job->sampler->fill_share || !job->sampler->fill_share(job->plan, first, end))
+      fill_patches(job->plan, job->sampler, first, end);
 }
 
 typedef struct measuring_job {
@@ -62,7 +64,7 @@ static void serve_elements(dlrand_device *device, const struct generator *genera
       dlrand_describe_op(request->op)->family == DLRAND_FAMILY_CUSTOM ? 1 : LAW_COST;
   const int64_t cost = sampler.block_cost ? sampler.block_cost : usual;
   const uint32_t threads = count_threads(device, plan.block_count * cost);
-  if (threads < 2 && sampler.fill_request && sampler.fill_request(&plan)) return;
+  if (threads < 2 && sampler.fill_share && sampler.fill_share(&plan, 0, plan.patch_count)) return;
   if (ranges && plan.patch_length >= VECTOR_ROW) {
     fill_and_measure(device, threads, &plan, &sampler, ranges);
     return;
@@ -210,8 +212,16 @@ serve_small_or_any(dlrand_device *device, const dlrand_request *request, dlrand_
   return DLRAND_OK;
 }
 
+DLRAND_NOINLINE static bool serve_fast_nx(const dlrand_device *device,
+                                          const dlrand_request *request) {
+  contiguous_run run;
+  return is_fast_nx_request(request, &run) &&
+         device->isa->generators[DLRAND_NX]->fill_short_run(request, &run);
+}
+
 dlrand_status serve(dlrand_device *device, dlrand_generator_id id, const dlrand_request *request,
                     uint64_t *scratch_bytes, dlrand_error *error) {
+  if (id == DLRAND_NX && !scratch_bytes && serve_fast_nx(device, request)) return DLRAND_OK;
   contiguous_run run;
   if (id != DLRAND_PHILOX || scratch_bytes)
     return serve_any(device, id, request, scratch_bytes, NULL, error);

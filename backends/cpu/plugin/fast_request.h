@@ -9,19 +9,20 @@
 // So small that no product or offset can overflow.
 enum { FAST_RANK = 8, FAST_LIMIT = 1 << 28 };
 
-// A philox key, and no flags or state.
-DLRAND_FN bool has_plain_fields(const dlrand_request *request) {
-  static const dlrand_key form = DLRAND_PHILOX_ZERO_KEY;
+static const dlrand_key philox_form = DLRAND_PHILOX_ZERO_KEY;
+
+// A key of that form with nothing past its first 128 bits, and no flags or state.
+DLRAND_FN bool has_plain_fields(const dlrand_request *request, const dlrand_key *form) {
   const uint64_t *words = request->key.words.u64;
-  return memcmp(&request->key, &form, offsetof(dlrand_key, words)) == 0 &&
+  return memcmp(&request->key, form, offsetof(dlrand_key, words)) == 0 &&
          !(words[2] | words[3] | words[4] | words[5] | request->flags | request->reserved |
            (uintptr_t)request->state);
 }
 
-DLRAND_FN bool has_default_fields(const dlrand_request *request) {
+DLRAND_FN bool has_default_fields(const dlrand_request *request, const dlrand_key *form) {
   return !((uint32_t)request->batch_rank | (uintptr_t)request->key_batch | request->index_origin |
            (uintptr_t)request->index_strides | request->run_length) &&
-         has_plain_fields(request);
+         has_plain_fields(request, form);
 }
 
 DLRAND_FN bool has_all_params(const dlrand_request *request, const dlrand_op_info *op) {
@@ -97,7 +98,8 @@ DLRAND_FN bool is_fast_as(uint32_t code, const dlrand_request *request, contiguo
 // It takes any request, and accepts only some that the validator would: all that is then left to
 // check is dlrand_check_philox_params. Refusing is the validator's job.
 DLRAND_FN bool is_fast_request(const dlrand_request *request, contiguous_run *run) {
-  if (!request || request->size != sizeof *request || !has_default_fields(request)) return false;
+  if (!request || request->size != sizeof *request || !has_default_fields(request, &philox_form))
+    return false;
   // With a constant, the op table is read as this is compiled.
   if (request->op == DLRAND_OP_UNIFORM) return is_fast_as(DLRAND_OP_UNIFORM, request, run);
   if (request->op == DLRAND_OP_NORMAL) return is_fast_as(DLRAND_OP_NORMAL, request, run);

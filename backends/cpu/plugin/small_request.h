@@ -109,7 +109,8 @@ DLRAND_FN bool is_small_as(uint32_t code, const dlrand_request *request, small_r
 
 // It takes any request. All that is then left to check is dlrand_check_philox_params.
 DLRAND_FN bool is_small_request(const dlrand_request *request, small_request *small) {
-  if (!request || request->size != sizeof *request || !has_plain_fields(request)) return false;
+  if (!request || request->size != sizeof *request || !has_plain_fields(request, &philox_form))
+    return false;
   switch (request->op) {
     case DLRAND_OP_UNIFORM: return is_small_as(DLRAND_OP_UNIFORM, request, small);
     case DLRAND_OP_NORMAL: return is_small_as(DLRAND_OP_NORMAL, request, small);

@@ -1,10 +1,12 @@
 // A fast or small request skips the validator, so it must be one that the validator would accept.
+#include "plugin/fast_nx_request.h"
 #include "plugin/small_request.h"
 
 #include "support/dice.h"
 #include "support/test_list.h"
 
 #include <dlrand/params.h>
+#include <dlrand/threefry.h>
 
 enum { TRIALS = 1000000 };
 
@@ -119,6 +121,27 @@ TEST(fast_requests_are_valid) {
     assert_describes(&made.request, &run);
   }
   assert_in_range(accepted, TRIALS / 10, TRIALS / 2);
+}
+
+TEST(fast_nx_requests_are_valid) {
+  static const uint32_t ops[] = {DLRAND_OP_SPLIT, DLRAND_OP_FOLD_IN, DLRAND_OP_UNIFORM,
+                                 DLRAND_OP_NORMAL};
+  int accepted[COUNT(ops)] = {0};
+  for (size_t trial = 0; trial < TRIALS / 2; trial++) {
+    call made;
+    roll_call(&made, ops[trial % COUNT(ops)]);
+    made.request.key = (dlrand_key){"nx", 32, 2, {{roll_bits(&die)}}};
+    if (trial % COUNT(ops) < 2 && roll(&die, 0, 3)) made.out.dtype = dlrand_dtype(DLRAND_UINT32);
+    for (int64_t faults = roll(&die, 0, 2); faults; faults--) spoil(&made);
+    contiguous_run run;
+    if (!is_fast_nx_request(&made.request, &run)) continue;
+    accepted[trial % COUNT(ops)]++;
+    dlrand_error error = DLRAND_ERROR_INIT;
+    if (dlrand_nx_validate(&made.request, (DLDevice){kDLCPU, 0}, &error))
+      fail_msg("trial %zu: %s", trial, error.message);
+    assert_describes(&made.request, &run);
+  }
+  for (size_t i = 0; i < COUNT(ops); i++) assert_in_range(accepted[i], TRIALS / 400, TRIALS / 10);
 }
 
 typedef struct read_tensor {

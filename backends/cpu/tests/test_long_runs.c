@@ -99,6 +99,13 @@ TEST(threefry_with_default_and_other_parameters) {
   }
 }
 
+TEST(nx_in_both_halves_at_once) {
+  const dlrand_param first = dlrand_real(1.0 / 3), second = dlrand_real(2.5);
+  expect_same("nx", DLRAND_OP_UNIFORM, DLRAND_FLOAT32, first, second);
+  expect_same("nx", DLRAND_OP_NORMAL, DLRAND_FLOAT32, first, second);
+  expect_same("nx", DLRAND_OP_GUMBEL, DLRAND_FLOAT32, first, second);
+}
+
 TEST(chacha20_in_the_samplers_that_stream) {
   const dlrand_param zero = dlrand_real(0), third = dlrand_real(1.0 / 3);
   expect_same("chacha20", DLRAND_OP_BITS, DLRAND_UINT32, zero, zero);

@@ -120,6 +120,36 @@ TEST(small_calls_equal_the_general_route) {
   assert_in_range(refused, TRIALS / 200, TRIALS / 5);
 }
 
+// Every length up to a few steps, so that each route of nx is taken, with odd and even halves.
+TEST(nx_runs_equal_the_general_route) {
+  static const uint32_t ops[] = {DLRAND_OP_SPLIT, DLRAND_OP_FOLD_IN, DLRAND_OP_UNIFORM,
+                                 DLRAND_OP_NORMAL};
+  enum { LONGEST = 300 };
+  for (size_t trial = 0; trial < COUNT(ops) * LONGEST * 10; trial++) {
+    const dlrand_op_info *op = dlrand_describe_op(ops[trial % COUNT(ops)]);
+    const bool folds = op->op == DLRAND_OP_FOLD_IN;
+    const int64_t length = folds ? 1 : (int64_t)(trial / COUNT(ops) % LONGEST) + 1;
+    const int64_t shape[] = {length, 1 + op->writes_keys};
+    const dlrand_key key = {"nx", 32, 2, {{roll_bits(&die)}}};
+    const dlrand_param params[] = {folds ? dlrand_int((int64_t)roll_bits(&die))
+                                         : dlrand_real(roll_value(-1, false)),
+                                   dlrand_real(roll_value(0.5, false))};
+    uint32_t dense[2 * LONGEST + 1], spread[4 * LONGEST], expected[COUNT(dense)];
+    memset(dense, UNTOUCHED, sizeof dense);
+    memset(expected, UNTOUCHED, sizeof expected);
+    const dlrand_type type = op->writes_keys ? DLRAND_UINT32 : DLRAND_FLOAT32;
+    DLTensor outs[] = {dlrand_host_tensor(dense, type, 2, shape),
+                       dlrand_host_tensor(spread, type, 2, shape)};
+    outs[1].strides = (int64_t[]){2 * shape[1], 2};
+    for (size_t i = 0; i < COUNT(outs); i++)
+      assert_int_equal(
+          dlrand_draw(context, op->op, &key, &outs[i], params, op->param_count, NULL, NULL),
+          DLRAND_OK);
+    for (int64_t i = 0; i < length * shape[1]; i++) expected[i] = spread[2 * i];
+    assert_memory_equal(dense, expected, sizeof dense);
+  }
+}
+
 // Each element in turn has bounds a few floats apart, or tiny, huge or reversed.
 TEST(narrow_bounds_are_judged_as_by_the_full_checks) {
   static const float starts[] = {1, -1, 0, 0x1p-130F, 0x1p-101F, 0x1p59F, -3e38F, 3e38F};

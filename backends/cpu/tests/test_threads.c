@@ -81,6 +81,25 @@ TEST_WITH(a_lent_pool_replaces_our_own, NULL, no_threads_are_left) {
   dlrand_close(context);
 }
 
+// Each thread writes to both halves of the run.
+TEST_WITH(threads_share_a_run_of_nx, NULL, no_threads_are_left) {
+  const dlrand_key key = {"nx", 32, 2, {{42}}};
+  const int64_t count = 3 * SMALL + 1001;
+  for (uint32_t threads = 1; threads <= 3; threads += 2) {
+    dlrand_context *context = open_with(threads, NULL);
+    float *values = threads == 1 ? mine : theirs;
+    memset(values, 0, (size_t)(count + 1) * sizeof *values);
+    const DLTensor out = dlrand_host_tensor(values, DLRAND_FLOAT32, 1, &count);
+    assert_int_equal(
+        dlrand_normal(context, &key, &out, dlrand_real(0), dlrand_real(1), NULL, &error),
+        DLRAND_OK);
+    assert_int_equal(own_threads(), threads - 1);
+    dlrand_close(context);
+    assert_int_equal(no_threads_are_left(NULL), 0);
+  }
+  assert_memory_equal(mine, theirs, (size_t)(count + 1) * sizeof *mine);
+}
+
 static atomic_bool stopping;
 
 static void *fill_until_stopped(void *context) {

@@ -2,6 +2,7 @@
 #include "ciphers/threefry.h"
 #include "common/ops.h"
 #include "generators/generator.h"
+#include "nx_short_runs.h"
 #include "samplers/elementwise/ranges.h"
 #include "sorted.h"
 
@@ -198,29 +199,29 @@ static bool is_whole_nx_run(const struct plan *plan) {
 
 // A block of nx has a word for each half of the run, so a whole run takes half the blocks that its
 // tiles would.
-static bool fill_whole_nx_run(const struct plan *plan) {
+static bool fill_whole_nx_run(const struct plan *plan, int64_t first_patch, int64_t end_patch) {
   if (!is_whole_nx_run(plan)) return false;
   const dlrand_request *request = plan->request;
   const dlrand_rounding to = {DLRAND_FORMAT_F32, true};
   const int64_t length = plan->along.extent, lower = length - length / 2;
+  const int64_t share = (plan->patch_length + 1) / 2, end = at_most(end_patch * share, lower);
   char *out = dlrand_first_element(request->out) + plan->start.at[AT_OUT];
-  for (int64_t first = 0; first < lower; first += SLICE_SLOTS) {
-    slice from;
-    word_pairs blocks;
-    slice_run(request, true, request->key.words.u64[0], (uint64_t)first,
-              at_most(lower - first, SLICE_SLOTS), &from);
-    encrypt_nx_slice(&from, whole_run(run_length(plan)), &blocks);
-    const struct tile tile = {
-        .plan = plan, .patch = {plan->start, 1, from.count}, .span.blocks = from.count};
+  for (int64_t first = first_patch * share; first < end; first += SLICE_SLOTS) {
+    const int64_t count = at_most(end - first, SLICE_SLOTS);
+    const block_span run = {.blocks = round_up(count, SLICE_STEP),
+                            .first = {request->key.words.u64[0], (uint64_t)first},
+                            .counter_xor = request->counter_xor};
+    VECTOR_ALIGNED float halves[2][SLICE_SLOTS];
+    stream_nx_units(&run, (uint32_t)length, halves[0], halves[1]);
+    const struct tile tile = {.plan = plan, .patch = {plan->start, 1, count}, .span.blocks = count};
     for (int64_t half = 0, start = first; half < 2; half++, start += lower) {
-      VECTOR_ALIGNED float values[SLICE_SLOTS];
-      memcpy(values, half ? blocks.second : blocks.first,
-             (size_t)round_up(from.count, SLICE_STEP) * sizeof *values);
-      units_of_words_32(to, from.count, values);
-      if (request->op != DLRAND_OP_UNIFORM) nx_standard_32(request->op, to, from.count, values);
-      apply_params_32(&tile, request->op, to, values, (char *)values);
-      memcpy(out + (size_t)start * sizeof *values, values,
-             (size_t)at_most(from.count, length - start) * sizeof *values);
+      float *values = halves[half];
+      if (request->op != DLRAND_OP_UNIFORM) nx_standard_32(request->op, to, count, values);
+      char *place = out + (size_t)start * sizeof *values;
+      const int64_t kept = at_most(count, length - start);
+      const bool is_whole = kept == SLICE_SLOTS;
+      apply_params_32(&tile, request->op, to, values, is_whole ? place : (char *)values);
+      if (!is_whole) memcpy(place, values, (size_t)kept * sizeof *values);
     }
   }
   return true;
@@ -248,7 +249,7 @@ static struct sampler jax_sampler(const struct cipher *cipher, const dlrand_requ
 static struct sampler nx_sampler(const struct cipher *cipher, const dlrand_request *request) {
   (void)cipher, (void)request;
   struct sampler sampler = make_sampler(fill_nx, 0, false);
-  sampler.fill_request = fill_whole_nx_run;
+  sampler.fill_share = fill_whole_nx_run;
   sampler.prepare = find_run_length;
   return sampler;
 }
@@ -277,4 +278,5 @@ static row_sampler nx_row_sampler(const row_plan *plan) {
 const struct generator ISA_SYMBOL(threefry_generator) = {.find_sampler = jax_sampler,
                                                          .find_row_sampler = jax_row_sampler};
 const struct generator ISA_SYMBOL(nx_generator) = {.find_sampler = nx_sampler,
-                                                   .find_row_sampler = nx_row_sampler};
+                                                   .find_row_sampler = nx_row_sampler,
+                                                   .fill_short_run = ISA_SYMBOL(fill_short_nx_run)};
