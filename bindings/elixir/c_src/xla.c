@@ -4,14 +4,34 @@
 #include "pages.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 // xla::ffi::GetXlaFfiApi(), which EXLA's own handlers call too.
 static const char api_symbol[] = "_ZN3xla3ffi12GetXlaFfiApiEv";
 
 static dlrand_context *_Atomic context;
 
+static void destroy_error(const xla_api *api, xla_error_query query) {
+  query.size = offsetof(xla_error_query, message);
+  api->destroy_error(&query);
+}
+
+// The library names its option as Python and C do, and EXLA raises the message as it is.
+static void *respell(const xla_frame *frame, void *refusal) {
+  xla_error_query query = {.size = sizeof query, .error = refusal};
+  frame->api->get_error_message(&query);
+  const char *option = strstr(query.message, "check=False (in C, DLRAND_NO_CHECK)");
+  if (!option) return refusal;
+  dlrand_error error = DLRAND_ERROR_INIT;
+  const dlrand_status status =
+      DLRAND_INVALID(&error, "%.*scheck: false", (int)(option - query.message), query.message);
+  destroy_error(frame->api, query);
+  return xla_error_of(frame, status, &error);
+}
+
 static void *handle(xla_frame *frame) {
-  return handle_xla_call(context, frame, prepare_pages);
+  void *refusal = handle_xla_call(context, frame, prepare_pages);
+  return refusal ? respell(frame, refusal) : NULL;
 }
 
 static dlrand_status register_with(const xla_api *api, dlrand_error *error) {
@@ -27,8 +47,7 @@ static dlrand_status register_with(const xla_api *api, dlrand_error *error) {
   if (!query.error) return DLRAND_OK;
   api->get_error_message(&query);
   const dlrand_status status = DLRAND_INVALID(error, "XLA refused the handler: %s", query.message);
-  query.size = offsetof(xla_error_query, message);
-  api->destroy_error(&query);
+  destroy_error(api, query);
   return status;
 }
 

@@ -32,6 +32,36 @@ defmodule Dlrand.Nx.EXLATest do
     end
   end
 
+  test "a constant parameter is no operand, and is rounded to its type", %{key: key, nx: nx} do
+    %{mlir_module: text} = EXLA.to_mlir_module(&Random.normal_split(&1, 0.1, 0.3), [nx])
+    assert text =~ ~r/@dlrand_draw\(%\w+\)/
+
+    for key <- [key, nx], type <- [:f16, :bf16, :f32, :f64] do
+      assert_same([key], fn key ->
+        constant = &Nx.tensor(&1, type: &2, backend: Nx.Defn.Expr)
+
+        {Random.normal(key, constant.(0.1, type), constant.(0.3, type), shape: {9}, type: :f64),
+         Random.gumbel(key, loc: constant.(0.1, type), shape: {9}, type: :f64),
+         Random.fold_in(key, constant.(2 ** 64 - 1, :u64)),
+         Random.fold_in(key, constant.(-1, :s8))}
+      end)
+    end
+  end
+
+  test "rounding to each type", %{key: key} do
+    assert_same([key, Random.normal_split(key, 0, 1, shape: {99}), Nx.f32(0.1)], fn key,
+                                                                                    x,
+                                                                                    scale ->
+      halves = for type <- [:bf16, :f16], do: Random.stochastic_round(key, x, type: type)
+
+      bytes =
+        for type <- [:f8_e4m3fn, :f8, :s8],
+            do: Random.stochastic_round(key, x, type: type, scale: scale)
+
+      List.to_tuple(halves ++ bytes)
+    end)
+  end
+
   test "a secret key" do
     assert_same([Random.secure_key()], fn key ->
       {Random.discrete_gaussian(key, sigma: 3, shape: {9}), Random.fold_in(key, "name")}
@@ -137,6 +167,9 @@ defmodule Dlrand.Nx.EXLATest do
     end
 
     logits = Nx.tensor([[0, 99], [0, :nan]])
+    categorical = EXLA.jit(&Random.categorical(&1, logits: &2))
+    message = ~r/^row 1 of logits has nan.*, pass check: false$/
+    assert_raise RuntimeError, message, fn -> categorical.(key, logits) end
     assert_same([key, logits], &Random.categorical(&1, logits: &2, check: false))
   end
 

@@ -85,6 +85,11 @@ defmodule Dlrand.Nx.CustomCall do
     %Tensor{data: <<>>, dtype: :uint8, shape: {0, count}}
   end
 
+  # An operand costs XLA time in every call. Nx keeps a constant's value unrounded.
+  defp form({:number, %{data: %Nx.Defn.Expr{op: :constant, args: [value]}, type: type}})
+       when is_number(value),
+       do: value |> Nx.tensor(type: type, backend: Nx.BinaryBackend) |> Nx.to_number() |> form()
+
   defp form({:number, %{type: {:u, _}} = tensor}), do: operand(:unsigned, tensor, {:u, 64})
   defp form({:number, %{type: {:s, _}} = tensor}), do: operand(:integer, tensor, {:s, 64})
   defp form({:number, tensor}), do: operand(:real, tensor, {:f, 64})
