@@ -3,6 +3,8 @@
 #include "handler.h"
 #include "pages.h"
 
+#include <dlrand/ops.h>
+
 #include <dlfcn.h>
 #include <string.h>
 
@@ -29,8 +31,48 @@ static void *respell(const xla_frame *frame, void *refusal) {
   return xla_error_of(frame, status, &error);
 }
 
+enum { MOST_KEY_WORDS = 8, MOST_OPERANDS = DLRAND_MAX_PARAMS + 2 };
+
+// Whether the call has a second attribute, for a split of its one key in two. It then draws from
+// child 1, and its second result is child 0. That spares a small draw one of XLA's calls.
+static bool splits_first(const xla_frame *frame) {
+  if (frame->attributes.count != 2 || frame->results.count != 2 || frame->operands.count < 1 ||
+      frame->operands.count > MOST_OPERANDS)
+    return false;
+  const xla_buffer *next = frame->results.at[1];
+  return next->dtype == XLA_S8 + DLRAND_UINT32 && next->rank == 1 &&
+         next->shape[0] <= MOST_KEY_WORDS;
+}
+
+static void *split_and_draw(const xla_frame *frame) {
+  const xla_buffer *next = frame->results.at[1];
+  const int64_t words = next->shape[0];
+  uint32_t children[2 * MOST_KEY_WORDS];
+  xla_buffer both = {
+      .dtype = next->dtype, .data = children, .rank = 2, .shape = (int64_t[]){2, words}};
+  xla_frame part = *frame;
+  part.operands.count = part.results.count = part.attributes.count = 1;
+  part.results.at = (xla_buffer *[]){&both};
+  part.attributes.kinds++;
+  part.attributes.at++;
+  void *refusal = handle_xla_call(context, &part, NULL);
+  if (refusal) return refusal;
+  memcpy(next->data, children, (size_t)words * sizeof *children);
+
+  xla_buffer own = {
+      .dtype = next->dtype, .data = children + words, .rank = 1, .shape = next->shape};
+  xla_buffer *operands[MOST_OPERANDS] = {&own};
+  for (int64_t i = 1; i < frame->operands.count; i++) operands[i] = frame->operands.at[i];
+  part = *frame;
+  part.results.count = part.attributes.count = 1;
+  part.operands.at = operands;
+  return handle_xla_call(context, &part, prepare_pages);
+}
+
 static void *handle(xla_frame *frame) {
-  void *refusal = handle_xla_call(context, frame, prepare_pages);
+  if (answer_xla_query(frame, 0)) return NULL;
+  void *refusal =
+      splits_first(frame) ? split_and_draw(frame) : handle_xla_call(context, frame, prepare_pages);
   return refusal ? respell(frame, refusal) : NULL;
 }
 

@@ -20,6 +20,32 @@ defmodule Dlrand.Nx.EXLATest do
     assert call =~ "@dlrand_draw"
   end
 
+  test "a small draw from an nx key makes its next key in the same call", %{nx: nx} do
+    for {size, calls} <- [{1024, 1}, {1025, 2}] do
+      draw = &Random.normal(&1, &2, 2.0, shape: {size}, names: [:item])
+      %{mlir_module: text} = EXLA.to_mlir_module(draw, [nx, Nx.f32(1)])
+      assert length(String.split(text, "stablehlo.custom_call")) == calls + 1
+      assert_same([nx, Nx.iota({size}, type: :f32)], draw)
+      assert elem(EXLA.jit(draw).(nx, Nx.f32(1)), 0).names == [:item]
+    end
+
+    assert_same([nx, Nx.s32([3])], &Random.uniform(&1, shape: {4}, global_shape: {9}, offset: &2))
+    assert_same([nx], &chain(&1, closed: nx))
+
+    assert_same(
+      [nx, Nx.f32(2)],
+      &grad(&2, fn x -> Nx.multiply(x, elem(Random.normal(&1, x, x), 0)) end)
+    )
+  end
+
+  defn chain(key, opts) do
+    while {most = Nx.broadcast(0.0, {16}), key}, _step <- 1..5 do
+      {fixed, _next} = Random.uniform(opts[:closed])
+      {values, key} = Random.normal(key, fixed, 1.0, shape: {16})
+      {Nx.max(most, values), key}
+    end
+  end
+
   test "each op, with its parameters as inputs and as constants", %{key: key} do
     keys = Nx.vectorize(Random.split(key, parts: 2), :row)
 
@@ -179,6 +205,15 @@ defmodule Dlrand.Nx.EXLATest do
     step = EXLA.jit(&value_and_grad(&2, fn x -> Nx.sum(Random.dropout_split(&1, x)) end))
     step.(key, Nx.f32([1, 2]))
     assert_raise RuntimeError, ~r/used twice/, fn -> step.(key, Nx.f32([1, 2])) end
+  end
+
+  test "the key-reuse check sees a split that is part of a draw", %{nx: nx} do
+    Dlrand.check_key_reuse(true)
+    on_exit(fn -> Dlrand.check_key_reuse(false) end)
+    {_value, next} = EXLA.jit(&Random.normal/1).(nx)
+    EXLA.jit(&Random.normal/1).(next)
+    EXLA.jit(&Random.normal(&1, replay: true)).(nx)
+    assert_raise RuntimeError, ~r/used twice/, fn -> EXLA.jit(&Random.split/1).(nx) end
   end
 
   test "without the handler, a draw passes through the BEAM", %{key: key} do

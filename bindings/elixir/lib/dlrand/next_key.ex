@@ -3,6 +3,12 @@ defmodule Dlrand.NextKey do
   # Nx.Random's convention, in which a draw also returns the key to go on with. It is here, and not
   # in dlrand_nx, so that the outputs recorded from Nx test it wherever Nx is absent.
 
+  @selections [:permutation, :shuffle, :choice]
+
+  @doc "Whether the draw is from child 1 of a split in two, whose child 0 is the next key."
+  @spec splits_first?(atom, atom) :: boolean
+  def splits_first?(op, generator), do: not (generator == :nx and op in @selections)
+
   @doc """
   Nx's selections take the key whole, and all else draws from its child 1.
 
@@ -11,7 +17,7 @@ defmodule Dlrand.NextKey do
   @spec draw(atom, atom, key, keyword, (key, keyword -> {key, key}), (key -> value)) ::
           {value, key}
         when key: var, value: var
-  def draw(op, :nx, key, opts, halves, draw) when op in [:permutation, :shuffle, :choice] do
+  def draw(op, :nx, key, opts, halves, draw) when op in @selections do
     values = draw.(key)
     rounds = 1..splits(op, opts)//1
     {values, Enum.reduce(rounds, key, fn _, key -> key |> halves.(replay: true) |> elem(0) end)}

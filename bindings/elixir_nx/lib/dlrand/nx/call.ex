@@ -91,10 +91,35 @@ defmodule Dlrand.Nx.Call do
   def run(name, key, opts, mode) do
     op = Op.fetch!(name)
     {key, opts} = received(key, Argument.options!(opts, options(op)))
-    in_mode(name, key, opts, mode, &draw(op, &1, opts))
+
+    together =
+      if mode == :next and NextKey.splits_first?(name, generator!(key)),
+        do: split_and_draw(op, key, opts)
+
+    together || in_mode(name, key, opts, mode, &draw(op, &1, opts))
   end
 
   defp draw(op, key, opts) do
+    {plan, tensors, restore} = plan(op, key, opts)
+    way = if CustomCall.serves?(plan), do: CustomCall, else: Host
+    restore.(way.call(plan, tensors))
+  end
+
+  # nil unless one call can do both.
+  defp split_and_draw(_op, %Nx.Tensor{data: %module{}}, _opts) when module != Nx.Defn.Expr,
+    do: nil
+
+  defp split_and_draw(op, key, opts) do
+    {plan, tensors, restore} = plan(op, key, opts)
+
+    if CustomCall.splits?(plan, key) do
+      {split, _, _} = plan(Op.fetch!(:split), key, [shape: {2}] ++ Keyword.take(opts, [:replay]))
+      split |> CustomCall.split_and_call(plan, tensors) |> update(restore)
+    end
+  end
+
+  # {plan, its tensors, what gives the result its vectorized axes and names}
+  defp plan(op, key, opts) do
     {tensors, static} = Enum.split_with(opts, &is_struct(elem(&1, 1), Nx.Tensor))
     {names, static} = Keyword.pop(static, :names)
     type = type(op, opts)
@@ -115,8 +140,7 @@ defmodule Dlrand.Nx.Call do
       template: Nx.template(batch |> Shape.concat(shape) |> Shape.concat(words), type)
     ]
 
-    way = if CustomCall.serves?(plan), do: CustomCall, else: Host
-    plan |> way.call([flat(key) | Enum.map(inputs, &elem(&1, 1))]) |> restore(axes, names)
+    {plan, [flat(key) | Enum.map(inputs, &elem(&1, 1))], &restore(&1, axes, names)}
   end
 
   @doc "Changes a result's value, and keeps its next key."

@@ -11,7 +11,7 @@ defmodule Dlrand.Nx.CustomCall do
   @compile {:no_warn_undefined, [EXLA.Client, EXLA.NIF]}
   @dialyzer {:no_unknown, [host_is_default?: 0]}
 
-  @enforce_keys [:attribute, :operand_types]
+  @enforce_keys [:attributes, :operand_types]
   defstruct @enforce_keys
 
   @version 1
@@ -21,6 +21,7 @@ defmodule Dlrand.Nx.CustomCall do
   @check_flags [replay: 1, check: 4, allow_inexact: 8]
   @max_params 8
   @max_rank 32
+  @most_with_split 1024
   @signed Range.new(-(2 ** 63), 2 ** 63 - 1)
   @unsigned Range.new(0, 2 ** 64 - 1)
   @special_floats %{infinity: 0x7FF0, neg_infinity: 0xFFF0, nan: 0x7FF8}
@@ -33,7 +34,38 @@ defmodule Dlrand.Nx.CustomCall do
   end
 
   @spec call(Call.plan(), [Nx.Tensor.t()]) :: Nx.Tensor.t()
-  def call(plan, [key | inputs]) do
+  def call(plan, tensors) do
+    {attribute, operands} = pack(plan, tensors)
+    result = block([call: attribute], operands, plan[:template])
+    # Nx ties a block of constants to the outermost scope, which a loop's body could not use.
+    if Enum.any?(operands, &scoped?(elem(&1, 0))),
+      do: result,
+      else: put_in(result.data.context, nil)
+  end
+
+  @doc """
+  Whether `split_and_call/3` serves this draw. The next key then waits for the values, even if they
+  are not used, so it is only for few of them.
+  """
+  @spec splits?(Call.plan(), Nx.Tensor.t()) :: boolean
+  def splits?(plan, key) do
+    tuple_size(plan[:key_shape]) == 1 and Nx.size(plan[:template]) <= @most_with_split and
+      serves?(plan) and scoped?(key)
+  end
+
+  @doc "In one call: splits the key in two, and gives the draw from child 1, and child 0."
+  @spec split_and_call(Call.plan(), Call.plan(), [Nx.Tensor.t()]) ::
+          {Nx.Tensor.t(), Nx.Tensor.t()}
+  def split_and_call(split_plan, plan, [key | _] = tensors) do
+    {split, _key} = pack(split_plan, [key])
+    {attribute, operands} = pack(plan, tensors)
+    block([call: attribute, split: split], operands, {plan[:template], Nx.to_template(key)})
+  end
+
+  defp scoped?(tensor), do: Nx.Defn.Expr.tensor(tensor).data.context != nil
+
+  # {the attribute, each operand with its type}
+  defp pack(plan, [key | inputs]) do
     op = Op.fetch!(plan[:op])
     given = Enum.zip_with(plan[:inputs], inputs, fn {name, form}, t -> {name, {form, t}} end)
     stand_ins = for {name, {form, _}} <- given, do: {name, stand_in(form)}
@@ -42,7 +74,6 @@ defmodule Dlrand.Nx.CustomCall do
     box = box(op, params, given[:offset], plan)
     key = Nx.reshape(key, plan[:key_shape])
     operands = [{key, key.type}] ++ Enum.flat_map(forms, & &1.operands) ++ box
-    {tensors, types} = Enum.unzip(operands)
 
     attribute =
       [@version, op.code, @generators[plan[:generator]]] ++
@@ -53,16 +84,16 @@ defmodule Dlrand.Nx.CustomCall do
         padded(Enum.map(forms, &if(&1.operands == [], do: 1, else: 0))) ++
         padded(Enum.map(forms, & &1.bits)) ++ List.duplicate(0, @max_rank)
 
-    block(%__MODULE__{attribute: attribute, operand_types: types}, tensors, plan[:template])
+    {attribute, operands}
   end
 
   # EXLA cannot compile a block's default if that calls the host, so this one only gives the shape.
-  defp block(struct, tensors, template) do
+  defp block(attributes, operands, template) do
+    {tensors, types} = Enum.unzip(operands)
+    struct = %__MODULE__{attributes: attributes, operand_types: types}
     tensors = Enum.map(tensors, &Nx.Defn.Expr.tensor/1)
     default = fn [key | _] -> Nx.runtime_call(template, key, &refuse/2) end
-    result = Nx.block(struct, tensors, template, with_arity(default, length(tensors)))
-    # Nx ties a block of constants to the outermost scope, which a loop's body could not use.
-    if Enum.any?(tensors, & &1.data.context), do: result, else: put_in(result.data.context, nil)
+    Nx.block(struct, tensors, template, with_arity(default, length(tensors)))
   end
 
   for count <- 1..(@max_params + 2) do
@@ -187,7 +218,11 @@ if Code.ensure_loaded?(EXLA.CustomCall) do
       {:ok,
        %EXLA.CustomCall.Spec{
          call_target_name: "dlrand_draw",
-         attributes: [{"call", "array<i64: #{Enum.join(block.attribute, ", ")}>"}],
+         attributes:
+           for(
+             {name, words} <- block.attributes,
+             do: {"#{name}", "array<i64: #{Enum.join(words, ", ")}>"}
+           ),
          operand_element_types: block.operand_types
        }}
     end
