@@ -41,6 +41,7 @@ enum { OUT, KEYS, BOX, FIRST_PARAM, SLOTS = FIRST_PARAM + DLRAND_MAX_PARAMS };
 typedef struct xla_call {
   dlrand_context *context;
   xla_device *device; // NULL on the host.
+  const dlrand_backend *backend;
   const packed_call *packed;
   const dlrand_op_info *op;
   DLTensor tensors[SLOTS];
@@ -147,10 +148,12 @@ static dlrand_status draw(const xla_call *call, int shard_rank, const int64_t *g
   for (uint32_t i = 0; i < call->op->param_count; i++) params[i] = read_param(call, i);
   const dlrand_op_info *op = call->op;
   const DLTensor *out = &call->tensors[OUT];
-  if (by_value && !shard_rank && !call->packed->flags && !call->packed->check_flags)
+  if (by_value && !shard_rank && !call->packed->flags && !call->packed->check_flags &&
+      !call->backend)
     return dlrand_draw(call->context, op->op, &key, out, params, op->param_count, NULL, error);
   const dlrand_options options = {.size = sizeof options,
                                   .flags = (uint32_t)call->packed->flags,
+                                  .backend = call->backend,
                                   .key_batch = !by_value && op->op != DLRAND_OP_KEY ? keys : NULL,
                                   .shard_rank = shard_rank,
                                   .global_shape = global_shape,
@@ -261,7 +264,9 @@ static dlrand_status execute(dlrand_context *context, xla_device *device, const 
   DLRAND_TRY(read_call(frame, &call, error));
   const DLTensor *out = &call.tensors[OUT];
   if (dlrand_is_empty(out)) return DLRAND_OK;
-  if (prepare) prepare(out->data, dlrand_element_count(out) * (size_t)dlrand_element_bytes(out));
+  call.backend =
+      prepare ? prepare(out->data, dlrand_element_count(out) * (size_t)dlrand_element_bytes(out))
+              : NULL;
   const dlrand_status status = call.packed->has_box || call.packed->ruler_count
                                    ? draw_in_boxes(call, error)
                                    : draw(&call, 0, NULL, NULL, error);

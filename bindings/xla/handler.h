@@ -5,7 +5,8 @@
 
 #include <dlrand.h>
 
-typedef void memory_hook(char *data, size_t bytes);
+// Returns the backend that is to fill that memory, or NULL for the context's default.
+typedef const dlrand_backend *memory_hook(char *data, size_t bytes);
 
 // A binding registers a function that calls this with its context. Returns XLA's error, or NULL.
 // `prepare`, unless it is NULL, is shown the output's memory first.

@@ -17,16 +17,26 @@ static inline bool is_resident(char *data, size_t bytes) {
 }
 
 // With small pages, faults cost more than the draw, and freeing them stalls a normal scheduler. A
-// VM may refuse huge pages, so a middling output is also mapped in one step. A larger one is left
-// to the draw's threads, which fault side by side. Both are only advice, and would waste time on
-// memory that is being used again, as in a loop.
-static inline void prepare_pages(char *data, size_t bytes) {
-  if (bytes < LEAST_MAPPED_AT_ONCE || is_resident(data, bytes)) return;
-  const size_t lead = (0 - (uintptr_t)data) % HUGE_PAGE_BYTES, skipped = lead % PAGE_BYTES;
+// VM may refuse huge pages, so this says whether the output should also be mapped in one step. A
+// very large one is left to the draw's threads, which fault side by side. Both are only advice, and
+// would waste time on memory that is being used again, as in a loop.
+static inline bool advise_pages(char *data, size_t bytes) {
+  if (bytes < LEAST_MAPPED_AT_ONCE || is_resident(data, bytes)) return false;
+  const size_t lead = (0 - (uintptr_t)data) % HUGE_PAGE_BYTES;
   if (bytes >= lead + HUGE_PAGE_BYTES)
     (void)madvise(data + lead, (bytes - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+  return bytes <= MOST_MAPPED_AT_ONCE;
+}
+
+static inline void map_pages(char *data, size_t bytes) {
 #ifdef MADV_POPULATE_WRITE
-  if (bytes <= MOST_MAPPED_AT_ONCE)
-    (void)madvise(data + skipped, bytes - skipped, MADV_POPULATE_WRITE);
+  const size_t skipped = (0 - (uintptr_t)data) % PAGE_BYTES;
+  if (bytes > skipped) (void)madvise(data + skipped, bytes - skipped, MADV_POPULATE_WRITE);
+#else
+  (void)data, (void)bytes;
 #endif
+}
+
+static inline void prepare_pages(char *data, size_t bytes) {
+  if (advise_pages(data, bytes)) map_pages(data, bytes);
 }

@@ -1,9 +1,10 @@
-// Registering the XLA handler with the XLA that another NIF, EXLA's, has loaded.
+// The XLA handler as EXLA needs it, and registering it with the XLA that EXLA's NIF has loaded.
 #include "calls.h"
 #include "handler.h"
 #include "pages.h"
 
 #include <dlrand/ops.h>
+#include <dlrand/parallel.h>
 
 #include <dlfcn.h>
 #include <string.h>
@@ -12,6 +13,47 @@
 static const char api_symbol[] = "_ZN3xla3ffi12GetXlaFfiApiEv";
 
 static dlrand_context *_Atomic context;
+
+// The context's own backend leaves a core to the VM. XLA leaves none, so its draws have this one.
+static const dlrand_backend *_Atomic all_cores;
+
+// Only a context can give a backend its thread limit. Like the shared one, this stays open.
+static dlrand_status open_all_cores(dlrand_error *error) {
+  if (all_cores) return DLRAND_OK;
+  dlrand_context *own = NULL;
+  const dlrand_backend *backend = NULL;
+  DLRAND_TRY(dlrand_open(NULL, &own, error));
+  const dlrand_status status = dlrand_open_backend(own, "cpu", NULL, &backend, error);
+  if (status == DLRAND_OK)
+    all_cores = backend;
+  else
+    dlrand_close(own);
+  return status;
+}
+
+typedef struct fresh_memory {
+  char *data;
+  size_t bytes, lead; // `lead` is how far it starts past a huge page's boundary.
+} fresh_memory;
+
+// Each part has a page table of its own, so the threads do not wait for one another.
+static void map_part(void *argument, uint32_t part) {
+  const fresh_memory *memory = argument;
+  const size_t start = part ? part * (size_t)HUGE_PAGE_BYTES - memory->lead : 0;
+  const size_t end = (part + 1) * (size_t)HUGE_PAGE_BYTES - memory->lead;
+  map_pages(memory->data + start, (end < memory->bytes ? end : memory->bytes) - start);
+}
+
+static const dlrand_backend *prepare(char *data, size_t bytes) {
+  const dlrand_backend *backend = all_cores;
+  if (!advise_pages(data, bytes)) return backend;
+  const dlrand_parallel *threads =
+      backend->plugin->find_extension(DLRAND_PARALLEL_EXTENSION, DLRAND_PARALLEL_REVISION);
+  fresh_memory memory = {data, bytes, (uintptr_t)data % HUGE_PAGE_BYTES};
+  const uint32_t parts = (uint32_t)((memory.lead + bytes - 1) / HUGE_PAGE_BYTES + 1);
+  if (threads) threads->parallel_for(backend->device, parts, map_part, &memory);
+  return backend;
+}
 
 static void destroy_error(const xla_api *api, xla_error_query query) {
   query.size = offsetof(xla_error_query, message);
@@ -66,13 +108,13 @@ static void *split_and_draw(const xla_frame *frame) {
   part = *frame;
   part.results.count = part.attributes.count = 1;
   part.operands.at = operands;
-  return handle_xla_call(context, &part, prepare_pages);
+  return handle_xla_call(context, &part, prepare);
 }
 
 static void *handle(xla_frame *frame) {
   if (answer_xla_query(frame, 0)) return NULL;
   void *refusal =
-      splits_first(frame) ? split_and_draw(frame) : handle_xla_call(context, frame, prepare_pages);
+      splits_first(frame) ? split_and_draw(frame) : handle_xla_call(context, frame, prepare);
   return refusal ? respell(frame, refusal) : NULL;
 }
 
@@ -96,6 +138,7 @@ static dlrand_status register_with(const xla_api *api, dlrand_error *error) {
 dlrand_status call_register_with_xla(nif_call *call) {
   char path[TEXT_CAPACITY];
   DLRAND_TRY(read_text(call, call->args[0], "the path", path));
+  DLRAND_TRY(open_all_cores(&call->error));
   void *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
   if (!loaded) return DLRAND_INVALID(&call->error, "%s is not loaded", path);
   const xla_api *(*get_api)(void) =

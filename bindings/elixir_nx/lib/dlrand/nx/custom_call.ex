@@ -1,7 +1,7 @@
 defmodule Dlrand.Nx.CustomCall do
   @moduledoc false
   # A draw as an XLA custom call, which fills EXLA's own buffer. bindings/xla/handler.c has the
-  # handler, and the form of its operands and attribute.
+  # handler, and the form of its operands and attribute. The NIF's xla.c adds the split.
 
   require Logger
 
