@@ -20,7 +20,10 @@ defmodule Dlrand.Nx.EXLATest do
     assert call =~ "@dlrand_draw"
   end
 
-  test "a small draw from an nx key makes its next key in the same call", %{nx: nx} do
+  test "a small draw makes its next key in the same call", %{key: key, nx: nx} do
+    %{mlir_module: text} = EXLA.to_mlir_module(&Random.gamma(&1, alpha: 2), [key])
+    assert [_, _call] = String.split(text, "stablehlo.custom_call")
+
     for {size, calls} <- [{1024, 1}, {1025, 2}] do
       draw = &Random.normal(&1, &2, 2.0, shape: {size}, names: [:item])
       %{mlir_module: text} = EXLA.to_mlir_module(draw, [nx, Nx.f32(1)])
@@ -30,7 +33,7 @@ defmodule Dlrand.Nx.EXLATest do
     end
 
     assert_same([nx, Nx.s32([3])], &Random.uniform(&1, shape: {4}, global_shape: {9}, offset: &2))
-    assert_same([nx], &chain(&1, closed: nx))
+    for key <- [key, nx], do: assert_same([key], &chain(&1, closed: key))
 
     assert_same(
       [nx, Nx.f32(2)],

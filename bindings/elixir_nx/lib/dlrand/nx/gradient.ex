@@ -14,7 +14,11 @@ defmodule Dlrand.Nx.Gradient do
     {key, opts} = Call.received(key, opts)
     opts = if subject == :x, do: with_x(op, key, opts), else: opts
     op = served_by(op, opts)
-    Call.in_mode(op, key, opts, mode, &differentiable(op, &1, opts))
+
+    # Only the slopes need the key that was drawn from.
+    if varying(op, key, opts) == [],
+      do: op |> Call.run(key, opts, mode) |> Call.update(&named_like_x(&1, opts)),
+      else: Call.in_mode(op, key, opts, mode, &differentiable(op, &1, opts))
   end
 
   defp served_by(:stochastic_round, opts),
@@ -29,25 +33,30 @@ defmodule Dlrand.Nx.Gradient do
     Keyword.put(opts, :x, x)
   end
 
-  defp differentiable(op, key, opts) do
-    value = Call.run(op, key, opts, :split)
+  defp differentiable(op, key, opts),
+    do: op |> Call.run(key, opts, :split) |> named_like_x(opts) |> attach(op, key, opts)
+
+  defp named_like_x(value, opts) do
     like_x? = opts[:x] != nil and !opts[:names] and value.shape == opts[:x].shape
-    value = if like_x?, do: Nx.rename(value, opts[:x].names), else: value
-    attach(value, op, key, opts)
+    if like_x?, do: Nx.rename(value, opts[:x].names), else: value
   end
 
   @doc "Gives the value of an op its gradients, and its refusals of the others."
   @spec attach(Nx.Tensor.t(), atom, Nx.Tensor.t(), keyword) :: Nx.Tensor.t()
   def attach(value, op, key, opts) do
-    # As in Nx.Random, an nx key's parameters get no gradient.
-    varying =
-      for %{name: name, class: class} <- Op.fetch!(op).params,
-          class == :real or name == :x,
-          is_struct(opts[name], Nx.Tensor) and Call.traced?(opts[name]),
-          name == :x or Call.generator!(key) != :nx,
-          do: name
+    case varying(op, key, opts) do
+      [] -> value
+      names -> with_slopes(value, lend(op, key, opts, value), names)
+    end
+  end
 
-    if varying == [], do: value, else: with_slopes(value, lend(op, key, opts, value), varying)
+  # As in Nx.Random, an nx key's parameters get no gradient.
+  defp varying(op, key, opts) do
+    for %{name: name, class: class} <- Op.fetch!(op).params,
+        class == :real or name == :x,
+        is_struct(opts[name], Nx.Tensor) and Call.traced?(opts[name]),
+        name == :x or Call.generator!(key) != :nx,
+        do: name
   end
 
   # Each parameter has a node of its own, whose rule Nx calls only if the gradient needs it. Nx's
