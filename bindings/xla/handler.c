@@ -148,9 +148,12 @@ static dlrand_status draw(const xla_call *call, int shard_rank, const int64_t *g
   for (uint32_t i = 0; i < call->op->param_count; i++) params[i] = read_param(call, i);
   const dlrand_op_info *op = call->op;
   const DLTensor *out = &call->tensors[OUT];
+  // XLA drops the result of a call that fails.
+  static const dlrand_options usual = {.size = sizeof usual,
+                                       .check_flags = DLRAND_DISPOSABLE_OUTPUT};
   if (by_value && !shard_rank && !call->packed->flags && !call->packed->check_flags &&
       !call->backend)
-    return dlrand_draw(call->context, op->op, &key, out, params, op->param_count, NULL, error);
+    return dlrand_draw(call->context, op->op, &key, out, params, op->param_count, &usual, error);
   const dlrand_options options = {.size = sizeof options,
                                   .flags = (uint32_t)call->packed->flags,
                                   .backend = call->backend,
@@ -158,8 +161,8 @@ static dlrand_status draw(const xla_call *call, int shard_rank, const int64_t *g
                                   .shard_rank = shard_rank,
                                   .global_shape = global_shape,
                                   .offset = offset,
-                                  .check_flags =
-                                      (uint64_t)call->packed->check_flags | DLRAND_BROADCAST_KEYS};
+                                  .check_flags = (uint64_t)call->packed->check_flags |
+                                                 DLRAND_BROADCAST_KEYS | DLRAND_DISPOSABLE_OUTPUT};
   if (call->device)
     return call->device->draw(call->device, op->op, &key, out, params, options, error);
   return dlrand_draw(call->context, op->op, &key, out, params, op->param_count, &options, error);
