@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -19,11 +20,12 @@ from rows import Row, Work
 import dlrand
 
 ROUNDS, SECONDS_A_ROUND, MOST_CALLS = 7, 0.005, 50
-WIDTH, CLASSES = 64, 128_000
+FEW, WIDTH, CLASSES = 16, 64, 128_000
 SKIPPED = 77
 KEYLESS = {"token_logprobs"}
 
 Wait = Callable[[object], object]
+Around = AbstractContextManager[object]
 
 
 def list_calls(n: int) -> dict[str, dict[str, Any]]:
@@ -171,6 +173,29 @@ def torch_peers(device: str) -> dict[str, Callable[..., Any]]:
     }
 
 
+def small_torch_rows(device: str) -> Iterator[Row]:
+    """Calls whose time is all the host's."""
+    import torch
+    from override_rows import Seeded
+    from torch_rows import training_row
+
+    ours, key, x = dlrand.torch, dlrand.torch.key(42, device=device), torch.ones(FEW, device=device)
+    keys, logits = ours.split(key, 8), torch.randn(8, 1000, device=device)
+    heat, randn = logits.new_full((8,), 0.8), partial(torch.randn, FEW, device=device)
+    dropouts = partial(ours.dropout, key, p=0.1), "PyTorch", torch.nn.Dropout(0.1).forward
+    yield Row("normal of 16", partial(ours.normal, key, FEW), "PyTorch", randn)
+    yield Row("normal_ of 16", partial(ours.normal_, key, x), "PyTorch", x.normal_)
+    yield Row("normal of 8 keys x 2", partial(ours.normal, keys, (8, 2)), "PyTorch", randn)
+    yield training_row("train dropout of 16", x.clone(), *dropouts)
+    yield Row(
+        "sample_tokens 8 x 1000",
+        partial(ours.sample_tokens, keys, logits, heat),
+        "PyTorch",
+        lambda: torch.multinomial((logits / heat[:, None]).softmax(-1), 1),
+    )
+    yield Row("override randn of 16", randn, "PyTorch", randn, FEW, Seeded())
+
+
 def torch_rows(n: int, device: str) -> Iterator[tuple[Row, Wait]]:
     """With dlrand's checks on, which are assertions on the device."""
     import torch
@@ -178,18 +203,19 @@ def torch_rows(n: int, device: str) -> Iterator[tuple[Row, Wait]]:
     if device == "cuda" and not torch.cuda.is_available():
         skip("PyTorch has no CUDA GPU here")
     key, peers = dlrand.torch.key(42, device=device), torch_peers(device)
-    synchronize = getattr(torch, device).synchronize
     calls = list_calls(n)
+
+    def wait(_: object) -> None:
+        getattr(torch, device).synchronize()
+
     calls["categorical unchecked"] = {**calls["categorical"], "check": False}
-    calls["normal of 16"] = {"shape": 16}
     for title, given in calls.items():
         name, arguments = title.split()[0], placed(given, partial(torch.tensor, device=device))
         keys = () if name in KEYLESS else (key,)
         ours = partial(getattr(dlrand.torch, name), *keys, **arguments)
-        yield (
-            Row(title, ours, "PyTorch", partial(peers[name], **arguments)),
-            lambda _: synchronize(),
-        )
+        yield Row(title, ours, "PyTorch", partial(peers[name], **arguments)), wait
+    for row in small_torch_rows(device):
+        yield row, wait
 
 
 def jax_peers() -> dict[str, Callable[..., Any]]:
@@ -289,21 +315,22 @@ def skip(reason: str) -> None:
     sys.exit(SKIPPED)
 
 
-def seconds_a_call(work: Work, wait: Wait, calls: int) -> float:
+def seconds_a_call(work: Work, around: Around, wait: Wait, calls: int) -> float:
     """Calls are enqueued one after another, so that the host's time overlaps the GPU's."""
-    start = time.perf_counter()
-    for _ in range(calls):
-        result = work()
-    wait(result)
-    return (time.perf_counter() - start) / calls
+    with around:
+        start = time.perf_counter()
+        for _ in range(calls):
+            result = work()
+        wait(result)
+        return (time.perf_counter() - start) / calls
 
 
 def race(row: Row, wait: Wait) -> str:
     timers = []
-    for work in (row.ours, row.peer):
-        wait(work())
-        calls = min(MOST_CALLS, 1 + int(SECONDS_A_ROUND / seconds_a_call(work, wait, 1)))
-        timers.append(partial(seconds_a_call, work, wait, calls))
+    for side in (row.ours, row.around_ours), (row.peer, row.around_peer):
+        timer = partial(seconds_a_call, *side, wait)
+        timer(1)
+        timers.append(partial(timer, min(MOST_CALLS, 1 + int(SECONDS_A_ROUND / timer(1)))))
     rounds = [[timer() for timer in timers] for _ in range(ROUNDS)]
     low, ratio, high = statistics.quantiles([peer / ours for ours, peer in rounds])
     microseconds = statistics.median(ours for ours, _ in rounds) * 1e6

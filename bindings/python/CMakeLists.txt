@@ -13,9 +13,9 @@ find_path(DLPACK_1_INCLUDE_DIR dlpack/dlpack.h HINTS ${packaged_dlpack} "${DLPAC
 find_path(NUMPY_INCLUDE_DIR numpy/random/bitgen.h HINTS "${numpy_folder}/_core/include" REQUIRED NO_CACHE)
 
 Python_add_library(dlrand_python MODULE WITH_SOABI ${stable_abi}
-  src/backend.c src/checks.c src/errors.c src/fast.c src/fill.c src/key.c src/module.c
-  src/numbers.c src/objects.c src/rng.c src/tensor.c src/threads.c src/word_stream.c
-  ../xla/cuda_handler.c ../xla/handler.c)
+  src/backend.c src/checks.c src/errors.c src/exchange.c src/fast.c src/fill.c src/key.c
+  src/module.c src/numbers.c src/objects.c src/rng.c src/signature.c src/tensor.c src/threads.c
+  src/word_stream.c ../xla/cuda_handler.c ../xla/handler.c)
 target_include_directories(dlrand_python SYSTEM BEFORE PRIVATE
   "${DLPACK_1_INCLUDE_DIR}" "${NUMPY_INCLUDE_DIR}")
 target_link_libraries(dlrand_python PRIVATE dlrand dlrand_build_options)

@@ -158,18 +158,39 @@ def fill(
 # Serves a call by the fast path if it can, and otherwise passes it on to `general`.
 def draw_or(general: Callable[..., _R], /, *arguments: Any) -> _R: ...
 
-# The same for tensors that have DLPack's exchange API, on the host or one GPU: `out`, a fused op's
-# input, and one philox key's words. False, with nothing written, if the fast path cannot serve the
-# call. Only a large draw on the host asks `threads` for its limit.
+# Draws from and into tensors that have DLPack's exchange API, all on the host or on one GPU. False,
+# with nothing written, for a call that it cannot serve or that the library refuses. `key` may be a
+# tensor of philox or secret words, and one key on the host serves any device. Only a large draw on
+# the host asks `threads` for its limit. On a GPU, a row op needs `scratch(out, bytes)`. With
+# `batch_rank`, the keys' later batch axes, each of extent 1, are dropped.
 def fill_exchanged(
     name: str,
     key: object,
     out: object,
     params: tuple[Any, ...],
-    replay: bool,
+    check_flags: int,
     threads: Callable[[], int],
+    scratch: Callable[[Any, int], object] | None = None,
+    flags: int = 0,
+    global_shape: object = None,
+    offset: object = None,
+    batch_rank: int | None = None,
     /,
 ) -> bool: ...
+
+# What a PyTorch call has in common with others that are read alike: all but its key's words, its
+# tensors' elements, the values of its scalar parameters and its offset. None for a call with
+# anything but `tensor_types`, a Key, built-in numbers, shapes, and options of `option_types`.
+def signature(
+    tensor_types: tuple[type, ...],
+    option_types: tuple[type, ...],
+    name: str,
+    key: object,
+    shape: object,
+    params: tuple[Any, ...],
+    options: object,
+    /,
+) -> object: ...
 
 # The CPU backend, using no more threads for a call than these, or than it would by default.
 # DLRAND_NUM_THREADS outranks both.

@@ -80,8 +80,9 @@ static int add_names(PyObject *module) {
   rng_type = add_type(module, &rng_spec);
   tensor_type = add_type(module, &tensor_spec);
   if (!add_type(module, &word_stream_spec)) return -1;
-  PyMethodDef *tables[] = {check_functions, fast_functions,   fill_functions,  key_functions,
-                           rng_functions,   tensor_functions, thread_functions};
+  PyMethodDef *tables[] = {check_functions,     exchange_functions, fast_functions,
+                           fill_functions,      key_functions,      rng_functions,
+                           signature_functions, tensor_functions,   thread_functions};
   for (size_t i = 0; i < sizeof tables / sizeof(void *); i++)
     if (PyModule_AddFunctions(module, tables[i])) return -1;
   if (add_handler(module, "xla_handler", handle_xla) ||
@@ -94,7 +95,8 @@ static int add_names(PyObject *module) {
 PyMODINIT_FUNC PyInit__core(void);
 PyMODINIT_FUNC PyInit__core(void) {
   PyObject *module = PyModule_Create(&definition);
-  if (module && (add_errors(module) || !open_context() || prepare_fast_path() || add_names(module)))
+  if (module && (add_errors(module) || !open_context() || prepare_exchange() ||
+                 prepare_fast_path() || prepare_signatures() || add_names(module)))
     Py_CLEAR(module);
   return module;
 }

@@ -80,8 +80,8 @@ extern PyTypeObject *backend_type;
 
 extern PyTypeObject *tensor_type, *array_type; // The second is NumPy's.
 extern PyType_Spec backend_spec, key_spec, rng_spec, tensor_spec, word_stream_spec;
-extern PyMethodDef check_functions[], fast_functions[], fill_functions[], key_functions[],
-    rng_functions[], tensor_functions[], thread_functions[];
+extern PyMethodDef check_functions[], exchange_functions[], fast_functions[], fill_functions[],
+    key_functions[], rng_functions[], signature_functions[], tensor_functions[], thread_functions[];
 
 // The CPU backend, using at most `threads` threads for a call unless DLRAND_NUM_THREADS is set. It
 // is never closed, and the reference is borrowed. NULL with an exception.
@@ -89,4 +89,6 @@ backend_object *limited_backend(PyObject *threads);
 
 // Each returns -1 with an exception.
 int add_errors(PyObject *module);
+int prepare_exchange(void);
 int prepare_fast_path(void);
+int prepare_signatures(void);

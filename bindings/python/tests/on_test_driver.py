@@ -11,6 +11,7 @@ from producers import ExchangeProducer, Producer
 
 import dlrand
 from dlrand._core import fill_exchanged
+from dlrand._ops import NO_CHECK
 
 cuda, key = ctypes.CDLL("libcuda.so.1"), dlrand.key(42)
 
@@ -116,7 +117,7 @@ def a_capture_refuses_host_memory_and_goes_on(stream):
 
 def the_fast_path_enqueues_or_declines(stream):
     def fills(name, source, out, *params):
-        return fill_exchanged(name, source, out, params, False, None)
+        return fill_exchanged(name, source, out, params, 0, None)
 
     words, x, out = on_gpu(dlrand.key_data(key)), on_gpu(X), on_gpu(0 * X)
     with capture(stream) as replay:
@@ -131,6 +132,36 @@ def the_fast_path_enqueues_or_declines(stream):
     assert fills("normal", key, out, 0.0, 2.0)
     assert cuda.cuStreamSynchronize(stream) == 0
     assert_same(read(out), dlrand.normal(key, X.shape, std=2))
+
+
+def the_fast_path_takes_batches_shards_tensors_and_scratch(stream):
+    def scratch(_, size):
+        sizes.append(size)
+        return ExchangeProducer(np.empty(size, np.uint8), address=pool, device=(2, 1))
+
+    def fills(name, words, out, params, *rest):
+        return fill_exchanged(name, words, out, params, NO_CHECK, None, *rest)
+
+    pool, sizes = made_by(cuda.cuMemAlloc_v2, ctypes.c_size_t(1 << 22)).value, []
+    keys, secret = dlrand.split(key, len(X)), dlrand.secure_key()
+    batch, weights = dlrand.key_data(keys), np.arange(1, 3000, dtype=np.float32)
+    one, many, hidden = map(on_gpu, (dlrand.key_data(key), batch[:, None], dlrand.key_data(secret)))
+    rows, noise, picks = on_gpu(0 * X), on_gpu(0 * X), on_gpu(np.zeros(900, np.int64))
+    std, choice = on_gpu(ROW), (len(weights), on_gpu(weights), False)
+    with capture(stream) as replay:
+        assert fills("normal", many, rows, (0.0, std), None, 0, 99, 7, 1)
+        assert fills("normal", hidden, noise, (0.0, 1.0))
+        assert fills("choice", one, picks, choice, scratch)
+        assert not fills("choice", one, picks, choice)
+        assert not fills("normal", ExchangeProducer(batch), rows, (0.0, 1.0))
+        assert not fills("normal", one, rows, (0.0, ExchangeProducer(ROW)))
+        assert not fills("normal", many, rows, (0.0, 1.0), None, 0, None, None, 0)
+        assert not fill_exchanged("normal", one, rows, (0.0, std), 0, None)  # It would wait.
+    assert replay() == 0
+    assert len(sizes) == 1
+    assert_same(read(rows), dlrand.normal(keys, X.shape, std=ROW, global_shape=99, offset=7))
+    assert_same(read(noise), dlrand.normal(secret, X.shape))
+    assert_same(read(picks), dlrand.choice(key, len(weights), 900, p=weights, replace=False))
 
 
 def scratch_comes_from_the_outputs_library(stream):
@@ -195,6 +226,7 @@ a_given_stream_is_the_only_one_that_a_producer_hears_of(own_stream)
 a_capture_on_the_current_stream_follows_device_keys(own_stream)
 a_capture_refuses_host_memory_and_goes_on(own_stream)
 the_fast_path_enqueues_or_declines(own_stream)
+the_fast_path_takes_batches_shards_tensors_and_scratch(own_stream)
 scratch_comes_from_the_outputs_library(own_stream)
 managed_memory_is_filled_by_its_own_gpu()
 parameters_are_checked_wherever_they_are(own_stream)

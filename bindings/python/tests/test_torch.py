@@ -290,7 +290,7 @@ def test_what_a_cuda_graph_would_freeze_is_compiled_outside_it():
 
 def test_a_capture_refuses_a_key_on_the_cpu(monkeypatch):
     """The library would let a fold pass, and a replay in a backward pass."""
-    monkeypatch.setattr(ours._op, "_is_capturing", lambda out: True)
+    monkeypatch.setattr(ours._op, "is_capturing", lambda out: True)
     with FakeTensorMode():
         out = torch.empty(3, 2, dtype=torch.uint64, device="cuda")
     output = list(out.shape), out.dtype, out.device

@@ -1,5 +1,6 @@
 """The checks that PyTorch makes on a device, run on the CPU beside the library's own."""
 
+import functools
 import itertools
 
 import numpy as np
@@ -10,6 +11,8 @@ import dlrand
 from dlrand._ops import OPS
 
 torch = pytest.importorskip("torch")
+from torch.utils._python_dispatch import TorchDispatchMode  # noqa: E402
+
 ours, KEY = dlrand.torch, dlrand.key(42)
 REALS = [float("nan"), float("inf"), -float("inf"), -1, 0, 1e-30, 0.5, 1, 1.5, 3, 1e39]
 INTEGERS = [-(2**40), -1, 0, 1, 6, 100, 2**31, 2**40]
@@ -21,10 +24,10 @@ def on_a_device(monkeypatch, name, arguments):
         return draw(name, arguments)
 
 
-def draw(name, arguments):
-    arguments = converted(arguments, torch.from_numpy)
+def draw(name, arguments, place=torch.from_numpy, key=KEY):
+    arguments = converted(arguments, place)
     shape = [arguments.pop("shape")] if name in ("uniform", "normal") else []
-    return sampler_of(ours, name)(KEY, *shape, **arguments)
+    return sampler_of(ours, name)(key, *shape, **arguments)
 
 
 def variations(name):
@@ -63,20 +66,76 @@ MORE = {
 # fmt: on
 
 
-@pytest.mark.parametrize("name", [name for name in CALLS if any(variations(name))])
-def test_it_gives_the_librarys_bits_and_refuses_with_it(monkeypatch, name):
+CHECKED = [name for name in CALLS if any(variations(name))]
+
+
+def narrowed(arguments, dtype):
+    with np.errstate(over="ignore"):
+        return converted(arguments, lambda a: a.astype(dtype) if a.dtype == np.float64 else a)
+
+
+def compare_with_the_library(name, asserting, dtype="float64"):
+    """`dtype` is that of the real parameters."""
     refusals = 0
-    for arguments in (CALLS[name], *variations(name), *MORE.get(name, ())):
+    for given in (CALLS[name], *variations(name), *MORE.get(name, ())):
+        arguments = narrowed(given, dtype)
         try:
             expected = draw(name, arguments)
         except ValueError as error:
             refusals += 1
             cause = f"dlrand.torch.{function_of(name)} met a bad.*check=False"
             with pytest.raises(RuntimeError, match=cause):
-                print(error, on_a_device(monkeypatch, name, arguments))
+                print(error, asserting(arguments))
         else:
-            assert_same(on_a_device(monkeypatch, name, arguments), expected)
+            assert_same(asserting(arguments), expected)
     assert refusals
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@pytest.mark.parametrize("name", CHECKED)
+def test_it_gives_the_librarys_bits_and_refuses_with_it(monkeypatch, name, dtype):
+    if dtype == "float64":  # The others take the fast path, once a call like theirs is known.
+        monkeypatch.setattr(ours._eager, "draw", lambda *_: None)
+    compare_with_the_library(name, functools.partial(on_a_device, monkeypatch, name), dtype)
+
+
+def test_a_parameter_that_is_the_output_is_judged_as_it_was(monkeypatch):
+    monkeypatch.setattr(ours._op, "_asserts", lambda *_: True)
+    low = torch.ones(99)
+    expected = ours.uniform(KEY, low=low, high=1 + 2**-22)
+    assert_same(ours.uniform(KEY, low=low, high=1 + 2**-22, out=low), expected)
+    p = torch.tensor([0.5, 1.5])
+    with pytest.raises(RuntimeError, match="met a bad"):
+        ours.dropout(KEY, torch.zeros(2), p, out=p)
+
+
+class Ops(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.sizes = []
+
+    def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        result = op(*args, **kwargs or {})
+        if not op.is_view:
+            self.sizes.append(result.numel() if isinstance(result, torch.Tensor) else 0)
+        return result
+
+
+# fmt: off
+@pytest.mark.parametrize(("name", "params", "dtype", "most"), [
+    ("sample_tokens", "tttrr", torch.int64, 3), ("token_logprobs", "tttrr", torch.float32, 3),
+    ("categorical", "tt", torch.int64, 3), ("normal", "tt", torch.float32, 3),
+    ("poisson", "t", torch.int64, 5), ("bernoulli", "t", torch.bool, 5),
+    ("multivariate_normal", "tt", torch.float32, 7),
+])
+# fmt: on
+def test_checks_take_few_ops_and_no_temporary_like_the_output(name, params, dtype, most):
+    out, tensor = torch.zeros(50, 4, dtype=dtype), torch.eye(4)
+    given = tuple(tensor if form == "t" else 1.0 for form in params)
+    with Ops() as ops:
+        assert ours._assertions.draw_asserting(OPS[name], given, out, 0, lambda _: True)
+    assert 0 < len(ops.sizes) <= most
+    assert max(ops.sizes) <= tensor.numel()
 
 
 def test_unsigned_dtypes_are_left_to_the_library(monkeypatch):

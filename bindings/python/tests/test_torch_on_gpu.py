@@ -1,5 +1,7 @@
 """dlrand.torch on CUDA. PyTorch makes any wait an error inside a graph's capture."""
 
+import functools
+
 import numpy as np
 import pytest
 from common import CALLS, ROW, X, assert_same, converted, run_python, sampler_of
@@ -10,6 +12,9 @@ torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.skipif(
     not torch.cuda.is_available(), reason="PyTorch has no CUDA GPU here"
 )
+from test_torch_assertions import CHECKED, compare_with_the_library, draw  # noqa: E402
+from torch.utils.checkpoint import checkpoint  # noqa: E402
+
 ours, GPU = dlrand.torch, "cuda"
 
 
@@ -39,9 +44,10 @@ def expected_dropout(seed, step, x, p=0.5):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_each_sampler_equals_the_cpu_and_replays_with_new_keys(name):
-    key, draw = ours.key(1, device=GPU), sampler(name)
-    assert_same(draw(key).cpu(), sampler_of(dlrand, name)(dlrand.key(1), **CALLS[name]))
-    graph, result = captured(lambda: draw(key))
+    key, work = ours.key(1, device=GPU), sampler(name)
+    for _ in range(2):  # The second takes the fast path.
+        assert_same(work(key).cpu(), sampler_of(dlrand, name)(dlrand.key(1), **CALLS[name]))
+    graph, result = captured(lambda: work(key))
     key.copy_(ours.key(2))
     graph.replay()
     assert_same(result.cpu(), sampler_of(dlrand, name)(dlrand.key(2), **CALLS[name]))
@@ -133,10 +139,66 @@ def test_a_captured_keyless_dropout_gets_new_masks():
 @pytest.mark.parametrize("source", [ours.key(6), dlrand.key(6), dlrand.Rng(6)], ids=type)
 def test_a_capture_refuses_what_it_would_freeze(source, requires_grad):
     x = torch.ones(9, device=GPU, requires_grad=requires_grad)
+    ours.dropout(source, x + 1)  # The fast path then knows the call.
     with torch.cuda.graph(torch.cuda.CUDAGraph()):
         y = x + 1
         with pytest.raises(ValueError, match="each replay would repeat"):
             ours.dropout(source, y)
+
+
+def test_a_capture_refuses_a_fold_of_a_key_on_the_cpu():
+    key, ids = ours.key(6), torch.arange(3, device=GPU)
+    ours.fold_in(key, ids)
+    with torch.cuda.graph(torch.cuda.CUDAGraph()):
+        ids.add_(1)
+        with pytest.raises(ValueError, match="each replay would repeat"):
+            ours.fold_in(key, ids)
+
+
+@pytest.mark.parametrize("secret", [False, True])
+def test_the_fast_path_serves_repeated_calls_with_the_cpus_values(monkeypatch, secret):
+    root = ours.key(dlrand.secure_key() if secret else 8)
+
+    def work(device):
+        key, ids = root.to(device), torch.arange(4, device=device)
+        x = ours.normal_(key, torch.empty(4, 3000, device=device))
+        keys = ours.fold_in(ours.split(ours.fold_in(key, "name"), 4), ids)
+        results = [
+            keys.view(torch.int32),
+            ours.normal(keys[:, None], (4, 9), std=x[:, :9].abs()),
+            ours.uniform(key, 9, global_shape=99, offset=5, check=False),
+            ours.add_noise(keys, x),
+            ours.permutation(key, 5000),
+        ]
+        if not secret:
+            results += [ours.stochastic_round(key, x), ours.categorical(keys, x)]
+            results += [ours.sample_tokens(keys, x, 0.5, ids, 0.9), ours.shuffle(key, x, axis=1)]
+        return [each.cpu() for each in results]
+
+    expected, first = work("cpu"), work(GPU)
+    monkeypatch.setattr(ours._front, "_draw", None)
+    monkeypatch.setattr(ours._stateless, "_derive", None)
+    torch.testing.assert_close([first, work(GPU)], [expected] * 2, rtol=0, atol=0)
+
+
+def test_a_compiled_decoding_step_goes_straight_to_c(monkeypatch):
+    def step(keys, positions, logits):
+        return ours.sample_tokens(ours.fold_in(keys, positions), logits, 0.8, top_p=0.9)
+
+    given = ours.split(ours.key(9), 4), torch.arange(4), ours.normal(ours.key(0), (4, 50_000))
+    expected, compiled = step(*given), torch.compile(step, fullgraph=True, backend="aot_eager")
+    monkeypatch.setattr(ours._op, "_fill_generally", None)
+    assert torch.equal(compiled(*(each.to(GPU) for each in given)).cpu(), expected)
+
+
+def test_a_keyless_dropout_is_repeated_by_checkpointing_and_not_otherwise():
+    x, layer = torch.ones(999, device=GPU, requires_grad=True), ours.Dropout()
+    y = checkpoint(layer, x, use_reentrant=True)
+    y.sum().backward()
+    assert torch.equal(x.grad, y)
+    y = checkpoint(layer, x, use_reentrant=True, preserve_rng_state=False)
+    with pytest.raises(RuntimeError, match="did not repeat a draw"):
+        y.sum().backward()
 
 
 @pytest.mark.parametrize("key_device", ["cpu", GPU])
@@ -176,6 +238,21 @@ except RuntimeError as error:
     assert "assert" in run_python("-c", script)
 
 
+@pytest.mark.parametrize("name", CHECKED)
+def test_the_assertions_refuse_what_the_library_refuses(monkeypatch, name):
+    """Each is read on the host instead, so that the context survives."""
+
+    def assert_now(condition, message):
+        assert condition.is_cuda
+        if not condition.item():
+            raise RuntimeError(message)
+
+    monkeypatch.setattr(torch, "_assert_async", assert_now)
+    key = ours.key(42, device=GPU)
+    for dtype in ("float32", "float64"):
+        compare_with_the_library(name, lambda given: draw(name, given, on_gpu, key).cpu(), dtype)
+
+
 def test_a_captured_decoding_step_follows_its_inputs_and_never_waits():
     seeds, top_k = dlrand.key(range(8)), np.arange(8) * 10
     logits = dlrand.normal(dlrand.key(0), (2, 8, 50_000), std=3)
@@ -196,3 +273,25 @@ def test_a_captured_decoding_step_follows_its_inputs_and_never_waits():
     drawn = dlrand.sample_tokens(dlrand.fold_in(seeds, 5), *given, logprobs=True)
     for result, expected in zip(results, (*drawn, dlrand.token_logprobs(*given)), strict=True):
         assert_same(result.cpu(), expected)
+
+
+def test_a_model_is_initialised_as_on_the_cpu_and_generates_whatever_the_batch():
+    transformers = pytest.importorskip("transformers")
+    special = {"vocab_size": 99, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": None}
+    config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=2, **special)
+    # In float64, the batch's effect on the logits' last bits cannot move a token.
+    on_cpu, model = (
+        ours.init_(transformers.GPT2LMHeadModel(config).to(device).double(), ours.key(0)).eval()
+        for device in ("cpu", GPU)
+    )
+    assert all(each.device.type == GPU for each in model.parameters())
+    weights = model.state_dict(), on_cpu.state_dict()
+    torch.testing.assert_close(*weights, rtol=0, atol=0, check_device=False)
+
+    ids = torch.tensor([[0, 0, 5, 6], [7, 8, 9, 10], [0, 11, 12, 13]], device=GPU)
+    generate = functools.partial(dlrand.transformers.generate, model, max_new_tokens=8, top_p=0.9)
+    batch = generate(ids, attention_mask=ids != 0, seed=[3, 4, 5], temperature=[0.5, 1.0, 2.0])
+    for row, start, temperature in ((0, 2, 0.5), (2, 1, 2.0)):
+        alone = generate(ids[row : row + 1, start:], seed=3 + row, temperature=temperature)
+        assert torch.equal(alone[0], batch[row, start:])
+    assert len(set(batch[:, 4:].flatten().tolist())) > 8

@@ -83,6 +83,21 @@ def test_a_gpus_generator_can_be_seeded_and_restored_alone():
         assert_equal(first, seeded(torch.rand, 9))
 
 
+def test_the_cpus_generator_moves_with_the_gpus_and_a_side_stream_is_followed():
+    expected, stream = dlrand.Rng(42), torch.cuda.Stream()
+    with override(), torch.cuda.stream(stream):
+        torch.manual_seed(42)
+        for device in ("cuda", "cuda", "cpu", "cpu", "cuda"):
+            assert_equal(torch.randn(5, device=device), torch.from_numpy(expected.normal(5)))
+        assert_equal(
+            torch.randperm(5000, device="cuda"), torch.from_numpy(expected.permutation(5000))
+        )
+        state = torch.get_rng_state()
+        first = torch.rand(3, device="cuda")
+        torch.set_rng_state(state)
+        assert_equal(torch.rand(3), first)
+
+
 def test_what_cannot_be_served_is_refused():
     x, lstm = torch.ones(3, 2, 4, device="cuda"), torch.nn.LSTM(4, 4, 2, dropout=0.5).cuda()
     with override():

@@ -21,7 +21,10 @@ from torch.autograd.function import _SingleLevelFunction
 
 from .. import _arrays, _ops
 from .._slopes import Draw, redraws_in_float32, slope
-from ._op import TENSORS, Arguments, Number, apply, draw_op, library, spread, uncaptured_op
+from ._eager import is_transformed
+from ._op import TENSORS, Arguments, Number, apply, draw_op, fill, library, spread, uncaptured_op
+
+_KERNEL_KEYS = (torch.DispatchKey.CPU, torch.DispatchKey.CUDA)
 
 
 def _lend(call: Arguments, working: torch.dtype) -> Draw:
@@ -137,8 +140,17 @@ def _refuse_gradients(call: Arguments) -> None:
             raise _ops.no_gradient(param.name, dtype, f"{param.name}.detach()")
 
 
+def _needs_only_kernel(call: Arguments, keyset: torch.DispatchKeySet) -> bool:
+    """As in a compiled graph. A second pass through the dispatcher costs more than the kernel."""
+    if is_transformed() or (torch.is_grad_enabled() and any(t.requires_grad for t in call.tensors)):
+        return False
+    return (keyset & torch._C._after_autograd_keyset).highestPriorityTypeId() in _KERNEL_KEYS
+
+
 def _differentiate(op: Any, keyset: torch.DispatchKeySet, *values: Any) -> Any:
     call = Arguments(*values)
+    if _needs_only_kernel(call, keyset):
+        return fill(call, None)
     backward, forward = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
 
     def draw() -> Any:

@@ -1,17 +1,21 @@
-"""The fast path: simple calls go straight to C when nothing is recording them.
+"""The fast path: a call like an earlier one goes straight to C, when nothing is recording it.
 
-Each function gives None, with nothing written, for a call that it leaves to the custom op.
+The general path reads a call's arguments, and leaves a plan here under the call's signature. So the
+rules have one home, and a loop pays for them once. `draw` gives None, with nothing written, for a
+call that it leaves to the general path.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor, get_num_threads
+from torch import Tensor, get_default_dtype, get_num_threads, is_grad_enabled
 from torch._C import (
     _are_functorch_transforms_active,
+    _increment_version,
     _is_torch_function_mode_enabled,
     _is_tracing,
     _len_torch_dispatch_stack,
@@ -20,22 +24,34 @@ from torch.autograd import forward_ad
 from torch.autograd.function import _SingleLevelFunction
 from torch.compiler import is_dynamo_compiling
 
-from .._core import Key, fill_exchanged
-from .._ops import OPS
-from ._op import Arguments, apply, is_in_backward, spread
+from .._core import fill_exchanged, signature
+from .._key_batch import SECRET
+from .._ops import NO_CHECK, REPLAY, Op
+from . import _op
+from ._assertions import can_assert, draw_asserting
+from ._op import Arguments, apply, is_capturing, is_in_backward, is_writable, new_scratch, spread
 
 BASE_TENSORS = (Tensor, torch.nn.Parameter)
-_SHAPES = (tuple, int, torch.Size, list)
-_OUTPUT_OPTIONS = {"dtype", "device"}
+_OPTION_TYPES = (str, torch.dtype, torch.device, torch.memory_format)
+_MOST_PLANS = 4096
 
-# None stands for the default dtype.
-_DEFAULT_DTYPES = {
-    op.name: None if op.is_differentiable else getattr(torch, op.default_dtype)
-    for op in OPS.values()
-    if not op.is_row_op and not op.has_input
-}
-# Each of these writes a tensor like its input.
-_FUSED = {op.name for op in OPS.values() if op.keeps_dtype and not op.is_row_op}
+
+class _Plan(NamedTuple):
+    """It holds no key and no tensor."""
+
+    allocate: Callable[[], Tensor] | None
+    """None if the call has an `out`."""
+    op: Op
+    generator: str
+    may_freeze_key: bool
+    can_assert: bool
+    check_flags: int
+    flags: int
+    global_shape: list[int] | None
+    batch_rank: int
+
+
+_plans: dict[object, _Plan] = {}
 
 
 def is_transformed() -> bool:
@@ -55,8 +71,40 @@ def is_recorded() -> bool:
     )
 
 
-def _is_fast(key: Any) -> bool:
-    return not is_recorded() and (type(key) is Tensor or type(key) is Key)
+def remember(
+    given: tuple[str, Any, Any, Any, Mapping[str, Any]], call: Arguments, out: Tensor, device: Any
+) -> None:
+    """`given` is the arguments of `draw`, from which `call` has filled `out`, unrecorded.
+
+    `device` is for `torch.empty`, so that one with no index follows the current device.
+    """
+    found, (*_, values, options) = signature(BASE_TENSORS, _OPTION_TYPES, *given), given
+    if found is None or any(
+        isinstance(value, Tensor) and value.dtype != read.dtype
+        for value, read in zip(values, call.params, strict=False)
+    ):
+        return
+    allocate = functools.partial(
+        torch.empty_strided, tuple(out.shape), out.stride(), dtype=out.dtype, device=device
+    )
+    if len(_plans) >= _MOST_PLANS:
+        _plans.clear()
+    _plans[found, is_grad_enabled(), get_default_dtype()] = _Plan(
+        allocate if options.get("out") is None else None,
+        call.op,
+        call.generator,
+        call.may_freeze_key,
+        not call.check_flags & NO_CHECK and can_assert(call.op, values, out),
+        call.check_flags,
+        call.flags,
+        call.global_shape,
+        call.keys.ndim - 1,
+    )
+
+
+def _drop(key: Tensor, x: Tensor, p: float, flags: int) -> Tensor | None:
+    out = torch.empty_like(x)
+    return out if fill_exchanged("dropout", key, out, (x, p), flags, get_num_threads) else None
 
 
 def _is_dense(tensor: Any) -> bool:
@@ -69,83 +117,62 @@ def _is_dense(tensor: Any) -> bool:
     )
 
 
-def fold_in(key: Any, data: int) -> Tensor | None:
-    if type(key) is not Tensor or not _is_fast(key):
-        return None
-    out = torch.empty_like(key)
-    is_filled = fill_exchanged("fold_in", key, out, (data,), is_in_backward(), get_num_threads)
-    return out if is_filled else None
-
-
-def _sample(
-    name: str, key: Any, shape: Any, values: tuple[Any, ...], options: Mapping[str, Any]
-) -> Tensor | None:
-    if type(shape) not in _SHAPES or options and not options.keys() <= _OUTPUT_OPTIONS:
-        return None
-    dtype, device = options.get("dtype"), options.get("device")
-    if device is None and type(key) is Tensor and not key.is_cpu:
-        device = key.device
-    try:
-        out = torch.empty(
-            shape, dtype=_DEFAULT_DTYPES[name] if dtype is None else dtype, device=device
-        )
-    except (TypeError, RuntimeError):
-        return None
-    is_filled = fill_exchanged(name, key, out, values, is_in_backward(), get_num_threads)
-    return out if is_filled else None
-
-
-def _transform(name: str, key: Any, values: tuple[Any, ...]) -> Tensor | None:
-    out = torch.empty_like(values[0])
-    return (
-        out if fill_exchanged(name, key, out, values, is_in_backward(), get_num_threads) else None
-    )
-
-
-def _add_in_place(key: Any, values: tuple[Any, ...], options: Mapping[str, Any]) -> Tensor | None:
-    x, y, _ = values
-    is_in_place = len(options) == 1 and "out" in options and options["out"] is x
-    if not is_in_place or not _is_dense(x) or not _is_dense(y):
-        return None
-    if x.is_inference() or (torch.is_grad_enabled() and (x.requires_grad or y.requires_grad)):
-        return None
-    if not fill_exchanged("stochastic_add", key, x, values, is_in_backward(), get_num_threads):
-        return None
-    torch.autograd.graph.increment_version(x)
-    return x  # type: ignore[no-any-return]
-
-
 class _Dropout(_SingleLevelFunction):
     @staticmethod
     def forward(ctx: Any, x: Tensor, key: Tensor, p: float) -> Tensor | None:
         ctx.save_for_backward(key)
         ctx.p = p
-        return _transform("dropout", key, (x, p))
+        return _drop(key, x, p, REPLAY * is_in_backward())
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         (key,) = ctx.saved_tensors
-        values = gradient, ctx.p
-        result = draw("dropout", key, None, values, {})
+        is_plain = not is_grad_enabled() and not is_recorded() and _is_dense(gradient)
+        result = _drop(key, gradient, ctx.p, REPLAY) if is_plain else None
         if result is None:
+            generator = SECRET if key.dtype == torch.uint32 else "philox"
             output = list(gradient.shape), gradient.dtype, gradient.device
-            result = apply(Arguments(key, *spread(values), "dropout", "philox", *output))
+            call = Arguments(key, *spread((gradient, ctx.p)), "dropout", generator, *output)
+            result = apply(call._replace(check_flags=REPLAY))
         return result, None, None
+
+
+def _tracked_dropout(key: Any, x: Any, p: Any) -> Tensor | None:
+    is_plain = type(key) is Tensor and type(p) is float and _is_dense(x)
+    if not (is_plain and x.requires_grad and is_grad_enabled()) or key.is_cpu and is_capturing(x):
+        return None
+    return _Dropout.apply(x, key, p)  # type: ignore[attr-defined, no-any-return]
 
 
 def draw(
     name: str, key: Any, shape: Any, values: tuple[Any, ...], options: Mapping[str, Any]
 ) -> Tensor | None:
-    if not _is_fast(key):
+    if is_recorded():
         return None
-    if name in _DEFAULT_DTYPES:
-        return _sample(name, key, shape, values, options)
-    if name == "stochastic_add":
-        return _add_in_place(key, values, options)
-    if options or name not in _FUSED or not _is_dense(x := values[0]):
+    found = signature(BASE_TENSORS, _OPTION_TYPES, name, key, shape, values, options)
+    plan = _plans.get((found, is_grad_enabled(), get_default_dtype()))
+    if plan is None:
+        return _tracked_dropout(key, *values) if name == "dropout" and not options else None
+    allocate, op, generator, may_freeze_key, asserts, check_flags, flags, whole, batch_rank = plan
+    out: Tensor = allocate() if allocate else options["out"]
+    if (not allocate and not is_writable(out)) or (may_freeze_key and is_capturing(out)):
         return None
-    if not (x.requires_grad and torch.is_grad_enabled()):
-        return _transform(name, key, values)
-    if name == "dropout" and type(key) is Tensor and type(values[1]) is float:
-        return _Dropout.apply(x, key, values[1])  # type: ignore[attr-defined, no-any-return]
-    return None
+    if is_in_backward():
+        check_flags |= REPLAY
+    rest = get_num_threads, new_scratch, flags, whole, options.get("offset"), batch_rank
+    if asserts and _op._asserts(out, generator):
+        is_filled = _fill_asserting(op, key, out, values, check_flags, rest)
+    else:
+        is_filled = fill_exchanged(name, key, out, values, check_flags, *rest)
+    if is_filled and not allocate:
+        _increment_version((out,))
+    return out if is_filled else None
+
+
+def _fill_asserting(
+    op: Op, key: Any, out: Tensor, values: tuple[Any, ...], check_flags: int, rest: tuple[Any, ...]
+) -> bool:
+    def fill(moved: tuple[Any, ...]) -> bool:
+        return fill_exchanged(op.name, key, out, moved, check_flags | NO_CHECK, *rest)
+
+    return draw_asserting(op, values, out, rest[2], fill)

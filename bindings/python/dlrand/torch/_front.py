@@ -23,7 +23,6 @@ from ._dtensor import is_dtensor, like_whole, local_offset, local_part
 from ._op import (
     Arguments,
     Number,
-    allocate,
     apply,
     fill,
     refuse_meta_inputs,
@@ -31,7 +30,7 @@ from ._op import (
     update,
     varies,
 )
-from ._output import choose_device, choose_order, default_dtype, device_of
+from ._output import choose_device, choose_order, default_dtype, device_of, followed_device
 
 Keys = Tensor | Key | KeyBatch
 Source = Keys | Rng
@@ -143,7 +142,7 @@ def _shape(given: object) -> Shape | None:
     return _ops.as_shape(given) if torch.compiler.is_compiling() else _ops.checked_shape(given)
 
 
-def _is_recorded(call: Arguments, out: Tensor | None) -> bool:
+def is_recorded(call: Arguments, out: Tensor | None) -> bool:
     tensors = call.tensors if out is None else [out, *call.tensors]
     return _eager.is_recorded() or any(
         type(each) not in _eager.BASE_TENSORS or _arrays.is_tracked(each) for each in tensors
@@ -161,11 +160,8 @@ def _is_update(call: Arguments, out: Tensor) -> bool:
     )
 
 
-def _run(call: Arguments, out: Tensor | None, rng: Rng | None) -> Tensor:
-    """Straight into the output. What records it sees an update, or else a draw and a copy."""
-    if not _is_recorded(call, out):
-        refuse_meta_inputs(call)
-        return fill(call, allocate(*call) if out is None else out, rng, is_fresh=out is None)
+def _record(call: Arguments, out: Tensor | None, rng: Rng | None) -> Tensor:
+    """What records it sees an update, or else a draw and a copy."""
     keyed = call if rng is None else _stateful.with_next_key(call, rng)
     if out is not None and _is_update(call, out):
         update(keyed)
@@ -303,7 +299,13 @@ def _draw(
         settings.flags,
         settings.check_flags,
     )
-    return _run(call, out, rng)
+    if is_recorded(call, out):
+        return _record(call, out, rng)
+    refuse_meta_inputs(call)
+    result, named = fill(call, out, rng), options.get("device")
+    named = followed_device(model, keys, values) if named is None else named
+    _eager.remember((name, key, given_shape, values, options), call, result, named)
+    return result
 
 
 @_disable_dynamo

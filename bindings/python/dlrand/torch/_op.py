@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from typing import Any, Final, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, is_inference_mode_enabled
+from torch._C import _current_graph_task_id
 from torch._compile import _disable_dynamo
 
 from .. import _ops
@@ -23,6 +24,7 @@ from ._assertions import can_assert, draw_asserting
 TENSORS: Final = 6
 """How many of the op's first arguments are tensors: the keys, and a place for each parameter."""
 _PLACES = TENSORS - 1
+_TENSOR_GENERATORS = ("philox", SECRET)
 
 
 class Number(NamedTuple):
@@ -67,12 +69,21 @@ class Arguments(NamedTuple):
         return [each for each in self[:TENSORS] if each is not None]
 
     @property
+    def may_freeze_key(self) -> bool:
+        """Whether a captured graph would repeat the key, when the caller has not asked for that."""
+        return self.keys.is_cpu and not self.check_flags & _ops.REPLAY
+
+    @property
     def params(self) -> list[Any]:
-        places: Any = zip(self.forms, self[1:TENSORS], self.reals, self.integers, strict=False)
-        return [
-            Number(tensor) if form == "n" else {"r": real, "i": integer}.get(form, tensor)
-            for form, tensor, real, integer in places
-        ]
+        params: list[Any] = list(self[1 : 1 + len(self.forms)])
+        for place, form in enumerate(self.forms):
+            if form == "r":
+                params[place] = self.reals[place]
+            elif form == "i":
+                params[place] = self.integers[place]
+            elif form == "n":
+                params[place] = Number(params[place])
+        return params
 
 
 _Place = Tensor | None
@@ -101,26 +112,32 @@ def spread(
 
 def is_in_backward() -> bool:
     """Checkpointing runs a forward pass again there, so a draw counts as a replay."""
-    return torch._C._current_graph_task_id() != -1
+    return _current_graph_task_id() != -1
 
 
 def _asserts(out: Tensor, generator: str) -> bool:
     """Other generators do not mark every bad element, so for them the library waits."""
-    return not out.is_cpu and generator in ("philox", SECRET)
+    return not out.is_cpu and generator in _TENSOR_GENERATORS
 
 
-def _is_capturing(out: Tensor) -> bool:
+def is_capturing(out: Tensor) -> bool:
+    """Whether the current stream of its device is being captured into a graph."""
     if not out.is_cuda:
         return False
+    if out.get_device() == torch.cuda.current_device():
+        return torch.cuda.is_current_stream_capturing()
     with torch.cuda.device(out.device):
         return torch.cuda.is_current_stream_capturing()
 
 
+def new_scratch(out: Tensor, size: int) -> Tensor:
+    return out.new_empty(size, dtype=torch.uint8)
+
+
 def _refuse_frozen_inputs(call: Arguments, out: Tensor) -> None:
     """The library sees these as numbers, and could not tell that they are meant to change."""
-    has_host_key = call.keys.is_cpu and not call.check_flags & _ops.REPLAY
-    if (has_host_key or "n" in call.forms) and _is_capturing(out):
-        what = "key" if has_host_key else "varying float parameter"
+    if (call.may_freeze_key or "n" in call.forms) and is_capturing(out):
+        what = "key" if call.may_freeze_key else "varying float parameter"
         raise ValueError(
             f"the stream is being captured into a graph, and the {what} of {call.op.name} is on "
             f"the CPU, so each replay would repeat its present value; keep it in a tensor on "
@@ -134,64 +151,84 @@ def _keys_of(call: Arguments, out: Tensor) -> Any:
     return keys_of(keys.numpy() if keys.is_cpu else keys, call.generator)
 
 
-def fill(call: Arguments, out: Tensor, rng: Rng | None = None, is_fresh: bool = False) -> Tensor:
-    """An Rng takes the place of the call's keys. A refusal may write to an output that is fresh."""
-    if out.is_meta:
-        return out
-    if not rng and not out.is_cpu:
-        _refuse_frozen_inputs(call, out)
+def _fill_generally(
+    call: Arguments, out: Tensor, rng: Rng | None, params: Sequence[Any], check_flags: int
+) -> None:
+    """It moves tensors between the host and a device, and explains a refusal."""
     options = {
         "out": out,
-        "_is_out_fresh": is_fresh,
         "global_shape": call.global_shape,
         "offset": call.offset,
         "backend": cpu_backend(torch.get_num_threads()) if out.is_cpu else None,
         "_flags": call.flags,
-        **_ops.options_of(call.check_flags | _ops.REPLAY * is_in_backward()),
+        **_ops.options_of(check_flags),
     }
-    op, (name, has_text, text) = call.op, call.name.partition(":")
-    params = [each.tensor.item() if isinstance(each, Number) else each for each in call.params]
-    params = [text] if has_text else params
-    source = None if op.is_keyless else rng or _keys_of(call, out)
+    source = None if call.op.is_keyless else rng or _keys_of(call, out)
     with torch.no_grad():
-        if options["check"] and _asserts(out, call.generator) and can_assert(op, params, out):
-            options["check"] = False
-            draw_asserting(
-                op, params, out, call.flags, lambda moved: draw(name, source, None, moved, options)
-            )
-        else:
-            draw(name, source, None, params, options)
+        draw(call.op.name, source, None, params, options)
+
+
+def is_writable(out: Tensor) -> bool:
+    """DLPack does not tell that a tensor is negated, or is only for inference mode to change."""
+    return not out.is_neg() and (not out.is_inference() or is_inference_mode_enabled())
+
+
+def _can_exchange(call: Arguments, given: Tensor | None) -> bool:
+    if call.generator not in _TENSOR_GENERATORS or any(map(Tensor.is_neg, call.tensors)):
+        return False
+    return given is None or is_writable(given)
+
+
+def fill(call: Arguments, given: Tensor | None, rng: Rng | None = None) -> Tensor:
+    """It allocates the output if none is given. An Rng takes the place of the call's keys."""
+    out = _allocate(call) if given is None else given
+    if out.is_meta:
+        return out
+    if not rng and not out.is_cpu:
+        _refuse_frozen_inputs(call, out)
+    name, has_text, text = call.name.partition(":")
+    op, params = OPS[name], (text.encode(),) if has_text else tuple(call.params)
+    if "n" in call.forms:
+        params = tuple(each.tensor.item() if isinstance(each, Number) else each for each in params)
+    check_flags = call.check_flags | _ops.REPLAY * is_in_backward()
+    is_checked = not check_flags & _ops.NO_CHECK
+    asserts = is_checked and _asserts(out, call.generator) and can_assert(op, params, out)
+    check_flags |= _ops.NO_CHECK * asserts
+
+    def write(moved: tuple[Any, ...]) -> bool:
+        key = None if op.is_keyless else rng or call.keys
+        rest = torch.get_num_threads, new_scratch, call.flags, call.global_shape, call.offset
+        if not _can_exchange(call, given) or not fill_exchanged(
+            name, key, out, moved, check_flags, *rest
+        ):
+            _fill_generally(call, out, rng, moved, check_flags)
+        elif given is not None:
+            torch._C._increment_version((out,))
+        return True
+
+    if asserts:
+        draw_asserting(op, params, out, call.flags, write)
+    else:
+        write(params)
     return out
 
 
 def refuse_meta_inputs(call: Arguments) -> None:
-    if call.device.type != "meta" and any(each.device.type == "meta" for each in call.tensors):
+    if any(each.is_meta for each in call.tensors) and call.device.type != "meta":
         raise ValueError(
             f"the key or a parameter of {call.op.name} is on the meta device, and has no values "
             f"to fill a tensor on {call.device} from"
         )
 
 
-def allocate(*values: Any) -> Tensor:
-    call = Arguments(*values)
+def _allocate(call: Arguments) -> Tensor:
     refuse_meta_inputs(call)
     order = call.order or list(range(len(call.shape)))
     return torch.empty_permuted(call.shape, order, dtype=call.dtype, device=call.device)
 
 
-def _fill_fast(call: Arguments, out: Tensor) -> bool:
-    """False, with nothing written, for a call that needs `fill`."""
-    is_plain = call.global_shape is None and call.offset is None and not call.flags
-    if not is_plain or call.generator != "philox" or call.check_flags & ~_ops.REPLAY:
-        return False
-    replay = bool(call.check_flags) or is_in_backward()
-    params = tuple(call.params)
-    return fill_exchanged(call.name, call.keys, out, params, replay, torch.get_num_threads)
-
-
 def _run(*values: Any) -> Tensor:
-    call, out = Arguments(*values), allocate(*values)
-    return out if _fill_fast(call, out) else fill(call, out, is_fresh=True)
+    return fill(Arguments(*values), None)
 
 
 def _batch(info: Any, dims: Sequence[Any], *values: Any) -> tuple[Tensor, int]:
@@ -229,7 +266,7 @@ def _declare(name: str, first: str, result: str, tags: Sequence[torch.Tag]) -> A
 def _define(name: str, *tags: torch.Tag) -> Any:
     op = _declare(name, "Tensor?", "Tensor", tags)
     library.impl(name, _disable_dynamo(_run), "CompositeExplicitAutograd")
-    torch.library.register_fake(op, allocate, lib=library)
+    torch.library.register_fake(op, lambda *values: _allocate(Arguments(*values)), lib=library)
     torch.library.register_vmap(op, _batch, lib=library)
     return op
 

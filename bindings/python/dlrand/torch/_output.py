@@ -31,15 +31,18 @@ def device_of(*values: object) -> torch.device:
     return torch.device("cpu")
 
 
-def choose_device(given: Any, model: Tensor | None, keys: Tensor, values: Sequence[Any]) -> Any:
-    """Only a call with no tensor to follow, as `torch.randn` has none, takes the default device."""
-    if given is None and model is not None:
+def followed_device(model: Tensor | None, keys: Tensor, values: Sequence[Any]) -> Any:
+    """Only a call with no tensor to follow, as `torch.randn` has none, takes the default: None."""
+    if model is not None:
         return model.device
-    if given is None:
-        found = device_of(keys, *values)
-        if found.type != "cpu" or any(isinstance(each, Tensor) for each in values):
-            return found
-    return torch.empty(0, device=given).device  # With its index.
+    found = device_of(keys, *values)
+    is_followed = found.type != "cpu" or any(isinstance(each, Tensor) for each in values)
+    return found if is_followed else None
+
+
+def choose_device(given: Any, model: Tensor | None, keys: Tensor, values: Sequence[Any]) -> Any:
+    followed = followed_device(model, keys, values) if given is None else None
+    return torch.empty(0, device=given).device if followed is None else followed  # With its index.
 
 
 def _order_of(tensor: Tensor) -> list[int] | None:

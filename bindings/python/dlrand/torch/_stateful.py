@@ -22,7 +22,7 @@ from .._key_batch import key_data
 from .._rng import default_rng
 from ._dtensor import is_dtensor, same_on_replicas
 from ._eager import is_recorded
-from ._op import Arguments, is_in_backward, library
+from ._op import Arguments, is_capturing, is_in_backward, library
 
 _REMEMBERED_DRAWS = 2**16
 _forward_draws: list[set[int]] = [set(), set()]  # The newer, and the older.
@@ -86,10 +86,10 @@ def new_key(x: Tensor) -> Tensor:
     if x.is_cpu:
         return _note_key(words) if is_recorded() else _as_noted_key(words)
     # Reading the words would wait for the device, but its generator's state is on the host.
-    is_running = x.is_cuda and not torch.compiler.is_compiling()
-    if is_running and not torch.cuda.is_current_stream_capturing():
-        _note_generator(torch.cuda.default_generators[x.device.index].get_state().numpy().tobytes())
-    return _as_key(words)
+    if x.is_cuda and not torch.compiler.is_compiling() and not is_capturing(x):
+        generator = torch.cuda.default_generators[x.device.index]
+        _note_generator((generator.initial_seed(), generator.get_offset()))
+    return _as_key(words) if is_recorded() else words.view(torch.uint64)
 
 
 def is_traced() -> bool:

@@ -15,8 +15,8 @@ from .._key_batch import SECRET, KeyBatch
 from .._ops import OPS
 from .._samplers import Extents, Options, Values
 from . import _eager
-from ._front import Source, draw, is_secret_tensor, read_keys, read_param, samplers
-from ._op import Arguments, apply, spread
+from ._front import Source, draw, is_recorded, is_secret_tensor, read_keys, read_param
+from ._op import Arguments, apply, fill, spread
 from ._output import choose_device, device_of
 from ._stateful import begin_draw
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _IMPL = "philox4x32-10"
+_NO_OPTIONS: dict[str, Any] = {}
 
 
 @_disable_dynamo
@@ -41,9 +42,17 @@ def key_tensor(key: Source) -> Tensor:
     return keys
 
 
-def _derive(name: str, keys: Tensor, shape: Sequence[int], data: Sequence[Any]) -> Tensor:
+def _derive(
+    name: str, keys: Tensor, shape: Sequence[int], data: Sequence[Any], given: Any
+) -> Tensor:
+    """`given` is the arguments with which the fast path may repeat the call."""
     output = ([*shape, keys.shape[-1]], keys.dtype, device_of(keys, *data))
-    return apply(Arguments(keys, *spread(data), name, read_keys(keys)[1], *output))
+    call = Arguments(keys, *spread(data), name, read_keys(keys)[1], *output)
+    if is_recorded(call, None):
+        return apply(call)
+    children = fill(call, None)
+    _eager.remember(given, call, children, call.device)
+    return children
 
 
 def key(
@@ -80,10 +89,14 @@ def key(
 
 def split(key: Source, num: int = 2) -> Tensor:
     """`num` new keys from each key. As in PyTorch, the new axis comes first."""
-    keys = key_tensor(key)
-    if num < 0:
-        raise ValueError(f"num is {num}; it cannot be negative")
-    return _derive("split", keys, (*keys.shape[:-1], num), []).movedim(-2, 0)
+    given = "split", key, num, (), _NO_OPTIONS
+    children = _eager.draw(*given)
+    if children is None:
+        keys = key_tensor(key)
+        if num < 0:
+            raise ValueError(f"num is {num}; it cannot be negative")
+        children = _derive("split", keys, (*keys.shape[:-1], num), [], given)
+    return children if children.ndim == 2 else children.movedim(-2, 0)
 
 
 def fold_in(key: Source, data: int | str | Tensor) -> Tensor:
@@ -91,14 +104,25 @@ def fold_in(key: Source, data: int | str | Tensor) -> Tensor:
 
     A tensor broadcasts with the keys' batch, so `ids` of shape (1,) give a batch of one key.
     """
-    if type(data) is int and (child := _eager.fold_in(key, data)) is not None:
+    if isinstance(data, str):
+        return _fold_in_name(key, data)
+    child = _eager.draw("fold_in", key, None, (data,), _NO_OPTIONS)
+    if child is not None:
+        return child
+    keys, op = key_tensor(key), OPS["fold_in"]
+    params = [read_param(op, op.params[0], data)]
+    shape = _ops.infer_shape(op, keys.shape[:-1], params)
+    return _derive("fold_in", keys, shape, params, ("fold_in", key, None, (data,), _NO_OPTIONS))
+
+
+def _fold_in_name(key: Source, name: str) -> Tensor:
+    text = None if torch.compiler.is_dynamo_compiling() else name.encode()
+    given = "fold_in_string", key, None, (text,), _NO_OPTIONS
+    child = _eager.draw(*given)
+    if child is not None:
         return child
     keys = key_tensor(key)
-    if isinstance(data, str):
-        return _derive(f"fold_in_string:{data}", keys, keys.shape[:-1], [])
-    op = OPS["fold_in"]
-    params = [read_param(op, op.params[0], data)]
-    return _derive("fold_in", keys, _ops.infer_shape(op, keys.shape[:-1], params), params)
+    return _derive(f"fold_in_string:{name}", keys, keys.shape[:-1], [], given)
 
 
 def _shape(extents: tuple[Any, ...], named: Extents | None) -> Any:
@@ -135,9 +159,9 @@ def normal(
 
 def uniform_(key: Source, result: Tensor, *, low: Values = 0.0, high: Values = 1.0) -> Tensor:
     """`uniform`, in place."""
-    return samplers.uniform(key, low=low, high=high, out=result)
+    return draw("uniform", key, None, (low, high), {"out": result})
 
 
 def normal_(key: Source, result: Tensor, *, mean: Values = 0.0, std: Values = 1.0) -> Tensor:
     """`normal`, in place."""
-    return samplers.normal(key, mean=mean, std=std, out=result)
+    return draw("normal", key, None, (mean, std), {"out": result})

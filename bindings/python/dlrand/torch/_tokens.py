@@ -10,13 +10,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C import _are_functorch_transforms_active
-from torch.autograd import forward_ad
 
 from .. import _arrays, _ops, _tokens
 from .._draw import as_array
 from .._key_batch import KeyBatch
 from ._dtensor import is_dtensor, local_offset
+from ._eager import is_recorded, is_transformed
 
 Draw = Callable[[str, Any, Any, tuple[Any, ...], Mapping[str, Any]], Tensor]
 
@@ -102,10 +101,10 @@ def _is_in_make_fx() -> bool:
 
 def _may_be_differentiated(values: Sequence[Any]) -> bool:
     """Under a transform a tensor does not tell, and a saved graph may be differentiated later."""
-    return (
-        any(isinstance(each, Tensor) and _arrays.is_tracked(each) for each in values)
-        or _are_functorch_transforms_active()
-        or forward_ad._current_level >= 0
+    if torch.is_grad_enabled() and any(isinstance(v, Tensor) and v.requires_grad for v in values):
+        return True
+    return is_recorded() and (
+        is_transformed()
         or torch.compiler.is_exporting()
         or torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
         or (not torch.compiler.is_dynamo_compiling() and _is_in_make_fx())

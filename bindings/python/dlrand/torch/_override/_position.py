@@ -18,10 +18,10 @@ import struct
 import threading
 from typing import Any
 
-import torch
 from torch import Generator, Tensor, cuda, default_generator
 
 from ..._core import UnsupportedError
+from .._op import is_capturing
 
 lock = threading.RLock()
 """Held from the reading of a position until its move."""
@@ -55,68 +55,6 @@ _EngineBytes = ctypes.c_uint8 * _ENGINE.size
 read_engine, _write_offset = _ENGINE.unpack, struct.Struct("<Q").pack_into
 
 
-def _offset_in(twister: _Twister) -> int | None:
-    """None if PyTorch itself has drawn since the generator was seeded or last ours."""
-    if twister.left_and_seeded != _ONE_LEFT or twister.next > OURS:
-        return None
-    offset: int = twister.next and twister.low | twister.high << 32
-    return offset
-
-
-def _far_offset(state: Tensor) -> int:
-    """Each state that PyTorch's own draws have left stands for a distant part of the stream."""
-    digest = hashlib.blake2b(ctypes.string_at(state.data_ptr(), _TWISTER_BYTES), digest_size=7)
-    return int.from_bytes(digest.digest(), "little") << 6
-
-
-def read(generator: Generator, must_know: bool = False) -> tuple[int, int]:
-    """The seed and the offset. With `must_know`, a made-up offset will not do."""
-    if generator.device.type != "cpu":
-        return generator.initial_seed(), generator.get_offset()
-    state = generator.get_state()
-    twister = _view(state.data_ptr())
-    offset = _offset_in(twister)
-    if offset is None and must_know:
-        raise UnsupportedError(
-            "PyTorch's own CPU generator has drawn since it was seeded, so its state has no offset "
-            "in a GPU's stream; call manual_seed inside the override"
-        )
-    return twister.seed, _far_offset(state) if offset is None else offset
-
-
-def _write(generator: Generator, offset: int) -> None:
-    if generator.device.type != "cpu":
-        generator.set_offset(offset)
-        return
-    state = generator.get_state()
-    twister = _view(state.data_ptr())
-    twister.left_and_seeded, twister.next = _ONE_LEFT, OURS
-    twister.high, twister.low = divmod(offset, 1 << 32)
-    generator.set_state(state)
-
-
-def defaults() -> tuple[Generator, ...]:
-    """Those that can be read now. A forked child and a graph's capture cannot ask a GPU's."""
-    has_gpus = cuda.is_initialized() and not cuda.is_current_stream_capturing()
-    return (default_generator, *cuda.default_generators) if has_gpus else (default_generator,)
-
-
-def move(generator: Generator, start: tuple[int, int], offset: int) -> None:
-    """From `start`, where it stands, with the default generators that stand there if it is one."""
-    group = defaults()
-    for each in group if generator in group else (generator,):
-        if each is generator or read(each) == start:
-            _write(each, offset)
-
-
-def take(generator: Generator, step: int) -> tuple[int, int]:
-    """Reads the position, and moves it on."""
-    with lock:
-        start = read(generator)
-        move(generator, start, (start[1] + step) % 2**64)
-    return start
-
-
 def _memory(generator: Any, offset: int) -> memoryview:
     return memoryview(_EngineBytes.from_address(generator._cdata + offset)).cast("B")
 
@@ -143,15 +81,85 @@ def engine_of(generator: Generator) -> memoryview:
     return memoryview(bytes(_ENGINE.size)) if offset is None else _memory(generator, offset)
 
 
-def take_on_cpu(generator: Generator, step: int) -> tuple[int, int]:
-    """As `take`, for a CPU generator, and in place where that will do."""
-    engine = engine_of(generator)
+@functools.cache
+def _default_engine() -> memoryview:
+    return engine_of(default_generator)
+
+
+def _engine_if_on_cpu(generator: Generator) -> memoryview | None:
+    if generator is default_generator:
+        return _default_engine()
+    return engine_of(generator) if generator.device.type == "cpu" else None
+
+
+def _offset_in(twister: _Twister) -> int | None:
+    """None if PyTorch itself has drawn since the generator was seeded or last ours."""
+    if twister.left_and_seeded != _ONE_LEFT or twister.next > OURS:
+        return None
+    offset: int = twister.next and twister.low | twister.high << 32
+    return offset
+
+
+def _far_offset(state: Tensor) -> int:
+    """Each state that PyTorch's own draws have left stands for a distant part of the stream."""
+    digest = hashlib.blake2b(ctypes.string_at(state.data_ptr(), _TWISTER_BYTES), digest_size=7)
+    return int.from_bytes(digest.digest(), "little") << 6
+
+
+def read(generator: Generator, must_know: bool = False) -> tuple[int, int]:
+    """The seed and the offset. With `must_know`, a made-up offset will not do."""
+    engine = _engine_if_on_cpu(generator)
+    if engine is None:
+        return generator.initial_seed(), generator.get_offset()
+    seed, left, mark, own_offset = read_engine(engine)
+    if left == 1 and mark == OURS:
+        return seed, own_offset
+    state = generator.get_state()
+    twister = _view(state.data_ptr())
+    offset = _offset_in(twister)
+    if offset is None and must_know:
+        raise UnsupportedError(
+            "PyTorch's own CPU generator has drawn since it was seeded, so its state has no offset "
+            "in a GPU's stream; call manual_seed inside the override"
+        )
+    return twister.seed, _far_offset(state) if offset is None else offset
+
+
+def _write(generator: Generator, offset: int) -> None:
+    engine = _engine_if_on_cpu(generator)
+    if engine is None:
+        generator.set_offset(offset)
+        return
+    if read_engine(engine)[1:3] == (1, OURS):
+        _write_offset(engine, _ENGINE.size - 8, offset)
+        return
+    state = generator.get_state()
+    twister = _view(state.data_ptr())
+    twister.left_and_seeded, twister.next = _ONE_LEFT, OURS
+    twister.high, twister.low = divmod(offset, 1 << 32)
+    generator.set_state(state)
+
+
+def defaults() -> tuple[Generator, ...]:
+    """Those that can be read now. A forked child and a graph's capture cannot ask a GPU's."""
+    has_gpus = cuda.is_initialized() and not cuda.is_current_stream_capturing()
+    return (default_generator, *cuda.default_generators) if has_gpus else (default_generator,)
+
+
+def move(generator: Generator, start: tuple[int, int], offset: int) -> None:
+    """From `start`, where it stands, with the default generators that stand there if it is one."""
+    group = defaults()
+    for each in group if generator in group else (generator,):
+        if each is generator or (each.initial_seed() == start[0] and read(each) == start):
+            _write(each, offset)
+
+
+def take(generator: Generator, step: int) -> tuple[int, int]:
+    """Reads the position, and moves it on."""
     with lock:
-        seed, left, mark, offset = read_engine(engine)
-        if left != 1 or mark != OURS or cuda._initialized:
-            return take(generator, step)
-        _write_offset(engine, _ENGINE.size - 8, offset + step)
-    return seed, offset
+        start = read(generator)
+        move(generator, start, (start[1] + step) % 2**64)
+    return start
 
 
 def gather(generators: tuple[Generator, ...], must_know: bool) -> None:
@@ -181,10 +189,9 @@ def generator_for(out: Tensor, given: Generator | None) -> Generator:
         )
     if given is not None and out.is_cpu:
         return given
-    with torch.cuda.device(device):
-        if cuda.is_current_stream_capturing():
-            raise UnsupportedError(
-                "under the override, each replay of a CUDA graph would repeat this draw; draw "
-                "outside the graph, or with dlrand.torch from a key on the GPU"
-            )
+    if is_capturing(out):
+        raise UnsupportedError(
+            "under the override, each replay of a CUDA graph would repeat this draw; draw "
+            "outside the graph, or with dlrand.torch from a key on the GPU"
+        )
     return given or cuda.default_generators[device.index]

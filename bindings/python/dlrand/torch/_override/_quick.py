@@ -12,6 +12,7 @@ from typing import Any
 from torch import Tensor, cuda, default_generator, get_num_threads
 
 from ..._core import Key, KeyReuseError, fill_exchanged, fold_in
+from ..._ops import REPLAY
 from . import _blocks, _streams
 from ._blocks import DRAW, MARK
 from ._position import OURS, engine_of, lock, read_engine
@@ -38,10 +39,10 @@ def quickly(name: str, general: Callable[..., Tensor]) -> Callable[..., Tensor]:
                 if left == 1 and mark == OURS and _streams.current is PHILOX:
                     try:
                         key = (root := _root(seed)) and fold_in(root, offset // DRAW)
-                        if key and fill_exchanged(name, key, out, (a, b), True, get_num_threads):
+                        if key and fill_exchanged(name, key, out, (a, b), REPLAY, get_num_threads):
                             position[0] = offset + DRAW
                             return out
-                    except (ValueError, KeyReuseError):
+                    except KeyReuseError:
                         pass
         return general(out, a, b, generator=generator)
 

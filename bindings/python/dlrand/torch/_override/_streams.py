@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import math
 import threading
@@ -17,12 +16,12 @@ from ... import _core, _keys
 from ..._core import Key, KeyReuseError, UnsupportedError, cpu_backend, fill_exchanged, fold_in
 from ..._draw import draw
 from ..._key_batch import KeyBatch, key_data, wrap_key
-from ..._ops import OPS, Shape
+from ..._ops import NO_CHECK, OPS, REPLAY, Shape
 from ..._rng import Rng
 from .._dtensor import same_on_replicas
+from .._op import new_scratch
 from . import _blocks, _position
 from ._blocks import DRAW, may_be_in_block
-from ._position import take_on_cpu
 
 
 class Shard(NamedTuple):
@@ -59,12 +58,22 @@ def _agreed(words: Any, device: torch.device) -> Any:
     return same_on_replicas(own, thread.shard.whole).cpu().numpy().view("uint64")
 
 
-def _write(name: str, source: Any, out: Tensor, params: Sequence[Any], **options: Any) -> None:
+def _write_fast(name: str, source: Key | Rng, out: Tensor, params: tuple[Any, ...]) -> bool:
+    """False, with nothing written, for a call that needs `_write`, which makes fewer checks."""
+    return fill_exchanged(name, source, out, params, REPLAY, get_num_threads, new_scratch)
+
+
+def _write(
+    name: str, source: Any, out: Tensor, params: Sequence[Any], flags: int, box: dict[str, Any]
+) -> None:
     """Unchecked, since PyTorch lets values overflow, and lets a NaN parameter through."""
+    rest = get_num_threads, new_scratch, flags, box.get("global_shape"), box.get("offset")
+    if fill_exchanged(name, source, out, tuple(params), REPLAY | NO_CHECK, *rest):
+        return
     backend = cpu_backend(get_num_threads()) if out.is_cpu else None
     with torch.no_grad():
-        given = {"out": out, "backend": backend, "check": False, "replay": True, **options}
-        draw(name, source, None, params, given)
+        given = {"out": out, "backend": backend, "check": False, "replay": True, "_flags": flags}
+        draw(name, source, None, params, given | box)
 
 
 @functools.lru_cache(256)
@@ -95,17 +104,10 @@ class Philox:
     ) -> Tensor:
         """With numbers as the parameters. It is `draw`, with a short way for the common call."""
         generator = _position.generator_for(out, given)
-        start = seed, offset = (take_on_cpu if out.is_cpu else _position.take)(generator, DRAW)
-        try:
-            if (
-                thread.shard is None
-                and not may_be_in_block(seed)
-                and fill_exchanged(name, _key_at(seed, offset), out, params, True, get_num_threads)
-            ):
-                return out
-        except ValueError:  # The long way makes fewer checks.
-            pass
-        self._write_all(generator, start, [(name, out, params)], rows)
+        start = seed, offset = _position.take(generator, DRAW)
+        is_plain = thread.shard is None and not may_be_in_block(seed)
+        if not is_plain or not _write_fast(name, _key_at(seed, offset), out, params):
+            self._write_all(generator, start, [(name, out, params)], rows)
         return out
 
     def draw(
@@ -119,14 +121,11 @@ class Philox:
         """The result, and where it keeps x."""
         out, dropped = torch.empty_like(x), torch.empty_like(x, dtype=torch.bool)
         generator = _position.generator_for(x, given)
-        start = (take_on_cpu if x.is_cpu else _position.take)(generator, DRAW)
+        start = _position.take(generator, DRAW)
         writes = [("dropout", out, (x, p)), ("bernoulli", dropped, (p,))]
         is_plain = thread.shard is None and not may_be_in_block(start[0])
         key = _key_at(*start)
-        if not is_plain or not all(
-            fill_exchanged(name, key, each, params, True, get_num_threads)
-            for name, each, params in writes
-        ):
+        if not is_plain or not all(_write_fast(name, key, *rest) for name, *rest in writes):
             self._write_all(generator, start, writes)
         dropped.view(torch.uint8).bitwise_xor_(1)  # Several times as fast as logical_not_.
         return out, dropped
@@ -148,7 +147,7 @@ class Philox:
             name, out, _ = writes[0]
             keys, box = self._keys(generator, start, out, OPS[name].event_rank, rows)
             for name, out, params in writes:
-                _write(name, keys, out, params, _flags=flags, **box)
+                _write(name, keys, out, params, flags, box)
         except Exception:
             with _position.lock:
                 if _position.read(generator) == (now := (start[0], start[1] + DRAW)):
@@ -223,11 +222,11 @@ class TorchCuda:
         """With numbers as the parameters. It is `draw`, with a short way for the common call."""
         if name in self._OPS and out.is_contiguous() and thread.shard is None:
             generator, rng = _position.generator_for(out, given), self._rng
-            with _position.lock, contextlib.suppress(ValueError):  # `draw` makes fewer checks.
+            with _position.lock:
                 start = _position.read(generator, must_know=True)
                 rng.seed(start[0])
                 rng.set_offset(start[1])
-                if fill_exchanged(name, rng, out, params, True, get_num_threads):
+                if _write_fast(name, rng, out, params):
                     _position.move(generator, start, rng.get_offset())
                     return out
         return self.draw(name, out, params, given)
@@ -274,7 +273,7 @@ class TorchCuda:
             self._rng.seed(seed)
             for name, out, params in writes:
                 self._rng.set_offset(at)
-                _write(name, self._rng, ordered(out), [*map(ordered, params)], _flags=flags, **box)
+                _write(name, self._rng, ordered(out), [*map(ordered, params)], flags, box)
             _position.move(generator, start, (start[1] + self._rng.get_offset() - at) % 2**64)
 
 

@@ -15,6 +15,7 @@ from torch._compile import _disable_dynamo
 
 from .._dtensor import is_dtensor
 from .._eager import BASE_TENSORS
+from .._op import is_writable
 from . import _sharding, _streams
 from ._kernels import FLOATS
 from ._patching import set_attribute
@@ -31,6 +32,7 @@ def _truncate(
 ) -> Any:
     local = getattr(tensor, "_local_tensor", tensor)
     is_real = type(local) in BASE_TENSORS and (local.is_cpu or local.is_cuda)
+    is_real = is_real and is_writable(local)  # No dispatcher has seen to that.
     is_served = is_real and tensor.dtype in FLOATS and _streams.current.name == "philox"
     if not is_served or torch._C._len_torch_dispatch_stack() or not (std > 0 and a <= b):
         return theirs(tensor, mean, std, a, b, generator=generator)
