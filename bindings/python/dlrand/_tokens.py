@@ -21,7 +21,10 @@ def _without_none(value: Any, off: float) -> Any:
 
 
 def read_settings(*settings: Any) -> tuple[Any, ...]:
-    return tuple(_without_none(*pair) for pair in zip(settings, OFF.values(), strict=True))
+    for each in settings:
+        if each is None or isinstance(each, (list, tuple)):
+            return tuple(_without_none(*pair) for pair in zip(settings, OFF.values(), strict=True))
+    return settings
 
 
 def shape_of_pairs(shape: Any, options: Mapping[str, Any]) -> Any:

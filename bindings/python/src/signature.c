@@ -43,15 +43,17 @@ static int truth_of(PyObject *answer) {
   return truth;
 }
 
-// DLPack does not tell that a view is negated.
+// DLPack tells neither that a tensor requires grad, nor that it is a negated view. Asking takes
+// time, and a tensor of a key's dtype can be neither.
 static bool add_tensor(PyObject *object, description *result) {
   array_view view;
-  if (!has_type_in(object, result->tensor_types) || !describe_exchanged(object, &view) ||
-      truth_of(PyObject_CallMethodObjArgs(object, is_neg_name, NULL)))
+  if (!has_type_in(object, result->tensor_types) || !describe_exchanged(object, &view))
     return false;
   const DLTensor *tensor = &view.tensor;
   const dlrand_type type = dlrand_type_of(tensor->dtype);
-  const int requires_grad = truth_of(PyObject_GetAttr(object, requires_grad_name));
+  const bool is_key = type == DLRAND_UINT64 || type == DLRAND_UINT32;
+  if (!is_key && truth_of(PyObject_CallMethodObjArgs(object, is_neg_name, NULL))) return false;
+  const int requires_grad = is_key ? 0 : truth_of(PyObject_GetAttr(object, requires_grad_name));
   const int64_t head[] = {
       TENSOR,      requires_grad, type, tensor->device.device_type, tensor->device.device_id,
       tensor->ndim};
@@ -65,8 +67,8 @@ static bool add_key(PyObject *key, description *result) {
   if (key == Py_None) return add_word(ABSENT, result);
   if (!Py_IS_TYPE(key, key_type)) return add_tensor(key, result);
   const dlrand_key *value = &((key_object *)key)->key;
-  return add_word(KEY_OBJECT, result) &&
-         add_words(value->generator, sizeof value->generator / sizeof(int64_t), result);
+  const int name_bytes = sizeof value->generator;
+  return add_word(KEY_OBJECT, result) && add_words(value->generator, name_bytes / 8, result);
 }
 
 // Only a permutation's output depends on the value of a scalar.

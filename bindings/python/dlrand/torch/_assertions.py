@@ -98,7 +98,8 @@ def _are_apart(op: Op, low: Any, high: Any, out: Tensor) -> Tensor:
     else:
         least, greatest = low, end if end is high else end.nextafter(down).where(end > high, end)
     are_neighbours = greatest == low if end is high else (greatest == low) & (end == high)
-    return (greatest.nextafter(down) >= least) | are_neighbours | (low == high)
+    are_apart: Tensor = (greatest.nextafter(down) >= least) | are_neighbours | (low == high)
+    return are_apart
 
 
 def _of_integer_bounds(low: Any, high: Any, out: Tensor, inclusive: bool) -> Iterator[Tensor]:

@@ -155,24 +155,37 @@ def draw(
         return _tracked_dropout(key, *values) if name == "dropout" and not options else None
     allocate, op, generator, may_freeze_key, asserts, check_flags, flags, whole, batch_rank = plan
     out: Tensor = allocate() if allocate else options["out"]
-    if (not allocate and not is_writable(out)) or (may_freeze_key and is_capturing(out)):
+    if not (allocate or is_writable(out)) or (may_freeze_key and is_capturing(out)):
         return None
     if is_in_backward():
         check_flags |= REPLAY
-    rest = get_num_threads, new_scratch, flags, whole, options.get("offset"), batch_rank
+    offset = options.get("offset")
     if asserts and _op._asserts(out, generator):
-        is_filled = _fill_asserting(op, key, out, values, check_flags, rest)
+        is_filled = _fill_asserting(plan, key, out, values, check_flags, offset)
     else:
-        is_filled = fill_exchanged(name, key, out, values, check_flags, *rest)
+        is_filled = fill_exchanged(
+            name, key, out, values, check_flags, get_num_threads,
+            new_scratch, flags, whole, offset, batch_rank,
+        )  # fmt: skip
     if is_filled and not allocate:
         _increment_version((out,))
     return out if is_filled else None
 
 
 def _fill_asserting(
-    op: Op, key: Any, out: Tensor, values: tuple[Any, ...], check_flags: int, rest: tuple[Any, ...]
+    plan: _Plan, key: Any, out: Tensor, values: tuple[Any, ...], check_flags: int, offset: object
 ) -> bool:
-    def fill(moved: tuple[Any, ...]) -> bool:
-        return fill_exchanged(op.name, key, out, moved, check_flags | NO_CHECK, *rest)
+    rest = get_num_threads, new_scratch, plan.flags, plan.global_shape, offset, plan.batch_rank
 
-    return draw_asserting(op, values, out, rest[2], fill)
+    def fill(moved: tuple[Any, ...]) -> bool:
+        return fill_exchanged(plan.op.name, key, out, moved, check_flags | NO_CHECK, *rest)
+
+    return draw_asserting(plan.op, values, out, plan.flags, fill)
+
+
+def fold_in(key: Any, data: int) -> Tensor | None:
+    """An integer, into one key. It needs no plan, whose look-up would add a third to its time."""
+    if is_recorded() or type(key) is not Tensor or key.ndim != 1:
+        return None
+    out, flags = torch.empty_like(key), REPLAY * is_in_backward()
+    return out if fill_exchanged("fold_in", key, out, (data,), flags, get_num_threads) else None

@@ -104,6 +104,8 @@ def fold_in(key: Source, data: int | str | Tensor) -> Tensor:
 
     A tensor broadcasts with the keys' batch, so `ids` of shape (1,) give a batch of one key.
     """
+    if type(data) is int and (child := _eager.fold_in(key, data)) is not None:
+        return child
     if isinstance(data, str):
         return _fold_in_name(key, data)
     child = _eager.draw("fold_in", key, None, (data,), _NO_OPTIONS)

@@ -125,7 +125,9 @@ class Philox:
         writes = [("dropout", out, (x, p)), ("bernoulli", dropped, (p,))]
         is_plain = thread.shard is None and not may_be_in_block(start[0])
         key = _key_at(*start)
-        if not is_plain or not all(_write_fast(name, key, *rest) for name, *rest in writes):
+        if not is_plain or not all(
+            _write_fast(name, key, each, params) for name, each, params in writes
+        ):
             self._write_all(generator, start, writes)
         dropped.view(torch.uint8).bitwise_xor_(1)  # Several times as fast as logical_not_.
         return out, dropped
