@@ -139,7 +139,7 @@ class _Dropout(_SingleLevelFunction):
 
 def _tracked_dropout(key: Any, x: Any, p: Any) -> Tensor | None:
     is_plain = type(key) is Tensor and type(p) is float and _is_dense(x)
-    if not (is_plain and x.requires_grad and is_grad_enabled()) or key.is_cpu and is_capturing(x):
+    if not is_plain or (key.is_cpu and is_capturing(x)):
         return None
     return _Dropout.apply(x, key, p)  # type: ignore[attr-defined, no-any-return]
 
@@ -149,10 +149,12 @@ def draw(
 ) -> Tensor | None:
     if is_recorded():
         return None
+    if name == "dropout" and getattr(values[0], "requires_grad", False) and is_grad_enabled():
+        return None if options else _tracked_dropout(key, *values)
     found = signature(BASE_TENSORS, _OPTION_TYPES, name, key, shape, values, options)
     plan = _plans.get((found, is_grad_enabled(), get_default_dtype()))
     if plan is None:
-        return _tracked_dropout(key, *values) if name == "dropout" and not options else None
+        return None
     allocate, op, generator, may_freeze_key, asserts, check_flags, flags, whole, batch_rank = plan
     out: Tensor = allocate() if allocate else options["out"]
     if not (allocate or is_writable(out)) or (may_freeze_key and is_capturing(out)):
