@@ -140,11 +140,18 @@ def _refuse_gradients(call: Arguments) -> None:
             raise _ops.no_gradient(param.name, dtype, f"{param.name}.detach()")
 
 
+@functools.cache
+def _leads_to_kernel(raw_keyset: int) -> bool:
+    """Whether no mode, subclass or fallback lies between autograd and the kernel."""
+    keyset = torch.DispatchKeySet.from_raw_repr(raw_keyset) & torch._C._after_autograd_keyset
+    return keyset.highestPriorityTypeId() in _KERNEL_KEYS
+
+
 def _needs_only_kernel(call: Arguments, keyset: torch.DispatchKeySet) -> bool:
     """As in a compiled graph. A second pass through the dispatcher costs more than the kernel."""
     if is_transformed() or (torch.is_grad_enabled() and any(t.requires_grad for t in call.tensors)):
         return False
-    return (keyset & torch._C._after_autograd_keyset).highestPriorityTypeId() in _KERNEL_KEYS
+    return _leads_to_kernel(keyset.raw_repr())
 
 
 def _differentiate(op: Any, keyset: torch.DispatchKeySet, *values: Any) -> Any:
