@@ -26,7 +26,7 @@ from torch.compiler import is_dynamo_compiling
 
 from .._core import fill_exchanged, signature
 from .._key_batch import SECRET
-from .._ops import NO_CHECK, REPLAY, Op
+from .._ops import DISPOSABLE_OUTPUT, NO_CHECK, REPLAY, Op
 from . import _op
 from ._assertions import can_assert, draw_asserting
 from ._op import Arguments, apply, is_capturing, is_in_backward, is_writable, new_scratch, spread
@@ -87,15 +87,16 @@ def remember(
     allocate = functools.partial(
         torch.empty_strided, tuple(out.shape), out.stride(), dtype=out.dtype, device=device
     )
+    is_fresh = options.get("out") is None
     if len(_plans) >= _MOST_PLANS:
         _plans.clear()
     _plans[found, is_grad_enabled(), get_default_dtype()] = _Plan(
-        allocate if options.get("out") is None else None,
+        allocate if is_fresh else None,
         call.op,
         call.generator,
         call.may_freeze_key,
         not call.check_flags & NO_CHECK and can_assert(call.op, values, out),
-        call.check_flags,
+        call.check_flags | DISPOSABLE_OUTPUT * is_fresh,
         call.flags,
         call.global_shape,
         call.keys.ndim - 1,

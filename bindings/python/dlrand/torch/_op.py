@@ -157,6 +157,7 @@ def _fill_generally(
     """It moves tensors between the host and a device, and explains a refusal."""
     options = {
         "out": out,
+        "_is_out_fresh": bool(check_flags & _ops.DISPOSABLE_OUTPUT),
         "global_shape": call.global_shape,
         "offset": call.offset,
         "backend": cpu_backend(torch.get_num_threads()) if out.is_cpu else None,
@@ -193,7 +194,7 @@ def fill(call: Arguments, given: Tensor | None, rng: Rng | None = None) -> Tenso
     check_flags = call.check_flags | _ops.REPLAY * is_in_backward()
     is_checked = not check_flags & _ops.NO_CHECK
     asserts = is_checked and _asserts(out, call.generator) and can_assert(op, params, out)
-    check_flags |= _ops.NO_CHECK * asserts
+    check_flags |= _ops.NO_CHECK * asserts | _ops.DISPOSABLE_OUTPUT * (given is None)
 
     def write(moved: tuple[Any, ...]) -> bool:
         key = None if op.is_keyless else rng or call.keys
