@@ -6,6 +6,7 @@
 #include <dlrand/params.h>
 
 enum { MOST_WORDS = 4 * LANES }; // With more, a slice is as quick.
+_Static_assert(MOST_WORDS <= 64, "fill_words must have room");
 
 DLRAND_FN dlrand_words encrypt(const dlrand_request *request, dlrand_words counter) {
   const dlrand_words mask = splat_key(request->counter_xor);
@@ -32,7 +33,7 @@ DLRAND_FN dlrand_vf32 splat_param(const dlrand_request *request, int param) {
 // A split's keys are its list of words as they are.
 DLRAND_FN void fill_words(const dlrand_request *request, uint32_t op, uint32_t count, char *out) {
   const dlrand_rounding to = {DLRAND_FORMAT_F32, true};
-  VECTOR_ALIGNED uint32_t values[MOST_WORDS];
+  VECTOR_ALIGNED uint32_t values[64]; // For any lanes: GCC takes each of copy_row's sizes as used.
   uint32_t first = 0;
   do {
     const dlrand_vu32 places = lane_numbers() + first;
