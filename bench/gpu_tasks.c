@@ -34,9 +34,10 @@ static void choose_shapes(int64_t elements, const dlrand_op_info *op, gpu_task *
   const bool is_fill = op->family != DLRAND_FAMILY_ROW_OP && !op->writes_keys;
   int64_t width = task->workload.width, rows = task->workload.rows;
   if (!width) width = is_fill ? FILL_WIDTH : op->writes_keys ? 2 : ROW_WIDTH;
-  if (!rows) rows = elements / (is_fill ? 1 : ROW_SHARE) / (op->op == DLRAND_OP_CHOICE ? 1 : width);
   if (width > elements) width = elements;
-  if (op->op != DLRAND_OP_CHOICE && rows > elements / width) rows = elements / width;
+  const int64_t most_rows = op->op == DLRAND_OP_CHOICE ? elements : elements / width;
+  if (!rows) rows = most_rows / (is_fill ? 1 : ROW_SHARE);
+  if (rows > most_rows) rows = most_rows;
   task->shape[0] = task->key_shape[0] = rows ? rows : 1;
   task->shape[1] = task->square[0] = task->square[1] = width;
   task->key_shape[1] = 2;
