@@ -133,6 +133,13 @@ def test_draws_are_those_of_an_rng(inside):
     assert_same(parts, rng.normal((5, 2), std=0.5**0.5))
 
 
+def test_trunc_normal_refuses_an_inference_tensor(inside):
+    with torch.inference_mode():
+        frozen = torch.zeros(9)
+    with pytest.raises(RuntimeError, match="inference tensor"):
+        nn.init.trunc_normal_(frozen)
+
+
 LAYOUT_OPS = [
     lambda x: x.normal_(),
     lambda x: x.random_(100),
