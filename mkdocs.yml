@@ -108,7 +108,8 @@ nav:
       - Certifying: backends/certifying.md
   - Evidence:
       - What has run where: evidence/platforms.md
-      - Performance: evidence/performance.md
+      - Performance on a CPU: evidence/performance.md
+      - Performance on a GPU: evidence/gpu-performance.md
       - Statistics and accuracy: evidence/statistics.md
   - Internals:
       - Layers: internals/layers.md
