@@ -13,7 +13,8 @@ cd "$work"
 cp -R "$source/core" core
 cp -R "$source/support/system" core/system
 rm -r core/tests core/loader/built_in.c
-mkdir core/include/dlrand
+mkdir core/include/dlrand core/abi
+cp -R "$source/abi/private" core/abi
 cp -R "$source"/abi/*.h "$source"/abi/sdk/*.h "$source/abi/kernel" core/include/dlrand
 
 # Unoptimised and with debug information, which is where abidiff reads the types.
