@@ -4,6 +4,8 @@
 
 #include "../../../support/system/wipe.h"
 
+#include <dlrand/generator_keys.h>
+
 // The places of fill_exchanged's arguments. Those from SCRATCH on may be left out.
 enum {
   NAME,
@@ -73,8 +75,7 @@ static bool trim_batch(PyObject *batch_rank, array_view *words) {
 
 // One key on the host is passed by value. One on a device stays there, as a batch with no axes.
 static bool read_key_words(exchanged_call *job) {
-  static const dlrand_key philox = {.generator = "philox", .word_bits = 64, .word_count = 2},
-                          secret = {.generator = "chacha20", .word_bits = 32, .word_count = 8};
+  static const dlrand_key philox = DLRAND_PHILOX_ZERO_KEY, secret = DLRAND_CHACHA20_ZERO_KEY;
   const DLTensor *words = &job->words.tensor;
   if (!describe_exchanged(job->given[KEY], &job->words) || !words->ndim ||
       (job->given[BATCH_RANK] && !trim_batch(job->given[BATCH_RANK], &job->words)))
